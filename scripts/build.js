@@ -1,0 +1,29 @@
+// Builds the command line into dist/ and the Action into action/dist/.
+import { existsSync } from 'node:fs';
+import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { build } from 'esbuild';
+
+const shared = { bundle: true, platform: 'node', format: 'esm', target: 'node20', write: false };
+
+const targets = [
+  // Split, so that each command loads only what it uses.
+  { ...shared, entryPoints: { slipway: 'src/cli/main.ts' }, outdir: 'dist', splitting: true, packages: 'external' },
+  {
+    ...shared,
+    entryPoints: ['action/src/main.ts'],
+    outfile: 'action/dist/index.mjs',
+    minify: true,
+    // Bundled CommonJS dependencies call require().
+    banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
+  },
+].filter(({ entryPoints }) => existsSync(Object.values(entryPoints)[0]));
+
+for (const { outputFiles } of await Promise.all(targets.map((target) => build(target)))) {
+  for (const { path, contents } of outputFiles) {
+    // Renamed into place, so that a running Slipway never reads half a file.
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(`${path}.${process.pid}`, contents, { mode: 0o755 });
+    await rename(`${path}.${process.pid}`, path);
+  }
+}

@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { Role } from './role.ts';
+
+const command = z.string().trim().min(1);
+const dollars = z.number().positive();
+const gateMode = z.enum(['review', 'notify']).default('review');
+
+export const Engine = z.union([z.enum(['claude', 'codex']), z.strictObject({ command: z.array(z.string()).min(1) })]);
+export type Engine = z.infer<typeof Engine>;
+
+export const Commands = z.strictObject({
+  setup: command.optional(),
+  build: command.optional(),
+  lint: command.optional(),
+  test: command.optional(),
+  serve: command.optional(),
+});
+export type Commands = z.infer<typeof Commands>;
+
+/** Dollars per million tokens, for engines that report tokens only. */
+export const Price = z.strictObject({ input: dollars, cachedInput: dollars.optional(), output: dollars });
+export type Price = z.infer<typeof Price>;
+
+export const Sandbox = z.strictObject({
+  enabled: z.boolean().default(true),
+  network: z.array(z.string()).default([]),
+  env: z.array(z.string()).default([]),
+});
+export type Sandbox = z.infer<typeof Sandbox>;
+
+const RoleSettings = z.strictObject({
+  engine: Engine.optional(),
+  model: z.string().optional(),
+  timeout: z.number().positive().optional(),
+  allowance: dollars.optional(),
+});
+
+export const Config = z.strictObject({
+  engine: Engine.default('claude'),
+  roles: z.partialRecord(Role, RoleSettings).default({}),
+  prices: z.record(z.string(), Price).default({}),
+  trigger: z.enum(['label', 'all']).default('label'),
+  commands: Commands.default({}),
+  checks: z
+    .array(z.strictObject({ name: z.string(), run: command, owner: z.enum(['code', 'ui', 'docs']).default('code') }))
+    .default([]),
+  loops: z.int().min(1).default(3),
+  parallel: z.int().min(1).max(3).default(3),
+  runner: z.strictObject({ slots: z.int().min(1).default(3) }).prefault({}),
+  budget: z
+    .strictObject({
+      target: dollars.default(8),
+      alarm: dollars.default(15),
+      stop: dollars.default(25),
+      hours: z.number().positive().default(2),
+    })
+    .prefault({}),
+  review: z
+    .strictObject({
+      iterations: z.int().min(1).max(10).default(1),
+      convergence: z.enum(['fast', 'deep', 'perfect']).default('fast'),
+    })
+    .prefault({}),
+  gates: z
+    .strictObject({
+      prd: gateMode,
+      plan: gateMode,
+      approvers: z.array(z.string()).default([]),
+      signoff: z
+        .array(z.strictObject({ paths: z.array(z.string()).min(1), by: z.array(z.string()).min(1) }))
+        .default([]),
+    })
+    .prefault({}),
+  sandbox: Sandbox.prefault({}),
+  ship: z
+    .strictObject({
+      merge: z.enum(['manual', 'on-approval']).default('manual'),
+      release: z.enum(['draft', 'publish', 'none']).default('draft'),
+      version: z.boolean().default(true),
+      records: z.boolean().default(true),
+    })
+    .prefault({}),
+  notify: z.strictObject({ shipped: z.string().optional() }).default({}),
+});
+export type Config = z.infer<typeof Config>;
+
+/** How one role runs: its own settings over the defaults. */
+export function settingsFor(config: Config, role: Role) {
+  const builds = role === 'builder' || role === 'ui-builder';
+  const own = config.roles[role];
+  const engine = own?.engine ?? config.engine;
+  return {
+    engine,
+    model: own?.model ?? (engine === 'claude' ? 'sonnet' : undefined),
+    timeoutMinutes: own?.timeout ?? (builds ? 45 : 20),
+    allowanceUsd: own?.allowance ?? (builds ? 5 : 2),
+  };
+}

@@ -1,0 +1,28 @@
+/** Where Slipway keeps things in a repository. */
+
+export const LABEL = 'slipway';
+export const REQUIRED_CHECK = 'Slipway';
+export const WORKFLOW_FILE = 'slipway.yml';
+export const CONFIG_PATHS = ['.github/slipway.yml', '.github/slipway.yaml'] as const;
+export const PROMPT_OVERRIDES = '.github/slipway/agents';
+export const RECORDS_ROOT = '.slipway';
+export const JOURNAL_REF = 'refs/slipway/journal';
+export const BRANCH_PREFIX = 'slipway/issue-';
+
+export const branchOf = (issue: number) => `${BRANCH_PREFIX}${issue}`;
+export const recordsOf = (issue: number) => `${RECORDS_ROOT}/${issue}`;
+
+/** Keeps a commit of a job alive without starting CI or a deployment. */
+export const workRefOf = (issue: number, commit: string) => `refs/slipway/${issue}/${commit.slice(0, 12)}`;
+
+export const runNameOf = (order: string) => `Slipway ${order}`;
+export const artifactNameOf = (order: string) => `slipway-${order}`;
+
+/** Paths in the journal's tree. */
+export const journalPaths = {
+  facts: (issue: number) => `jobs/${issue}/facts.jsonl`,
+  status: (issue: number) => `jobs/${issue}/status.json`,
+  open: (issue: number) => `open/${issue}`,
+  order: (order: string) => `orders/${order}.json`,
+  binding: (order: string) => `orders/${order}.run`,
+};

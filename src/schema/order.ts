@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { Engine, Price, Sandbox } from './config.ts';
+import { Contract, Criterion } from './contract.ts';
+import { Finding } from './finding.ts';
+import { Role } from './role.ts';
+
+/** Raised whenever an older Action could misread an order. */
+export const ORDER_FORMAT = 1;
+
+export const Sha = z.string().regex(/^[0-9a-f]{40}$/);
+export const OrderId = z.string().regex(/^\d+-\d+$/);
+
+export const Reason = z.enum(['build', 'fix', 'conflict', 'revise']);
+export type Reason = z.infer<typeof Reason>;
+
+export const CheckKind = z.enum(['setup', 'build', 'lint', 'test', 'check', 'verify']);
+export const Check = z.object({ kind: CheckKind, name: z.string(), run: z.string() });
+export type Check = z.infer<typeof Check>;
+
+export const AgentOrder = z.strictObject({
+  role: Role,
+  engine: Engine,
+  model: z.string().optional(),
+  price: Price.optional(),
+  /** The role's prompt. The same for every order of that role, so that it caches. */
+  instructions: z.string(),
+  /** This order's task. The Action appends what only it can know: check results and page measurements. */
+  brief: z.string(),
+  /** JSON Schema of the answer. */
+  schema: z.record(z.string(), z.unknown()),
+  allowanceUsd: z.number().positive(),
+  silenceMinutes: z.number().positive(),
+  /** Images from the issue, as blobs in the repository's object store, reachable from `commit`. */
+  images: z.strictObject({ commit: Sha, paths: z.array(z.string()) }).optional(),
+
+  // The rest is handed to the `command` engine as it stands.
+  sprint: z.int().nullable(),
+  attempt: z.int(),
+  reason: Reason,
+  contract: Contract.nullable(),
+  findings: z.array(Finding),
+  criteria: z.array(Criterion),
+});
+export type AgentOrder = z.infer<typeof AgentOrder>;
+
+/** One Actions run. Its parts run in the order in which they stand here. */
+export const Order = z.strictObject({
+  format: z.literal(ORDER_FORMAT),
+  id: OrderId,
+  issue: z.int(),
+  /** Orders for this same work whose runs were lost. If the runner kept the result of one, it uploads that. */
+  resumes: z.array(OrderId),
+  timeoutMinutes: z.number().positive(),
+  sandbox: Sandbox,
+  /** Inspect the runner itself, and nothing else. */
+  doctor: z.strictObject({ engines: z.array(Engine), keyPath: z.string().optional() }).optional(),
+  /** What is checked out. `.slipway/` is never part of a workspace. */
+  commit: Sha,
+  /** Where the work under judgement began: `git diff base` in the workspace shows it. */
+  base: Sha.optional(),
+  /** Tests to count on `base`, when the journal has no count for it. */
+  baseline: z.array(Check).optional(),
+  checks: z.array(Check),
+  /** A judge is not called on red. A planner or builder is, and is told. */
+  onRed: z.enum(['stop', 'continue']),
+  /** Pages to photograph and measure: paths in the workspace or, with `serve`, on the server it starts. */
+  capture: z.strictObject({ serve: z.string().optional(), urls: z.array(z.string()) }).optional(),
+  agent: AgentOrder.optional(),
+  /** Pages to print once the agent is done. The PDF becomes part of its work. */
+  print: z.array(z.strictObject({ page: z.string(), pdf: z.string() })).optional(),
+});
+export type Order = z.infer<typeof Order>;
+
+/** The one run that may carry out an order. */
+export const Binding = z.object({ run: z.number(), attempt: z.int() });
+export type Binding = z.infer<typeof Binding>;

@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import { Check, OrderId } from './order.ts';
+
+/** The artifact holds these two files, and evidence under `evidence/`. */
+export const RESULT_FILE = 'result.json';
+/** Present if files changed: one commit at BUNDLE_REF, whose only parent is the order's commit. */
+export const BUNDLE_FILE = 'work.bundle';
+export const BUNDLE_REF = 'refs/slipway/result';
+
+export const TestCount = z.object({ passed: z.int(), failed: z.int(), skipped: z.int() });
+export type TestCount = z.infer<typeof TestCount>;
+
+export const CheckResult = Check.extend({
+  /** `flaky` failed and then passed. `unstartable` is exit 126 or 127. `not-run` follows a failed set-up. */
+  status: z.enum(['passed', 'flaky', 'failed', 'unstartable', 'not-run']),
+  /** The end of the output. */
+  output: z.string().max(16_000),
+  seconds: z.number(),
+  /** Absent when the test runner is unknown. */
+  tests: TestCount.optional(),
+});
+export type CheckResult = z.infer<typeof CheckResult>;
+
+export const isGreen = ({ status }: CheckResult) => status === 'passed' || status === 'flaky';
+
+export const PageReport = z.object({
+  url: z.string(),
+  width: z.int(),
+  /** Path in the artifact. Absent if the page did not load. */
+  screenshot: z.string().optional(),
+  error: z.string().optional(),
+  overflowPx: z.number(),
+  violations: z.array(z.object({ id: z.string(), impact: z.string(), help: z.string(), targets: z.array(z.string()) })),
+  consoleErrors: z.array(z.string()),
+  brokenLinks: z.array(z.string()),
+  /** Requests that the sandbox refused. They are no fault of the page. */
+  blocked: z.array(z.string()),
+});
+export type PageReport = z.infer<typeof PageReport>;
+
+/** One line of `slipway doctor`. */
+export const Diagnosis = z.object({
+  name: z.string(),
+  status: z.enum(['ok', 'warn', 'fail']),
+  detail: z.string(),
+  fix: z.string().optional(),
+});
+export type Diagnosis = z.infer<typeof Diagnosis>;
+
+export const Ending = z.enum([
+  /** Everything the order asked for ran, or checks were red and said to stop. */
+  'complete',
+  /** The agent exited non-zero, gave no answer, or changed files that it may not. */
+  'malformed',
+  /** The agent used up its allowance. */
+  'allowance',
+  /** Silent for too long, over the order's timeout, or cancelled. */
+  'timeout',
+  /** The environment failed: set-up could not download, or the model was down. */
+  'lost',
+  /** The provider's usage limit. See `resetsAt`. */
+  'usage-limit',
+  /** The model credential is missing or was rejected. */
+  'credential',
+  /** The runner lacks something (sandbox, browser, agent program, a price) or cannot read the order. */
+  'unequipped',
+  /** The work is past the limits on size or file count. */
+  'oversized',
+]);
+export type Ending = z.infer<typeof Ending>;
+
+export const Result = z.object({
+  order: OrderId,
+  /** The lost order whose kept result this is. No model was called again. */
+  replays: OrderId.optional(),
+  ending: Ending,
+  /** Why, and how to fix it, for any ending but `complete`. */
+  detail: z.string().max(16_000).optional(),
+  resetsAt: z.iso.datetime().optional(),
+  /** 0 if no model was called; null if one was and its cost is unknown. */
+  costUsd: z.number().nonnegative().nullable(),
+  baseline: z.array(CheckResult).optional(),
+  checks: z.array(CheckResult).default([]),
+  pages: z.array(PageReport).default([]),
+  /** Unvalidated: the App parses it against the role's schema. */
+  answer: z.unknown().optional(),
+  /** Tool calls that the engine refused. */
+  denials: z.array(z.string()).default([]),
+  /** Credentials in added lines. The bundle is then withheld. */
+  secrets: z.array(z.object({ file: z.string(), line: z.int(), rule: z.string() })).default([]),
+  diagnoses: z.array(Diagnosis).default([]),
+  /** Milliseconds from the Action's start to the agent's, without `setup` and checks. */
+  startupMs: z.number().optional(),
+});
+export type Result = z.infer<typeof Result>;
