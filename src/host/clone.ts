@@ -1,0 +1,39 @@
+import { execa } from 'execa';
+
+/** The clone that a person runs Slipway in. Git runs there as theirs would: same configuration, same credentials. */
+export interface Clone {
+  /** The working tree or, for a bare repository, the git folder. */
+  root: string;
+  gitDir: string;
+  git(...args: string[]): Promise<string>;
+  succeeds(...args: string[]): Promise<boolean>;
+}
+
+export async function openClone(cwd: string): Promise<Clone> {
+  const run = (args: string[]) => execa('git', args, { cwd, stdin: 'ignore', reject: false });
+  const [common, top] = await Promise.all([
+    run(['rev-parse', '--path-format=absolute', '--git-common-dir']),
+    run(['rev-parse', '--show-toplevel']),
+  ]);
+  if (common.code === 'ENOENT') throw new Error('git was not found. Install it and put it on PATH.');
+  if (common.failed) throw new Error(`Run this inside a clone of your repository. git said: ${common.stderr}`);
+
+  return {
+    root: top.failed ? common.stdout : top.stdout,
+    gitDir: common.stdout,
+    async git(...args) {
+      const { failed, stdout, stderr } = await run(args);
+      if (failed) throw new Error(`git ${args[0]} failed: ${stderr}`);
+      return stdout;
+    },
+    succeeds: async (...args) => !(await run(args)).failed,
+  };
+}
+
+/** `origin` or, where it has another name, the first remote. */
+export async function remoteOf(clone: Clone): Promise<string> {
+  const remotes = (await clone.git('remote')).split('\n');
+  const remote = remotes.includes('origin') ? 'origin' : remotes[0];
+  if (!remote) throw new Error('This repository has no remote. Add one with `git remote add origin <url>`.');
+  return remote;
+}
