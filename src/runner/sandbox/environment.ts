@@ -1,0 +1,21 @@
+import { Unequipped } from '../unequipped.ts';
+
+/** The runner ends a job's stray processes by RUNNER_TRACKING_ID, should the Action itself be killed. */
+const INHERITED = ['LANG', 'LC_ALL', 'TZ', 'USER', 'LOGNAME', 'DEVELOPER_DIR', 'JAVA_HOME', 'RUNNER_TRACKING_ID'];
+const RESERVED = /^(INPUT_|ACTIONS_|GITHUB_TOKEN$)/i;
+
+const FIXED = { CI: 'true', NO_COLOR: '1', npm_config_update_notifier: 'false' };
+
+export const pick = (env: NodeJS.ProcessEnv, names: string[]): Record<string, string> =>
+  Object.fromEntries(names.flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
+
+/** How the machine reaches the network, for programs that run outside the sandbox. */
+export const networkSettings = (env: NodeJS.ProcessEnv) =>
+  pick(env, ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY', 'http_proxy', 'https_proxy', 'no_proxy', 'GIT_SSL_CAINFO']);
+
+/** The variables that commands see: a few harmless ones, and those that `sandbox.env` names. */
+export function allowedEnvironment(env: NodeJS.ProcessEnv, named: string[]) {
+  const reserved = named.find((name) => RESERVED.test(name));
+  if (reserved) throw new Unequipped(`\`sandbox.env\` names ${reserved}, which belongs to the Action. Remove it.`);
+  return { ...FIXED, ...pick(env, [...INHERITED, ...named]) };
+}

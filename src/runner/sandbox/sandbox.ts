@@ -1,0 +1,135 @@
+import { existsSync } from 'node:fs';
+import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
+import type { Sandbox as Settings } from '../../schema/config.ts';
+import type { Cache } from '../cache.ts';
+import { Unequipped } from '../unequipped.ts';
+import { allowedEnvironment, networkSettings } from './environment.ts';
+import { isWithin, privateFolders, toolchainsOf } from './paths.ts';
+import { type Registries, registriesOf } from './registries.ts';
+
+export interface Access {
+  readable: string[];
+  writable: string[];
+  /** Hosts, as `name` or `name:port`. */
+  reachable: string[];
+}
+
+const LINUX = process.platform === 'linux';
+const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
+/** sandbox-runtime lets every sandbox write here, which would join one order to the next. */
+const COMMON_FOLDERS = ['/tmp/claude', '/private/tmp/claude'];
+
+/** One order's rules on files, network and environment. sandbox-runtime is a singleton, so a process has one open at a time. */
+export class Sandbox {
+  readonly enabled: boolean;
+  /** All that a command's environment holds, but for its home. */
+  readonly env: Record<string, string>;
+  /** The hosts that were refused, oldest first. */
+  readonly refused: string[] = [];
+  readonly remedy = LINUX
+    ? 'Install bubblewrap, socat and ripgrep on the runner, and allow unprivileged user namespaces.'
+    : 'The sandbox needs macOS or Linux, and cannot start inside another sandbox.';
+
+  readonly #hosts: string[];
+  readonly #private: string[];
+  readonly #toolchains: string[];
+  #runtime: ReturnType<Sandbox['startRuntime']> | undefined;
+
+  private constructor(settings: Settings, env: NodeJS.ProcessEnv, cache: Cache, registries: Registries) {
+    const toolchains = toolchainsOf(env);
+    this.enabled = settings.enabled;
+    this.env = {
+      ...(settings.enabled ? {} : networkSettings(env)),
+      ...registries.env,
+      ...toolchains.env,
+      ...allowedEnvironment(env, settings.env),
+    };
+    this.#hosts = [...registries.hosts, ...settings.network];
+    this.#private = privateFolders(env, cache.root);
+    this.#toolchains = toolchains.readable;
+  }
+
+  static async open(settings: Settings, env: NodeJS.ProcessEnv, cache: Cache) {
+    return new Sandbox(settings, env, cache, await registriesOf(env, cache));
+  }
+
+  /** The rules, in the form that sandbox-runtime and Claude Code share. */
+  policy({ readable, writable, reachable }: Access) {
+    const isHidden = (path: string) => this.#private.some((folder) => isWithin(path, folder));
+    const allowRead = [...this.#toolchains, ...readable].filter(
+      (path) => isHidden(path) && !this.#private.includes(path),
+    );
+    const common = COMMON_FOLDERS.filter((folder) => !LINUX || existsSync(folder));
+    return {
+      filesystem: {
+        denyRead: [...this.#private, ...common],
+        // Linux mounts writable folders back by itself, and would make them read-only if they were listed here.
+        allowRead: LINUX ? allowRead : [...allowRead, ...writable],
+        allowWrite: writable,
+        denyWrite: common,
+      },
+      network: {
+        allowedDomains: [...this.#hosts, ...reachable],
+        deniedDomains: [],
+        allowLocalBinding: true,
+        // Test runners and browsers need sockets of their own. Linux cannot filter them by path, but hides their folders.
+        ...(LINUX ? { allowAllUnixSockets: true } : { allowUnixSockets: writable }),
+      },
+    };
+  }
+
+  /** Hosts that a command reaches directly, being its own. Allowed hosts lie beyond the proxy, even on loopback. */
+  directHosts(reachable: string[] = []) {
+    const outside = new Set([...this.#hosts, ...reachable].map((host) => host.replace(/:\d+$/, '')));
+    return LOOPBACK.filter((host) => !LINUX || !outside.has(host)).join(',');
+  }
+
+  /** Starts the proxy ahead of the first command. */
+  async warm() {
+    if (this.enabled) await (this.#runtime ??= this.startRuntime());
+  }
+
+  async wrap(argv: string[], access: Access, tmp: string): Promise<string[]> {
+    if (!this.enabled) return argv;
+    const runtime = await (this.#runtime ??= this.startRuntime());
+    const bridge = runtime.getLinuxHttpSocketPath();
+    runtime.updateConfig(this.#config({ ...access, readable: [...access.readable, ...(bridge ? [bridge] : [])] }));
+    const direct = this.directHosts(access.reachable);
+    const inner = [
+      'env',
+      '-u',
+      'JAVA_TOOL_OPTIONS',
+      `TMPDIR=${tmp}`,
+      `NO_PROXY=${direct}`,
+      `no_proxy=${direct}`,
+      ...argv,
+    ];
+    return ['sh', '-c', `exec ${await runtime.wrapWithSandbox(inner.map(quote).join(' '))}`];
+  }
+
+  async close() {
+    const runtime = await this.#runtime?.catch(() => undefined);
+    await runtime?.reset();
+  }
+
+  private async startRuntime() {
+    const { SandboxManager } = await import('@anthropic-ai/sandbox-runtime');
+    const refuse = ({ host }: { host: string }) => {
+      this.refused.push(host);
+      return Promise.resolve(false);
+    };
+    await SandboxManager.initialize(this.#config({ readable: [], writable: [], reachable: [] }), refuse).catch(
+      (error: Error) => {
+        throw new Unequipped(`${error.message}. ${this.remedy}`);
+      },
+    );
+    return SandboxManager;
+  }
+
+  #config(access: Access): SandboxRuntimeConfig {
+    // The bundle has no Java agent. Naming none would make sandbox-runtime run npm to look for one.
+    return { ...this.policy(access), javaAgentJarPath: '/dev/null', mandatoryDenySearchDepth: 1 };
+  }
+}
+
+export const quote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;

@@ -1,0 +1,2 @@
+/** The runner lacks something that the order needs. The message says what, and how to fix it. */
+export class Unequipped extends Error {}
