@@ -6,6 +6,8 @@ export interface GitOptions {
   env?: Record<string, string>;
   /** Exit codes that are answers, not errors. */
   allow?: number[];
+  /** Past this much output, git is stopped and `TooMuchOutput` is thrown. */
+  maxBytes?: number;
 }
 
 export class GitError extends Error {
@@ -17,26 +19,35 @@ export class GitError extends Error {
   }
 }
 
-/** Runs git with none of the account's configuration, hooks or credentials. */
-export async function git(args: string[], { cwd, input, env, allow = [] }: GitOptions) {
+export class TooMuchOutput extends GitError {}
+
+/** None of the account's configuration, hooks or credentials. */
+export const isolatedEnv = () => ({
+  PATH: process.env.PATH,
+  LC_ALL: 'C',
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_LITERAL_PATHSPECS: '1',
+  GIT_NO_REPLACE_OBJECTS: '1',
+  // A transfer that stalls for a minute fails, where it would otherwise hang for good.
+  GIT_HTTP_LOW_SPEED_LIMIT: '1',
+  GIT_HTTP_LOW_SPEED_TIME: '60',
+});
+
+/** Runs git, isolated from the account. */
+export async function git(args: string[], { cwd, input, env, allow = [], maxBytes = 512 * 1024 * 1024 }: GitOptions) {
   const run = await execa('git', args, {
     cwd,
     input: input ?? '',
     extendEnv: false,
-    env: {
-      PATH: process.env.PATH,
-      LC_ALL: 'C',
-      GIT_CONFIG_GLOBAL: '/dev/null',
-      GIT_CONFIG_NOSYSTEM: '1',
-      GIT_TERMINAL_PROMPT: '0',
-      GIT_LITERAL_PATHSPECS: '1',
-      ...env,
-    },
+    env: { ...isolatedEnv(), ...env },
     encoding: 'buffer',
     stripFinalNewline: false,
-    maxBuffer: 512 * 1024 * 1024,
+    maxBuffer: maxBytes,
     reject: false,
   });
+  if (run.isMaxBuffer) throw new TooMuchOutput(args, `it printed more than ${maxBytes} bytes`);
   const stderr = Buffer.from(run.stderr ?? [])
     .toString()
     .trim();
@@ -46,9 +57,13 @@ export async function git(args: string[], { cwd, input, env, allow = [] }: GitOp
   return { code, bytes, stderr, text: () => bytes.toString().trimEnd() };
 }
 
-/** Environment that authenticates git over HTTP, keeping the token out of arguments and files. */
-export const authenticatedAs = (token: string) => ({
+/** Environment that sets one configuration key. */
+export const configured = (key: string, value: string) => ({
   GIT_CONFIG_COUNT: '1',
-  GIT_CONFIG_KEY_0: 'http.extraHeader',
-  GIT_CONFIG_VALUE_0: `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
+  GIT_CONFIG_KEY_0: key,
+  GIT_CONFIG_VALUE_0: value,
 });
+
+/** Environment that authenticates git over HTTP, keeping the token out of arguments and files. */
+export const authenticatedAs = (token: string) =>
+  configured('http.extraHeader', `Authorization: Basic ${btoa(`x-access-token:${token}`)}`);

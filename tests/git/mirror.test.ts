@@ -1,0 +1,140 @@
+import { existsSync, mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { Mirror } from '../../src/git/mirror.ts';
+import { sandbox } from './sandbox.ts';
+
+const MAIN = 'refs/heads/main';
+const JOURNAL = 'refs/slipway/journal';
+
+test('fetches exactly the refs asked for, as they are now', async () => {
+  const { mirror, remote, commit, git } = await sandbox();
+  expect(await mirror.fetch(remote, [MAIN])).toEqual(new Map());
+  const head = commit({ a: '1' });
+  git('tag', '-a', 'v1.0.0', '-m', 'Release');
+  const refs = [MAIN, 'refs/heads/main-2', `refs/heads/x/${MAIN}`, 'refs/slipway/1/a'];
+  git('push', '--tags', remote.url, ...refs.map((ref) => `HEAD:${ref}`));
+
+  expect(Object.fromEntries(await mirror.fetch(remote, [MAIN, 'refs/slipway/*']))).toEqual({
+    [MAIN]: head,
+    'refs/slipway/1/a': head,
+  });
+  expect(String(await mirror.read(head, 'a'))).toBe('1');
+  expect(await mirror.tags(remote)).toEqual(['v1.0.0']);
+  git('push', remote.url, ':refs/slipway/1/a');
+  expect(await mirror.fetch(remote, ['refs/slipway/*'])).toEqual(new Map());
+});
+
+test('fetches single commits, and names those that cannot be had', async () => {
+  const { mirror, remote, commit, git } = await sandbox();
+  const older = commit({ a: '1' });
+  commit({ a: '2' });
+  git('push', remote.url, 'main');
+  expect(await mirror.fetchCommits(remote, ['1'.repeat(40), older])).toEqual(['1'.repeat(40)]);
+  expect(String(await mirror.read(older, 'a'))).toBe('1');
+});
+
+test('one stale lease moves nothing', async () => {
+  const { mirror, remote, publish } = await sandbox();
+  const first = await publish({ a: '1' });
+  const second = await publish({ a: '2' });
+  const mine = await mirror.commit({ tree: first, parents: [first], message: 'Mine' });
+  const journal = { ref: JOURNAL, to: mine, from: null };
+
+  expect(await mirror.push(remote, [journal, { ref: MAIN, to: mine, from: first }])).toEqual({
+    ok: false,
+    reason: 'stale',
+  });
+  expect(await mirror.push(remote, [{ ref: MAIN, to: mine, from: null }])).toEqual({ ok: false, reason: 'stale' });
+  expect(await mirror.fetch(remote, ['refs/*'])).toEqual(new Map([[MAIN, second]]));
+  expect(await mirror.push(remote, [journal, { ref: MAIN, to: mine, from: second }])).toEqual({ ok: true });
+  const forced = [
+    { ref: MAIN, to: first },
+    { ref: JOURNAL, to: null },
+    { ref: 'refs/slipway/never', to: null },
+  ];
+  expect(await mirror.push(remote, forced)).toEqual({ ok: true });
+  expect(await mirror.fetch(remote, ['refs/*'])).toEqual(new Map([[MAIN, first]]));
+});
+
+test('of two racing pushes, one wins and the other is stale', async () => {
+  const { mirror, remote, publish } = await sandbox();
+  const head = await publish({});
+  const outcomes = await Promise.all(
+    ['A', 'B'].map(async (message) => {
+      const to = await mirror.commit({ tree: head, parents: [head], message });
+      return mirror.push(remote, [{ ref: MAIN, to, from: head }]);
+    }),
+  );
+  expect(outcomes).toEqual(expect.arrayContaining([{ ok: true }, { ok: false, reason: 'stale' }]));
+});
+
+test.each([
+  ['update', `[ "$1" != refs/heads/pr ] || { echo "no workflows permission"; exit 1; }`],
+  ['pre-receive', 'echo "no workflows permission for refs/heads/pr."; exit 1'],
+])('a refusal by the %s hook names only the culprit', async (hook, script) => {
+  const { mirror, remote, publish } = await sandbox();
+  const to = await publish({});
+  mkdirSync(join(remote.url, 'hooks'));
+  writeFileSync(join(remote.url, 'hooks', hook), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  expect(
+    await mirror.push(remote, [
+      { ref: JOURNAL, to },
+      { ref: 'refs/heads/pr', to },
+    ]),
+  ).toEqual({
+    ok: false,
+    reason: 'refused',
+    refs: ['refs/heads/pr'],
+    detail: expect.stringContaining('no workflows permission'),
+  });
+});
+
+test('a remote that cannot be reached throws', async () => {
+  const { mirror, remote, publish } = await sandbox();
+  const to = await publish({});
+  rmSync(remote.url, { recursive: true });
+  await expect(mirror.push(remote, [{ ref: JOURNAL, to }])).rejects.toThrow('git push failed');
+  await expect(mirror.fetchCommits(remote, ['1'.repeat(40)])).rejects.toThrow('git fetch failed');
+});
+
+test('carries on after being deleted', async () => {
+  const { mirror, remote, publish } = await sandbox();
+  const head = await publish({ a: '1' });
+  rmSync(mirror.dir, { recursive: true });
+  await mirror.fetch(remote, [MAIN]);
+  expect(String(await mirror.read(head, 'a'))).toBe('1');
+});
+
+test('carries on after a power cut left an empty object', async () => {
+  const { mirror, remote, publish } = await sandbox();
+  const head = await publish({ a: '1' });
+  const to = await mirror.commit({ tree: head, parents: [head], message: 'Cut' });
+  await mirror.push(remote, [{ ref: MAIN, to }]);
+  writeFileSync(join(mirror.dir, 'objects', to.slice(0, 2), to.slice(2)), '');
+
+  const restarted = await Mirror.open(mirror.dir);
+  await restarted.fetch(remote, [MAIN]).catch(() => restarted.fetch(remote, [MAIN]));
+  expect(String(await restarted.read(to, 'a'))).toBe('1');
+});
+
+test('tidying drops what is long unused and what a crash left, and keeps the rest', async () => {
+  const { mirror, remote, publish, git } = await sandbox();
+  const abandoned = await publish({ a: '1' });
+  await mirror.fetchCommits(remote, [abandoned]);
+  git('checkout', '--orphan', 'fresh');
+  const head = await publish({ a: '2' });
+  const litter = ['packed-refs.lock', 'gc.pid', 'objects/pack/tmp_pack_x', 'scratch/x'].map((path) =>
+    join(mirror.dir, path),
+  );
+  for (const path of litter) writeFileSync(path, '');
+  for (const path of readdirSync(mirror.dir, { recursive: true }))
+    utimesSync(join(mirror.dir, String(path)), 1000, 1000);
+
+  const restarted = await Mirror.open(mirror.dir);
+  await restarted.fetch(remote, [MAIN]);
+  await restarted.tidy();
+
+  expect(litter.filter(existsSync)).toEqual([]);
+  expect([await restarted.objects.has(abandoned), await restarted.objects.has(head)]).toEqual([false, true]);
+});
