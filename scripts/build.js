@@ -5,18 +5,18 @@ import { dirname } from 'node:path';
 import { build } from 'esbuild';
 
 const shared = { bundle: true, platform: 'node', format: 'esm', target: 'node20', write: false };
+const standalone = {
+  ...shared,
+  minify: true,
+  // Bundled CommonJS dependencies call require().
+  banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
+};
 
 const targets = [
   // Split, so that each command loads only what it uses.
   { ...shared, entryPoints: { slipway: 'src/cli/main.ts' }, outdir: 'dist', splitting: true, packages: 'external' },
-  {
-    ...shared,
-    entryPoints: ['action/src/main.ts'],
-    outfile: 'action/dist/index.mjs',
-    minify: true,
-    // Bundled CommonJS dependencies call require().
-    banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
-  },
+  { ...standalone, entryPoints: ['action/src/main.ts'], outfile: 'action/dist/index.mjs' },
+  { ...standalone, entryPoints: ['action/src/browser.ts'], outfile: 'action/dist/browser.mjs' },
 ].filter(({ entryPoints }) => existsSync(Object.values(entryPoints)[0]));
 
 for (const { outputFiles } of await Promise.all(targets.map((target) => build(target)))) {

@@ -1,0 +1,48 @@
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { dirname, resolve, sep } from 'node:path';
+import type { Browser } from 'puppeteer-core';
+import type { Errand, Reply } from '../errand.ts';
+import { startApp } from './app.ts';
+import { inspect, VIEWPORTS } from './inspect.ts';
+import { launchBrowser, withPage } from './launch.ts';
+import { load } from './load.ts';
+import { onOrigin, type Site, staticSite } from './site.ts';
+
+/** Throws only if the browser itself does not work. */
+export async function drive({ browser: program, workspace, capture, print = [] }: Errand): Promise<Reply> {
+  process.chdir(workspace);
+  const browser = await launchBrowser(program);
+  try {
+    const reply: Reply = { pages: [], unprinted: [] };
+    const site = capture?.serve ? appSite(capture.serve) : staticSite;
+    for (const url of capture?.urls ?? []) {
+      for (const viewport of VIEWPORTS) reply.pages.push(await inspect(browser, site, url, viewport));
+    }
+    for (const { page, pdf } of print) {
+      await printPage(browser, page, pdf).catch((error: Error) => {
+        reply.unprinted.push(`${pdf} could not be printed from ${page}: ${error.message}`);
+      });
+    }
+    if (!browser.connected) throw new Error('The browser crashed.');
+    return reply;
+  } finally {
+    await browser.close();
+  }
+}
+
+function appSite(command: string): Site {
+  let origin: Promise<string> | undefined;
+  return async (page) => onOrigin(await (origin ??= startApp(command)), page);
+}
+
+async function printPage(browser: Browser, source: string, pdf: string): Promise<void> {
+  if (!resolve(pdf).startsWith(process.cwd() + sep)) throw new Error('That path is outside the repository.');
+  // An older PDF must not pass for this one.
+  await rm(pdf, { force: true });
+  const bytes = await withPage(browser, async (page) => {
+    await load(page, await staticSite(source));
+    return page.pdf({ printBackground: true, preferCSSPageSize: true });
+  });
+  await mkdir(dirname(pdf), { recursive: true });
+  await writeFile(pdf, bytes);
+}
