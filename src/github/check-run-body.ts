@@ -1,0 +1,35 @@
+import type { CheckRun } from '../schema/check-run.ts';
+
+const TEXT_BYTES = 65_535;
+const TITLE_BYTES = 255;
+const ANNOTATIONS = 50;
+const BUTTONS = 3;
+
+/** GitHub counts bytes, and refuses the whole check run over one too many. */
+const clip = (text: string, bytes: number) =>
+  text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
+
+/** A check run as the API takes it. */
+export const checkRunBody = (check: CheckRun) => ({
+  name: check.name,
+  external_id: check.externalId,
+  details_url: check.detailsUrl,
+  status: check.conclusion ? 'completed' : 'in_progress',
+  conclusion: check.conclusion,
+  output: {
+    title: clip(check.title, TITLE_BYTES),
+    summary: clip(check.summary, TEXT_BYTES),
+    text: check.text && clip(check.text, TEXT_BYTES),
+    annotations: check.annotations
+      ?.slice(0, ANNOTATIONS)
+      .map(({ path, line, level, title, message }) => ({
+        path,
+        start_line: Math.max(line, 1),
+        end_line: Math.max(line, 1),
+        annotation_level: level,
+        title: clip(title, TITLE_BYTES),
+        message: clip(message || title, TEXT_BYTES),
+      })),
+  },
+  actions: check.buttons?.slice(0, BUTTONS) ?? [],
+});

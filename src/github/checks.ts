@@ -1,0 +1,81 @@
+import { stripVTControlCharacters } from 'node:util';
+import { z } from 'zod';
+import type { CheckRun } from '../schema/check-run.ts';
+import type { Api } from './api.ts';
+import { checkRunBody } from './check-run-body.ts';
+import { unless } from './errors.ts';
+import { maybe, Text } from './fields.ts';
+import { readTail } from './streams.ts';
+
+const LOG_TAIL_BYTES = 24 * 1024;
+const DEPLOYMENTS_TRIED = 5;
+
+const ReportedCheck = z
+  .object({
+    id: z.number(),
+    name: z.string(),
+    app: z.object({ id: z.number() }).nullish(),
+    status: z.string(),
+    conclusion: maybe(z.string()),
+    external_id: Text,
+    output: z.object({ title: Text, summary: Text, text: Text }),
+    html_url: Text,
+  })
+  .transform(({ app, external_id, output, html_url, ...check }) => ({
+    ...check,
+    ...output,
+    appId: app?.id,
+    externalId: external_id || undefined,
+    url: html_url,
+  }));
+export type ReportedCheck = z.infer<typeof ReportedCheck>;
+
+const CommitStatus = z
+  .object({ context: z.string(), state: z.string(), description: Text, target_url: maybe(z.string()) })
+  .transform(({ context, target_url, ...status }) => ({ name: context, ...status, url: target_url }));
+export type CommitStatus = z.infer<typeof CommitStatus>;
+
+const Checks = z.object({ check_runs: z.array(ReportedCheck) }).transform(({ check_runs }) => check_runs);
+const Statuses = z.object({ statuses: z.array(CommitStatus) }).transform(({ statuses }) => statuses);
+const Posted = z.object({ id: z.number(), html_url: Text }).transform(({ id, html_url }) => ({ id, url: html_url }));
+const Deployments = z.array(z.object({ id: z.number() }));
+const DeploymentStatuses = z.array(z.object({ state: z.string(), environment_url: Text }));
+
+export const checks = (api: Api) => ({
+  /** Newest first. `latest` leaves out those that another of the same name has replaced. */
+  async checkRuns(ref: string, name?: string, filter: 'latest' | 'all' = 'latest') {
+    const listed = await api.list('/commits/{ref}/check-runs', { ref, check_name: name, filter }, Checks);
+    return listed.sort((a, b) => b.id - a.id);
+  },
+
+  /** The latest of each name. */
+  statuses: (ref: string) => api.list('/commits/{ref}/status', { ref }, Statuses),
+
+  /** The end of the log behind a check run. Only those of Actions have one. */
+  async jobLog(job_id: number): Promise<string | undefined> {
+    const log = await unless([403, 404, 410], api.download('/actions/jobs/{job_id}/logs', { job_id }));
+    if (!log) return undefined;
+    const tail = (await readTail(log, LOG_TAIL_BYTES)).toString();
+    return stripVTControlCharacters(tail).replace(/^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z /gm, '') || undefined;
+  },
+
+  async previewUrl(sha: string): Promise<string | undefined> {
+    const listed = api.get('/deployments', { sha, per_page: DEPLOYMENTS_TRIED }, Deployments);
+    for (const { id } of (await unless([403, 404], listed)) ?? []) {
+      const [latest] = await api.get(
+        '/deployments/{deployment_id}/statuses',
+        { deployment_id: id },
+        DeploymentStatuses,
+      );
+      if (latest?.state === 'success' && /^https?:\/\//.test(latest.environment_url)) return latest.environment_url;
+    }
+    return undefined;
+  },
+
+  createCheck: (head_sha: string, check: CheckRun) =>
+    api.write('POST', '/check-runs', { head_sha, ...checkRunBody(check) }, Posted),
+
+  /** Annotations add to those already there. A completed run does not reopen: create another. */
+  updateCheck: (check_run_id: number, check: CheckRun) =>
+    api.write('PATCH', '/check-runs/{check_run_id}', { check_run_id, ...checkRunBody(check) }, Posted),
+});

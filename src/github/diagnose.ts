@@ -1,0 +1,21 @@
+import type { Diagnosis } from '../schema/result.ts';
+import { checkEnforcement, checkPermissions, checkVisibility, ensureLabel } from './diagnose/access.ts';
+import { probeCodeSpans, probeRunTitles } from './diagnose/behaviour.ts';
+import { checkConfig, checkVersion, checkWorkflow } from './diagnose/files.ts';
+import { examine, type Patient } from './diagnose/patient.ts';
+
+const CHECKS = {
+  'App permissions': checkPermissions,
+  Repository: checkVisibility,
+  Configuration: checkConfig,
+  Workflow: checkWorkflow,
+  'Workflow and Action versions': checkVersion,
+  Label: ensureLabel,
+  'Required check': checkEnforcement,
+  'Run titles': probeRunTitles,
+  'Code spans': probeCodeSpans,
+};
+
+/** GitHub's side of `doctor`. It never throws, and the only thing it changes is to create a missing label. */
+export const diagnoseRepository = (patient: Patient): Promise<Diagnosis[]> =>
+  Promise.all(Object.entries(CHECKS).map(([name, check]) => examine(name, () => check(patient))));

@@ -1,0 +1,66 @@
+import { LABEL, REQUIRED_CHECK } from '../../schema/names.ts';
+import { readManifest } from '../manifest.ts';
+import { absentOn, fail, ok, type Outcome, type Patient, warn } from './patient.ts';
+
+export async function checkPermissions({ permissions }: Patient): Promise<Outcome> {
+  const needed = (await readManifest()).default_permissions;
+  const lacking = Object.entries(needed)
+    .filter(([name, level]) => permissions[name] !== level && permissions[name] !== 'write')
+    .map(([name, level]) => `${name} (${level})`);
+  if (lacking.length > 0) {
+    return fail(`The App lacks ${lacking.join(', ')}.`, "Add them in the App's settings, then accept the request.");
+  }
+
+  const spare = Object.keys(permissions).filter((name) => permissions[name] !== needed[name]);
+  if (spare.length === 0) return ok('Exactly what Slipway needs.');
+  return warn(`More than Slipway needs: ${spare.join(', ')}.`, "Reduce them in the App's settings to match app.yml.");
+}
+
+export async function checkVisibility({ octokit, repository }: Patient): Promise<Outcome> {
+  const { data } = await octokit.request('GET /repos/{owner}/{repo}', repository);
+  if (data.private) return ok('Private.');
+  return warn(
+    'Public: a pull request from a fork can run code on your runner, and anyone can read the journal.',
+    'Make it private, or require approval of all outside contributors under Settings > Actions > General.',
+  );
+}
+
+/** An issue form can add only a label that exists. */
+export async function ensureLabel({ octokit, repository }: Patient): Promise<Outcome> {
+  const label = { ...repository, name: LABEL };
+  if (await octokit.request('GET /repos/{owner}/{repo}/labels/{name}', label).catch(absentOn(404))) {
+    return ok(`\`${LABEL}\` exists.`);
+  }
+  await octokit.request('POST /repos/{owner}/{repo}/labels', { ...label, description: 'Starts a Slipway job' });
+  return ok(`Created \`${LABEL}\`.`);
+}
+
+export async function checkEnforcement({ octokit, repository, appId }: Patient): Promise<Outcome> {
+  const { data: about } = await octokit.request('GET /repos/{owner}/{repo}', repository);
+  const branch = { ...repository, branch: about.default_branch };
+  const rules = await octokit.request('GET /repos/{owner}/{repo}/rules/branches/{branch}', branch).catch(absentOn(403));
+  if (!rules) {
+    return warn(
+      'Gates are only advisory: on this GitHub plan, a private repository cannot require a check.',
+      `Upgrade the plan, or merge only when the \`${REQUIRED_CHECK}\` check is green.`,
+    );
+  }
+
+  const { data } = await octokit.request('GET /repos/{owner}/{repo}/branches/{branch}', branch);
+  const required = [
+    ...(data.protection.required_status_checks?.checks ?? []),
+    ...rules.data
+      .flatMap((rule) =>
+        rule.type === 'required_status_checks' ? (rule.parameters?.required_status_checks ?? []) : [],
+      )
+      .map(({ context, integration_id }) => ({ context, app_id: integration_id })),
+  ].filter(({ context }) => context === REQUIRED_CHECK);
+
+  if (required.some(({ app_id }) => app_id === appId)) return ok(`\`${REQUIRED_CHECK}\` is required, from this App.`);
+  return warn(
+    required.length > 0
+      ? `\`${REQUIRED_CHECK}\` is required, but not from this App alone.`
+      : `Gates are only advisory: \`${REQUIRED_CHECK}\` is not a required check.`,
+    `Under Settings > Rules, require \`${REQUIRED_CHECK}\` on ${branch.branch}, with this App as its source.`,
+  );
+}

@@ -1,0 +1,23 @@
+import { runNameOf, WORKFLOW_FILE } from '../../schema/names.ts';
+import { absentOn, fail, ok, type Outcome, type Patient, warn } from './patient.ts';
+
+export const REPORT_IT = "Slipway relies on this. Report it to Slipway's maintainers, with this line.";
+
+/** After a dispatch whose answer was lost, the run is found again by its title. */
+export async function probeRunTitles({ octokit, repository }: Patient): Promise<Outcome> {
+  const route = 'GET /repos/{owner}/{repo}/actions/workflows/{workflow_id}/runs';
+  const query = { ...repository, workflow_id: WORKFLOW_FILE, status: 'completed', per_page: 1 } as const;
+  const run = (await octokit.request(route, query).catch(absentOn(404)))?.data.workflow_runs[0];
+  if (!run) return warn('No order has finished yet.', 'Comment `/slipway doctor` on an issue to try the runner.');
+  if (run.display_title.startsWith(runNameOf(''))) return ok('A run carries the name of its order.');
+  return fail(`The last run was titled "${run.display_title}".`, 'Restore `run-name` in the workflow.');
+}
+
+/** Text from agents is shown in code spans, so that it mentions nobody. */
+export async function probeCodeSpans({ octokit, repository: { owner, repo } }: Patient): Promise<Outcome> {
+  const text = `\`@${owner} #1\``;
+  const { data } = await octokit.request('POST /markdown', { text, mode: 'gfm', context: `${owner}/${repo}` });
+  return data.includes('<a ')
+    ? fail('A mention in a code span became a link.', REPORT_IT)
+    : ok('They link to nothing.');
+}

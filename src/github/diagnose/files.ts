@@ -1,0 +1,59 @@
+import { ACTION_COPY, Installed, INSTALLED_PATH, WORKFLOW_PATH } from '../../schema/installed.ts';
+import { CONFIG_PATHS, WORKFLOW_FILE } from '../../schema/names.ts';
+import { parseConfig } from '../../schema/parse/config.ts';
+import { describeProblem } from '../../schema/problem.ts';
+import { VERSION } from '../../schema/version.ts';
+import { absentOn, fail, ok, type Outcome, type Patient, warn } from './patient.ts';
+
+const RUN_INIT = 'Run `slipway init`, commit .github/ and push it to the default branch.';
+
+const contentOf = ({ octokit, repository }: Patient, path: string) =>
+  octokit.request('GET /repos/{owner}/{repo}/contents/{path}', { ...repository, path }).catch(absentOn(404));
+
+async function read(patient: Patient, path: string): Promise<Buffer | undefined> {
+  const file = (await contentOf(patient, path))?.data;
+  return file && 'content' in file ? Buffer.from(file.content, 'base64') : undefined;
+}
+
+export async function readConfig(patient: Patient) {
+  for (const path of CONFIG_PATHS) {
+    const bytes = await read(patient, path);
+    if (bytes) return parseConfig(path, bytes);
+  }
+  return parseConfig(CONFIG_PATHS[0], Buffer.from('{}'));
+}
+
+export async function checkConfig(patient: Patient): Promise<Outcome> {
+  const config = await readConfig(patient);
+  if (!config.ok) return fail(config.problems.map(describeProblem).join(' '), 'Correct it on the default branch.');
+  if (config.value.sandbox.enabled) return ok('Valid.');
+  return warn('The sandbox is off: agents can read all that the runner can.', 'Remove `sandbox.enabled: false`.');
+}
+
+export async function checkWorkflow(patient: Patient): Promise<Outcome> {
+  const text = (await read(patient, WORKFLOW_PATH))?.toString();
+  if (text === undefined) return fail(`${WORKFLOW_PATH} is not on the default branch.`, RUN_INIT);
+
+  const config = await readConfig(patient);
+  const passed = new Set(text.match(/\w+(?=: )/g));
+  const withheld = config.ok ? config.value.sandbox.env.filter((name) => !passed.has(name)) : [];
+  if (withheld.length > 0) return fail(`It does not pass ${withheld.join(', ')}, which sandbox.env names.`, RUN_INIT);
+
+  const { data } = await patient.octokit.request('GET /repos/{owner}/{repo}/actions/workflows/{workflow_id}', {
+    ...patient.repository,
+    workflow_id: WORKFLOW_FILE,
+  });
+  return data.state === 'active' ? ok('Active.') : fail(`It is ${data.state}.`, 'Enable it on the Actions tab.');
+}
+
+export async function checkVersion(patient: Patient): Promise<Outcome> {
+  const bytes = await read(patient, INSTALLED_PATH);
+  if (!bytes) return warn(`Unknown, since ${INSTALLED_PATH} is missing.`, RUN_INIT);
+
+  const { version, action } = Installed.parse(JSON.parse(new TextDecoder().decode(bytes)));
+  if (action === 'copy' && !(await contentOf(patient, `${ACTION_COPY}/dist`))) {
+    return fail(`${ACTION_COPY}/dist was not committed.`, RUN_INIT);
+  }
+  if (version !== VERSION) return warn(`The workflow is from ${version}, and the App is ${VERSION}.`, RUN_INIT);
+  return ok(action === 'copy' ? `Both are ${VERSION}.` : `The workflow is from ${VERSION}, and uses ${action}.`);
+}

@@ -1,0 +1,97 @@
+import { Octokit } from '@octokit/rest';
+import type { Probot } from 'probot';
+import { z } from 'zod';
+import { Api } from './api.ts';
+import { createClient, type RepositoryClient } from './client.ts';
+import { Connection } from './connection.ts';
+import { unless } from './errors.ts';
+import { Time } from './fields.ts';
+import { fetchGitHub } from './probot.ts';
+import { listRepositories, type RepositoryInfo } from './repositories.ts';
+import { InstallationToken } from './token.ts';
+
+export { RateLimited, statusOf } from './errors.ts';
+export type { RepositoryClient, RepositoryInfo };
+
+const Identity = z
+  .object({ id: z.number(), slug: z.string(), permissions: z.record(z.string(), z.string()) })
+  .transform((app) => ({ ...app, login: `${app.slug}[bot]` }));
+export type Identity = z.infer<typeof Identity>;
+
+const Installations = z.array(z.object({ id: z.number(), suspended_at: z.string().nullish() }));
+
+const Token = z
+  .object({ token: z.string(), expires_at: Time })
+  .transform(({ token, expires_at }) => ({ token, expiresAt: expires_at }));
+
+interface Installation {
+  token: InstallationToken;
+  connection: Connection;
+  repositories: RepositoryInfo[];
+}
+
+/** GitHub as the App sees it. Each installation has one token and one rate limiter. */
+export class GitHub {
+  readonly #probot: Probot;
+  readonly #timeScale: number;
+  readonly #app: Api;
+  readonly #installations = new Map<number, Installation>();
+  #tokenless?: Promise<Octokit>;
+
+  constructor(probot: Probot, timeScale: number) {
+    this.#probot = probot;
+    this.#timeScale = timeScale;
+    this.#app = new Api(new Connection(() => probot.auth(), timeScale));
+  }
+
+  identity(): Promise<Identity> {
+    return this.#app.get('/app', {}, Identity);
+  }
+
+  /** An installation that cannot be reached keeps the repositories it last had, and holds up no other. */
+  async repositories(): Promise<RepositoryInfo[]> {
+    const listed = await this.#app.list('/app/installations', {}, Installations);
+    const active = new Set(listed.filter(({ suspended_at }) => !suspended_at).map(({ id }) => id));
+    for (const id of this.#installations.keys()) if (!active.has(id)) this.#installations.delete(id);
+
+    const lists = [...active].map(async (id) => {
+      const installation = this.#installation(id);
+      try {
+        installation.repositories = (await unless([404], listRepositories(new Api(installation.connection), id))) ?? [];
+      } catch (error) {
+        this.#probot.log.warn({ installation: id, cause: String(error) }, 'Could not list repositories');
+      }
+      return installation.repositories;
+    });
+    return (await Promise.all(lists)).flat();
+  }
+
+  /** Holds no state of its own: make a new one whenever the repository is renamed. */
+  client(info: RepositoryInfo): RepositoryClient {
+    const { connection, token } = this.#installation(info.installationId);
+    return createClient(new Api(connection, info), info, token);
+  }
+
+  #installation(id: number) {
+    let installation = this.#installations.get(id);
+    if (!installation) {
+      const path = '/app/installations/{installation_id}/access_tokens';
+      const token = new InstallationToken(() =>
+        this.#app.write('POST', path, { installation_id: id }, Token, 'update'),
+      );
+      const connection = new Connection(() => (this.#tokenless ??= this.#createOctokit()), this.#timeScale, token);
+      installation = { token, connection, repositories: [] };
+      this.#installations.set(id, installation);
+    }
+    return installation;
+  }
+
+  /** Probot's installation clients keep their tokens to themselves, and git needs the same one. */
+  async #createOctokit() {
+    const { baseUrl } = (await this.#probot.auth()).request.endpoint.DEFAULTS;
+    const unlogged = () => {};
+    // Failures are thrown to the caller, and most are a mere 304.
+    const log = { debug: unlogged, info: unlogged, warn: unlogged, error: unlogged };
+    return new Octokit({ baseUrl, userAgent: 'slipway', log, request: { fetch: fetchGitHub } });
+  }
+}

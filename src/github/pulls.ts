@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import type { Api, Since } from './api.ts';
+import { Ignored, maybe, Text, Time, User } from './fields.ts';
+import { NEWEST_FIRST } from './issues.ts';
+import type { RepositoryInfo } from './repositories.ts';
+
+const Side = z.object({ ref: z.string(), sha: z.string(), repo: z.object({ id: z.number() }).nullish() });
+
+const Pull = z
+  .object({
+    number: z.number(),
+    node_id: z.string(),
+    state: z.enum(['open', 'closed']),
+    draft: z.boolean().default(false),
+    merged_at: maybe(Time),
+    merge_commit_sha: maybe(z.string()),
+    merged_by: User,
+    body: Text,
+    title: z.string(),
+    head: Side,
+    base: Side,
+    user: User,
+    html_url: z.string(),
+    updated_at: Time,
+  })
+  .transform(({ node_id, merged_at, merge_commit_sha, merged_by, head, base, html_url, updated_at, ...pull }) => ({
+    ...pull,
+    nodeId: node_id,
+    merged: merged_at !== undefined,
+    // Until the merge, this field names a trial commit.
+    mergeCommit: merged_at && merge_commit_sha,
+    /** Only `pull` knows: lists leave it out. */
+    mergedBy: merged_by.login === 'ghost' ? undefined : merged_by,
+    headRef: head.ref,
+    headSha: head.sha,
+    baseRef: base.ref,
+    /** A fork can name its branch like one of Slipway's. */
+    isFork: head.repo?.id !== base.repo?.id,
+    url: html_url,
+    updatedAt: updated_at,
+  }));
+export type Pull = z.infer<typeof Pull>;
+
+const Pulls = z.array(Pull);
+const Merged = z.object({ sha: z.string() });
+const MergeRules = z.object({
+  allow_merge_commit: z.boolean().default(true),
+  allow_squash_merge: z.boolean().default(true),
+});
+
+export const pulls = (api: Api, repository: RepositoryInfo) => ({
+  /** Last updated first. Pages are short, because each entry is large. */
+  pullsSince: (since: Since) =>
+    api.recent('/pulls', { state: 'all', ...NEWEST_FIRST, per_page: 30 }, Pulls, since, (pull) => pull.updatedAt),
+
+  pull: (pull_number: number) => api.get('/pulls/{pull_number}', { pull_number }, Pull),
+
+  /** The branch's open pull request, or else its newest. */
+  async findPull(branch: string): Promise<Pull | undefined> {
+    const listed = await api.list('/pulls', { state: 'all', head: `${repository.owner}:${branch}` }, Pulls);
+    const own = listed.filter((pull) => pull.headRef === branch && !pull.isFork).sort((a, b) => b.number - a.number);
+    return own.find((pull) => pull.state === 'open') ?? own[0];
+  },
+
+  createPull: ({ branch, title, body }: { branch: string; title: string; body: string }) =>
+    api.write('POST', '/pulls', { head: branch, base: repository.defaultBranch, title, body, draft: true }, Pull),
+
+  updatePull: (pull_number: number, { title, body, state }: Partial<Pick<Pull, 'title' | 'body' | 'state'>>) =>
+    api.write('PATCH', '/pulls/{pull_number}', { pull_number, title, body, state }, Pull),
+
+  setDraft(nodeId: string, draft: boolean) {
+    const mutation = draft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
+    const query = `mutation ($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { pullRequest { isDraft } } }`;
+    return api.graphql(query, { id: nodeId }, Ignored);
+  },
+
+  /** Merges only if the head is still `sha` (409 otherwise), and returns the resulting commit. */
+  async merge(pull_number: number, sha: string): Promise<string> {
+    const rules = await api.get('', {}, MergeRules);
+    const merge_method = rules.allow_merge_commit ? 'merge' : rules.allow_squash_merge ? 'squash' : 'rebase';
+    return (await api.write('PUT', '/pulls/{pull_number}/merge', { pull_number, sha, merge_method }, Merged)).sha;
+  },
+});

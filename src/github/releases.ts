@@ -1,0 +1,30 @@
+import { z } from 'zod';
+import type { Api } from './api.ts';
+import { Text } from './fields.ts';
+
+const Release = z
+  .object({
+    id: z.number(),
+    tag_name: z.string(),
+    target_commitish: z.string(),
+    name: Text,
+    draft: z.boolean(),
+    html_url: z.string(),
+  })
+  .transform(({ tag_name, target_commitish, html_url, ...release }) => ({
+    ...release,
+    tag: tag_name,
+    commit: target_commitish,
+    url: html_url,
+  }));
+export type Release = z.infer<typeof Release>;
+
+const Releases = z.array(Release);
+
+export const releases = (api: Api) => ({
+  /** Drafts too, whose tags do not exist yet. */
+  releases: () => api.list('/releases', {}, Releases),
+
+  createRelease: ({ tag, commit, name, body, draft }: Omit<Release, 'id' | 'url'> & { body: string }) =>
+    api.write('POST', '/releases', { tag_name: tag, target_commitish: commit, name, body, draft }, Release),
+});

@@ -1,0 +1,93 @@
+import { z } from 'zod';
+import { WORKFLOW_FILE } from '../schema/names.ts';
+import type { Api, Since } from './api.ts';
+import { unless } from './errors.ts';
+import { Ignored, maybe, Text, Time, User } from './fields.ts';
+import type { RepositoryInfo } from './repositories.ts';
+
+const Run = z
+  .object({
+    id: z.number(),
+    run_attempt: z.number().default(1),
+    display_title: Text,
+    status: Text,
+    conclusion: maybe(z.string()),
+    path: z.string(),
+    event: z.string(),
+    head_branch: Text,
+    actor: User,
+    created_at: Time,
+    run_started_at: maybe(Time),
+    updated_at: Time,
+    html_url: z.string(),
+  })
+  .transform((run) => ({
+    id: run.id,
+    attempt: run.run_attempt,
+    title: run.display_title,
+    status: run.status,
+    conclusion: run.conclusion,
+    // GitHub may append `@ref`.
+    path: run.path.replace(/(?<=\.ya?ml)@.*/, ''),
+    event: run.event,
+    headBranch: run.head_branch,
+    actor: run.actor,
+    createdAt: run.created_at,
+    /** When this attempt was queued, which may be long before a runner took it. */
+    startedAt: run.run_started_at,
+    updatedAt: run.updated_at,
+    url: run.html_url,
+  }));
+export type Run = z.infer<typeof Run>;
+
+const Runs = z.object({ workflow_runs: z.array(Run) }).transform(({ workflow_runs }) => workflow_runs);
+
+const Jobs = z
+  .object({ jobs: z.array(z.object({ steps: z.array(z.object({ started_at: z.string().nullish() })).default([]) })) })
+  .transform(({ jobs }) => jobs);
+
+/** A 200 with the run's id, or an empty 204. */
+const Dispatched = z.union([
+  z.object({ workflow_run_id: z.number() }).transform(({ workflow_run_id }) => workflow_run_id),
+  z.literal('').transform(() => undefined),
+]);
+
+const WORKFLOW = '/actions/workflows/{workflow_id}';
+
+export const runs = (api: Api, { defaultBranch }: RepositoryInfo) => ({
+  /** Slipway's runs created since then, newest first. None if the workflow is missing. */
+  async runs(since: Since): Promise<Run[]> {
+    const params = { workflow_id: WORKFLOW_FILE, per_page: 30 };
+    return (
+      (await unless(
+        [404],
+        api.recent(`${WORKFLOW}/runs`, params, Runs, since, (run) => run.createdAt),
+      )) ?? []
+    );
+  },
+
+  run: (run_id: number) => unless([404], api.get('/actions/runs/{run_id}', { run_id }, Run)),
+
+  /** Whether any step ran, in any attempt. */
+  async runStarted(run_id: number): Promise<boolean> {
+    const jobs = await api.list('/actions/runs/{run_id}/jobs', { run_id, filter: 'all' }, Jobs);
+    return jobs.some(({ steps }) => steps.some((step) => step.started_at));
+  },
+
+  /** The run's id, if GitHub tells it. After an error, a run may have started all the same. */
+  dispatch({ order, hash }: { order: string; hash: string }): Promise<number | undefined> {
+    const params = {
+      workflow_id: WORKFLOW_FILE,
+      ref: defaultBranch,
+      inputs: { order, hash },
+      return_run_details: true,
+    };
+    return api.write('POST', `${WORKFLOW}/dispatches`, params, Dispatched, 'dispatch');
+  },
+
+  /** Does nothing if the run is already over, or gone. */
+  async cancelRun(run_id: number, force = false): Promise<void> {
+    const path = `/actions/runs/{run_id}/${force ? 'force-cancel' : 'cancel'}`;
+    await unless([404, 409], api.write('POST', path, { run_id }, Ignored, 'update'));
+  },
+});

@@ -1,0 +1,184 @@
+import { strToU8, zipSync } from 'fflate';
+import { expect, test } from 'vitest';
+import { isAttachment } from '../../src/github/images.ts';
+import { at, connect, person, REPO, serve } from './server.ts';
+
+test('dispatches on the default branch, and reads both replies', async () => {
+  const route = `POST ${REPO}/actions/workflows/slipway.yml/dispatches`;
+  const { client, routes, sent } = await connect({ [route]: { body: { workflow_run_id: 42 } } });
+  const inputs = { order: '7-1', hash: 'abc' };
+  expect(await client.dispatch(inputs)).toBe(42);
+  expect(sent(route)[0].body).toEqual({ ref: 'trunk', inputs, return_run_details: true });
+  routes[route] = { status: 204 };
+  expect(await client.dispatch(inputs)).toBeUndefined();
+});
+
+test('what is not there is an answer, not an error', async () => {
+  const { client } = await connect();
+  const answers = [client.run(1), client.issue(1), client.jobLog(1), client.previewUrl('a'), client.cancelRun(1)];
+  expect(await Promise.all(answers)).toEqual(Array(5).fill(undefined));
+  expect([await client.runs(at(0)), await client.permission('x[bot]')]).toEqual([[], 'none']);
+  expect(await client.artifact(1, 'a')).toEqual({ ok: false, reason: 'missing' });
+});
+
+test("finds a branch's pull request, never a fork's", async () => {
+  const side = (id) => ({ ref: 'slipway/issue-7', sha: 'a', repo: { id } });
+  const pull = {
+    node_id: 'N',
+    state: 'open',
+    title: 'T',
+    user: person,
+    base: side(9),
+    html_url: 'u',
+    updated_at: at(0),
+    merge_commit_sha: 'trial',
+  };
+  const { client } = await connect({
+    [`GET ${REPO}/pulls`]: {
+      body: [
+        { ...pull, number: 9, head: side(666) },
+        { ...pull, number: 8, head: side(9) },
+      ],
+    },
+  });
+  expect(await client.findPull('slipway/issue-7')).toMatchObject({
+    number: 8,
+    merged: false,
+    mergeCommit: undefined,
+    mergedBy: undefined,
+  });
+});
+
+test('merges the given head by a method the repository allows', async () => {
+  const route = `PUT ${REPO}/pulls/8/merge`;
+  const { client, sent } = await connect({
+    [`GET ${REPO}`]: { body: { allow_merge_commit: false } },
+    [route]: { body: { sha: 'b' } },
+  });
+  expect(await client.merge(8, 'a')).toBe('b');
+  expect(sent(route)[0].body).toEqual({ sha: 'a', merge_method: 'squash' });
+});
+
+test('gathers unresolved threads across pages, with their replies', async () => {
+  const thread = (root, isResolved) => ({
+    id: `T${root}`,
+    isResolved,
+    comments: { nodes: [{ fullDatabaseId: String(root) }] },
+  });
+  const line = (id, in_reply_to_id?) => ({
+    id,
+    in_reply_to_id,
+    body: 'Why?',
+    path: 'a',
+    line: null,
+    original_line: 3,
+    user: person,
+    created_at: at(id),
+  });
+  const { client } = await connect({
+    [`GET ${REPO}/pulls/8/comments`]: { body: [line(1), line(2), line(3, 2)] },
+    'POST /graphql': ({ body: { variables } }) => {
+      const pageInfo = { hasNextPage: !variables.cursor, endCursor: 'c' };
+      const nodes = [variables.cursor ? thread(2, false) : thread(1, true)];
+      return { body: { data: { repository: { pullRequest: { reviewThreads: { pageInfo, nodes } } } } } };
+    },
+  });
+  expect(await client.unresolvedThreads(8)).toMatchObject([{ id: 'T2', comments: [{ id: 2, line: 3 }, { id: 3 }] }]);
+});
+
+test('a GraphQL error is thrown, though it comes with a 200', async () => {
+  const { client } = await connect({ 'POST /graphql': { body: { errors: [{ message: 'No such node' }] } } });
+  await expect(client.setDraft('N', false)).rejects.toThrow('No such node');
+});
+
+test("a check run is cut to GitHub's limits, between characters", async () => {
+  const route = `POST ${REPO}/check-runs`;
+  const { client, sent } = await connect({ [route]: { status: 201, body: { id: 3, html_url: 'u' } } });
+  const annotations = Array(60).fill({ path: 'a', line: 0, level: 'failure', title: 'T', message: '' });
+  expect(await client.createCheck('a', { name: 'N', title: 'T', summary: '😀'.repeat(20_000), annotations })).toEqual({
+    id: 3,
+    url: 'u',
+  });
+  expect(sent(route)[0].body).toMatchObject({
+    status: 'in_progress',
+    output: { summary: '😀'.repeat(16_383), annotations: { length: 50 } },
+  });
+});
+
+test('a job log is its end, without colours or times', async () => {
+  const log = `${'2030-01-01T00:00:00.0000000Z noise\n'.repeat(9000)}2030-01-01T00:00:01.0000000Z \x1b[31mFAIL\x1b[0m`;
+  const { client } = await connect({ [`GET ${REPO}/actions/jobs/1/logs`]: { body: strToU8(log) } });
+  const tail = await client.jobLog(1);
+  expect([tail.slice(-10), tail.length < 25_000]).toEqual(['noise\nFAIL', true]);
+});
+
+async function fetchArtifact(zip, listed = {}) {
+  const storage = await serve({ 'GET /blob': { body: zip } });
+  const artifact = { id: 4, name: 'a', size_in_bytes: zip.length, expired: false, created_at: at(0), ...listed };
+  const { client } = await connect({
+    [`GET ${REPO}/actions/runs/1/artifacts`]: { body: { artifacts: [artifact] } },
+    [`GET ${REPO}/actions/artifacts/4/zip`]: { status: 302, headers: { location: `${storage.origin}/blob` } },
+  });
+  return { outcome: await client.artifact(1, 'a'), downloads: storage.requests };
+}
+
+const zip = () => Buffer.from(zipSync({ 'result.json': strToU8('{}'.repeat(500)), 'evidence/../log': strToU8('log') }));
+
+function claiming(size) {
+  const bytes = zip();
+  bytes.writeUInt32LE(size, bytes.indexOf('PK\x01\x02') + 24);
+  return bytes;
+}
+
+test('an artifact gives its result and no evidence, and storage never sees the token', async () => {
+  const { outcome, downloads } = await fetchArtifact(zip());
+  expect(outcome).toEqual({ ok: true, id: 4, files: new Map([['result.json', Buffer.from('{}'.repeat(500))]]) });
+  expect(downloads[0].headers.authorization).toBeUndefined();
+});
+
+test.each([
+  ['expired', 'GitHub says so', zip(), { expired: true }, 0],
+  ['oversized', 'its listed size is', zip(), { size_in_bytes: 2 ** 30 }, 0],
+  ['oversized', 'it would unpack too large', claiming(2 ** 30), {}, 1],
+  ['corrupt', 'it understates its size', claiming(10), {}, 1],
+  ['corrupt', 'it is no zip', Buffer.from('nonsense'), {}, 1],
+  ['corrupt', 'its digest differs', zip(), { digest: 'sha256:00' }, 1],
+])('an artifact is %s when %s', async (reason, _, bytes, listed, count) => {
+  expect(await fetchArtifact(bytes, listed)).toMatchObject({
+    outcome: { ok: false, reason },
+    downloads: { length: count },
+  });
+});
+
+test('fetches attached images within the size, and nothing else', async () => {
+  const png = { body: strToU8('image'), headers: { 'content-type': 'image/png' } };
+  const { client, origin, sent } = await connect({
+    'GET /user-attachments/assets/a-1': ({ headers }) => (headers.authorization ? png : { status: 404 }),
+    'GET /user-attachments/assets/page': { body: {} },
+    'GET /other.png': png,
+  });
+  expect(await client.image(`${origin}/user-attachments/assets/a-1`, 5)).toEqual({
+    bytes: Buffer.from('image'),
+    extension: 'png',
+  });
+  for (const path of [
+    'user-attachments/assets/a-1',
+    'user-attachments/assets/page',
+    'user-attachments/assets/../../other.png',
+  ]) {
+    expect(await client.image(`${origin}/${path}`, 4)).toBeUndefined();
+  }
+  expect(sent('GET /other.png')).toEqual([]);
+});
+
+test.each([
+  ['https://github.com/user-attachments/assets/a-1', true],
+  ['https://github.com/acme/app/assets/12/a-1', true],
+  ['https://user-images.githubusercontent.com/1/a.png', true],
+  ['https://github.com/other/repo/assets/12/a-1', false],
+  ['http://github.com/user-attachments/assets/a-1', false],
+  ['https://github.com.example.com/user-attachments/assets/a-1', false],
+  ['not an address', false],
+])('%s is an attachment: %s', (address, expected) => {
+  expect(isAttachment(address, 'https://github.com/acme/app')).toBe(expected);
+});
