@@ -1,12 +1,11 @@
 #!/usr/bin/env node
 // Each command's code is imported only when it runs, so that `--help` and `status` start at once.
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, Option } from 'commander';
 import { VERSION } from '../schema/version.ts';
+import { accountName, actionReference, issueNumber, login, portNumber, runnerCount, webAddress } from './arguments.ts';
 
-function issueNumber(text: string): number {
-  if (!/^#?[1-9]\d{0,9}$/.test(text)) throw new InvalidArgumentError("Give the issue's number, such as 41.");
-  return Number(text.replace('#', ''));
-}
+const REPO = ['--repo <owner/name>', "the repository (default: this clone's remote)"] as const;
+const system = (description: string) => new Option('--os <system>', description).choices(['macos', 'linux']);
 
 const program = new Command('slipway')
   .description('Open an issue with a concept; get one pull request with a PRD, a plan, tested code and docs.')
@@ -14,7 +13,51 @@ const program = new Command('slipway')
   .helpCommand(false)
   .showHelpAfterError('Add --help to see how the command is used.');
 
-program.commandsGroup('Follow jobs:');
+program.commandsGroup('Set up, in this order (each is safe to run again):');
+
+program
+  .command('setup')
+  .summary('register your private GitHub App')
+  .description('Register a private GitHub App, and store its secrets in SLIPWAY_HOME (default: ~/.config/slipway).')
+  .option('--org <login>', 'register it under the organisation that owns your repositories', login)
+  .option('--url <address>', "receive webhooks at this host's public address, instead of polling", webAddress)
+  .option('--service', 'install `slipway serve` as a launchd or systemd service (uses sudo)')
+  .option('--port <number>', 'the local port of the registration page, for an SSH tunnel; 0 picks one', portNumber, 0)
+  .option('--no-open', "print the page's address without opening a browser")
+  .action(async (options) => (await import('./setup.ts')).setup(options));
+
+program
+  .command('init')
+  .summary('add the workflow, configuration and issue form to a repository')
+  .description("Write Slipway's files under .github/ in this clone. Run again, it upgrades them and keeps your edits.")
+  .addOption(system("the runners' system (default: as last time, or macos)"))
+  .option('--action <reference>', 'use owner/repo/action@sha instead of a copy; "copy" goes back', actionReference)
+  .action(async (options) => (await import('./init.ts')).init(options));
+
+program
+  .command('runner')
+  .summary('prepare this machine to run the agents')
+  .description('Create an account for agents, install the agent program, and start Actions runners at boot. Uses sudo.')
+  .option(...REPO)
+  .addOption(new Option('--org <login>', 'serve a whole organisation instead').argParser(login).conflicts('repo'))
+  .option('--count <number>', 'how many runners', runnerCount, 3)
+  .option('--account <name>', 'the account that they run under', accountName, 'slipway-runner')
+  .option('--codex', 'install Codex as well as Claude Code')
+  .option('--dry-run', 'print the steps and change nothing')
+  .addOption(system('with --dry-run, the system to print them for'))
+  .action(async (options) => (await import('./runner.ts')).runner(options));
+
+program
+  .command('doctor')
+  .summary('check the set-up, and say how to fix what is wrong')
+  .description(
+    'Check the App and the repository; exit 1 on a failure. `/slipway doctor` on an issue checks the runner.',
+  )
+  .option(...REPO)
+  .option('--json', 'print a list of { name, status, detail, fix }')
+  .action(async (options) => (await import('./doctor.ts')).doctor(options));
+
+program.commandsGroup('Run and follow jobs:');
 
 program
   .command('status')

@@ -12,6 +12,8 @@ export function homeOf(env: Variables) {
   return { dir, settings: join(dir, 'settings.env'), key: join(dir, 'private-key.pem'), log: join(dir, 'serve.log') };
 }
 
+export type Home = ReturnType<typeof homeOf>;
+
 export async function readVariables(file: string): Promise<Variables> {
   return existsSync(file) ? { ...parseEnv(new TextDecoder().decode(await readFile(file))) } : {};
 }

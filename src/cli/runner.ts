@@ -1,0 +1,60 @@
+import { hostname, userInfo } from 'node:os';
+import { isCancel, password } from '@clack/prompts';
+import { repositoryFrom } from '../host/repository.ts';
+import { downloadRunner } from '../host/runner-release.ts';
+import { runnerSteps } from '../host/runner-steps.ts';
+import { GitHubAddresses, readEnvironment } from '../host/settings.ts';
+import { describeSteps, performSteps } from '../host/steps.ts';
+import { SYSTEMS, thisSystem } from '../host/system.ts';
+
+interface Options {
+  repo?: string;
+  org?: string;
+  account: string;
+  count: number;
+  codex?: boolean;
+  os?: keyof typeof SYSTEMS;
+  dryRun?: boolean;
+}
+
+export async function runner({ repo, org, account, count, codex = false, os, dryRun }: Options): Promise<void> {
+  const system = os ? SYSTEMS[os] : thisSystem();
+  if (!dryRun && system !== thisSystem())
+    throw new Error(`This host is not ${system}. Leave out --os, or add --dry-run.`);
+  if (account === 'root' || account === userInfo().username) {
+    throw new Error(`Agents running as ${account} could read the App's key. Choose another --account.`);
+  }
+
+  const { GITHUB_API_URL, GITHUB_SERVER_URL } = await readEnvironment(GitHubAddresses, process.env);
+  const target = org ?? (await repositoryFrom(repo, process.cwd()).then((name) => `${name.owner}/${name.repo}`));
+  const tokenPage = `${GITHUB_SERVER_URL}/${org ? 'organizations/' : ''}${target}/settings/actions/runners/new`;
+  let tarball: Promise<Uint8Array> | undefined;
+  let token: Promise<string> | undefined;
+  const steps = runnerSteps({
+    system,
+    hostname: hostname(),
+    account,
+    url: new URL(`${GITHUB_SERVER_URL}/${target}`),
+    count,
+    codex,
+    tarball: () => (tarball ??= downloadRunner(GITHUB_API_URL, system, process.arch)),
+    token: () => (token ??= askForToken(tokenPage)),
+  });
+
+  if (dryRun) {
+    console.log(`${describeSteps(steps)}\nNothing was changed. Next: run this again without --dry-run.`);
+    return;
+  }
+  await performSteps(steps);
+  if (system === 'Linux') console.log('\nThe workflow must ask for Linux runners: `slipway init --os linux`.');
+  console.log('\nNext: run `slipway doctor` in your repository.');
+}
+
+/** The App has no permission to administer a repository, so a person fetches the token. */
+async function askForToken(page: string): Promise<string> {
+  if (process.env.SLIPWAY_RUNNER_TOKEN) return process.env.SLIPWAY_RUNNER_TOKEN.trim();
+  if (!process.stdin.isTTY) throw new Error(`Set SLIPWAY_RUNNER_TOKEN to the token shown on ${page}`);
+  const token = await password({ message: `Paste the value after --token on ${page}` });
+  if (isCancel(token) || !token) throw new Error('No token was given. Run `slipway runner` again to carry on.');
+  return token.trim();
+}

@@ -1,0 +1,53 @@
+import { stat } from 'node:fs/promises';
+import semver from 'semver';
+import { git } from '../git/git.ts';
+import { diagnoseRepository } from '../github/diagnose.ts';
+import { examine, fail, ok, type Outcome, warn } from '../github/diagnose/patient.ts';
+import type { AppSettings } from '../schema/app-settings.ts';
+import type { Diagnosis } from '../schema/result.ts';
+import { connectTo } from './connect.ts';
+import { probeRefs } from './probe-refs.ts';
+import type { RepositoryName } from './repository.ts';
+
+/** The first with `merge-tree --write-tree`. */
+const OLDEST_GIT = '2.38.0';
+
+/** The App's host, and the repository as the App sees it. */
+export async function diagnoseApp(settings: AppSettings, repository: RepositoryName): Promise<Diagnosis[]> {
+  const host = [await examine('git', checkGit), await examine('App key', () => checkKey(settings.keyPath))];
+  const connection = await connectTo(repository, settings).catch((error: Error) => error);
+  if (connection instanceof Error) return [...host, obstacle('App', connection)];
+
+  const { patient, remote, about } = connection;
+  return [
+    ...host,
+    { name: 'App', ...ok(`${about.name} is installed on ${repository.owner}/${repository.repo}.`) },
+    ...(await diagnoseRepository(patient)),
+    ...(await probeRefs(patient, remote)),
+  ];
+}
+
+/** An error whose message is its own fix, and which keeps later checks from running. */
+export const obstacle = (name: string, { message }: Error): Diagnosis => ({
+  name,
+  ...fail('The repository could not be checked.', message),
+});
+
+async function checkGit(): Promise<Outcome> {
+  const version = (await git(['--version'], { cwd: '/' })).text();
+  const recent = semver.gte(semver.coerce(version) ?? '0.0.0', OLDEST_GIT);
+  return recent ? ok(version) : fail(`${version} is too old.`, `Install git ${OLDEST_GIT} or later.`);
+}
+
+async function checkKey(path: string | undefined): Promise<Outcome> {
+  if (!path) {
+    return warn(
+      'It comes from the environment, so who can read it is unknown.',
+      'Prefer PRIVATE_KEY_PATH on a runner host.',
+    );
+  }
+  const shared = (await stat(path)).mode & 0o077;
+  return shared
+    ? fail(`Other accounts can read ${path}.`, `Run \`chmod 600 ${path}\`.`)
+    : ok('Only its owner can read it.');
+}

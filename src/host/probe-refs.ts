@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Mirror, type Remote } from '../git/mirror.ts';
+import { listRefs } from '../git/remote.ts';
+import { REPORT_IT } from '../github/diagnose/behaviour.ts';
+import { examine, fail, ok, type Outcome, type Patient } from '../github/diagnose/patient.ts';
+import type { Diagnosis } from '../schema/result.ts';
+
+/** Tries what the journal and verdicts depend on, using refs of its own, which it then deletes. */
+export async function probeRefs(patient: Patient, remote: Remote): Promise<Diagnosis[]> {
+  const mirror = await Mirror.open(await mkdtemp(join(tmpdir(), 'slipway-doctor-')));
+  const prefix = `refs/slipway/doctor/${randomUUID()}`;
+  const [ref, other] = [`${prefix}-a`, `${prefix}-b`];
+  const tree = await mirror.edit(undefined, new Map([['probe', prefix]]));
+  const first = await mirror.commit({ tree, parents: [], message: 'Probe' });
+  const second = await mirror.commit({ tree, parents: [first], message: 'Probe again' });
+
+  async function probeLeases(): Promise<Outcome> {
+    const created = await mirror.push(remote, [{ ref, to: first, from: null }]);
+    if (!created.ok) {
+      const detail = 'detail' in created ? created.detail : created.reason;
+      return fail(`The push was refused: ${detail}`, 'Let the App push: check its permissions and any push rulesets.');
+    }
+    const late = await mirror.push(
+      remote,
+      [ref, other].map((name) => ({ ref: name, to: second, from: null })),
+    );
+    const refs = await listRefs(mirror.dir, remote, [ref, other]);
+    if (late.ok || refs.size !== 1 || refs.get(ref) !== first) return fail('A stale push moved a ref.', REPORT_IT);
+    return ok('refs/slipway/ takes pushes, and a stale one changes nothing.');
+  }
+
+  async function cleanUp(): Promise<Outcome> {
+    const left = await listRefs(mirror.dir, remote, [ref, other]);
+    const deleted = await mirror.push(
+      remote,
+      [...left.keys()].map((name) => ({ ref: name, to: null })),
+    );
+    return deleted.ok ? ok('They can be deleted.') : fail(`${ref} could not be deleted.`, REPORT_IT);
+  }
+
+  const diagnoses = [
+    await examine('Journal pushes', probeLeases),
+    await examine('Checks on candidates', () => probeCheckRun(patient, first)),
+    await examine('Working refs', cleanUp),
+  ];
+  mirror.objects.release();
+  await rm(mirror.dir, { recursive: true });
+  return diagnoses;
+}
+
+async function probeCheckRun({ octokit, repository }: Patient, commit: string): Promise<Outcome> {
+  const check = { name: 'Slipway doctor', head_sha: commit, external_id: commit, conclusion: 'success' } as const;
+  await octokit.request('POST /repos/{owner}/{repo}/check-runs', { ...repository, ...check });
+  const route = 'GET /repos/{owner}/{repo}/commits/{ref}/check-runs';
+  const { check_runs } = (await octokit.request(route, { ...repository, ref: commit })).data;
+  if (!check_runs.some((run) => run.external_id === commit)) return fail('A check run was not kept.', REPORT_IT);
+  if (check_runs.length > 1) return fail('A push outside refs/heads started CI.', REPORT_IT);
+  return ok('A commit on no branch can carry a verdict.');
+}

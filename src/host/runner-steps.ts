@@ -1,0 +1,98 @@
+import { CLAUDE_CODE_VERSION, CODEX_VERSION } from '../schema/version.ts';
+import { serviceSteps } from './service.ts';
+import type { Step } from './steps.ts';
+import type { System } from './system.ts';
+
+export interface RunnerHost {
+  system: System;
+  hostname: string;
+  account: string;
+  /** The repository or organisation that the runners serve. */
+  url: URL;
+  count: number;
+  codex: boolean;
+  tarball(): Promise<Uint8Array>;
+  token(): Promise<string>;
+}
+
+/** Outside the account's home, which the sandbox hides. */
+const AGENTS = '/opt/slipway';
+const PATH = `${AGENTS}/bin:/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin`;
+
+const homeOf = ({ system, account }: RunnerHost) => `${system === 'macOS' ? '/Users' : '/home'}/${account}`;
+const asRunner = ({ account }: RunnerHost, ...words: string[]) =>
+  ['sudo', '-H', '-u', account, 'env', `PATH=${PATH}`].concat(words);
+
+export function runnerSteps(host: RunnerHost): Step[] {
+  const instances = Array.from({ length: host.count }, (_, index) => instanceSteps(host, index + 1));
+  return [...accountSteps(host), ...toolSteps(host), ...instances.flat()];
+}
+
+function accountSteps(host: RunnerHost): Step[] {
+  const { system, account } = host;
+  const home = homeOf(host);
+  const create =
+    system === 'macOS'
+      ? ['sysadminctl', '-addUser', account, '-home', home]
+      : ['useradd', '--system', '--home-dir', home, account];
+  return [
+    { title: `Create the account ${account}`, run: ['sudo', ...create], unless: ['id', account] },
+    { title: 'Give it a private home', run: ['sudo', 'install', '-d', '-m', '700', '-o', account, home] },
+  ];
+}
+
+function toolSteps(host: RunnerHost): Step[] {
+  const [programs, install] =
+    host.system === 'macOS'
+      ? [['git', 'npm', 'rg'], 'brew install git node ripgrep']
+      : [['git', 'npm', 'rg', 'bwrap', 'socat'], 'sudo apt install git npm ripgrep bubblewrap socat'];
+  const agents = [`@anthropic-ai/claude-code@${CLAUDE_CODE_VERSION}`];
+  if (host.codex) agents.push(`@openai/codex@${CODEX_VERSION}`);
+  const npm = (verb: string, agent: string) => asRunner(host, 'npm', verb, '--global', '--prefix', AGENTS, agent);
+
+  return [
+    {
+      title: `Check that it can run ${programs.join(', ')}`,
+      run: asRunner(host, 'which', ...programs),
+      fix: `Install what is missing for every account: \`${install}\`.`,
+    },
+    { title: `Create ${AGENTS}`, run: ['sudo', 'install', '-d', '-m', '755', '-o', host.account, AGENTS] },
+    ...agents.map((agent) => ({ title: `Install ${agent}`, run: npm('install', agent), unless: npm('ls', agent) })),
+  ];
+}
+
+function instanceSteps(host: RunnerHost, number: number): Step[] {
+  const { system, hostname, account, url } = host;
+  const name = `slipway${url.pathname.replaceAll('/', '.')}.${number}`;
+  const dir = `${homeOf(host)}/${name}`;
+  const registered = asRunner(host, 'test', '-f', `${dir}/.runner`);
+  // On standard input, so that the token is in no list of processes.
+  const configure = 'cd "$0" && ACTIONS_RUNNER_INPUT_TOKEN=$(cat) exec ./config.sh --unattended --replace "$@"';
+  const identity = ['--url', url.href, '--name', `${hostname.slice(0, 48)}-slipway-${number}`, '--labels', 'slipway'];
+
+  return [
+    {
+      title: `Unpack runner ${number}`,
+      run: asRunner(host, 'sh', '-c', 'mkdir -p "$0" && tar -xzf - -C "$0"', dir),
+      input: { name: "the newest release of GitHub's runner", fetch: () => host.tarball() },
+      unless: registered,
+    },
+    {
+      title: `Register runner ${number}`,
+      run: asRunner(host, 'sh', '-c', configure, dir, ...identity),
+      input: { name: 'the registration token', fetch: () => host.token() },
+      unless: registered,
+      fix: 'A registration token lasts an hour, so you may need a new one.',
+    },
+    // Never restarted: it may be in the middle of paid work.
+    ...serviceSteps(system, {
+      name,
+      account,
+      command: [`${dir}/bin/runsvc.sh`],
+      cwd: dir,
+      env: { PATH, HOME: homeOf(host), ACTIONS_RUNNER_SVC: '1' },
+      log: `${dir}/service.log`,
+      restart: false,
+    }),
+  ];
+}

@@ -1,0 +1,78 @@
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { userInfo } from 'node:os';
+import { join } from 'node:path';
+import { execaSync } from 'execa';
+import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { downloadRunner } from '../../src/host/runner-release.ts';
+import { serviceSteps } from '../../src/host/service.ts';
+import { performSteps } from '../../src/host/steps.ts';
+import { CLAUDE_CODE_VERSION } from '../../src/schema/version.ts';
+import { build, newcomer } from './cli.ts';
+
+beforeAll(build);
+
+test.each([
+  ['macos', /launchctl bootstrap system/g],
+  ['linux', /systemctl enable/g],
+])('a dry run for %s prints valid shell for three runners that start at boot', async (os, atBoot) => {
+  const clone = newcomer({ SLIPWAY_RUNNER_TOKEN: 'hush' }).folder('clone');
+  await clone.git('init');
+  await clone.git('remote', 'add', 'origin', 'git@localhost:acme/shop.js.git');
+  const { stdout } = await clone.slipway('runner', '--dry-run', '--os', os);
+
+  expect(stdout.match(atBoot)).toHaveLength(3);
+  expect(stdout).toContain(`@anthropic-ai/claude-code@${CLAUDE_CODE_VERSION}`);
+  expect(stdout).toContain('--url https://github.com/acme/shop.js --name');
+  expect(stdout).not.toMatch(/hush|systemctl restart|launchctl unload/);
+  expect(execaSync('sh', ['-n'], { input: stdout }).exitCode).toBe(0);
+});
+
+test("runners may not share the App's account", async () => {
+  const args = ['runner', '--dry-run', '--repo', 'acme/shop', '--account', userInfo().username];
+  const { exitCode, stderr } = await newcomer()
+    .folder('.')
+    .slipway(...args);
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining("could read the App's key")]);
+});
+
+test('a path stays a path in a service file', () => {
+  const service = { name: 'a', account: 'b', command: ['/R&D 100%/$x'], cwd: '/', env: {}, log: '/l', restart: false };
+  expect(serviceSteps('Linux', service)[0].input).toContain('ExecStart="/R&D 100%%/$$x"');
+  expect(serviceSteps('macOS', service)[0].input).toContain('<string>/R&#38;D 100%/$x</string>');
+});
+
+test('steps skip what is done, fetch input only when needed, and stop at a failure', async () => {
+  const [file, never] = ['file', 'never'].map((name) => join(newcomer().home, name));
+  const fetch = vi.fn(async () => 'secret');
+  const write = { title: 'Write', run: ['tee', file], input: { name: 'it', fetch }, unless: ['test', '-f', file] };
+  const steps = [
+    write,
+    write,
+    { title: 'Fail', run: ['false'], fix: 'Mend it.' },
+    { title: 'Go', run: ['touch', never] },
+  ];
+
+  await expect(performSteps(steps)).rejects.toThrow('Mend it.');
+  expect([readFileSync(file, 'utf8'), fetch.mock.calls.length, existsSync(never)]).toEqual(['secret', 1, false]);
+});
+
+test('the runner is accepted only with its published checksum', async () => {
+  const digest = `sha256:${createHash('sha256').update('/osx-arm64').digest('hex')}`;
+  const server = createServer((request, response) => {
+    if (request.url !== '/repos/actions/runner/releases/latest') return void response.end(request.url);
+    const assets = ['linux-x64', 'osx-arm64'].map((host) => {
+      return { name: `actions-runner-${host}-2.1.0.tar.gz`, browser_download_url: `${api}/${host}`, digest };
+    });
+    response.setHeader('content-type', 'application/json').end(JSON.stringify({ assets }));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  const api = `http://127.0.0.1:${server.address().port}`;
+
+  expect(Buffer.from(await downloadRunner(api, 'macOS', 'arm64')).toString()).toBe('/osx-arm64');
+  await expect(downloadRunner(api, 'Linux', 'x64')).rejects.toThrow('checksum');
+  await expect(downloadRunner(api, 'Linux', 's390x')).rejects.toThrow('no runner');
+});
