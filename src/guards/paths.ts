@@ -1,0 +1,118 @@
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+
+const PROTECTED = new Set([
+  '.git',
+  '.github',
+  '.gitmodules',
+  '.slipway',
+  '.agents',
+  '.claude',
+  '.codex',
+  '.cursor',
+  '.gemini',
+  '.claude.json',
+  '.cursorrules',
+  '.mcp.json',
+  'agents.md',
+  'agents.override.md',
+  'claude.md',
+  'claude.local.md',
+  'gemini.md',
+]);
+
+/** Compares names as macOS does, where `.GitHub` and `.git\u200chub` both open `.github`. */
+export const isProtected = (path: string) =>
+  path
+    .normalize('NFKC')
+    .replace(/\p{Cf}/gu, '')
+    .toLowerCase()
+    .split(/[/\\]/)
+    .some((segment) => PROTECTED.has(segment));
+
+const PROGRAM =
+  /\.([cm]?[jt]sx?|vue|svelte|astro|pyi?|go|rs|swift|rb|php|java|kts?|scala|cs|c|cc|cpp|h|hpp|mm?|exs?|dart|lua|zig|sh|bash|zsh|sql)$/i;
+
+/** Source in a programming language, tests included. */
+export const isCode = (path: string) => PROGRAM.test(path);
+export const isPage = (path: string) => /\.x?html?$/i.test(path);
+export const isVisual = (path: string) => isPage(path) || /\.(css|scss|sass|less|styl)$/i.test(path);
+
+const TEST_FOLDER = /(^|\/)(tests?|__tests__|e2e)\//i;
+const TEST_DATA = /(^|\/)(__snapshots__|__mocks__|__fixtures__|testdata)\/|\.(snap|snapshot|ambr)$|(^|\/)conftest\.py$/;
+const TEST_NAME =
+  /[._-](test|spec)\.\w+$|(^|\/)(tests?\.\w+|test_[^/]*\.(py|rb|sh)|test-[^/]*\.[cm]?js)$|Tests?\.(swift|java|kt|cs|php)$/;
+
+/** Named the way test runners look for. */
+export const hasTestName = (path: string) => isCode(path) && TEST_NAME.test(path);
+export const inTestFolder = (path: string) => TEST_FOLDER.test(path);
+
+/** A test, or something only tests use: a snapshot, a fixture, a mock. */
+export const isTest = (path: string) => hasTestName(path) || inTestFolder(path) || TEST_DATA.test(path);
+
+const PROSE = /\.(md|mdx|markdown|rst|adoc)$|^docs?\/(?!.*requirements).*\.txt$/i;
+const PROSE_NAME =
+  /(^|\/)(readme|change(s|log)|history|news|licen[cs]e(-\w+)?|copying|notice|authors|contributing)(\.txt)?$/i;
+
+export const isDoc = (path: string) => (PROSE.test(path) || PROSE_NAME.test(path)) && !isTest(path);
+
+const MANIFEST =
+  /^(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|.*\.lockb?|deno\.jsonc?|pyproject\.toml|setup\.(py|cfg)|requirements.*\.(txt|in)|pipfile|go\.(mod|sum|work)|cargo\.toml|package\.(swift|resolved)|gemfile|composer\.json|pom\.xml|build\.gradle(\.kts)?)$/i;
+
+export const isManifestOrLockfile = (path: string) => MANIFEST.test(posix.basename(path));
+
+/** Matches whole words of a path, so that `useAuth.ts` concerns auth and `author.ts` does not. */
+function mentions(words: string) {
+  const pattern = new RegExp(`(?<![a-z])(${words})s?(?![a-z])`);
+  return (path: string) => pattern.test(path.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase());
+}
+
+const concernsAccess = mentions(
+  'o?auth[nz]?|authenticat[a-z]*|authori[sz][a-z]*|log.?in|sign.?(in|up)|session|password|credential|token|jwt|sso|permission|acl|rbac',
+);
+const concernsMoney = mentions('pay|payment|billing|checkout|invoice|refund|stripe|paypal|subscription');
+const concernsStoredData = mentions('migration|migrate|alembic|schema|sql|prisma');
+const concernsApi = mentions('api|openapi|swagger|graphql|proto|route|router|endpoint|d\\.ts');
+const concernsExposure = mentions(
+  'security|secret|crypto|encrypt[a-z]*|cookie|cors|csrf|saniti[sz][a-z]*|upload|webhook|server|middleware|handler|controller|admin|db|database|query|exec|shell|env|dockerfile',
+);
+const concernsInterface = mentions(
+  'ui|component|page|view|screen|template|layout|cli|locale|i18n|[jt]sx|vue|svelte|astro',
+);
+
+/** Auth, payments, migrations or public API: never fast-tracked. */
+export const isSensitive = (path: string) =>
+  [concernsAccess, concernsMoney, concernsStoredData, concernsApi].some((concerns) => concerns(path));
+
+export const touchesSecurity = (path: string) =>
+  !isDoc(path) && (isSensitive(path) || concernsExposure(path) || isManifestOrLockfile(path));
+
+export const touchesUx = (path: string) => !isDoc(path) && !isTest(path) && (isVisual(path) || concernsInterface(path));
+
+const WILDCARD = /[*?]|\{[^{}]*,/;
+const clean = (path: string) => posix.normalize(path.normalize('NFC')).replace(/\/$/, '');
+
+/** Whether a deliverable (a file, folder or glob) includes a path. Brackets are literal, as in `app/[id]/page.tsx`. */
+export function covers(deliverable: string, path: string): boolean {
+  const [pattern, file] = [clean(deliverable), clean(path)];
+  if (pattern === '.' || file === pattern || file.startsWith(`${pattern}/`)) return true;
+  if (!WILDCARD.test(pattern) || !file.startsWith(fixedEnds(pattern).start)) return false;
+  const glob = pattern.replace(/[[\]()|]/g, '\\$&');
+  return picomatch.isMatch(file, [glob, `${glob}/**`], { dot: true, nonegate: true, windows: false });
+}
+
+/** Whether two deliverables could name the same file. In doubt they do, which only costs parallelism. */
+export function overlaps(fileA: string, fileB: string): boolean {
+  if (covers(fileA, fileB) || covers(fileB, fileA)) return true;
+  if ([fileA, fileB].some((file) => !WILDCARD.test(file) && /\.\w+$/.test(file))) return false;
+  const [a, b] = [fixedEnds(clean(fileA)), fixedEnds(clean(fileB))];
+  const sameStart = a.start.startsWith(b.start) || b.start.startsWith(a.start);
+  return sameStart && (a.end.endsWith(b.end) || b.end.endsWith(a.end));
+}
+
+/** What every path under a glob or folder starts and ends with. */
+function fixedEnds(pattern: string) {
+  if (!WILDCARD.test(pattern)) return { start: `${pattern}/`, end: '' };
+  const parts = pattern.split(/[*?{}]/);
+  return { start: parts[0] ?? '', end: parts.at(-1) ?? '' };
+}
