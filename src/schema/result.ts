@@ -89,6 +89,8 @@ export const Result = z.object({
   /** Credentials in added lines. The bundle is then withheld. */
   secrets: z.array(z.object({ file: z.string(), line: z.int(), rule: z.string() })).default([]),
   diagnoses: z.array(Diagnosis).default([]),
+  /** How long the run took, without its time in the queue. */
+  seconds: z.number().nonnegative().optional(),
   /** Milliseconds from the Action's start to the agent's, without `setup` and checks. */
   startupMs: z.number().optional(),
 });

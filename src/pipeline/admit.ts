@@ -1,0 +1,80 @@
+import { overlaps } from '../guards/paths.ts';
+import { settingsFor } from '../schema/config.ts';
+import type { Advanced } from './advance.ts';
+import type { Job } from './job.ts';
+import { LANDING } from './landing.ts';
+import { stateOf, waitsOf } from './ledger.ts';
+import { LEAST_ALLOWANCE_USD, unreservedUsd } from './limits/spend.ts';
+import type { Outlook } from './outlook.ts';
+import type { Request } from './request.ts';
+import type { Task } from './task.ts';
+
+export interface Admitted<J extends Job> {
+  job: J;
+  request: Request;
+  allowanceUsd: number;
+}
+
+/**
+ * Hands out a repository's free slots, one at a time, to the job that has the fewest.
+ * The caller records each order before asking for the next.
+ */
+export function* admit<J extends Job>(jobs: Map<J, Advanced>, slots: number): Generator<Admitted<J>> {
+  const queues = new Map([...jobs].map(([job, advanced]) => [job, byUrgency(job, advanced)]));
+  for (;;) {
+    if ([...jobs.keys()].reduce((sum, { ledger }) => sum + ledger.open.size, 0) >= slots) return;
+    const [winner] = [...jobs]
+      .flatMap(([job, { outlook }]) => {
+        const request = queues.get(job)?.find((candidate) => mayRun(job, outlook, candidate));
+        return request ? [{ job, request }] : [];
+      })
+      .toSorted((a, b) => a.job.ledger.open.size - b.job.ledger.open.size || lastOrdered(a.job) - lastOrdered(b.job));
+    if (!winner) return;
+
+    const { job, request } = winner;
+    queues.set(job, queues.get(job)?.filter((other) => other !== request) ?? []);
+    const wanted = request.role ? settingsFor(job.config, request.role).allowanceUsd : 0;
+    yield { job, request, allowanceUsd: Math.min(wanted, Math.max(0, Math.floor(unreservedUsd(job) * 100) / 100)) };
+  }
+}
+
+const lastOrdered = ({ ledger }: Job) => Date.parse([...ledger.orders.values()].at(-1)?.at ?? '') || 0;
+
+function mayRun(job: Job, { tasks, steps }: Outlook, { task, role }: Request): boolean {
+  const { ledger, config } = job;
+  if (ledger.open.size >= config.parallel) return false;
+  if (role && (waitsOf(ledger, 'provider').length > 0 || unreservedUsd(job) < LEAST_ALLOWANCE_USD)) return false;
+
+  const rivals = tasks.filter((other) => other !== task && shareFiles(task, other)).map(({ id }) => id);
+  if ([...ledger.open.values()].some((order) => rivals.includes(order.task))) return false;
+  // A sprint under way keeps its files between orders, unless it is waiting for a person.
+  const isTaken = steps.some(
+    (step) => step.kind !== 'decide' && rivals.includes(step.task.id) && hasBegun(job, step.task),
+  );
+  return hasBegun(job, task) || !isTaken;
+}
+
+const shareFiles = (a: Task, b: Task) => a.owns.some((file) => b.owns.some((other) => overlaps(file, other)));
+
+function hasBegun({ ledger }: Job, { id }: Task): boolean {
+  const { round, candidate } = stateOf(ledger, id);
+  return round !== undefined || candidate !== undefined;
+}
+
+/** Landing frees others, so it goes first. Then the longest remaining path, then whatever is nearest its end. */
+function byUrgency(job: Job, { requests, outlook }: Advanced): Request[] {
+  if (requests.length < 2) return requests;
+  const lengths = new Map([[LANDING, Infinity]]);
+  const pathFrom = (task: Task): number => {
+    let length = lengths.get(task.id);
+    if (length === undefined) {
+      const dependants = outlook.tasks.filter(({ id, needs }) => needs.includes(task.id) && !outlook.done.has(id));
+      length = (task.contract?.complexity === 'complex' ? 2 : 1) + Math.max(0, ...dependants.map(pathFrom));
+      lengths.set(task.id, length);
+    }
+    return length;
+  };
+  return requests.toSorted(
+    (a, b) => pathFrom(b.task) - pathFrom(a.task) || Number(hasBegun(job, b.task)) - Number(hasBegun(job, a.task)),
+  );
+}

@@ -1,0 +1,110 @@
+import type { News } from '../schema/fact.ts';
+import { perform, performLanding } from './chores.ts';
+import { gateNews } from './gates.ts';
+import { record, type Draft, type Job } from './job.ts';
+import { LANDING, landingStep } from './landing.ts';
+import { waitsOf } from './ledger.ts';
+import { firstLimit } from './limits/limits.ts';
+import { isStopped, outlook, type Outlook } from './outlook.ts';
+import { toProduce, toProve, type Request } from './request.ts';
+import { needsRunner } from './task.ts';
+import { hold, holdsFor, lift } from './waits.ts';
+import type { Workshop } from './workshop.ts';
+
+export interface Advanced {
+  outlook: Outlook;
+  /** The orders that the job would like to run, within its limits. */
+  requests: Request[];
+  /** It is waiting for the repository's own CI, so it must be asked again. */
+  watching: boolean;
+}
+
+/** Takes every step that needs neither a runner nor a person, until none is left. */
+export async function advance(job: Draft, workshop: Workshop): Promise<Advanced> {
+  for (;;) {
+    const view = outlook(job);
+    const { news, requests, watching } = await turn(job, view, workshop);
+    if (news.length === 0) return { outlook: view, requests, watching };
+    record(job, ...news);
+  }
+}
+
+/** Stops at the first news, since any fact may change what comes next. */
+async function turn(job: Job, view: Outlook, workshop: Workshop) {
+  const { ledger } = job;
+  const requests: Request[] = [];
+  let watching = false;
+  const result = (news: News[]) => ({ news, requests, watching });
+
+  const chores = [
+    () => lift(expired(job, view)),
+    () => ending(job, view),
+    () => keepRecords(job, view, workshop),
+    () => gateNews(job, view),
+  ];
+  for (const chore of chores) {
+    const news = await chore();
+    if (news.length > 0) return result(news);
+  }
+
+  for (const step of view.steps) {
+    const { task } = step;
+    if (step.kind === 'produce') {
+      requests.push(toProduce(ledger, task, step.role));
+    } else if (step.kind === 'prove' && needsRunner(step.proof)) {
+      requests.push(toProve(ledger, task, step.proof));
+    } else {
+      const news = await perform(job, step, workshop);
+      if (news === 'pending') watching = true;
+      else if (news.length > 0) return result(news);
+    }
+  }
+
+  const ready = view.steps.filter(({ kind, task }) => kind === 'land' && task.delivers === 'code');
+  const landing = isStopped(ledger, LANDING)
+    ? undefined
+    : landingStep(
+        job,
+        ready.map(({ task }) => task),
+      );
+  if (landing?.kind === 'check') requests.push(landing.request);
+  else if (landing) return result(await performLanding(job, landing, workshop));
+
+  for (const request of requests) {
+    const tripped = request.task.id === 'doctor' ? undefined : firstLimit(request, job);
+    if (tripped) return result(hold(ledger, tripped));
+  }
+  return result([]);
+}
+
+/** Waits that time, or a change of plan, has made moot. */
+function expired({ ledger, now }: Job, { tasks, done }: Outlook) {
+  const isGone = (task?: string) =>
+    task !== undefined && task !== LANDING && (done.has(task) || !tasks.some(({ id }) => id === task));
+  return [
+    ...waitsOf(ledger, 'provider').filter(({ until }) => new Date(until) <= now),
+    ...waitsOf(ledger, 'hold').filter(({ task }) => isGone(task)),
+    ...waitsOf(ledger, 'decision').filter(
+      ({ task, finding }) => isGone(task) || ledger.findings.get(finding)?.state !== 'asking',
+    ),
+  ];
+}
+
+function ending({ ledger }: Job, { tasks, done }: Outlook): News[] {
+  if (ledger.route !== 'eval' || ledger.end || done.size < tasks.length) return [];
+  return [
+    { type: 'noted', notice: { about: 'evaluated' } },
+    { type: 'ended', how: 'evaluated' },
+  ];
+}
+
+async function keepRecords(job: Job, { wanted, done }: Outlook, workshop: Workshop): Promise<News[]> {
+  const { ledger, config } = job;
+  const isBranchInDoubt = holdsFor(ledger, 'push-refused', 'rewritten', 'records', 'journal', 'fault').length > 0;
+  if (!ledger.start || ledger.end || ledger.route === 'eval' || isBranchInDoubt) return [];
+  if (ledger.unrecorded.size > 0) return [{ type: 'moved', by: 'records', ...(await workshop.writeRecords(job)) }];
+
+  const isShipping = done.has('ship') || wanted.some(({ task }) => task.id === 'ship');
+  if (config.ship.records || !ledger.head.hasRecords || !isShipping) return [];
+  return [{ type: 'moved', by: 'cleaning', ...(await workshop.removeRecords(job)) }];
+}

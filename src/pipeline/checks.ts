@@ -1,0 +1,57 @@
+import type { Commands } from '../schema/config.ts';
+import type { Contract } from '../schema/contract.ts';
+import { keyOf } from '../schema/hash.ts';
+import type { Check } from '../schema/order.ts';
+import type { Job } from './job.ts';
+import { landedContracts } from './ledger.ts';
+import type { ChecksProof } from './task.ts';
+
+export const commandsOf = ({ ledger, config }: Job): Commands => ({ ...ledger.plan?.commands, ...config.commands });
+
+export function projectChecks(job: Job): Check[] {
+  const commands = commandsOf(job);
+  return [
+    ...(['setup', 'build', 'lint', 'test'] as const).flatMap((kind) => {
+      const run = commands[kind];
+      return run ? [{ kind, name: kind, run }] : [];
+    }),
+    ...job.config.checks.map(({ name, run }) => ({ kind: 'check' as const, name, run })),
+  ];
+}
+
+export const setupChecks = (job: Job) => projectChecks(job).filter(({ kind }) => kind === 'setup');
+
+/** Everything that must pass on `code`: the project's commands, and `verify` of the sprints in it. */
+export function checksOn(job: Job, code: string, landed: number[], arriving: Contract[] = []): ChecksProof {
+  const contracts = [
+    ...landedContracts(job.ledger).filter(
+      ({ sprint }) => landed.includes(sprint) && !arriving.some((other) => other.sprint === sprint),
+    ),
+    ...arriving,
+  ].toSorted((a, b) => a.sprint - b.sprint);
+
+  const checks = projectChecks(job);
+  for (const contract of contracts) {
+    const retired = contracts.flatMap((other) => (other === contract ? [] : (other.retires ?? [])));
+    for (const run of contract.verify) {
+      if (retired.includes(run) || retired.includes(contract.sprint)) continue;
+      if (!checks.some((check) => check.run === run)) checks.push({ kind: 'verify', name: verifyName(contract), run });
+    }
+  }
+  return {
+    kind: 'checks',
+    name: 'checks',
+    key: keyOf(
+      'checks',
+      code,
+      checks.map(({ run }) => run),
+    ),
+    checks,
+  };
+}
+
+export const verifyName = ({ sprint }: Contract) => `sprint ${sprint} verify`;
+
+/** Under which key the number of passing tests on `code` is kept. */
+export const testCountKey = (code: string, checks: Check[]) =>
+  keyOf('tests', code, checks.find(({ kind }) => kind === 'test')?.run);

@@ -1,0 +1,131 @@
+import type { News } from '../schema/fact.ts';
+import type { Finding } from '../schema/finding.ts';
+import type { Candidate } from '../schema/work.ts';
+import { checkFindings } from './conclude/checks.ts';
+import type { Job } from './job.ts';
+import type { LandingStep } from './landing.ts';
+import { stateOf, waitsOf } from './ledger.ts';
+import type { Step } from './next.ts';
+import { identify, toProducers } from './owners.ts';
+import type { Inspection, Task } from './task.ts';
+import { hold, wait } from './waits.ts';
+import type { Workshop } from './workshop.ts';
+
+/** Carries out a step that needs no runner. */
+export async function perform(job: Job, step: Step, workshop: Workshop): Promise<News[] | 'pending'> {
+  const { ledger } = job;
+  const { task } = step;
+  switch (step.kind) {
+    case 'join': {
+      const { round, parts, candidate: before } = stateOf(ledger, task.id);
+      if (!round) return [];
+      const commits = [...parts.values()].map(({ commit }) => commit);
+      const candidate = await workshop.join(job, task, round, commits);
+      const fresh = candidate.conflicted.filter((file) => !before?.conflicted.includes(file));
+      return [propose(job, task, 'agent', candidate, conflictFindings(fresh))];
+    }
+    case 'seed':
+    case 'refresh': {
+      const candidate = await (task.subject ? workshop.rebase(job, task) : workshop.seed(job, task.seed ?? ''));
+      return [propose(job, task, 'git', candidate, conflictFindings(candidate.conflicted))];
+    }
+    case 'decide': {
+      const { id, question } = step.finding;
+      if (!question || waitsOf(ledger, 'decision').some(({ finding }) => finding === id)) return [];
+      return [wait(ledger, { kind: 'decision', task: task.id, finding: id, question })];
+    }
+    case 'land':
+      return task.delivers === 'document' ? [{ type: 'adopted', task: task.id, inputs: task.inputs }] : [];
+    case 'prove': {
+      const { proof } = step;
+      const isInspection = proof.kind === 'guards' || proof.kind === 'preship' || proof.kind === 'ci';
+      return isInspection ? inspect(job, task, proof, workshop) : [];
+    }
+    case 'produce':
+      return [];
+  }
+}
+
+async function inspect(job: Job, task: Task, proof: Inspection, workshop: Workshop): Promise<News[] | 'pending'> {
+  const { ledger } = job;
+  const state = stateOf(ledger, task.id);
+  // It was sent back for this very code, and would only be sent back again.
+  if (state.repeated) return hold(ledger, { rule: 'identical', task: task.id });
+
+  const found = await workshop.inspect(job, task, proof);
+  if (found === 'pending') return found;
+  if ('stuck' in found) return hold(ledger, { rule: 'ci', task: task.id, detail: found.stuck });
+  const findings = identify(ledger, proof.kind === 'guards' ? ownFault(job, task) : task, found.findings);
+  const evidence = {
+    ...found,
+    task: task.id,
+    proof: proof.name,
+    key: proof.key,
+    verdict: findings.length > 0 ? ('NEEDS_WORK' as const) : ('PASS' as const),
+    commit: task.subject?.commit ?? ledger.head.commit,
+    attempt: state.attempts,
+    findings,
+  };
+  return [{ type: 'proved', evidence }];
+}
+
+export async function performLanding(
+  job: Job,
+  step: Exclude<LandingStep, { kind: 'check' }>,
+  workshop: Workshop,
+): Promise<News[]> {
+  const { head } = job.ledger;
+  const sendBack = async (task: Task, findings: Finding[]) => {
+    const candidate = await workshop.rebase(job, task);
+    return [propose(job, task, 'git', candidate, [...conflictFindings(candidate.conflicted), ...findings])];
+  };
+
+  switch (step.kind) {
+    case 'stack': {
+      const { tasks, commit, code } = await workshop.stack(job, step.tasks);
+      const [first] = step.tasks;
+      // Those that conflict only with others in this batch wait for the next.
+      if (first && !tasks.includes(first)) return sendBack(first, []);
+      const batch = tasks.map(({ id, subject }) => ({ task: id, candidate: subject?.commit ?? '' }));
+      return [{ type: 'stacked', batch, onto: head.commit, ontoCode: head.code, commit, code }];
+    }
+    case 'split':
+      return [{ type: 'split', tasks: step.tasks.map(({ id }) => id) }];
+    case 'bounce':
+      return sendBack(step.task, checkFindings(job, step.checks).map(afterMerging));
+    case 'push': {
+      // Records may have moved the head since the batch was checked. The code is the same.
+      const { commit, code } = step.batch.onto === head.commit ? step.batch : await workshop.stack(job, step.tasks);
+      if (code !== step.batch.code) throw new Error('The batch merged to other code than was checked.');
+      return [
+        ...step.tasks.map(({ id, contract }): News => ({ type: 'landed', task: id, contract })),
+        { type: 'moved', by: 'landing', commit, code },
+      ];
+    }
+  }
+}
+
+const propose = (job: Job, task: Task, by: 'agent' | 'git', candidate: Candidate, findings: Finding[]): News => ({
+  type: 'proposed',
+  task: task.id,
+  inputs: task.inputs,
+  by,
+  candidate,
+  findings: identify(job.ledger, ownFault(job, task), findings),
+});
+
+const ownFault = ({ ledger }: Job, { id, producers }: Task) => ({ id, route: toProducers(ledger, id, producers) });
+
+const conflictFindings = (files: string[]): Finding[] =>
+  files.map((file) => ({
+    severity: 'high',
+    cause: 'code',
+    title: 'Merge conflict',
+    detail: 'Newer work is merged into your workspace. Resolve this file so that both sides keep their intent.',
+    file,
+  }));
+
+const afterMerging = (finding: Finding): Finding => ({
+  ...finding,
+  detail: `This fails once the newer work, now in your workspace, is merged in.\n\n${finding.detail}`,
+});

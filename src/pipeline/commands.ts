@@ -1,0 +1,93 @@
+import type { Command } from '../schema/command.ts';
+import type { News } from '../schema/fact.ts';
+import type { Refusal } from '../schema/notice.ts';
+import { revise, type Remark } from './feedback.ts';
+import type { Job } from './job.ts';
+import { waitsOf, type Ledger } from './ledger.ts';
+import { budgetOf } from './limits/spend.ts';
+import { isApprover, signOff, type Person } from './reviews.ts';
+import { sprintId } from './task.ts';
+import { holdsFor, lift, wait } from './waits.ts';
+
+/** Commands that steer a job which has started. They only append facts. */
+export type Steering = Exclude<Command, { name: 'start' | 'prd' | 'docs' | 'plan' | 'build' | 'eval' | 'invalid' }>;
+
+export function obey(job: Job, command: Steering, person: Person, threads: Remark[] = []): News[] | Refusal {
+  const { ledger, config } = job;
+  const by = person.login;
+  if (!ledger.start) return 'no-job';
+  if (ledger.end?.how === 'cancelled' && command.name === 'resume') return [{ type: 'revived' }];
+  if (ledger.end) return 'finished';
+
+  switch (command.name) {
+    case 'revise': {
+      const remarks = [...(command.text ? [{ text: command.text }] : []), ...threads];
+      return remarks.length > 0 && ledger.prd && ledger.route !== 'eval'
+        ? [revise(job, by, remarks)]
+        : 'nothing-to-revise';
+    }
+    case 'replan': {
+      if (!ledger.draft || ledger.route === 'eval') return 'no-plan';
+      const held = waitsOf(ledger, 'hold').filter(({ task }) => task);
+      const text = command.text || 'Plan the remaining work again.';
+      return [...lift(held), { type: 'reset', by }, revise(job, by, [{ text }], 'plan')];
+    }
+    case 'answer':
+      return answer(ledger, by, command);
+    case 'retry':
+      return retry(ledger, person, command);
+    case 'budget':
+      return isApprover(config, person) ? budget(job, by, command.dollars) : 'not-approver';
+    case 'signoff': {
+      if (!isApprover(config, person)) return 'not-approver';
+      const ticked = signOff(job, command.login);
+      return ticked.length > 0 ? ticked : 'no-signoff';
+    }
+    case 'pause':
+      return waitsOf(ledger, 'pause').length > 0 ? [] : [wait(ledger, { kind: 'pause', by })];
+    case 'resume':
+      return waitsOf(ledger, 'pause').length > 0 ? lift(waitsOf(ledger, 'pause')) : 'not-paused';
+    case 'cancel':
+      return [{ type: 'ended', how: 'cancelled', cause: 'command' }];
+    default:
+      return [];
+  }
+}
+
+function answer(ledger: Ledger, by: string, { decision, text }: Command & { name: 'answer' }): News[] | Refusal {
+  const open = waitsOf(ledger, 'decision').filter(({ id }) => !decision || id === decision.toLowerCase());
+  const [asked] = open;
+  if (!asked) return 'no-decision';
+  if (open.length > 1) return 'which-decision';
+  const option = /^\d+$/.test(text) ? asked.question.options[Number(text) - 1] : undefined;
+  return [{ type: 'decided', decision: asked.id, by, answer: option ?? text }];
+}
+
+function retry(ledger: Ledger, person: Person, { sprint, text }: Command & { name: 'retry' }): News[] | Refusal {
+  const by = person.login;
+  const task = sprint === undefined ? undefined : sprintId(sprint);
+  const holds = waitsOf(ledger, 'hold').filter((held) => !task || held.task === task);
+  const isUntrusted = holdsFor(ledger, 'journal').length > 0;
+  if (isUntrusted && person.permission !== 'admin') return 'needs-admin';
+
+  const liftable = holds.filter(({ rule }) => rule !== 'stop' && rule !== 'config' && rule !== 'records');
+  if (holds.length === 0) return 'nothing-held';
+  if (liftable.length === 0) return holds[0]?.rule === 'stop' ? 'needs-budget' : 'needs-valid-file';
+  const guided = new Set(liftable.map((held) => held.task));
+  return [
+    ...(isUntrusted && !task ? [{ type: 'accepted' as const, by }] : []),
+    ...lift(liftable),
+    { type: 'reset', by, task, clearsAlarm: liftable.some(({ rule }) => rule === 'alarm') },
+    ...(text ? [...guided].map((each): News => ({ type: 'advised', by, text, task: each })) : []),
+  ];
+}
+
+function budget(job: Job, by: string, stop: number): News[] | Refusal {
+  const { ledger } = job;
+  if (stop <= ledger.spentUsd) return 'budget-too-low';
+  const old = budgetOf(job);
+  const alarm = (old.alarm * stop) / old.stop;
+  // Whoever sets a budget knows what has been spent: an alarm below that would only ring at once.
+  const ahead = alarm > ledger.spentUsd ? alarm : stop;
+  return [...lift(holdsFor(ledger, 'stop', 'alarm')), { type: 'budgeted', by, stop, alarm: ahead }];
+}

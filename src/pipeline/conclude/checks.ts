@@ -1,0 +1,86 @@
+import type { News } from '../../schema/fact.ts';
+import type { Finding } from '../../schema/finding.ts';
+import type { Check } from '../../schema/order.ts';
+import { isGreen, type CheckResult } from '../../schema/result.ts';
+import { testCountKey, verifyName } from '../checks.ts';
+import type { Job } from '../job.ts';
+import { identify, toProducers } from '../owners.ts';
+import type { Task } from '../task.ts';
+import type { Delivery } from './delivery.ts';
+
+export function checkFindings({ config }: Job, results: CheckResult[], task?: Task): Finding[] {
+  const failed = results.filter((result) => !isGreen(result));
+  const ran = failed.filter(({ status }) => status !== 'not-run');
+  return (ran.length > 0 ? ran : failed).map(({ kind, name, run, status, output }) => {
+    const isUnstartable = status === 'unstartable' && task?.contract && name === verifyName(task.contract);
+    const owner = kind === 'check' ? config.checks.find((check) => check.name === name)?.owner : undefined;
+    return {
+      severity: 'critical',
+      cause: isUnstartable ? 'spec' : (owner ?? 'code'),
+      title: `${name} ${isUnstartable ? 'cannot start' : 'fails'}: ${run}`,
+      detail: output,
+    };
+  });
+}
+
+export const passedTests = (results: CheckResult[]) => results.find(({ kind }) => kind === 'test')?.tests?.passed;
+
+export const countTests = (code: string, results: CheckResult[]): News[] =>
+  results.some(({ kind }) => kind === 'test')
+    ? [{ type: 'counted', key: testCountKey(code, results), passed: passedTests(results) ?? null }]
+    : [];
+
+/** The runner reports; what was ordered decides. A check that it left out did not pass. */
+const asOrdered = (ordered: Check[], reported: CheckResult[]): CheckResult[] =>
+  ordered.map((check) => {
+    const result = reported.find(({ run }) => run === check.run);
+    if (!result) return { ...check, status: 'not-run', output: 'The runner did not report this check.', seconds: 0 };
+    return { ...result, ...check, output: result.status === 'passed' ? '' : result.output };
+  });
+
+/** The evidence of the machine checks that ran at the start of an order. */
+export function concludeChecks(job: Job, task: Task | undefined, { ticket, order, result }: Delivery) {
+  const { ledger } = job;
+  if (!ticket.checksKey) return { isGreen: true, news: [] };
+
+  const checks = asOrdered(order.checks, result.checks);
+  const before =
+    passedTests(result.baseline ?? []) ?? ledger.testCounts.get(testCountKey(ticket.from.baseCode, checks));
+  const faults = checkFindings(job, checks, task);
+  if (faults.length === 0 && task?.delivers === 'code' && !task.contract?.changesTests?.length && !ticket.from.merges) {
+    faults.push(...fewerTests(before, passedTests(checks)));
+  }
+  const route = task?.delivers === 'code' ? toProducers(ledger, task.id, task.producers) : task?.route;
+  const findings = identify(ledger, { id: ticket.task, route: route ?? (() => ({})) }, faults);
+
+  // Two judges check the same candidate side by side. If either saw red, it is red.
+  const earlier = ledger.evidence.get(ticket.checksKey);
+  if (earlier && earlier.verdict !== 'PASS' && earlier.task === ticket.task && earlier.seq > ticket.seq) {
+    return { isGreen: false, news: [] };
+  }
+  const news: News[] = [
+    ...countTests(ticket.from.baseCode, result.baseline ?? []),
+    ...(ticket.code ? countTests(ticket.code, checks) : []),
+    {
+      type: 'proved',
+      evidence: {
+        task: ticket.task,
+        proof: 'checks',
+        key: ticket.checksKey,
+        verdict: faults.length > 0 ? 'NEEDS_WORK' : 'PASS',
+        commit: ticket.from.commit,
+        attempt: ticket.attempt,
+        order: ticket.id,
+        findings,
+        checks,
+      },
+    },
+  ];
+  return { isGreen: faults.length === 0, news };
+}
+
+function fewerTests(before: number | null | undefined, after: number | undefined): Finding[] {
+  if (typeof before !== 'number' || after === undefined || after >= before) return [];
+  const detail = `${before} tests passed before this change and ${after} pass now. Restore the ones that no longer run.`;
+  return [{ severity: 'critical', cause: 'code', title: 'Fewer tests pass than before', detail }];
+}

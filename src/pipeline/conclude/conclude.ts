@@ -1,0 +1,70 @@
+import type { News } from '../../schema/fact.ts';
+import { writesFiles } from '../../schema/role.ts';
+import { graph } from '../graph.ts';
+import type { Job } from '../job.ts';
+import { waitsOf } from '../ledger.ts';
+import { hold, wait } from '../waits.ts';
+import { concludeChecks } from './checks.ts';
+import type { Delivery, Reading } from './delivery.ts';
+import { readPlan, readPrd } from './documents.ts';
+import { readJudgement } from './judge.ts';
+import { keepWork, readWork } from './work.ts';
+
+const UNKNOWN_RESET_MS = 30 * 60_000;
+/** A reset time in the past must not become a tight loop. */
+const LEAST_WAIT_MS = 1000;
+
+/** Closes an order: what it cost, and what its result proves or produces. */
+export function conclude(job: Job, delivery: Delivery): News[] {
+  const { ticket, result, finishedAt, artifact } = delivery;
+  const { news, malformed } = result.ending === 'complete' ? read(job, delivery) : mishap(job, delivery);
+  const closed: News = {
+    type: 'closed',
+    order: ticket.id,
+    ending: malformed ? 'malformed' : result.ending,
+    detail: malformed?.join('\n').slice(0, 4000) ?? result.detail,
+    costUsd: result.costUsd ?? ticket.allowanceUsd,
+    estimated: result.costUsd === null && ticket.allowanceUsd > 0,
+    replays: delivery.order.resumes.find((id) => id === result.replays),
+    seconds: result.seconds,
+    denials: result.denials.length > 0 ? result.denials.slice(0, 20) : undefined,
+    finishedAt,
+    artifact,
+  };
+  return [closed, ...news];
+}
+
+function read(job: Job, delivery: Delivery): Reading {
+  const { ticket } = delivery;
+  const { role, key } = ticket;
+  const task = graph(job).find(({ id }) => id === ticket.task);
+
+  if (key) {
+    const proof = task?.proofs.flat().find((each) => each.key === key);
+    // Findings about work that has since been replaced would only mislead its owner.
+    const checks = concludeChecks(job, proof && task, delivery);
+    if (!task || proof?.kind !== 'judge' || !checks.isGreen) return { news: checks.news };
+    const judgement = readJudgement(job, task, proof, delivery);
+    return { ...judgement, news: [...checks.news, ...judgement.news] };
+  }
+  if (!task || !role) return { news: [] };
+  if (role === 'prd-writer') return readPrd(job, delivery);
+  if (role === 'planner') return readPlan(job, task, delivery);
+  return readWork(job, task, role, delivery);
+}
+
+function mishap({ ledger, now }: Job, delivery: Delivery): Reading {
+  const { ticket, result, work } = delivery;
+  const { ending, detail, resetsAt } = result;
+  const news = work && ticket.role && writesFiles(ticket.role) ? [keepWork(ticket.role, delivery)] : [];
+  if (ledger.end || ticket.task === 'doctor') return { news };
+
+  if (ending === 'credential') news.push(...hold(ledger, { rule: ending, detail }));
+  if (ending === 'unequipped') news.push(...hold(ledger, { rule: ending, task: ticket.task, detail }));
+  if (ending === 'usage-limit' && waitsOf(ledger, 'provider').length === 0) {
+    const reset = resetsAt ? Date.parse(resetsAt) : now.getTime() + UNKNOWN_RESET_MS;
+    const until = new Date(Math.max(reset, now.getTime() + LEAST_WAIT_MS)).toISOString();
+    news.push(wait(ledger, { kind: 'provider', until }));
+  }
+  return { news };
+}

@@ -1,0 +1,21 @@
+import type { FactOf, News } from '../../schema/fact.ts';
+import type { Order } from '../../schema/order.ts';
+import type { Result } from '../../schema/result.ts';
+import type { OrderState } from '../ledger.ts';
+
+/** What came back from a run, once the App has checked where it came from. */
+export interface Delivery {
+  ticket: OrderState;
+  order: Order;
+  result: Result;
+  /** Slipway's own commit of the files that the agent left. */
+  work?: Pick<FactOf<'produced'>, 'commit' | 'dropped'>;
+  finishedAt?: string;
+  artifact?: number;
+}
+
+/** What an answer led to, and why it could not be used, if it could not. */
+export interface Reading {
+  news: News[];
+  malformed?: string[];
+}

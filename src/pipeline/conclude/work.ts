@@ -1,0 +1,60 @@
+import type { WorkAnswer } from '../../schema/answers.ts';
+import type { News } from '../../schema/fact.ts';
+import type { Finding } from '../../schema/finding.ts';
+import { parseAnswer } from '../../schema/parse/answer.ts';
+import type { Role } from '../../schema/role.ts';
+import type { Job } from '../job.ts';
+import { identify } from '../owners.ts';
+import type { Task } from '../task.ts';
+import type { Delivery, Reading } from './delivery.ts';
+import { answersOf } from './documents.ts';
+
+/** Keeps whatever files an agent left, so that the next order starts from them. */
+export function keepWork(role: Role, { ticket, work }: Delivery, answer?: WorkAnswer, finished = false): News {
+  return {
+    type: 'produced',
+    task: ticket.task,
+    role,
+    inputs: ticket.inputs,
+    commit: ticket.from.commit,
+    ...work,
+    finished,
+    summary: answer?.summary ?? '',
+    pending: answer?.pending ?? [],
+    answers: finished ? answersOf(ticket, answer?.replies) : [],
+  };
+}
+
+export function readWork({ ledger }: Job, task: Task, role: Role, delivery: Delivery): Reading {
+  const { result } = delivery;
+  const parsed = parseAnswer('builder', result.answer);
+  if (!parsed.ok) return { news: [keepWork(role, delivery)], malformed: parsed.reasons };
+
+  const answer = parsed.value;
+  const red = result.secrets.length > 0;
+  const obstacles = red ? result.secrets.map(credential) : obstaclesIn(answer);
+  if (obstacles.length === 0) return { news: [keepWork(role, delivery, answer, true)] };
+
+  const route: Task['route'] = (finding) =>
+    finding.cause === 'spec' ? task.route(finding) : { owner: { task: task.id, role } };
+  const findings = identify(ledger, { id: task.id, route }, obstacles);
+  return { news: [keepWork(role, delivery, answer), { type: 'returned', task: task.id, red, findings }] };
+}
+
+function obstaclesIn({ status, summary, question }: WorkAnswer): Finding[] {
+  if (status === 'ready') return [];
+  if (status === 'blocked') {
+    return [{ severity: 'high', cause: 'spec', title: 'The work cannot be done as planned', detail: summary }];
+  }
+  const asked = question ?? { text: summary, options: [], recommendation: '' };
+  return [{ severity: 'high', cause: 'product', title: asked.text || 'A question', detail: summary, question: asked }];
+}
+
+const credential = ({ file, line, rule }: Delivery['result']['secrets'][number]): Finding => ({
+  severity: 'critical',
+  cause: 'code',
+  title: 'An added line holds a credential',
+  detail: `It matches ${rule}, so none of that attempt left the runner. Do the work again, reading it from the environment.`,
+  file,
+  line,
+});

@@ -1,0 +1,126 @@
+import type { Evidence } from '../schema/evidence.ts';
+import type { Notice } from '../schema/notice.ts';
+import type { WaitOf } from '../schema/wait.ts';
+import { gateKey } from './gates.ts';
+import { headChecks } from './head.ts';
+import type { Job } from './job.ts';
+import { pullOf, waitsOf, type Dated, type Ledger, type Tracked } from './ledger.ts';
+import { isStopped, type Outlook } from './outlook.ts';
+import { ciKey, preshipKey } from './tasks/ship.ts';
+import { holdsFor } from './waits.ts';
+
+/** A wait that needs a person. */
+export type Call = WaitOf<'gate' | 'decision' | 'hold'>;
+
+/** Something to do on GitHub exactly once. The dashboard is not among them: it is redrawn whenever it differs. */
+export type Effect =
+  | { kind: 'dispatch'; order: string; hash: string }
+  | { kind: 'cancel'; run: number }
+  | { kind: 'pull' }
+  | { kind: 'gate'; wait: WaitOf<'gate'> }
+  | { kind: 'call'; wait: WaitOf<'decision' | 'hold'> }
+  | { kind: 'notice'; notice: Notice; on?: number }
+  | { kind: 'notify'; about: Call | 'runner-offline' | 'shipped' }
+  | { kind: 'reaction'; comment?: number }
+  | { kind: 'reply'; thread: number; finding: Tracked }
+  | { kind: 'verdict'; evidence: Dated<Evidence>; commit: string }
+  | { kind: 'merge'; commit: string }
+  | { kind: 'release'; version: string; commit: string }
+  | { kind: 'close' };
+
+type Keyed = [key: string, effect: Effect];
+
+/** What GitHub should show and does not yet, by key, most pressing first. */
+export function desired(job: Job, view: Outlook): Map<string, Effect> {
+  const { ledger } = job;
+  const opensPull = ledger.head.pushed && !ledger.end;
+  const all: Keyed[] = [
+    ...runs(ledger),
+    ...(opensPull ? [['pull', { kind: 'pull' }] satisfies Keyed] : []),
+    ...replies(ledger),
+    ...verdicts(job),
+    ...calls(ledger),
+    ...shipping(job, view),
+  ];
+  return new Map(all.filter(([key]) => !ledger.published.has(key)));
+}
+
+function* runs(ledger: Ledger): Generator<Keyed> {
+  for (const { id, hash, binding, stoppingSince } of ledger.open.values()) {
+    if (!binding) yield [`dispatch:${id}`, { kind: 'dispatch', order: id, hash }];
+    else if (stoppingSince) yield [`cancel:${id}`, { kind: 'cancel', run: binding.run }];
+  }
+}
+
+function* replies(ledger: Ledger): Generator<Keyed> {
+  for (const { source, comment, opening } of ledger.heard.values()) {
+    if (comment || opening) yield [`reaction:${source}`, { kind: 'reaction', comment }];
+  }
+  for (const { seq, notice, on } of ledger.notices) {
+    yield [`notice:${seq}`, { kind: 'notice', notice, on }];
+    if (notice.about === 'runner-offline') yield [`notify:${seq}`, { kind: 'notify', about: notice.about }];
+  }
+  for (const finding of ledger.findings.values()) {
+    const { id, thread, state, owner } = finding;
+    // A document is on the branch as soon as it is drafted; code only once it has landed.
+    const isShown = state === 'closed' || (state === 'answered' && (owner?.task === 'prd' || owner?.task === 'plan'));
+    if (thread && isShown) yield [`reply:${id}`, { kind: 'reply', thread, finding }];
+  }
+}
+
+function* calls(ledger: Ledger): Generator<Keyed> {
+  if (ledger.end) return;
+  for (const wait of ledger.waits.values()) {
+    if (wait.kind === 'pause' || wait.kind === 'provider') continue;
+    const key = wait.kind === 'gate' ? gateKey(wait.id) : `call:${wait.id}`;
+    yield [key, wait.kind === 'gate' ? { kind: 'gate', wait } : { kind: 'call', wait }];
+    yield [`notify:${wait.id}`, { kind: 'notify', about: wait }];
+  }
+}
+
+export const verdictKey = ({ seq }: Dated<Evidence>, commit: string) => `verdict:${seq}:${commit.slice(0, 12)}`;
+
+/** Green machine checks are shown inside their judge's verdict, and pre-ship inside that of its last row, CI. */
+const standsAlone = ({ proof, verdict, task }: Evidence) =>
+  ['guards', 'checks', 'preship'].includes(proof)
+    ? verdict !== 'PASS'
+    : !['approval', 'signoff', 'architect'].includes(proof) && task !== 'doctor';
+
+function* verdicts(job: Job): Generator<Keyed> {
+  const { ledger } = job;
+  const on = (commit: string, evidence: Dated<Evidence>): Keyed => [
+    verdictKey(evidence, commit),
+    { kind: 'verdict', evidence, commit },
+  ];
+  const shown = ledger.history.filter(standsAlone);
+  for (const evidence of shown) yield on(evidence.commit, evidence);
+  if (ledger.end || !ledger.head.pushed) return;
+
+  // The head also shows the verdict behind each hold, and the full set at the ship gate.
+  for (const { task } of waitsOf(ledger, 'hold')) {
+    const last = shown.findLast((evidence) => evidence.task === task);
+    if (last && last.verdict !== 'PASS') yield on(ledger.head.commit, last);
+  }
+  if (!waitsOf(ledger, 'gate').some(({ gate }) => gate === 'ship')) return;
+  const judged = shown.filter(({ summary, verdict }) => summary !== undefined && verdict === 'PASS');
+  const latest = new Map(judged.map((evidence) => [`${evidence.task} ${evidence.proof}`, evidence]));
+  const machine = [headChecks(job).key, ciKey(job)].flatMap((key) => ledger.evidence.get(key) ?? []);
+  for (const evidence of [...latest.values(), ...machine]) yield on(ledger.head.commit, evidence);
+}
+
+function* shipping(job: Job, { approved }: Outlook): Generator<Keyed> {
+  const { ledger, config } = job;
+  const { end, head } = ledger;
+  if (!end && approved && config.ship.merge === 'on-approval' && pullOf(ledger) && !isStopped(ledger)) {
+    yield [`merge:${head.commit}`, { kind: 'merge', commit: head.commit }];
+  }
+  if (end?.how !== 'shipped' || holdsFor(ledger, 'journal').length > 0) return;
+
+  const version = ledger.evidence.get(preshipKey(job))?.version;
+  const isBumped = ledger.plan !== undefined && ledger.plan.bump !== 'none' && config.ship.version;
+  if (version && isBumped && end.commit && config.ship.release !== 'none') {
+    yield ['release', { kind: 'release', version, commit: end.commit }];
+  }
+  yield ['close', { kind: 'close' }];
+  yield ['notify:shipped', { kind: 'notify', about: 'shipped' }];
+}

@@ -1,0 +1,41 @@
+import type { Raised } from '../../schema/evidence.ts';
+import { ownedBy, type Ledger, type Tracked } from '../ledger.ts';
+
+export function raise(ledger: Ledger, raiser: string, source: string, findings: Raised[]): void {
+  for (const finding of findings) {
+    const known = ledger.findings.get(finding.id);
+    // One lens noting what another found blocking does not let it go.
+    if (!finding.owner && known?.state === 'due' && known.source !== source) continue;
+    const asks = finding.question && known?.decision === undefined;
+    const state: Tracked['state'] = !finding.owner ? 'note' : asks ? 'asking' : 'due';
+    ledger.findings.set(finding.id, {
+      ...finding,
+      raiser,
+      source,
+      state,
+      fixes: known?.fixes ?? 0,
+      decision: known?.decision,
+    });
+  }
+}
+
+/** A proof that runs again closes whatever it found before and no longer finds. */
+export function recheck(ledger: Ledger, raiser: string, source: string, findings: Raised[]): void {
+  for (const known of ledger.findings.values()) {
+    if (known.raiser === raiser && known.source === source && !known.deferred) known.state = 'closed';
+  }
+  raise(ledger, raiser, source, findings);
+}
+
+export function answer(ledger: Ledger, answers: { id: string; reply?: string }[]): void {
+  for (const { id, reply } of answers) {
+    const finding = ledger.findings.get(id);
+    if (finding?.state === 'due') Object.assign(finding, { state: 'answered', fixes: finding.fixes + 1, reply });
+  }
+}
+
+export function settle(ledger: Ledger, task: string): void {
+  for (const finding of ownedBy(ledger, task)) {
+    if (finding.state === 'answered') Object.assign(finding, { state: 'closed', fixedSeq: ledger.seq });
+  }
+}

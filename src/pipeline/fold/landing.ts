@@ -1,0 +1,49 @@
+import { settle } from './findings.ts';
+import { dated, taskIn, type Folds } from './state.ts';
+
+export const landingFolds = {
+  adopted(ledger, { task, inputs }) {
+    taskIn(ledger, task).landed = dated(ledger, { inputs });
+    settle(ledger, task);
+    if (task === 'plan') ledger.plan = ledger.draft?.plan;
+  },
+  stacked(ledger, fact) {
+    ledger.batch = dated(ledger, fact);
+  },
+  split(ledger, { tasks }) {
+    ledger.batch = undefined;
+    for (const task of tasks) taskIn(ledger, task).single = true;
+  },
+  landed(ledger, { task, contract }) {
+    const state = taskIn(ledger, task);
+    const { candidate } = state;
+    if (!candidate) return;
+    state.landed = dated(ledger, { inputs: candidate.inputs, contract });
+    state.landings.push(candidate);
+    state.candidate = undefined;
+    state.seenCode.clear();
+    ledger.batch = undefined;
+    settle(ledger, task);
+    if (contract) ledger.unrecorded.add(task);
+    if (!candidate.merges) return;
+    ledger.base = candidate.merges;
+    // Each merge of the default branch is new work, with its own attempts.
+    state.charged = 0;
+    if (ledger.drift?.commit === candidate.merges) ledger.drift = undefined;
+  },
+  moved(ledger, { by, commit, code, at }) {
+    const hasRecords = by === 'records' || (by !== 'cleaning' && ledger.head.hasRecords);
+    ledger.head = { commit, code, at, pushed: true, hasRecords };
+    if (by === 'records') ledger.unrecorded.clear();
+  },
+  drifted(ledger, fact) {
+    ledger.drift = fact;
+  },
+  'caught-up'(ledger, { commit }) {
+    ledger.base = commit;
+    ledger.drift = undefined;
+    // A person merged the default branch in, so Slipway's own merge is moot.
+    ledger.tasks.delete('sync');
+    for (const finding of ledger.findings.values()) if (finding.owner?.task === 'sync') finding.state = 'closed';
+  },
+} satisfies Partial<Folds>;

@@ -1,0 +1,51 @@
+import type { Ending } from '../../schema/result.ts';
+import type { OrderState } from '../ledger.ts';
+import { countAttempt, dated, taskIn, type Folds } from './state.ts';
+
+/** Endings that are the agent's own doing, and so cost an attempt. */
+const CHARGED: Ending[] = ['malformed', 'allowance', 'timeout', 'oversized'];
+
+export const orderFolds = {
+  ordered(ledger, { ticket }) {
+    const order: OrderState = dated(ledger, ticket);
+    ledger.orders.set(order.id, order);
+    ledger.open.set(order.id, order);
+    ledger.peakOrders = Math.max(ledger.peakOrders, ledger.open.size);
+    const state = taskIn(ledger, order.task);
+    if (!order.key) state.round ??= order.from;
+  },
+  bound(ledger, fact) {
+    const order = ledger.open.get(fact.order);
+    if (order) order.binding ??= fact;
+    ledger.intents.delete(`dispatch:${fact.order}`);
+  },
+  running(ledger, fact) {
+    const order = ledger.open.get(fact.order);
+    if (order) order.runningSince ??= fact.at;
+  },
+  stopping(ledger, fact) {
+    const order = ledger.open.get(fact.order);
+    if (order) order.stoppingSince ??= fact.at;
+  },
+  closed(ledger, fact) {
+    const order = ledger.open.get(fact.order);
+    if (!order) return;
+    order.closed = fact;
+    ledger.open.delete(order.id);
+
+    // A replayed result brings the true cost of the run that was charged an estimate.
+    const replayed = fact.replays ? ledger.orders.get(fact.replays) : undefined;
+    if (replayed?.closed) {
+      ledger.spentUsd -= replayed.closed.costUsd;
+      replayed.closed = { ...replayed.closed, costUsd: 0, estimated: false };
+    }
+    ledger.spentUsd = Math.round((ledger.spentUsd + fact.costUsd) * 1e6) / 1e6;
+
+    const state = taskIn(ledger, order.task);
+    if (fact.ending === 'complete') state.mishaps.delete(order.actor);
+    else state.mishaps.set(order.actor, [...(state.mishaps.get(order.actor) ?? []), fact]);
+    if (!CHARGED.includes(fact.ending)) return;
+    if (order.key) state.charged += 1;
+    else countAttempt(state);
+  },
+} satisfies Partial<Folds>;

@@ -1,0 +1,74 @@
+import type { FactOf } from '../../schema/fact.ts';
+import type { Ledger } from '../ledger.ts';
+import { answer, raise, recheck } from './findings.ts';
+import { countAttempt, dated, resetCounters, taskIn, type Folds } from './state.ts';
+
+export const workFolds = {
+  'prd-drafted'(ledger, fact) {
+    ledger.prd = dated(ledger, fact);
+    drafted(ledger, 'prd', fact);
+  },
+  'plan-drafted'(ledger, fact) {
+    ledger.draft = dated(ledger, fact);
+    drafted(ledger, 'plan', fact);
+  },
+  produced(ledger, fact) {
+    const state = taskIn(ledger, fact.task);
+    state.parts.set(fact.role, fact);
+    state.products.push(fact);
+    answer(ledger, fact.answers);
+  },
+  returned(ledger, { task, red, findings }) {
+    const state = taskIn(ledger, task);
+    countAttempt(state);
+    if (red) state.red.add(state.attempts);
+    raise(ledger, task, 'producer', findings);
+  },
+  proposed(ledger, { task, inputs, by, candidate, findings }) {
+    const state = taskIn(ledger, task);
+    if (by === 'agent') {
+      countAttempt(state);
+      if (state.candidate?.inputs !== inputs) state.seenCode.clear();
+      state.repeated = state.seenCode.has(candidate.code);
+      state.seenCode.add(candidate.code);
+    }
+    const touched = by === 'agent' || (state.candidate?.touched ?? false);
+    state.candidate = dated(ledger, { ...candidate, inputs, touched });
+    state.round = undefined;
+    state.single = false;
+    state.parts.clear();
+    raise(ledger, task, 'merge', findings);
+  },
+
+  surveyed(ledger, fact) {
+    ledger.survey = fact;
+  },
+  counted(ledger, { key, passed }) {
+    ledger.testCounts.set(key, passed);
+  },
+  proved(ledger, fact) {
+    const evidence = dated(ledger, fact.evidence);
+    const { task, proof, verdict, attempt } = evidence;
+    ledger.evidence.set(evidence.key, evidence);
+    ledger.history.push(evidence);
+    recheck(ledger, task, proof, evidence.findings);
+
+    const state = taskIn(ledger, task);
+    if (verdict === 'PASS') {
+      if (proof === 'checks') state.red.clear();
+      return;
+    }
+    state.failures.set(proof, (state.failures.get(proof) ?? 0) + 1);
+    if (proof === 'checks' || proof === 'guards') state.red.add(attempt);
+  },
+} satisfies Partial<Folds>;
+
+function drafted(ledger: Ledger, task: string, { author, answers }: FactOf<'prd-drafted' | 'plan-drafted'>): void {
+  const state = taskIn(ledger, task);
+  state.round = undefined;
+  answer(ledger, answers);
+  if (author === 'agent') countAttempt(state);
+  // What a person wrote is on the branch already, in their own formatting.
+  if (author === 'person') resetCounters(ledger, task);
+  else ledger.unrecorded.add(task);
+}

@@ -1,0 +1,43 @@
+import type { News } from '../schema/fact.ts';
+import type { Gate } from '../schema/role.ts';
+import type { Job } from './job.ts';
+import { passed, waitsOf, type Ledger } from './ledger.ts';
+import { isStopped, type Outlook } from './outlook.ts';
+import { lift, wait } from './waits.ts';
+
+/** Opens the gate that the job has reached, and withdraws one whose content has changed. */
+export function gateNews({ ledger }: Job, { wanted }: Outlook): News[] {
+  const [reached] = wanted.flatMap((step) =>
+    step.kind === 'prove' && step.proof.kind === 'approval' ? [{ ...step.proof, task: step.task.id }] : [],
+  );
+  const open = waitsOf(ledger, 'gate');
+  const stale = open.filter(({ key }) => key !== reached?.key);
+  if (stale.length > 0) return lift(stale);
+  if (!reached || open.length > 0 || isStopped(ledger, reached.task)) return [];
+
+  const { gate, key, task, standing } = reached;
+  if (standing)
+    return [approve(ledger, { gate, key }), { type: 'noted', notice: { about: 'standing-approval', gate } }];
+  return [wait(ledger, { kind: 'gate', task, gate, key, commit: ledger.head.commit })];
+}
+
+export const gateKey = (id: string) => `gate:${id}`;
+
+/** The open gate, once GitHub shows it. Only then can an approval count. */
+export function openGate(ledger: Ledger) {
+  const [gate] = waitsOf(ledger, 'gate');
+  const opening = gate && ledger.published.get(gateKey(gate.id));
+  if (!gate || !opening?.openedAt) return undefined;
+  const isApproved = passed(ledger, gate.key);
+  return { ...gate, openedAt: opening.openedAt, lastReview: opening.lastReview ?? 0, isApproved };
+}
+
+export const approve = (
+  ledger: Ledger,
+  { gate, key }: { gate: Gate; key: string },
+  by?: string,
+  proof: 'approval' | 'signoff' = 'approval',
+): News => ({
+  type: 'proved',
+  evidence: { task: gate, proof, key, verdict: 'PASS', commit: ledger.head.commit, attempt: 0, findings: [], by },
+});

@@ -1,0 +1,32 @@
+import type { Job } from './job.ts';
+import type { Task } from './task.ts';
+import { docsTask } from './tasks/docs.ts';
+import { evaluationTask } from './tasks/evaluation.ts';
+import { fixTasks } from './tasks/fix.ts';
+import { planTask } from './tasks/plan.ts';
+import { prdTask } from './tasks/prd.ts';
+import { reviewTasks } from './tasks/review.ts';
+import { shipTask } from './tasks/ship.ts';
+import { sprintTask } from './tasks/sprint.ts';
+import { suiteTask } from './tasks/suite.ts';
+import { syncTasks } from './tasks/sync.ts';
+
+const ids = (...tasks: Task[][]) => tasks.flat().map(({ id }) => id);
+
+/** The job's tasks as they stand now, in the order of the line. */
+export function graph(job: Job): Task[] {
+  const { route, draft, plan } = job.ledger;
+  if (!route) return [];
+  if (route === 'eval') return (draft?.plan.sprints ?? []).map((contract) => evaluationTask(job, contract));
+
+  const documents = route === 'docs' ? [prdTask(job)] : [prdTask(job), planTask(job)];
+  const sprints = (plan?.sprints ?? []).map((contract) => sprintTask(job, contract));
+  const built = ids(documents, sprints);
+  const reviews = route === 'docs' ? [] : reviewTasks(job, built);
+  const fixes = fixTasks(job, built);
+  const sync = syncTasks(job, [...built, ...ids(reviews, fixes)]);
+  const suite = suiteTask(job, [...built, ...ids(fixes, sync)]);
+  const docs = docsTask(job, [...built, ...ids(reviews, fixes, sync)]);
+  const line = [...documents, ...sprints, ...reviews, ...fixes, ...sync, suite, docs];
+  return [...line, shipTask(job, ids(line))];
+}

@@ -1,0 +1,25 @@
+import type { Job } from '../job.ts';
+import type { OrderState } from '../ledger.ts';
+import type { Limit } from './limit.ts';
+
+/** When an order ran, in milliseconds. Time in GitHub's queue is left out. */
+export function spanOf({ closed, runningSince }: OrderState, now: Date): [number, number] {
+  const end = closed ? Date.parse(closed.finishedAt ?? closed.at) : now.getTime();
+  if (closed?.seconds !== undefined) return [end - closed.seconds * 1000, end];
+  return [Math.min(end, runningSince ? Date.parse(runningSince) : end), end];
+}
+
+/** Time with at least one order running. */
+export function runningMs({ ledger, now }: Job, fromSeq = 0): number {
+  const spans = [...ledger.orders.values()].filter(({ seq }) => seq > fromSeq).map((order) => spanOf(order, now));
+  let total = 0;
+  let counted = -Infinity;
+  for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
+    total += Math.max(0, end - Math.max(start, counted));
+    counted = Math.max(counted, end);
+  }
+  return total;
+}
+
+export const wallClock: Limit = (_request, job) =>
+  runningMs(job, job.ledger.clockFrom) >= job.config.budget.hours * 3_600_000 ? { rule: 'clock' } : undefined;

@@ -1,0 +1,83 @@
+import type { Config } from '../schema/config.ts';
+import type { News } from '../schema/fact.ts';
+import type { Notice } from '../schema/notice.ts';
+import { approve, openGate } from './gates.ts';
+import type { Job } from './job.ts';
+import { passed, waitsOf } from './ledger.ts';
+import { outlook } from './outlook.ts';
+import { signoffsOf } from './tasks/ship.ts';
+
+export interface Person {
+  login: string;
+  isBot: boolean;
+  permission: 'admin' | 'write' | 'read' | 'none';
+}
+
+const isAmong = (logins: string[], login: string) =>
+  logins.some((listed) => listed.replace(/^@/, '').toLowerCase() === login.toLowerCase());
+
+export const isWriter = ({ isBot, permission }: Person) => !isBot && (permission === 'admin' || permission === 'write');
+
+export const isApprover = ({ gates }: Config, person: Person) =>
+  isWriter(person) && (gates.approvers.length === 0 || isAmong(gates.approvers, person.login));
+
+/** Agents hear only from writers and sign-off people. */
+export const isHeard = ({ gates }: Config, person: Person) =>
+  isWriter(person) || (!person.isBot && gates.signoff.some(({ by }) => isAmong(by, person.login)));
+
+/** The unticked sign-offs that are this person's to give. */
+export const signOff = (job: Job, login: string): News[] =>
+  signoffsOf(job)
+    .filter(({ key, by }) => isAmong(by, login) && !passed(job.ledger, key))
+    .map(({ key }) => approve(job.ledger, { gate: 'ship', key }, login, 'signoff'));
+
+export interface Approval {
+  id: number;
+  person: Person;
+  submittedAt: string;
+  /** It was made on a commit that holds exactly the open gate's content. */
+  sawContent: boolean;
+  /** Someone asked for changes in the same pass. */
+  isContested: boolean;
+  remarks: string[];
+}
+
+export function weighApproval(job: Job, approval: Approval): News[] {
+  const { ledger, config } = job;
+  const { id, person, submittedAt, sawContent, isContested, remarks } = approval;
+  const { login } = person;
+  const gate = openGate(ledger);
+  if (!isHeard(config, person)) return [];
+
+  const uncounted = (why: Extract<Notice, { about: 'uncounted-approval' }>['why']): News[] =>
+    isApprover(config, person) ? [{ type: 'noted', notice: { about: 'uncounted-approval', login, why } }] : [];
+  if (isContested) return uncounted('changes-requested');
+  if (!gate) return uncounted(waitsOf(ledger, 'gate').length > 0 ? 'too-early' : 'no-gate');
+  if (id <= gate.lastReview || Date.parse(submittedAt) < Date.parse(gate.openedAt)) return uncounted('too-early');
+  if (!sawContent) return uncounted('other-content');
+
+  return [
+    ...(gate.gate === 'ship' ? signOff(job, login) : []),
+    ...(isApprover(config, person) && !gate.isApproved ? [approve(ledger, gate, login)] : []),
+    ...remarks.map((text): News => ({ type: 'advised', by: login, text })),
+  ];
+}
+
+/** An approver's merge at an open ship gate, with every sign-off ticked, counts as approval. */
+export function weighMerge(job: Job, merger: Person | undefined, commit: string | undefined): News[] {
+  const { ledger, config } = job;
+  const shipped: News = { type: 'ended', how: 'shipped', commit };
+  const { approved, steps } = outlook(job);
+  if (approved && !ledger.end) return [shipped];
+
+  const gate = waitsOf(ledger, 'gate').find(
+    (open) => open.gate === 'ship' && steps.some((step) => step.kind === 'prove' && step.proof.key === open.key),
+  );
+  const isSignedOff = signoffsOf(job).every(({ key }) => passed(ledger, key));
+  if (gate && isSignedOff && merger && isApprover(config, merger))
+    return [approve(ledger, gate, merger.login), shipped];
+  return [
+    { type: 'noted', notice: { about: 'merged-without-passing' } },
+    { type: 'ended', how: 'merged-without-passing', commit },
+  ];
+}

@@ -1,0 +1,64 @@
+import type { Status } from '../schema/status.ts';
+import { openGate } from './gates.ts';
+import type { Job } from './job.ts';
+import { ordersOf, stateOf, waitsOf } from './ledger.ts';
+import type { Outlook } from './outlook.ts';
+import { sprintId } from './task.ts';
+
+// Computed for display. Nothing here drives a decision.
+
+export type Stage =
+  | 'prd'
+  | 'plan'
+  | 'build'
+  | 'review'
+  | 'fix'
+  | 'sync'
+  | 'docs'
+  | 'ship'
+  | 'shipped'
+  | 'cancelled'
+  | 'merged-without-passing'
+  | 'evaluated';
+
+const STAGES: Record<string, Stage> = {
+  prd: 'prd',
+  plan: 'plan',
+  sprint: 'build',
+  review: 'review',
+  fix: 'fix',
+  sync: 'sync',
+  docs: 'docs',
+};
+
+export const stageOfTask = (task: string): Stage => STAGES[task.split(':')[0] ?? ''] ?? 'ship';
+
+export function stageOf({ ledger }: Job, { tasks, done }: Outlook): Stage {
+  return ledger.end?.how ?? stageOfTask(tasks.find(({ id }) => !done.has(id))?.id ?? 'ship');
+}
+
+export function waitingFor({ ledger }: Job, { steps, approved }: Outlook): Status['waitingFor'] {
+  const isLandingHeld = waitsOf(ledger, 'hold').some(({ task }) => task === 'landing');
+  const isDue = steps.some((step) => {
+    if (step.kind === 'land') return !isLandingHeld;
+    return step.kind !== 'decide' && !(step.kind === 'prove' && step.proof.kind === 'approval');
+  });
+  if (ledger.end || ledger.open.size > 0 || isDue) return null;
+  if (waitsOf(ledger, 'pause').length > 0) return 'resume';
+  if (waitsOf(ledger, 'hold').length > 0) return 'hold';
+  if (waitsOf(ledger, 'decision').length > 0) return 'decision';
+  return openGate(ledger)?.gate ?? (approved ? 'merge' : null);
+}
+
+export function sprintStandings({ ledger }: Job, { done, steps }: Outlook): Status['sprints'] {
+  return ((ledger.plan ?? ledger.draft?.plan)?.sprints ?? []).map(({ sprint }) => {
+    const id = sprintId(sprint);
+    const state = stateOf(ledger, id);
+    const orders = ordersOf(ledger, id);
+    const attempts = Math.max(state.attempts, ...orders.map(({ attempt }) => attempt));
+    const isMoving = steps.some(({ task, kind }) => task.id === id && kind !== 'decide') && state.attempts > 0;
+    if (done.has(id)) return { sprint, status: 'landed', attempts };
+    if (waitsOf(ledger, 'hold').some(({ task }) => task === id)) return { sprint, status: 'held', attempts };
+    return { sprint, status: orders.length > 0 || isMoving ? 'running' : 'waiting', attempts };
+  });
+}

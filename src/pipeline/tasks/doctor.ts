@@ -1,0 +1,25 @@
+import { keyOf } from '../../schema/hash.ts';
+import { headOf } from '../head.ts';
+import type { Job } from '../job.ts';
+import type { Task } from '../task.ts';
+
+/** `/slipway doctor` runs beside any job, or without one. */
+export function doctorTasks({ ledger }: Job): Task[] {
+  if (!ledger.doctor) return [];
+  const { commit, code, seq } = ledger.doctor;
+  const key = keyOf('doctor', seq);
+  if (ledger.evidence.has(key)) return [];
+  return [
+    {
+      id: 'doctor',
+      needs: [],
+      owns: [],
+      inputs: key,
+      delivers: 'verdict',
+      producers: [],
+      subject: { ...headOf(ledger), commit, code, base: commit, baseCode: code, since: commit },
+      proofs: [[{ kind: 'doctor', name: 'doctor', key }]],
+      route: () => ({}),
+    },
+  ];
+}

@@ -1,0 +1,30 @@
+import type { Contract } from '../../schema/contract.ts';
+import { keyOf } from '../../schema/hash.ts';
+import { headOf } from '../head.ts';
+import type { Job } from '../job.ts';
+import { sprintId, type Task } from '../task.ts';
+import { judgeProof } from './proofs.ts';
+import { judgesOf } from './sprint.ts';
+
+/** `/slipway eval`: any verdict ends it, and no finding has an owner. */
+export function evaluationTask(job: Job, contract: Contract): Task {
+  const { evidence } = job.ledger;
+  const id = sprintId(contract.sprint);
+  const subject = headOf(job.ledger);
+  const judges = judgesOf(contract);
+  const unanswered = judges
+    .map((judge) => judgeProof(job, subject, { task: id, contract, judges }, judge))
+    .filter(({ key, checks }) => !evidence.has(key) && evidence.get(checks?.key ?? '')?.verdict !== 'NEEDS_WORK');
+  return {
+    id,
+    needs: [],
+    owns: [],
+    inputs: keyOf(contract),
+    delivers: 'verdict',
+    producers: [],
+    subject,
+    proofs: [unanswered],
+    route: () => ({}),
+    contract,
+  };
+}

@@ -1,0 +1,40 @@
+import { covers, isDoc, isPage, isVisual } from '../../guards/paths.ts';
+import type { Role } from '../../schema/role.ts';
+import type { Job } from '../job.ts';
+import { landedContracts, ownedBy, stateOf, type Ledger } from '../ledger.ts';
+import { currentFix, toProducers } from '../owners.ts';
+import type { Task } from '../task.ts';
+import { askedOf, candidateFor, candidateProofs, type Judge } from './proofs.ts';
+import { urlsOf } from './sprint.ts';
+
+const BUILDERS: Role[] = ['builder', 'ui-builder'];
+
+/** Mends code that has landed. It exists only while there is something to mend. */
+export function fixTasks(job: Job, needs: string[]): Task[] {
+  const { ledger } = job;
+  const id = currentFix(ledger);
+  const findings = ownedBy(ledger, id);
+  const producers = BUILDERS.filter((role) => findings.some(({ owner }) => owner?.role === role));
+  if (producers.length === 0) return [];
+
+  const subject = candidateFor(ledger, id, id);
+  const files = subject?.files ?? [];
+  const judges: Judge[] = [];
+  if (producers.includes('builder') || !files.every(isVisual)) {
+    judges.push({ role: 'evaluator', criteria: askedOf(ledger, id, 'builder') });
+  }
+  if (producers.includes('ui-builder') || files.some((file) => isVisual(file) || isDoc(file))) {
+    const pages = { urls: pagesShowing(ledger, files), isNew: stateOf(ledger, id).candidate?.addsPage ?? false };
+    judges.push({ role: 'design-evaluator', criteria: askedOf(ledger, id, 'ui-builder'), pages });
+  }
+  const proofs = candidateProofs(job, subject, { task: id, judges });
+  const route = toProducers(ledger, id, producers);
+  return [{ id, needs, owns: [], inputs: id, delivers: 'code', producers, subject, proofs, route }];
+}
+
+function pagesShowing(ledger: Ledger, files: string[]): string[] {
+  const deliverables = landedContracts(ledger).flatMap((contract) => contract.deliverables);
+  const touched = deliverables.filter(({ file }) => files.some((path) => covers(file, path)));
+  const unlisted = files.filter((path) => isPage(path) && !touched.some(({ file }) => covers(file, path)));
+  return [...urlsOf(touched), ...unlisted];
+}

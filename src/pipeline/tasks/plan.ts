@@ -1,0 +1,26 @@
+import { keyOf } from '../../schema/hash.ts';
+import { headOf } from '../head.ts';
+import type { Job } from '../job.ts';
+import { ownedBy, type Ledger } from '../ledger.ts';
+import type { Task } from '../task.ts';
+import { approval } from './proofs.ts';
+
+export const planInputs = (ledger: Ledger) => keyOf('plan', ledger.prd?.text);
+
+export function planTask({ ledger, config }: Job): Task {
+  const inputs = planInputs(ledger);
+  const draft = ledger.draft?.inputs === inputs ? ledger.draft : undefined;
+  const causedByAgent = ownedBy(ledger, 'plan').some(({ raiser }) => raiser !== 'person' && raiser !== 'plan');
+  const standing = config.gates.plan === 'notify' && !causedByAgent;
+  return {
+    id: 'plan',
+    needs: ['prd'],
+    owns: [],
+    inputs,
+    delivers: 'document',
+    producers: ['planner'],
+    subject: draft && { ...headOf(ledger), seq: draft.seq },
+    proofs: [[approval(ledger, 'plan', draft?.seq, { standing })]],
+    route: () => ({ owner: { task: 'plan', role: 'planner' } }),
+  };
+}

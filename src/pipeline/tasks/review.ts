@@ -1,0 +1,66 @@
+import { isSensitive, touchesSecurity, touchesUx } from '../../guards/paths.ts';
+import { keyOf } from '../../schema/hash.ts';
+import type { Lens } from '../../schema/role.ts';
+import { wholeDiff } from '../head.ts';
+import type { Job } from '../job.ts';
+import { landedContracts, stateOf, type Ledger } from '../ledger.ts';
+import { byCause } from '../owners.ts';
+import { sprintId, type JudgeProof, type Task } from '../task.ts';
+import { SERIOUS } from './proofs.ts';
+
+export const FIX_ROUNDS = 3;
+const FAST_TRACK_LINES = 30;
+const MUST_BE_GONE = { fast: SERIOUS, deep: [...SERIOUS, 'medium'], perfect: [...SERIOUS, 'medium', 'low'] } as const;
+
+const sprintLandings = (ledger: Ledger) =>
+  landedContracts(ledger).flatMap(({ sprint }) => stateOf(ledger, sprintId(sprint)).landings);
+
+export function isFastTrack(ledger: Ledger): boolean {
+  const landings = sprintLandings(ledger);
+  return (
+    (ledger.plan?.sprints ?? []).every(({ complexity }) => complexity === 'simple') &&
+    landings.reduce((sum, { lines }) => sum + lines, 0) <= FAST_TRACK_LINES &&
+    !landings.some(({ files }) => files.some(isSensitive))
+  );
+}
+
+/** One task per pass. A pass that found nothing to fix is the last. */
+export function reviewTasks(job: Job, sprints: string[]): Task[] {
+  const { ledger, config } = job;
+  const tasks = [reviewTask(job, 'review:1', sprints)];
+  for (let pass = 1; pass < config.review.iterations; pass += 1) {
+    const id = `review:${pass}`;
+    if (!ledger.history.some(({ task, verdict }) => task === id && verdict !== 'PASS')) break;
+    tasks.push(reviewTask(job, `review:${pass + 1}`, [...sprints, id]));
+  }
+  return tasks;
+}
+
+function reviewTask({ ledger, config }: Job, id: string, needs: string[]): Task {
+  const landings = sprintLandings(ledger);
+  const files = landings.flatMap((landing) => landing.files);
+  // Keyed by the sprints alone: docs and fixes have judges of their own.
+  const inputs = keyOf(landings.map(({ code }) => code));
+  const lenses: Lens[] = ['quality'];
+  if (files.some(touchesSecurity)) lenses.push('security');
+  if (files.some(touchesUx)) lenses.push('ux');
+
+  const proofs = lenses.map((lens): JudgeProof => {
+    const name = `reviewer:${lens}`;
+    // After the last round, small things become notes. Serious ones hold the job.
+    const isLast = (stateOf(ledger, id).failures.get(name) ?? 0) >= FIX_ROUNDS;
+    const blocking = isLast ? SERIOUS : [...MUST_BE_GONE[config.review.convergence]];
+    return { kind: 'judge', name, key: keyOf(name, id, inputs), role: 'reviewer', lens, criteria: [], blocking };
+  });
+  return {
+    id,
+    needs,
+    owns: [],
+    inputs,
+    delivers: 'verdict',
+    producers: [],
+    subject: wholeDiff(ledger),
+    proofs: isFastTrack(ledger) ? [] : [proofs],
+    route: (finding) => ({ ...byCause(ledger)(finding), deferred: finding.cause === 'docs' || undefined }),
+  };
+}

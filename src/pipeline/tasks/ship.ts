@@ -1,0 +1,33 @@
+import { keyOf } from '../../schema/hash.ts';
+import { wholeDiff } from '../head.ts';
+import type { Job } from '../job.ts';
+import { byCause } from '../owners.ts';
+import type { Task } from '../task.ts';
+import { approval } from './proofs.ts';
+
+export const preshipKey = ({ ledger, config }: Job) =>
+  keyOf('preship', ledger.head.code, ledger.base, ledger.plan?.bump, config.ship.version, config.gates.signoff);
+
+export const ciKey = ({ ledger }: Job) => keyOf('ci', ledger.head.code);
+
+export const signoffsOf = (job: Job) => job.ledger.evidence.get(preshipKey(job))?.signoffs ?? [];
+
+export function shipTask(job: Job, needs: string[]): Task {
+  const { ledger } = job;
+  const signoffs = signoffsOf(job).map(({ key }) => key);
+  return {
+    id: 'ship',
+    needs,
+    owns: [],
+    inputs: ledger.head.code,
+    delivers: 'verdict',
+    producers: [],
+    subject: wholeDiff(ledger),
+    proofs: [
+      [{ kind: 'preship', name: 'preship', key: preshipKey(job) }],
+      [{ kind: 'ci', name: 'ci', key: ciKey(job) }],
+      [approval(ledger, 'ship', ledger.head.code, { signoffs })],
+    ],
+    route: byCause(ledger),
+  };
+}

@@ -1,0 +1,64 @@
+import { isCode, isPage, isVisual } from '../../guards/paths.ts';
+import { criteriaOf } from '../../guards/plan.ts';
+import type { Contract, Deliverable } from '../../schema/contract.ts';
+import { keyOf } from '../../schema/hash.ts';
+import type { Role } from '../../schema/role.ts';
+import type { Job } from '../job.ts';
+import { ownedBy, type Ledger } from '../ledger.ts';
+import { toProducers } from '../owners.ts';
+import { sprintId, type Task } from '../task.ts';
+import { planInputs } from './plan.ts';
+import { candidateFor, candidateProofs, type Judge } from './proofs.ts';
+
+export const looksVisual = ({ file, kind }: Deliverable) => kind === 'ui' || isVisual(file);
+const holdsLogic = (deliverable: Deliverable) =>
+  !looksVisual(deliverable) || (isCode(deliverable.file) && !isPage(deliverable.file));
+
+export function sprintTask(job: Job, contract: Contract): Task {
+  const { ledger } = job;
+  const id = sprintId(contract.sprint);
+  const inputs = keyOf(contract);
+  const subject = candidateFor(ledger, id, inputs);
+  const producers = buildersOf(contract);
+  return {
+    id,
+    needs: [...contract.needs.map(sprintId), ...(inQuestion(ledger, contract) ? ['plan'] : [])],
+    owns: contract.deliverables.map(({ file }) => file),
+    inputs,
+    delivers: 'code',
+    producers,
+    subject,
+    proofs: candidateProofs(job, subject, { task: id, contract, judges: judgesOf(contract, subject?.addsPage) }),
+    route: toProducers(ledger, id, producers),
+    contract,
+  };
+}
+
+/** A sprint goes on while the plan is being revised, unless a person or the new draft may change it. */
+function inQuestion(ledger: Ledger, contract: Contract): boolean {
+  if (ledger.draft?.inputs !== planInputs(ledger)) return true;
+  if (ownedBy(ledger, 'plan').some(({ raiser, state }) => raiser === 'person' && state === 'due')) return true;
+  const drafted = ledger.draft.plan.sprints.find(({ sprint }) => sprint === contract.sprint);
+  return drafted !== contract && keyOf(drafted) !== keyOf(contract);
+}
+
+export const buildersOf = ({ deliverables }: Contract): Role[] => [
+  ...(deliverables.every(looksVisual) ? [] : (['builder'] as const)),
+  ...(deliverables.some(looksVisual) ? (['ui-builder'] as const) : []),
+];
+
+export function judgesOf(contract: Contract, addsPage = false): Judge[] {
+  const visual = contract.deliverables.filter(looksVisual);
+  const isNew = addsPage || visual.some(({ action, kind, url }) => action === 'create' && kind === 'ui' && url);
+  const judges: Judge[] = [
+    { role: 'evaluator', criteria: criteriaOf(contract, holdsLogic) },
+    { role: 'design-evaluator', criteria: criteriaOf(contract, looksVisual), pages: { urls: urlsOf(visual), isNew } },
+  ];
+  return judges.filter(({ criteria }) => criteria.length > 0);
+}
+
+export const urlsOf = (deliverables: Deliverable[]) => [
+  ...new Set(
+    deliverables.flatMap(({ url, file, action }) => (action === 'delete' ? [] : (url ?? (isPage(file) ? file : [])))),
+  ),
+];

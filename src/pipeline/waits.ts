@@ -1,0 +1,36 @@
+import type { News } from '../schema/fact.ts';
+import type { HoldRule, Wait } from '../schema/wait.ts';
+import { waitsOf, type Ledger } from './ledger.ts';
+
+type Unnamed<W = Wait> = W extends unknown ? Omit<W, 'id'> : never;
+
+export interface Hold {
+  rule: HoldRule;
+  task?: string;
+  detail?: string;
+}
+
+/** Ids are short enough to type: the first decision is `d1`. */
+export function wait(ledger: Ledger, what: Unnamed): News {
+  const prefix = what.kind === 'provider' ? 'u' : what.kind.charAt(0);
+  const number = ledger.waited.filter(({ kind }) => kind === what.kind).length + 1;
+  return { type: 'waiting', wait: { ...what, id: `${prefix}${number}` } };
+}
+
+/** Opens a hold, unless that very hold is open. */
+export function hold(ledger: Ledger, { rule, task, detail }: Hold): News[] {
+  const isOpen = waitsOf(ledger, 'hold').some((open) => open.rule === rule && open.task === task);
+  return isOpen ? [] : [wait(ledger, { kind: 'hold', rule, task, detail })];
+}
+
+export const lift = (waits: Wait[]): News[] => waits.map(({ id }) => ({ type: 'lifted', id }));
+
+export const holdsFor = (ledger: Ledger, ...rules: HoldRule[]) =>
+  waitsOf(ledger, 'hold').filter(({ rule }) => rules.includes(rule));
+
+/** For holds that follow a file: opens, replaces or lifts the hold so that it says `detail`. */
+export function holdWhile(ledger: Ledger, rule: HoldRule, detail: string | undefined): News[] {
+  const open = holdsFor(ledger, rule);
+  if (open[0]?.detail === detail) return [];
+  return [...lift(open), ...(detail ? [wait(ledger, { kind: 'hold', rule, detail })] : [])];
+}

@@ -1,0 +1,31 @@
+import type { Evidence } from '../schema/evidence.ts';
+import type { Finding } from '../schema/finding.ts';
+import type { Candidate, Work } from '../schema/work.ts';
+import type { Job } from './job.ts';
+import type { Inspection, Task } from './task.ts';
+
+export interface Head {
+  commit: string;
+  code: string;
+}
+
+export type Inspected = Pick<Evidence, 'outside' | 'editedTests' | 'rows' | 'version' | 'signoffs'> & {
+  findings: Finding[];
+};
+
+/** What the kernel needs done in git, or looked up. The App provides the real one; the simulation its own. */
+export interface Workshop {
+  /** One candidate from the commits that a round's producers left. Conflicts stay in it, marked. */
+  join(job: Job, task: Task, round: Work, parts: string[]): Promise<Candidate>;
+  /** A commit of the default branch, merged onto the head. */
+  seed(job: Job, commit: string): Promise<Candidate>;
+  /** The task's candidate, merged onto the head. */
+  rebase(job: Job, task: Task): Promise<Candidate>;
+  /** One commit per task on top of the head, leaving out any that conflicts. */
+  stack(job: Job, tasks: Task[]): Promise<Head & { tasks: Task[] }>;
+  /** The head with the pending records written, or with all of the job's records removed. */
+  writeRecords(job: Job): Promise<Head>;
+  removeRecords(job: Job): Promise<Head>;
+  /** `pending` is asked again on the next pass. `stuck` needs a person. */
+  inspect(job: Job, task: Task, proof: Inspection): Promise<Inspected | 'pending' | { stuck: string }>;
+}

@@ -1,0 +1,141 @@
+import { z } from 'zod';
+import { Contract, Plan } from './contract.ts';
+import { Evidence, Raised } from './evidence.ts';
+import { Notice } from './notice.ts';
+import { Binding, Sha } from './order.ts';
+import { CheckResult, Ending } from './result.ts';
+import { Gate, Role } from './role.ts';
+import { Wait } from './wait.ts';
+import { Candidate, Ticket } from './work.ts';
+
+export const Route = z.enum(['prd', 'plan', 'build', 'eval', 'docs']);
+export type Route = z.infer<typeof Route>;
+
+const fact = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), at: z.string(), ...shape });
+
+const task = z.string();
+const order = z.string();
+const login = z.string();
+const author = z.enum(['agent', 'person', 'issue']);
+/** The findings that a producer was given, each with its reply if it wrote one. */
+const answers = z.array(z.object({ id: z.string(), reply: z.string().optional() }));
+const batch = z.array(z.object({ task, candidate: Sha }));
+
+/** Everything that the journal can say. Released journals must keep folding: add to this, never reinterpret it. */
+export const Fact = z.discriminatedUnion('type', [
+  // The job.
+  fact('started', {
+    by: login,
+    title: z.string(),
+    text: z.string(),
+    route: Route,
+    /** Whether a person chose the route. */
+    chosen: z.boolean(),
+    baseBranch: z.string(),
+    commit: Sha,
+    code: Sha,
+    sources: z.array(z.string()),
+    images: z.object({ commit: Sha, paths: z.array(z.string()) }).optional(),
+  }),
+  fact('rerouted', { route: Route }),
+  fact('ended', {
+    how: z.enum(['shipped', 'cancelled', 'merged-without-passing', 'evaluated']),
+    cause: z.enum(['command', 'issue-closed', 'pull-closed']).optional(),
+    commit: Sha.optional(),
+  }),
+  fact('revived', {}),
+  /** An admin took a forged or rewound journal as it stands. */
+  fact('accepted', { by: login }),
+
+  // People.
+  /** Marks a comment, review or button as dealt with. */
+  fact('heard', { source: z.string(), comment: z.number().optional(), opening: z.boolean().optional() }),
+  fact('revised', { gate: Gate, by: login, findings: z.array(Raised) }),
+  fact('advised', { by: login, text: z.string(), task: task.optional() }),
+  fact('decided', { decision: z.string(), by: login, answer: z.string() }),
+  fact('reset', { by: login, task: task.optional(), clearsAlarm: z.boolean().optional() }),
+  fact('budgeted', { by: login, stop: z.number(), alarm: z.number() }),
+  fact('doctor-called', { commit: Sha, code: Sha, on: z.int() }),
+
+  // Orders.
+  fact('ordered', { ticket: Ticket }),
+  fact('bound', { order, ...Binding.shape, url: z.string() }),
+  fact('running', { order }),
+  fact('stopping', { order }),
+  fact('closed', {
+    order,
+    ending: Ending,
+    detail: z.string().optional(),
+    costUsd: z.number(),
+    estimated: z.boolean(),
+    replays: order.optional(),
+    seconds: z.number().optional(),
+    finishedAt: z.string().optional(),
+    denials: z.array(z.string()).optional(),
+    artifact: z.number().optional(),
+  }),
+
+  // Producing.
+  fact('prd-drafted', { author, inputs: z.string(), title: z.string(), text: z.string(), answers }),
+  fact('plan-drafted', { author, inputs: z.string(), plan: Plan, defaulted: z.array(z.string()), answers }),
+  fact('produced', {
+    task,
+    role: Role,
+    inputs: z.string(),
+    commit: Sha,
+    /** Unfinished work is kept as the next order's starting point. */
+    finished: z.boolean(),
+    summary: z.string(),
+    pending: z.array(z.string()),
+    answers,
+    /** Edits to protected paths, offered to a person instead. */
+    dropped: z.object({ paths: z.array(z.string()), patch: z.string() }).optional(),
+  }),
+  /** A producer's attempt gave nothing to prove: an invalid plan, a credential, a question. */
+  fact('returned', { task, red: z.boolean(), findings: z.array(Raised) }),
+  fact('proposed', {
+    task,
+    inputs: z.string(),
+    by: z.enum(['agent', 'git']),
+    candidate: Candidate,
+    findings: z.array(Raised),
+  }),
+
+  // Proving.
+  fact('surveyed', { code: Sha, checks: z.array(CheckResult) }),
+  fact('counted', { key: z.string(), passed: z.int().nullable() }),
+  fact('proved', { evidence: Evidence }),
+
+  // Landing.
+  fact('adopted', { task, inputs: z.string() }),
+  fact('stacked', { batch, onto: Sha, ontoCode: Sha, commit: Sha, code: Sha }),
+  fact('split', { tasks: z.array(task) }),
+  fact('landed', { task, contract: Contract.optional() }),
+  fact('moved', { by: z.enum(['landing', 'records', 'cleaning', 'person']), commit: Sha, code: Sha }),
+  /** The default branch has commits that the PR lacks. */
+  fact('drifted', { commit: Sha, urgent: z.boolean() }),
+  fact('caught-up', { commit: Sha }),
+
+  // Waiting.
+  fact('waiting', { wait: Wait }),
+  fact('lifted', { id: z.string() }),
+
+  // Telling. `on` is the issue or pull request where it was asked.
+  fact('noted', { notice: Notice, on: z.int().optional() }),
+  fact('intended', { keys: z.array(z.string()), by: z.string() }),
+  fact('published', {
+    key: z.string(),
+    id: z.number().optional(),
+    url: z.string().optional(),
+    nodeId: z.string().optional(),
+    /** For a gate: when it opened by GitHub's clock, and the last review before that. */
+    openedAt: z.string().optional(),
+    lastReview: z.number().optional(),
+  }),
+]);
+export type Fact = z.infer<typeof Fact>;
+export type FactOf<Type extends Fact['type']> = Extract<Fact, { type: Type }>;
+
+/** A fact before it is stamped and journalled. */
+export type News<F = Fact> = F extends unknown ? Omit<F, 'at'> : never;

@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import { Problem } from './problem.ts';
+import { Diagnosis } from './result.ts';
+import { Gate } from './role.ts';
+
+export const Refusal = z.enum([
+  'no-job',
+  'already-started',
+  'finished',
+  'not-approver',
+  'nothing-held',
+  /** Only `budget` lifts the stop. */
+  'needs-budget',
+  'needs-admin',
+  /** The hold lifts itself once the file is put right. */
+  'needs-valid-file',
+  'budget-too-low',
+  'not-paused',
+  'no-decision',
+  'which-decision',
+  'no-signoff',
+  'no-plan',
+  'nothing-to-revise',
+]);
+export type Refusal = z.infer<typeof Refusal>;
+
+/** Something to tell people that is not a wait. */
+export const Notice = z.discriminatedUnion('about', [
+  z.object({ about: z.literal('status') }),
+  z.object({ about: z.literal('help'), typed: z.string().optional(), nearest: z.string().optional() }),
+  z.object({ about: z.literal('refusal'), why: Refusal }),
+  z.object({ about: z.literal('problems'), problems: z.array(Problem) }),
+  z.object({
+    about: z.literal('uncounted-approval'),
+    login: z.string(),
+    why: z.enum(['no-gate', 'too-early', 'other-content', 'changes-requested']),
+  }),
+  z.object({ about: z.literal('standing-approval'), gate: Gate }),
+  z.object({ about: z.literal('runner-offline'), order: z.string() }),
+  z.object({ about: z.literal('merge-refused'), detail: z.string() }),
+  z.object({ about: z.literal('doctor'), diagnoses: z.array(Diagnosis) }),
+  /** The result of `/slipway eval`, which has no pull request. */
+  z.object({ about: z.literal('evaluated') }),
+  z.object({ about: z.literal('merged-without-passing') }),
+]);
+export type Notice = z.infer<typeof Notice>;
