@@ -1,7 +1,15 @@
+import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ok, warn } from '../github/diagnose/patient.ts';
 import { diagnoseApp, obstacle } from '../host/diagnose.ts';
 import { repositoryFrom } from '../host/repository.ts';
 import { readSettings } from '../host/settings.ts';
 import { oneLine } from '../host/terminal.ts';
+import { findBrowser } from '../runner/browser/find.ts';
+import { Cache } from '../runner/cache.ts';
+import { Launcher } from '../runner/launcher.ts';
+import { Sandbox } from '../runner/sandbox/sandbox.ts';
 import type { Diagnosis } from '../schema/result.ts';
 
 export async function doctor({ repo, json }: { repo?: string; json?: boolean }): Promise<void> {
@@ -10,6 +18,7 @@ export async function doctor({ repo, json }: { repo?: string; json?: boolean }):
     (settings) => diagnoseApp(settings, repository),
     (error: Error) => [obstacle('Settings', error)],
   );
+  diagnoses.push(await tryTheSandbox(), lookForBrowser());
   const healthy = diagnoses.every(({ status }) => status !== 'fail');
   if (!healthy) process.exitCode = 1;
   if (json) return console.log(JSON.stringify(diagnoses));
@@ -18,6 +27,30 @@ export async function doctor({ repo, json }: { repo?: string; json?: boolean }):
     ? "comment `/slipway doctor` on an issue to check the runner's model key, sandbox and browser. Then open a Concept issue."
     : 'make the fixes above, and run `slipway doctor` again.';
   console.log(`${table(diagnoses)}\n\nNext: ${next}`);
+}
+
+// These two only warn, since the runner may be another machine.
+async function tryTheSandbox(): Promise<Diagnosis> {
+  const name = 'Sandbox on this machine';
+  const scratch = await realpath(await mkdtemp(join(tmpdir(), 'slipway-doctor-')));
+  const env = { PATH: process.env.PATH, HOME: scratch };
+  const sandbox = await Sandbox.open({ enabled: true, network: [], env: [] }, env, new Cache(env));
+  try {
+    const launcher = await Launcher.at({ workspace: scratch, home: scratch, tmp: scratch, readable: [] }, sandbox);
+    await launcher.proveSandbox();
+    return { name, ...ok('It starts.') };
+  } catch (error) {
+    return { name, ...warn('It does not start.', error instanceof Error ? error.message : sandbox.remedy) };
+  } finally {
+    await sandbox.close();
+    await rm(scratch, { recursive: true });
+  }
+}
+
+function lookForBrowser(): Diagnosis {
+  const found = findBrowser();
+  const outcome = found ? ok(found) : warn('None was found.', 'Install Chrome or Chromium, if agents run here.');
+  return { name: 'Browser on this machine', ...outcome };
 }
 
 function table(diagnoses: Diagnosis[]): string {

@@ -67,6 +67,13 @@ program
   .option('--json', 'print status.json')
   .action(async (issue, options) => (await import('./status.ts')).status(issue, options));
 
+program
+  .command('check')
+  .summary('validate a contract or configuration file')
+  .description('Validate a contract or configuration file. If it is wrong, name the file and line, and exit 1.')
+  .argument('<path>', 'the file, such as .github/slipway.yml')
+  .action(async (path) => (await import('./check.ts')).check(path));
+
 try {
   await program.parseAsync();
 } catch (error) {

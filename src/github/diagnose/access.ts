@@ -1,6 +1,7 @@
 import { LABEL, REQUIRED_CHECK } from '../../schema/names.ts';
 import { readManifest } from '../manifest.ts';
-import { absentOn, fail, ok, type Outcome, type Patient, warn } from './patient.ts';
+import { unless } from '../errors.ts';
+import { fail, ok, type Outcome, type Patient, warn } from './patient.ts';
 
 export async function checkPermissions({ permissions }: Patient): Promise<Outcome> {
   const needed = (await readManifest()).default_permissions;
@@ -28,7 +29,7 @@ export async function checkVisibility({ octokit, repository }: Patient): Promise
 /** An issue form can add only a label that exists. */
 export async function ensureLabel({ octokit, repository }: Patient): Promise<Outcome> {
   const label = { ...repository, name: LABEL };
-  if (await octokit.request('GET /repos/{owner}/{repo}/labels/{name}', label).catch(absentOn(404))) {
+  if (await unless([404], octokit.request('GET /repos/{owner}/{repo}/labels/{name}', label))) {
     return ok(`\`${LABEL}\` exists.`);
   }
   await octokit.request('POST /repos/{owner}/{repo}/labels', { ...label, description: 'Starts a Slipway job' });
@@ -38,7 +39,7 @@ export async function ensureLabel({ octokit, repository }: Patient): Promise<Out
 export async function checkEnforcement({ octokit, repository, appId }: Patient): Promise<Outcome> {
   const { data: about } = await octokit.request('GET /repos/{owner}/{repo}', repository);
   const branch = { ...repository, branch: about.default_branch };
-  const rules = await octokit.request('GET /repos/{owner}/{repo}/rules/branches/{branch}', branch).catch(absentOn(403));
+  const rules = await unless([403], octokit.request('GET /repos/{owner}/{repo}/rules/branches/{branch}', branch));
   if (!rules) {
     return warn(
       'Gates are only advisory: on this GitHub plan, a private repository cannot require a check.',

@@ -1,5 +1,6 @@
 import { runNameOf, WORKFLOW_FILE } from '../../schema/names.ts';
-import { absentOn, fail, ok, type Outcome, type Patient, warn } from './patient.ts';
+import { unless } from '../errors.ts';
+import { fail, ok, type Outcome, type Patient, warn } from './patient.ts';
 
 export const REPORT_IT = "Slipway relies on this. Report it to Slipway's maintainers, with this line.";
 
@@ -7,7 +8,7 @@ export const REPORT_IT = "Slipway relies on this. Report it to Slipway's maintai
 export async function probeRunTitles({ octokit, repository }: Patient): Promise<Outcome> {
   const route = 'GET /repos/{owner}/{repo}/actions/workflows/{workflow_id}/runs';
   const query = { ...repository, workflow_id: WORKFLOW_FILE, status: 'completed', per_page: 1 } as const;
-  const run = (await octokit.request(route, query).catch(absentOn(404)))?.data.workflow_runs[0];
+  const run = (await unless([404], octokit.request(route, query)))?.data.workflow_runs[0];
   if (!run) return warn('No order has finished yet.', 'Comment `/slipway doctor` on an issue to try the runner.');
   if (run.display_title.startsWith(runNameOf(''))) return ok('A run carries the name of its order.');
   return fail(`The last run was titled "${run.display_title}".`, 'Restore `run-name` in the workflow.');

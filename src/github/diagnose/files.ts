@@ -3,12 +3,13 @@ import { CONFIG_PATHS, WORKFLOW_FILE } from '../../schema/names.ts';
 import { parseConfig } from '../../schema/parse/config.ts';
 import { describeProblem } from '../../schema/problem.ts';
 import { VERSION } from '../../schema/version.ts';
-import { absentOn, fail, ok, type Outcome, type Patient, warn } from './patient.ts';
+import { unless } from '../errors.ts';
+import { fail, ok, type Outcome, type Patient, warn } from './patient.ts';
 
 const RUN_INIT = 'Run `slipway init`, commit .github/ and push it to the default branch.';
 
 const contentOf = ({ octokit, repository }: Patient, path: string) =>
-  octokit.request('GET /repos/{owner}/{repo}/contents/{path}', { ...repository, path }).catch(absentOn(404));
+  unless([404], octokit.request('GET /repos/{owner}/{repo}/contents/{path}', { ...repository, path }));
 
 async function read(patient: Patient, path: string): Promise<Buffer | undefined> {
   const file = (await contentOf(patient, path))?.data;

@@ -26,11 +26,3 @@ export async function examine(name: string, check: () => Outcome | Promise<Outco
     return { name, ...fail(`Could not be checked: ${why}`, 'Put right any other failure, then check again.') };
   }
 }
-
-/** For `.catch`: these statuses are an answer, not an error. */
-export const absentOn =
-  (...statuses: number[]) =>
-  (error: { status?: number }) => {
-    if (!statuses.includes(error.status ?? 0)) throw error;
-    return undefined;
-  };
