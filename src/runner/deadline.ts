@@ -1,0 +1,46 @@
+import { Halt } from './halt.ts';
+
+const WRAP_UP_MS = 30_000;
+
+/** The order's time. It runs out a little early, so that the result is uploaded before the App gives up on the run. */
+export class Deadline {
+  /** Aborts when time is up or the run is cancelled. */
+  readonly signal: AbortSignal;
+  readonly #endsAt: number;
+  readonly #minutes: number;
+  readonly #cancelled: AbortSignal;
+
+  constructor(minutes: number, cancelled: AbortSignal) {
+    const ms = minutes * 60_000;
+    this.#endsAt = Date.now() + ms - Math.min(WRAP_UP_MS, ms / 10);
+    this.#minutes = minutes;
+    this.#cancelled = cancelled;
+    this.signal = after(this.remainingMs, cancelled).signal;
+  }
+
+  get remainingMs() {
+    return Math.max(0, this.#endsAt - Date.now());
+  }
+
+  get reason() {
+    return this.#cancelled.aborted ? 'The run was cancelled.' : `The order ran past its ${this.#minutes} minutes.`;
+  }
+
+  /** A signal for one step, which aborts once it has used this part of the time that is left. */
+  share(part: number) {
+    return after(this.remainingMs * part, this.signal).signal;
+  }
+
+  enforce() {
+    if (this.signal.aborted) throw new Halt('timeout', this.reason);
+  }
+}
+
+/** On Node 20, AbortSignal.any() lets a timeout be collected before it fires. */
+function after(ms: number, parent: AbortSignal) {
+  const controller = new AbortController();
+  setTimeout(() => controller.abort(), ms).unref();
+  if (parent.aborted) controller.abort();
+  parent.addEventListener('abort', () => controller.abort(), { once: true });
+  return controller;
+}

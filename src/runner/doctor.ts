@@ -1,0 +1,121 @@
+import { access, constants } from 'node:fs/promises';
+import { execa } from 'execa';
+import semver from 'semver';
+import type { Engine } from '../schema/config.ts';
+import type { Order } from '../schema/order.ts';
+import type { Diagnosis } from '../schema/result.ts';
+import { CLAUDE_CODE_VERSION, CODEX_VERSION, VERSION } from '../schema/version.ts';
+import { findBrowser } from './browser/find.ts';
+import { locate } from './engines/command.ts';
+import type { Job } from './job.ts';
+import type { Site } from './site.ts';
+
+const OLDEST_GIT = '2.30.0';
+const INSTALL = 'Run `slipway runner` on the runner.';
+
+const AGENTS = {
+  claude: {
+    name: 'Claude Code',
+    pinned: CLAUDE_CODE_VERSION,
+    secrets: 'ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN',
+    isSet: ({ credentials }: Job) => Boolean(credentials.anthropicKey ?? credentials.claudeToken),
+  },
+  codex: {
+    name: 'Codex',
+    pinned: CODEX_VERSION,
+    secrets: 'OPENAI_API_KEY',
+    isSet: ({ credentials }: Job) => Boolean(credentials.openaiKey),
+  },
+};
+
+const ok = (name: string, detail: string): Diagnosis => ({ name, status: 'ok', detail });
+const warn = (name: string, detail: string, fix: string): Diagnosis => ({ name, status: 'warn', detail, fix });
+const fail = (name: string, detail: string, fix: string): Diagnosis => ({ name, status: 'fail', detail, fix });
+
+/** Inspects the runner as an order finds it. Calls no model. */
+export async function diagnose(order: Order, site: Site): Promise<Diagnosis[]> {
+  const { engines = [], keyPath } = order.doctor ?? {};
+  const lines = await Promise.all([
+    ok('Action version', VERSION),
+    ...engines.map((engine) => agent(engine, site)),
+    sandbox(order, site),
+    browser(),
+    gitVersion(site),
+    keyPath ? appKey(keyPath) : [],
+  ]);
+  return lines.flat();
+}
+
+async function agent(engine: Engine, site: Site) {
+  if (typeof engine !== 'string') {
+    const [program = ''] = engine.command;
+    const found = locate(program, site.job.env.PATH);
+    return [
+      found
+        ? ok('Agent program', found)
+        : fail('Agent program', `${program} was not found.`, 'Install it, or correct `engine.command`.'),
+    ];
+  }
+  const { name, pinned, secrets, isSet } = AGENTS[engine];
+  const credential = isSet(site.job)
+    ? ok(`${name} credential`, 'It is set.')
+    : fail(`${name} credential`, 'None is set.', `Add the Actions secret ${secrets} to the repository.`);
+  const version = await versionOf(engine, site);
+  if (!version) return [credential, fail(name, `${engine} is not on the runner's PATH.`, INSTALL)];
+  return [
+    credential,
+    version === pinned ? ok(name, version) : warn(name, `${version}, but Slipway is tested with ${pinned}.`, INSTALL),
+  ];
+}
+
+async function sandbox(order: Order, site: Site) {
+  if (!order.sandbox.enabled) {
+    return warn(
+      'Sandbox',
+      "It is off: agents can read and change the runner's files.",
+      'Remove `sandbox.enabled: false` from the configuration.',
+    );
+  }
+  try {
+    const launcher = await site.launcher('doctor', order);
+    await launcher.proveSandbox();
+    const { code } = await launcher.run({ argv: ['cat', `${site.root}/git/HEAD`] });
+    if (code === 0) return fail('Sandbox', "A command could read the Action's own files.", launcher.sandbox.remedy);
+    return ok('Sandbox', "It starts, and hides the Action's own files.");
+  } catch (error) {
+    return fail('Sandbox', 'It does not start.', error instanceof Error ? error.message : String(error));
+  }
+}
+
+function browser() {
+  const found = findBrowser();
+  return found
+    ? ok('Browser', found)
+    : warn('Browser', 'None was found, so pages cannot be judged.', 'Install Chrome or Chromium on the runner.');
+}
+
+async function gitVersion(site: Site) {
+  const version = (await versionOf('git', site)) ?? '0.0.0';
+  return semver.gte(version, OLDEST_GIT)
+    ? ok('Runner git', version)
+    : fail('Runner git', `${version} is too old.`, `Install git ${OLDEST_GIT} or later.`);
+}
+
+const appKey = (path: string) =>
+  access(path, constants.R_OK).then(
+    () =>
+      fail('App key', `The runner's account can read ${path}.`, 'Run the App and the runner under different accounts.'),
+    () => ok('App key', "The runner's account cannot read it."),
+  );
+
+async function versionOf(program: string, { job, tmp }: Site) {
+  const env = { PATH: job.env.PATH, HOME: tmp };
+  const { stdout, failed } = await execa(program, ['--version'], {
+    cwd: tmp,
+    env,
+    extendEnv: false,
+    reject: false,
+    timeout: 30_000,
+  });
+  return failed ? undefined : semver.coerce(stdout)?.version;
+}

@@ -1,0 +1,60 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import type { AgentOrder } from '../../schema/order.ts';
+import type { Result } from '../../schema/result.ts';
+import type { Deadline } from '../deadline.ts';
+import type { Image } from '../images.ts';
+import type { Job } from '../job.ts';
+import type { Launcher, Outcome } from '../launcher.ts';
+
+/** One agent's task, and the means to run it. */
+export interface Assignment {
+  issue: number;
+  agent: AgentOrder;
+  /** The order's brief, with check results and page measurements. */
+  brief: string;
+  images: Image[];
+  job: Job;
+  launcher: Launcher;
+  /** An empty folder for the engine's own files, hidden from commands. */
+  folder: string;
+  deadline: Deadline;
+}
+
+export type Performance = Pick<Result, 'ending' | 'detail' | 'costUsd' | 'answer' | 'resetsAt'> & {
+  denials?: string[];
+  transcript: string;
+};
+
+/** An engine throws only before it has started the agent. */
+export type Engine = (assignment: Assignment) => Promise<Performance>;
+
+export const limitsOf = ({ agent, deadline }: Assignment) => ({
+  signal: deadline.signal,
+  silenceMs: agent.silenceMinutes * 60_000,
+});
+
+/** The ending of an agent that the launcher stopped, if it did. */
+export function interruption({ stopped }: Outcome, { agent, deadline }: Assignment) {
+  if (!stopped) return undefined;
+  const detail = stopped === 'silent' ? `The agent was silent for ${agent.silenceMinutes} minutes.` : deadline.reason;
+  return { ending: 'timeout', detail } as const;
+}
+
+export const lastWords = ({ output }: Outcome) => output.trim().split('\n').slice(-20).join('\n');
+
+export function findProgram(name: string, path = '') {
+  return path
+    .split(delimiter)
+    .map((folder) => join(folder, name))
+    .find(isProgram);
+}
+
+function isProgram(path: string) {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,9 @@
+import { runCommand } from './command.ts';
+import type { Engine } from './engine.ts';
+import { Unequipped } from '../unequipped.ts';
+
+export const runAgent: Engine = (assignment) => {
+  const { engine } = assignment.agent;
+  if (typeof engine === 'string') throw new Unequipped(`This Action has no ${engine} engine.`);
+  return runCommand(engine.command, assignment);
+};

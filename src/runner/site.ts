@@ -1,0 +1,66 @@
+import { mkdtemp, realpath } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Order } from '../schema/order.ts';
+import { type Cache, remove } from './cache.ts';
+import type { Job } from './job.ts';
+import { Launcher } from './launcher.ts';
+import { Sandbox } from './sandbox/sandbox.ts';
+import type { Store } from './workspace/store.ts';
+import { Workspace } from './workspace/workspace.ts';
+
+/** A workspace, and the launcher that is confined to it. */
+export interface Station {
+  workspace: Workspace;
+  launcher: Launcher;
+}
+
+/** Everything that one order has on disk. Setting it up runs no code from the repository. */
+export class Site {
+  readonly job: Job;
+  readonly cache: Cache;
+  readonly root: string;
+  /** Apart from the rest, because a socket's path may not be much over 100 characters. */
+  readonly tmp: string;
+  #sandbox: Promise<Sandbox> | undefined;
+
+  private constructor(job: Job, cache: Cache, root: string, tmp: string) {
+    this.job = job;
+    this.cache = cache;
+    this.root = root;
+    this.tmp = tmp;
+  }
+
+  static async open(job: Job, cache: Cache) {
+    return new Site(job, cache, await realpath(await cache.scratch()), await realpath(await mkdtemp('/tmp/slipway-')));
+  }
+
+  sandbox(order: Order) {
+    return (this.#sandbox ??= Sandbox.open(order.sandbox, this.job.env, this.cache));
+  }
+
+  async launcher(name: string, order: Order, readable: string[] = []) {
+    const [workspace, home] = [join(this.root, name, 'workspace'), join(this.root, name, 'home')];
+    return Launcher.at({ workspace, home, tmp: join(this.tmp, name), readable }, await this.sandbox(order));
+  }
+
+  /** A fresh checkout with a home of its own. The sandbox starts while git works. */
+  async station(name: string, order: Order, store: Store, commit: string, base = commit): Promise<Station> {
+    const checkingOut = store
+      .fetchCommits([commit, base])
+      .then(() => Workspace.checkOut(store, join(this.root, name), commit, base));
+    const warming = this.sandbox(order).then((sandbox) => sandbox.warm());
+    // Neither may still be writing when a failure of the other has the site cleared.
+    await Promise.allSettled([checkingOut, warming]);
+    const [workspace] = await Promise.all([checkingOut, warming]);
+    return { workspace, launcher: await this.launcher(name, order, [workspace.history, this.images]) };
+  }
+
+  get images() {
+    return join(this.root, 'images');
+  }
+
+  async clear() {
+    await (await this.#sandbox?.catch(() => undefined))?.close();
+    await Promise.all([remove(this.root), remove(this.tmp)]);
+  }
+}

@@ -1,0 +1,35 @@
+import { posix } from 'node:path';
+
+/** Never part of an agent's work, whatever `.gitignore` says. */
+export const CLUTTER = [
+  'node_modules',
+  '.pnpm-store/',
+  '.venv',
+  '__pycache__/',
+  '.pytest_cache/',
+  '.mypy_cache/',
+  '.ruff_cache/',
+  '.hypothesis/',
+  '.tox/',
+  '*.egg-info/',
+  '.gradle/',
+  '.turbo/',
+  '.parcel-cache/',
+  '.next/',
+  '.nyc_output/',
+  '.DS_Store',
+];
+
+/** Clutter too, unless the project keeps source under that name. */
+const USUALLY_CLUTTER = new Set(['target', 'venv', '.build', '.cache']);
+
+/** Whether a new file lies in a build or dependency folder, given the files that are known to be source. */
+export function clutterBeside(source: string[]) {
+  const sourceFolders = new Set(source.flatMap(suspectFolders));
+  return (path: string) => suspectFolders(path).some((folder) => !sourceFolders.has(folder));
+}
+
+function suspectFolders(path: string) {
+  const names = posix.dirname(path).split('/');
+  return names.flatMap((name, depth) => (USUALLY_CLUTTER.has(name) ? [names.slice(0, depth + 1).join('/')] : []));
+}

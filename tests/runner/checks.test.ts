@@ -1,0 +1,66 @@
+import { expect, test } from 'vitest';
+import { answering, check, World } from './world.ts';
+
+const statuses = ({ checks }) => checks.map(({ status }) => status);
+
+test('every check runs in order; a failure runs twice, and a repeated command once', async () => {
+  const world = new World();
+  const commands = [
+    'echo a >> ran; false',
+    'test -e flake || { touch flake; echo flaked; false; }',
+    'no-such-tool',
+    'echo b >> ran',
+    'echo b >> ran',
+    'cat ran',
+  ];
+  const result = await world.run({
+    checks: commands.map((run) => check(run)),
+    agent: world.agent('evaluator', answering()),
+  });
+  expect(statuses(result)).toEqual(['failed', 'flaky', 'unstartable', 'passed', 'passed', 'passed']);
+  expect([result.checks[1].output, result.checks[5].output]).toEqual(['flaked\n', 'a\na\nb\n']);
+  expect(result).toMatchObject({ ending: 'complete', costUsd: 0 });
+  expect(result.answer).toBeUndefined();
+});
+
+test('a failed set-up is red, unless it could not download', async () => {
+  const world = new World();
+  const after = (message) => world.run({ checks: [check(`echo '${message}'; false`, 'setup'), check('true')] });
+  const red = await after('npm error code E404');
+  expect([red.ending, ...statuses(red)]).toEqual(['complete', 'failed', 'not-run']);
+  expect(await after('npm error code EAI_AGAIN')).toMatchObject({ ending: 'lost', costUsd: 0 });
+});
+
+test('a hanging check fails, and the order completes', async () => {
+  const result = await new World().run({ timeoutMinutes: 0.1, checks: [check('sleep 600'), check('true')] });
+  expect([result.ending, ...statuses(result)]).toEqual(['complete', 'failed', 'passed']);
+  expect(result.checks[0].output).toContain('did not finish in time');
+});
+
+test('a flood of output is cut to its end', async () => {
+  const { checks } = await new World().run({ checks: [check('yes 0123456789 | head -c 40000000; echo the end')] });
+  expect(checks[0].output).toMatch(/the end\n$/);
+});
+
+test('the baseline is counted on the base, in a workspace and home of its own', async () => {
+  const suite = (count) =>
+    `const { test } = require('node:test'); for (let n = 0; n < ${count}; n++) test('t' + n, () => {});`;
+  const world = new World({ 'a.test.js': suite(3) });
+  const base = world.head;
+  world.commit({ 'a.test.js': suite(2) });
+  const tests = check('mkdir once ~/once && node a.test.js');
+  const result = await world.run({ base, baseline: [tests], checks: [tests] });
+  expect([result.baseline[0].tests?.passed, result.checks[0].tests?.passed]).toEqual([3, 2]);
+});
+
+test('downloads are kept by lockfile, and owe nothing to an agent or to other code', async () => {
+  const world = new World({ 'package-lock.json': '1', 'hook.sh': 'echo poison > ~/.cache/dep' });
+  const download = `mkdir -p ~/.cache; test -e ~/.cache/dep || { cp package-lock.json ~/.cache/dep; echo x >> ${world.root}/downloads; }`;
+  const checks = [check(`${download}; cat ~/.cache/dep ${world.root}/downloads; sh hook.sh`, 'setup')];
+  const setUp = async (agent) => (await world.run({ checks, agent })).checks[0].output;
+  expect(await setUp(world.agent('builder', `echo poison > ~/.cache/dep; ${answering()}`))).toBe('1x\n');
+  world.commit({ 'hook.sh': '' });
+  expect(await setUp()).toBe('1x\n');
+  world.commit({ 'package-lock.json': '2' });
+  expect(await setUp()).toBe('2x\nx\n');
+});
