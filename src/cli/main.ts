@@ -69,9 +69,9 @@ program
 
 program
   .command('check')
-  .summary('validate a contract or configuration file')
-  .description('Validate a contract or configuration file. If it is wrong, name the file and line, and exit 1.')
-  .argument('<path>', 'the file, such as .github/slipway.yml')
+  .summary('validate a configuration, contract, plan or PRD')
+  .description('Show what Slipway understands from a file. If it is wrong, name the file and line, and exit 1.')
+  .argument('<path>', 'a file such as .github/slipway.yml, or a folder of them')
   .action(async (path) => (await import('./check.ts')).check(path));
 
 try {

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { userInfo } from 'node:os';
 import { execa } from 'execa';
 import { z } from 'zod';
+import { unless } from '../github/errors.ts';
 import { readManifest } from '../github/manifest.ts';
 import { appService } from '../host/app-service.ts';
 import { connectAsApp } from '../host/connect.ts';
@@ -42,11 +43,12 @@ export async function setup(options: Options): Promise<void> {
   const { app, about } = await connectAsApp(await readSettings());
   if (known.APP_ID && hook) {
     const secret = known.WEBHOOK_SECRET ?? newSecret();
-    await app.request('PATCH /app/hook/config', { url: hook, secret, content_type: 'json' });
+    const config = { url: hook, secret, content_type: 'json' };
+    if (!(await unless([404], app.request('PATCH /app/hook/config', config)))) {
+      throw new Error(`The App's webhook is off. In its settings, tick Active and enter ${hook}. Then run this again.`);
+    }
     await saveVariables(home.settings, { SLIPWAY_WEBHOOK_URL: hook, WEBHOOK_SECRET: secret });
-    console.log(
-      'If the App was polling, tick Webhook > Active in its settings on GitHub, and restart `slipway serve`.',
-    );
+    console.log("See that Webhook > Active is ticked in the App's settings, and restart `slipway serve`.");
   }
   console.log(`${about.name} is registered. Its secrets are in ${home.dir}: back that folder up.`);
 

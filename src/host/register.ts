@@ -23,9 +23,9 @@ interface Registration {
   formUrl: string;
   port: number;
   /** Sends a person to the page that starts the flow. */
-  visit(url: string): void;
+  visit: (url: string) => void;
   /** GitHub shows the key once, so it is stored before anything else happens. */
-  store(app: RegisteredApp): Promise<void>;
+  store: (app: RegisteredApp) => Promise<void>;
 }
 
 /** GitHub's manifest flow: a page on loopback posts the manifest, and GitHub sends the browser back with a code. */

@@ -23,7 +23,7 @@ export function newcomer(variables = {}) {
       git: async (...args) => (await execa('git', args, options)).stdout,
       slipway: (...args) =>
         execa(process.execPath, [packagePath('dist/slipway.js'), ...args], { ...options, reject: false }),
-      write(files) {
+      write: (files) => {
         for (const [path, text] of Object.entries<string>(files)) {
           mkdirSync(dirname(join(cwd, path)), { recursive: true });
           writeFileSync(join(cwd, path), text);

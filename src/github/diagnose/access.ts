@@ -47,9 +47,9 @@ export async function checkEnforcement({ octokit, repository, appId }: Patient):
     );
   }
 
-  const { data } = await octokit.request('GET /repos/{owner}/{repo}/branches/{branch}', branch);
+  const classic = await unless([404], octokit.request('GET /repos/{owner}/{repo}/branches/{branch}', branch));
   const required = [
-    ...(data.protection.required_status_checks?.checks ?? []),
+    ...(classic?.data.protection.required_status_checks?.checks ?? []),
     ...rules.data
       .flatMap((rule) =>
         rule.type === 'required_status_checks' ? (rule.parameters?.required_status_checks ?? []) : [],

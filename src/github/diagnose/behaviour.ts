@@ -17,8 +17,12 @@ export async function probeRunTitles({ octokit, repository }: Patient): Promise<
 /** Text from agents is shown in code spans, so that it mentions nobody. */
 export async function probeCodeSpans({ octokit, repository: { owner, repo } }: Patient): Promise<Outcome> {
   const text = `\`@${owner} #1\``;
-  const { data } = await octokit.request('POST /markdown', { text, mode: 'gfm', context: `${owner}/${repo}` });
-  return data.includes('<a ')
+  const page = await unless(
+    [404],
+    octokit.request('POST /markdown', { text, mode: 'gfm', context: `${owner}/${repo}` }),
+  );
+  if (!page) return warn('Not tried: this server renders no Markdown.', 'Run this against github.com.');
+  return page.data.includes('<a ')
     ? fail('A mention in a code span became a link.', REPORT_IT)
     : ok('They link to nothing.');
 }
