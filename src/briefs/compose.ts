@@ -1,0 +1,58 @@
+import type { Job } from '../pipeline/job.ts';
+import { lostBefore, nextOrderId, type Request } from '../pipeline/request.ts';
+import { settingsFor, type Config } from '../schema/config.ts';
+import { keyOf } from '../schema/hash.ts';
+import { ORDER_FORMAT, type AgentOrder, type Order } from '../schema/order.ts';
+import { Role } from '../schema/role.ts';
+import { answerSchema } from './answer-schema.ts';
+import { briefFor } from './brief.ts';
+import type { Library } from './library.ts';
+import { machineWork } from './machine-work.ts';
+
+const MACHINE_ONLY_MINUTES = 30;
+const SILENCE_MINUTES = 15;
+
+/** The whole of one Actions run: what to check out, run and photograph, and what the agent is told. */
+export function composeOrder(job: Job, request: Request, allowanceUsd: number, library: Library): Order {
+  const { ledger, config } = job;
+  const { role, proof, from } = request;
+  return {
+    format: ORDER_FORMAT,
+    id: nextOrderId(ledger),
+    issue: ledger.issue,
+    resumes: lostBefore(ledger, request),
+    timeoutMinutes: role ? settingsFor(config, role).timeoutMinutes : MACHINE_ONLY_MINUTES,
+    sandbox: config.sandbox,
+    doctor: proof?.kind === 'doctor' ? { engines: enginesOf(config), keyPath: library.keyPath } : undefined,
+    commit: from.commit,
+    ...machineWork(job, request),
+    agent: role && { ...assignment(job, request, role, library), allowanceUsd },
+  };
+}
+
+function assignment(job: Job, request: Request, role: Role, library: Library): Omit<AgentOrder, 'allowanceUsd'> {
+  const { ledger, config } = job;
+  const { task, proof, attempt, reason } = request;
+  const { engine, model } = settingsFor(config, role);
+  return {
+    role,
+    engine,
+    model,
+    price: model === undefined ? undefined : config.prices[model],
+    instructions: library.prompts[role],
+    ...briefFor(job, request, role, library),
+    schema: answerSchema(role),
+    silenceMinutes: SILENCE_MINUTES,
+    images: ledger.start?.images,
+    sprint: task.contract?.sprint ?? null,
+    attempt,
+    reason,
+    contract: task.contract ?? null,
+    criteria: proof?.kind === 'judge' ? proof.criteria : [],
+  };
+}
+
+function enginesOf(config: Config) {
+  const engines = Role.options.map((role) => settingsFor(config, role).engine);
+  return [...new Map(engines.map((engine) => [keyOf(engine), engine])).values()];
+}

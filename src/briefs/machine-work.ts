@@ -1,0 +1,56 @@
+import { commandsOf, projectChecks, setupChecks, testCountKey } from '../pipeline/checks.ts';
+import type { Job } from '../pipeline/job.ts';
+import type { Request } from '../pipeline/request.ts';
+import type { Check, Order } from '../schema/order.ts';
+import { isJudge, writesFiles } from '../schema/role.ts';
+import { continuesWork } from './workspace.ts';
+
+/** What the runner does around the agent, outside any model. */
+export function machineWork(job: Job, request: Request) {
+  const { role, from } = request;
+  const gating = gatingChecks(request);
+  const showsDiff = role && (isJudge(role) || (writesFiles(role) && continuesWork(request)));
+  return {
+    base: showsDiff ? from.since : undefined,
+    baseline: gating && baselineFor(job, request, gating),
+    checks: gating ?? preparation(job, request),
+    onRed: gating ? 'stop' : 'continue',
+    capture: captureFor(job, request),
+    print: role === 'doc-writer' ? printFor(job) : undefined,
+  } satisfies Partial<Order>;
+}
+
+function gatingChecks({ proof }: Request): Check[] | undefined {
+  if (proof?.kind === 'judge') return proof.checks?.checks;
+  return proof?.kind === 'checks' ? proof.checks : undefined;
+}
+
+/** The planner learns how the project stands. Those who run code get its dependencies. */
+function preparation(job: Job, { role }: Request): Check[] {
+  if (role === 'planner') return projectChecks(job);
+  return role && (writesFiles(role) || isJudge(role)) ? setupChecks(job) : [];
+}
+
+/** Tests are counted once per base, so that a candidate with fewer can be refused. */
+function baselineFor({ ledger }: Job, { task, from, role }: Request, checks: Check[]): Check[] | undefined {
+  const changesCode = role && task.delivers === 'code' && task.id !== 'docs' && !from.merges;
+  const isUncounted =
+    checks.some(({ kind }) => kind === 'test') && !ledger.testCounts.has(testCountKey(from.baseCode, checks));
+  return changesCode && isUncounted
+    ? checks.filter(({ kind }) => ['setup', 'build', 'test'].includes(kind))
+    : undefined;
+}
+
+function captureFor(job: Job, { task, proof }: Request): Order['capture'] {
+  const urls = (proof?.kind === 'judge' && proof.pages?.urls) || [];
+  if (urls.length === 0) return undefined;
+  // A landing page is a file beside the app, which the app's server knows nothing of.
+  const isStatic = task.id === 'docs' && urls.every((url) => /\.x?html?$/i.test(url));
+  return { serve: isStatic ? undefined : commandsOf(job).serve, urls };
+}
+
+function printFor({ ledger }: Job): Order['print'] {
+  const { pdf, terms, landing } = ledger.plan?.pages ?? {};
+  const page = terms ?? landing;
+  return pdf && page ? [{ page, pdf }] : undefined;
+}

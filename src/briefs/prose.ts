@@ -1,0 +1,22 @@
+import { stringify } from 'yaml';
+
+/** A piece of a brief, or a condition that did not hold. */
+export type Part = string | false | undefined;
+
+export const paragraphs = (...parts: Part[]) => parts.filter(Boolean).join('\n\n');
+
+export const section = (title: string, ...parts: Part[]) => paragraphs(`## ${title}`, ...parts);
+
+/** Text from people, agents or the repository, in a fence longer than any that it holds. */
+export function quote(text: string, language = 'text'): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+export const quoteData = (value: unknown) =>
+  quote(stringify(value, { lineWidth: 0, aliasDuplicateObjects: false }), 'yaml');
+
+/** A section that lists things, or nothing if there are none. */
+export const listing = (title: string, lead: string, items: unknown[]): Part =>
+  items.length > 0 && section(title, lead, quoteData(items));

@@ -1,0 +1,63 @@
+import type { Job } from '../../pipeline/job.ts';
+import { landedContracts, ownedBy, waitsOf, type Ledger } from '../../pipeline/ledger.ts';
+import type { Request } from '../../pipeline/request.ts';
+import { sprintOf } from '../../pipeline/task.ts';
+import { describePrd } from '../documents.ts';
+import { describeFeedback } from '../feedback.ts';
+import type { Library } from '../library.ts';
+import { listing, paragraphs, quoteData, section, type Part } from '../prose.ts';
+
+export function briefPlanner(job: Job, request: Request, { pendingWork }: Library): string {
+  const { ledger } = job;
+  return paragraphs(
+    describePrd(ledger.prd?.text, 'What the plan must deliver.'),
+    listing(
+      'Left over from recent jobs',
+      'Take up an item only if this PRD needs it. The rest is not your scope.',
+      pendingWork.filter(({ items }) => items.length > 0),
+    ),
+    describeCommands(job),
+    describeProgress(ledger),
+    describeFeedback(ledger, request),
+    section(
+      'Your task',
+      ledger.draft
+        ? 'Revise the plan so that it meets the PRD and all of the above, and answer with the whole of it. ' +
+            'Keep every sprint number, and copy a sprint that needs no change word for word: a changed contract is built again.'
+        : 'Read the repository, then plan the work.',
+    ),
+  );
+}
+
+function describeCommands({ config: { commands, checks } }: Job): Part {
+  if (Object.keys(commands).length + checks.length === 0) {
+    return section('Project commands', 'The repository configures none, so give them under `commands`.');
+  }
+  return section(
+    'Project commands',
+    'The repository configures these. They run on every sprint, and win over yours: give under `commands` only what is missing.',
+    quoteData({ commands, checks: checks.length > 0 ? checks : undefined }),
+  );
+}
+
+function describeProgress(ledger: Ledger): Part {
+  if (!ledger.draft) return undefined;
+  const held = waitsOf(ledger, 'hold').flatMap(({ task = '', rule, detail }) => {
+    const sprint = sprintOf(task);
+    return sprint ? { sprint, rule, detail, open: ownedBy(ledger, task).map(({ title }) => title) } : [];
+  });
+  const raisers = ownedBy(ledger, 'plan').flatMap(({ id, raiser }) => {
+    const sprint = sprintOf(raiser);
+    return sprint ? { sprint, finding: id } : [];
+  });
+  return paragraphs(
+    section('The plan as it stands', quoteData(ledger.draft.plan)),
+    listing(
+      'Sprints that have landed',
+      'Their work is in your workspace, and stays. To alter it, add a sprint.',
+      landedContracts(ledger).map(({ sprint }) => sprint),
+    ),
+    listing('Sprints that are held', 'These could not be finished as planned. Split, reword or drop them.', held),
+    listing('Sprints that wait for you', 'Each stopped on one of the findings below.', raisers),
+  );
+}
