@@ -1,0 +1,314 @@
+import { admit, type Admitted } from '../../src/pipeline/admit.ts';
+import { advance, type Advanced } from '../../src/pipeline/advance.ts';
+import { projectChecks, setupChecks } from '../../src/pipeline/checks.ts';
+import { obey, type Steering } from '../../src/pipeline/commands.ts';
+import { conclude } from '../../src/pipeline/conclude/conclude.ts';
+import type { Delivery } from '../../src/pipeline/conclude/delivery.ts';
+import { desired, type Effect } from '../../src/pipeline/effects.ts';
+import { revise, type Remark } from '../../src/pipeline/feedback.ts';
+import { record, type Draft } from '../../src/pipeline/job.ts';
+import { emptyLedger, waitsOf } from '../../src/pipeline/ledger.ts';
+import { outlook } from '../../src/pipeline/outlook.ts';
+import { lostBefore, nextOrderId, ticketFor, type Request } from '../../src/pipeline/request.ts';
+import { weighApproval, weighMerge, type Approval, type Person } from '../../src/pipeline/reviews.ts';
+import { waitingFor } from '../../src/pipeline/standing.ts';
+import { planInputs } from '../../src/pipeline/tasks/plan.ts';
+import { prdInputs } from '../../src/pipeline/tasks/prd.ts';
+import { Config, settingsFor } from '../../src/schema/config.ts';
+import type { Plan } from '../../src/schema/contract.ts';
+import type { Route } from '../../src/schema/fact.ts';
+import type { Order } from '../../src/schema/order.ts';
+import { isGreen, Result } from '../../src/schema/result.ts';
+import { diligent, planOf, runChecks, sprint, type Act, type Agent } from './agents.ts';
+import { Git, type Edits } from './git.ts';
+import { workshopOver, type Inspector } from './workshop.ts';
+
+export * from './agents.ts';
+
+export const OWNER: Person = { login: 'owner', isBot: false, permission: 'admin' };
+export const WRITER: Person = { login: 'writer', isBot: false, permission: 'write' };
+export const READER: Person = { login: 'reader', isBot: false, permission: 'read' };
+export const BOT: Person = { login: 'helper[bot]', isBot: true, permission: 'write' };
+
+export const MINUTE = 60_000;
+const EPOCH = Date.parse('2026-01-05T09:00:00Z');
+
+export interface Script {
+  route?: Route;
+  /** What the planner answers or, on `build` and `eval`, what the repository holds. */
+  plan?: Plan;
+  agent?: Agent;
+}
+
+/** A job, with its script and what came of it. `unsaved` is its whole journal. */
+export interface Played extends Draft {
+  plan: Plan;
+  agent?: Agent;
+  /** From the latest pass. */
+  advanced: Advanced;
+  effects: Map<string, Effect>;
+}
+
+export interface Run extends Admitted<Played> {
+  id: string;
+  order: Pick<Order, 'checks' | 'resumes'>;
+  result: Result;
+  work?: Delivery['work'];
+  endsAt: number;
+}
+
+/**
+ * One repository with its runners and its clock, driven the way the App drives the kernel.
+ *
+ *     const world = new World({ loops: 2 });
+ *     const job = world.start({ plan: planOf(sprint(1), sprint(2, { needs: [1] })) });
+ *     await world.until(job, 'ship');
+ */
+export class World {
+  git = new Git();
+  main = this.git.commit({ 'README.md': 'A project', 'src/index.js': 'The entry point' }).commit;
+  config: Config;
+  time = EPOCH;
+  jobs: Played[] = [];
+  running: Run[] = [];
+  /** Overrides what the App would find in guards, pre-ship or CI. */
+  inspector?: Inspector;
+  workshop = workshopOver(this.git, (...asked) => this.inspector?.(...asked));
+  /** Called before each order is recorded, and after each pass. */
+  onOrder?: (admitted: Admitted<Played>) => void;
+  onPass?: () => void;
+  #reviews = 0;
+
+  constructor(config: unknown = {}) {
+    this.config = Config.parse(config);
+  }
+
+  get minutes() {
+    return (this.time - EPOCH) / MINUTE;
+  }
+
+  start({ route = 'prd', plan = planOf(sprint(1)), agent }: Script = {}): Played {
+    const ledger = emptyLedger(this.jobs.length + 1);
+    const job = {
+      ledger,
+      config: this.config,
+      now: new Date(this.time),
+      unsaved: [],
+      plan,
+      agent,
+      effects: new Map(),
+    } as unknown as Played;
+    const issue = { title: 'A to-do list', text: 'A to-do list for the terminal.' };
+    const head = { commit: this.main, code: this.git.code(this.main) };
+    record(job, {
+      type: 'started',
+      by: 'owner',
+      ...issue,
+      route,
+      chosen: false,
+      baseBranch: 'main',
+      ...head,
+      sources: [],
+    });
+    const given = { author: 'issue' as const, answers: [] };
+    if (route !== 'prd') record(job, { type: 'prd-drafted', ...given, ...issue, inputs: prdInputs(ledger) });
+    if (route === 'build' || route === 'eval') {
+      record(job, { type: 'plan-drafted', ...given, inputs: planInputs(ledger), plan, defaulted: [] });
+    }
+    this.jobs.push(job);
+    return job;
+  }
+
+  // Time.
+
+  /** One pass of the App: conclude what has finished, advance, admit, publish. */
+  async pass() {
+    for (const run of this.running.filter(({ endsAt }) => endsAt <= this.time)) this.#finish(run);
+    for (const job of this.jobs) job.advanced = await advance(job, this.workshop);
+    const advanced = new Map(this.jobs.map((job) => [job, job.advanced]));
+    for (const admitted of admit(advanced, this.config.runner.slots)) this.#order(admitted);
+    for (const job of this.jobs) this.#publish(job);
+    this.onPass?.();
+  }
+
+  sleep(minutes: number) {
+    this.time += Math.round(minutes * MINUTE);
+    for (const job of this.jobs) job.now = new Date(this.time);
+  }
+
+  /** Moves the clock to the next thing that happens by itself. False if only a person can move things on. */
+  skip(): boolean {
+    const live = this.jobs.filter(({ ledger }) => !ledger.end);
+    const times = [
+      ...this.running.map(({ endsAt }) => endsAt),
+      ...live.flatMap(({ ledger }) => waitsOf(ledger, 'provider').map(({ until }) => Date.parse(until))),
+      ...live.flatMap(({ advanced }) => (advanced.watching ? this.time + MINUTE : [])),
+    ];
+    if (times.length > 0) this.sleep(Math.max(0, Math.min(...times) - this.time) / MINUTE);
+    return times.length > 0;
+  }
+
+  /** Plays on until a person is needed. */
+  async settle() {
+    for (let passes = 0; passes < 2000; passes += 1) {
+      await this.pass();
+      if (!this.skip()) return;
+    }
+    throw new Error('The repository never comes to rest.');
+  }
+
+  /** Plays on, approving each gate, until the job is at `stop` or needs more than an approval. */
+  async until(job: Played, stop?: 'prd' | 'plan' | 'ship') {
+    for (;;) {
+      await this.settle();
+      const wait = this.waitingFor(job);
+      if (wait === stop || !['prd', 'plan', 'ship'].includes(wait ?? '') || this.approve(job).length === 0) return wait;
+    }
+  }
+
+  async ship(job: Played) {
+    if ((await this.until(job)) === 'merge') this.merge(job);
+    await this.settle();
+    return job.ledger.end?.how;
+  }
+
+  waitingFor = (job: Played) => waitingFor(job, outlook(job));
+
+  // People. Each act is journalled at once, and followed up by the next pass.
+
+  approve(job: Played, approval: Partial<Approval> = {}) {
+    const review = { id: (this.#reviews += 1), person: OWNER, submittedAt: job.now.toISOString() };
+    const news = weighApproval(job, { ...review, sawContent: true, isContested: false, remarks: [], ...approval });
+    record(job, ...news);
+    return news;
+  }
+
+  requestChanges(job: Played, ...remarks: Remark[]) {
+    record(job, revise(job, 'owner', remarks));
+  }
+
+  /** Gives the refusal, if there is one. */
+  command(job: Played, command: Steering, person = OWNER) {
+    const outcome = obey(job, command, person);
+    if (typeof outcome === 'string') return outcome;
+    record(job, ...outcome);
+    return undefined;
+  }
+
+  push(job: Played, edits: Edits) {
+    record(job, { type: 'moved', by: 'person', ...this.git.edit(job.ledger.head.commit, edits) });
+  }
+
+  editPrd(job: Played, text: string) {
+    this.push(job, {});
+    record(job, {
+      type: 'prd-drafted',
+      author: 'person',
+      inputs: prdInputs(job.ledger),
+      title: 'Edited',
+      text,
+      answers: [],
+    });
+  }
+
+  editPlan(job: Played, plan: Plan) {
+    this.push(job, {});
+    record(job, {
+      type: 'plan-drafted',
+      author: 'person',
+      inputs: planInputs(job.ledger),
+      plan,
+      defaulted: [],
+      answers: [],
+    });
+  }
+
+  /** Someone else's commit on the default branch. */
+  pushToMain(edits: Edits) {
+    this.main = this.git.edit(this.main, edits).commit;
+    for (const job of this.jobs.filter(({ ledger }) => !ledger.end && ledger.route !== 'eval')) {
+      const urgent = this.git.merge(job.ledger.base, job.ledger.head.commit, this.main).conflicted.length > 0;
+      record(job, { type: 'drifted', commit: this.main, urgent });
+    }
+  }
+
+  /** GitHub's "Update branch" button, which does nothing on a conflict. */
+  updateBranch(job: Played) {
+    const { commit, code, conflicted } = this.git.merge(job.ledger.base, job.ledger.head.commit, this.main, this.main);
+    if (conflicted.length > 0 || job.ledger.base === this.main) return;
+    record(job, { type: 'moved', by: 'person', commit, code }, { type: 'caught-up', commit: this.main });
+  }
+
+  merge(job: Played, merger = OWNER) {
+    record(job, ...weighMerge(job, merger, job.ledger.head.commit));
+  }
+
+  // The App's edges.
+
+  #order(admitted: Admitted<Played>) {
+    const { job, request, allowanceUsd } = admitted;
+    const { role, proof, from } = request;
+    this.onOrder?.(admitted);
+    const id = nextOrderId(job.ledger);
+    const timeoutMinutes = role ? settingsFor(job.config, role).timeoutMinutes : 20;
+    const ticket = ticketFor(request, { id, hash: id, allowanceUsd, timeoutMinutes });
+    const order = { checks: checksFor(job, request), resumes: lostBefore(job.ledger, request) };
+    record(job, { type: 'ordered', ticket });
+
+    const files = this.git.files(from.commit);
+    const checks = runChecks(order.checks, files);
+    const urls = proof?.kind === 'judge' ? (proof.pages?.urls ?? []) : [];
+    const call = role && (!proof || checks.every(isGreen)) && { ...request, job, role, ticket, files };
+    const act: Act = call
+      ? { costUsd: 0.1, pages: urls.map(photograph), ...diligent(call, job.plan), ...job.agent?.(call) }
+      : {};
+    const { edits, minutes = call ? 1 : 0, ...told } = act;
+    const result = Result.parse({ order: id, ending: 'complete', costUsd: 0, checks, seconds: minutes * 60, ...told });
+    const work =
+      edits && result.secrets.length === 0 ? { commit: this.git.edit(from.commit, edits).commit } : undefined;
+    this.running.push({ ...admitted, id, order, result, work, endsAt: this.time + Math.round(minutes * MINUTE) });
+  }
+
+  #finish(run: Run) {
+    const { job, id, order, result, work } = run;
+    this.running = this.running.filter((other) => other !== run);
+    record(job, ...conclude(job, { ticket: job.ledger.open.get(id)!, order: order as Order, result, work }));
+  }
+
+  #publish(job: Played) {
+    for (const [key, effect] of desired(job, job.advanced.outlook)) {
+      job.effects.set(key, effect);
+      if (effect.kind === 'dispatch') {
+        const { order } = effect;
+        const run = job.ledger.seq;
+        record(
+          job,
+          { type: 'bound', order, run, attempt: 1, url: `https://github.test/runs/${run}` },
+          { type: 'running', order },
+        );
+      } else if (effect.kind === 'gate') {
+        record(job, { type: 'published', key, openedAt: job.now.toISOString(), lastReview: this.#reviews });
+      } else {
+        const id = key === 'pull' ? 100 + job.ledger.issue : job.ledger.seq;
+        record(job, { type: 'published', key, id, url: `https://github.test/${effect.kind}/${id}` });
+      }
+    }
+  }
+}
+
+function checksFor(job: Played, { role, proof }: Request) {
+  if (proof?.kind === 'checks') return proof.checks;
+  if (proof?.kind === 'judge') return proof.checks?.checks ?? [];
+  return role === 'planner' ? projectChecks(job) : setupChecks(job);
+}
+
+const photograph = (url: string) => ({
+  url,
+  width: 375,
+  screenshot: 'evidence/page-375.png',
+  overflowPx: 0,
+  violations: [],
+  consoleErrors: [],
+  brokenLinks: [],
+  blocked: [],
+});
