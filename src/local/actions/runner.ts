@@ -1,0 +1,160 @@
+import { rm } from 'node:fs/promises';
+import type { Actor } from '../api/actor.ts';
+import { runShape, workflowShape } from '../shapes/actions.ts';
+import type { Site } from '../site.ts';
+import { fresh, type Job, type Login, type Run, timestamp } from '../state/records.ts';
+import { type Credentials, credentialsFor, environmentFor, type JobSettings, logFor } from './job-setup.ts';
+import type { Execute } from './process.ts';
+
+type Conclusion = NonNullable<Job['conclusion']>;
+
+interface Running extends Credentials {
+  job: Job;
+  slot: number;
+  cancel: AbortController;
+  kill: AbortController;
+  /** Set once something other than the job's exit code has decided how it ends. */
+  fate?: Conclusion;
+}
+
+const DIES_WITHIN_MS = 2000;
+
+/** Self-hosted runners: each slot takes the oldest queued job of any repository. */
+export function startRunner(site: Site, options: JobSettings & { slots: number; execute: Execute }) {
+  const { db } = site;
+  const pool = { slots: options.slots, online: true, closed: false };
+  const queued = new Set<Job>();
+  const running = new Map<Running, Promise<void>>();
+  const findRunning = (matches: (entry: Running) => boolean) => [...running.keys()].find(matches);
+  const machines = () =>
+    Array.from({ length: pool.slots }, (_, index) => index + 1).map((slot) => ({
+      slot,
+      online: pool.online,
+      busy: findRunning((entry) => entry.slot === slot) !== undefined,
+    }));
+
+  function advance(job: Job, action: string, changes: Partial<Job> = {}) {
+    db.jobs.update(job, { ...changes, updatedAt: timestamp() });
+    const repo = db.repos.get(job.repoId);
+    site.announce(`workflow_run.${action}`, job.author, repo, () => ({
+      workflow: workflowShape(site, repo),
+      workflow_run: runShape(site, db.runs.get(job.runId)),
+    }));
+  }
+
+  function conclude(job: Job, conclusion: Conclusion) {
+    queued.delete(job);
+    advance(job, 'completed', { status: 'completed', conclusion });
+  }
+
+  function pickUp() {
+    for (const job of queued) {
+      const free = machines().find(({ online, busy }) => online && !busy);
+      if (!free || running.size >= pool.slots || pool.closed) return;
+      queued.delete(job);
+      if (site.dice.strikes('dropQueuedJobs')) conclude(job, 'cancelled');
+      else start(job, free.slot);
+    }
+  }
+
+  function start(job: Job, slot: number) {
+    const entry: Running = {
+      job,
+      slot,
+      cancel: new AbortController(),
+      kill: new AbortController(),
+      ...credentialsFor(job),
+    };
+    advance(job, 'in_progress', { status: 'in_progress', started: { at: timestamp(), slot } });
+    const finished = carryOut(entry).then((code) => {
+      running.delete(entry);
+      conclude(job, entry.fate ?? (code === 0 ? 'success' : 'failure'));
+      pickUp();
+    });
+    running.set(entry, finished);
+    if (site.dice.strikes('killRunner')) {
+      setTimeout(() => stop(entry, 'failure', true), site.dice.roll('killAfter') * DIES_WITHIN_MS).unref();
+    }
+  }
+
+  async function carryOut(entry: Running) {
+    const { job, slot, token, runtimeToken } = entry;
+    const log = logFor(site, job, [token, runtimeToken, ...Object.values(options.secrets ?? {})]);
+    try {
+      const env = environmentFor(site, job, slot, entry, options);
+      // An executor may use its token at once, so the job must be on the books first.
+      await Promise.resolve();
+      const code = await options.execute(env, { log, cancelled: entry.cancel.signal, killed: entry.kill.signal });
+      await rm(env.RUNNER_TEMP, { recursive: true, force: true, maxRetries: 3 }).catch((error) => log(String(error)));
+      return code;
+    } catch (error) {
+      log(String(error));
+      return 1;
+    }
+  }
+
+  function stop(entry: Running, fate: Conclusion, force: boolean) {
+    if (!running.has(entry)) return;
+    entry.fate ??= fate;
+    (force ? entry.kill : entry.cancel).abort();
+  }
+
+  function offer(job: Job) {
+    setTimeout(() => {
+      if (job.status === 'queued') queued.add(job);
+      pickUp();
+    }, site.faults.pickUpDelayMs).unref();
+  }
+
+  for (const job of db.jobs.all()) {
+    if (job.status === 'in_progress') conclude(job, 'failure');
+    if (job.status === 'queued') offer(job);
+  }
+
+  return {
+    machines,
+
+    /** Queues the run's next attempt. */
+    enqueue(run: Run, author: Login) {
+      const attempt = db.jobs.where('runId', run.id).length + 1;
+      const job = db.jobs.add({ ...fresh(), repoId: run.repoId, runId: run.id, author, attempt, status: 'queued' });
+      db.runs.update(run, { jobId: job.id });
+      // A re-run is not announced until it starts.
+      if (attempt === 1) advance(job, 'requested');
+      offer(job);
+    },
+
+    cancel(job: Job, force: boolean) {
+      const entry = findRunning((it) => it.job === job);
+      if (entry) stop(entry, 'cancelled', force);
+      else conclude(job, 'cancelled');
+    },
+
+    /** Kills that run's job, or every running job. Returns the ids of the runs it killed. */
+    kill(runId?: number) {
+      const victims = [...running.keys()].filter(({ job }) => job.runId === (runId ?? job.runId));
+      for (const entry of victims) stop(entry, 'failure', true);
+      return victims.map(({ job }) => job.runId);
+    },
+
+    configure(changes: { slots?: number; online?: boolean }) {
+      Object.assign(pool, changes);
+      pickUp();
+    },
+
+    /** A job's tokens last as long as it runs. */
+    jobOf: (runtimeToken: string) => findRunning((entry) => entry.runtimeToken === runtimeToken)?.job,
+    actorOf: (token: string): Actor | undefined => {
+      const job = findRunning((entry) => entry.token === token)?.job;
+      const permissions = { contents: 'read', metadata: 'read' } as const;
+      return job && { login: 'github-actions[bot]', kind: 'run', permissions, repoIds: [job.repoId] };
+    },
+
+    async close() {
+      pool.closed = true;
+      for (const entry of running.keys()) stop(entry, 'failure', false);
+      await Promise.all(running.values());
+    },
+  };
+}
+export type Runner = ReturnType<typeof startRunner>;

@@ -1,0 +1,94 @@
+import { verify } from 'node:crypto';
+import { z } from 'zod';
+import { APP, type Site } from '../site.ts';
+import { type Login, PEOPLE, type Permissions, type Repo } from '../state/records.ts';
+import { found, Refusal } from './reply.ts';
+
+export interface Actor {
+  login: Login;
+  /** `app` holds the App's JWT, `installation` one of its tokens, and `run` a job's GITHUB_TOKEN. */
+  kind: 'account' | 'app' | 'installation' | 'run';
+  permissions?: Permissions;
+  repoIds?: number[];
+}
+
+type Scope =
+  | 'actions'
+  | 'administration'
+  | 'checks'
+  | 'contents'
+  | 'deployments'
+  | 'issues'
+  | 'metadata'
+  | 'pull_requests'
+  | 'statuses';
+/** `join` is a write that any account may make, such as a comment. */
+export type Need = `${Scope}:${'read' | 'join' | 'write'}`;
+
+const ROLES: Partial<Record<Login, 'admin' | 'write' | 'read'>> = {
+  owner: 'admin',
+  writer: 'write',
+  bot: 'write',
+  reader: 'read',
+};
+export const roleOf = (login: Login) => ROLES[login] ?? 'none';
+export const canWrite = ({ kind, login }: Actor) =>
+  kind === 'installation' || roleOf(login) === 'admin' || roleOf(login) === 'write';
+
+/** `runOf` knows the tokens of the jobs now running. */
+export function identify(site: Site, authorization: string | undefined, runOf: (token: string) => Actor | undefined) {
+  const [, scheme, value] = /^(token|bearer|basic) +(\S+)$/i.exec(authorization ?? '') ?? [];
+  if (!scheme || !value) throw new Refusal(401, 'Requires authentication');
+  const secret = scheme.toLowerCase() === 'basic' ? passwordIn(value) : value;
+  const actor = account(site, secret) ?? runOf(secret) ?? installation(site, secret) ?? app(site, secret);
+  if (!actor) throw new Refusal(401, 'Bad credentials');
+  return actor;
+}
+
+export function authorize(actor: Actor, repo: Repo, need: Need) {
+  if (actor.kind === 'app') throw new Refusal(401, 'Bad credentials');
+  found(actor.repoIds?.includes(repo.id) ?? true);
+  const [scope = '', level] = need.split(':');
+  if (actor.permissions) {
+    const granted = actor.permissions[scope];
+    if (granted !== 'write' && granted !== level) throw new Refusal(403, 'Resource not accessible by integration');
+  } else if (scope === 'administration' && roleOf(actor.login) !== 'admin') {
+    throw new Refusal(403, 'Must have admin rights to Repository.');
+  } else if (level === 'write' && !canWrite(actor)) {
+    throw new Refusal(403, 'Must have push access to repository.');
+  }
+}
+
+function passwordIn(basic: string) {
+  const [user = '', password] = Buffer.from(basic, 'base64').toString().split(':');
+  return password || user;
+}
+
+function account(site: Site, secret: string): Actor | undefined {
+  const login = PEOPLE.find((person) => site.registration.tokens[person] === secret);
+  return login && { login, kind: 'account' };
+}
+
+function installation(site: Site, secret: string): Actor | undefined {
+  const [token] = site.db.tokens.where('secret', secret);
+  if (!token || token.expiresAt <= Date.now() || site.registration.installation === 'removed') return undefined;
+  if (site.registration.installation === 'suspended') throw new Refusal(403, 'This installation has been suspended');
+  return { login: APP.login, kind: 'installation', permissions: token.permissions, repoIds: token.repoIds };
+}
+
+const Claims = z.object({ iss: z.coerce.string(), iat: z.int(), exp: z.int() });
+
+function app(site: Site, jwt: string): Actor | undefined {
+  const [header, payload, signature] = jwt.split('.');
+  if (!header || !payload || !signature) return undefined;
+  const signed = Buffer.from(`${header}.${payload}`);
+  if (!verify('sha256', signed, site.registration.privateKey, Buffer.from(signature, 'base64url'))) {
+    throw new Refusal(401, 'A JSON web token could not be decoded');
+  }
+  const claims = Claims.safeParse(JSON.parse(Buffer.from(payload, 'base64url').toString())).data;
+  if (claims?.iss !== String(APP.id)) throw new Refusal(401, "'Issuer' claim ('iss') must be the App's id");
+  const secondsLeft = claims.exp - Date.now() / 1000;
+  if (secondsLeft <= 0) throw new Refusal(401, "'Expiration time' claim ('exp') must be in the future");
+  if (secondsLeft > 600) throw new Refusal(401, "'Expiration time' claim ('exp') is too far in the future");
+  return { login: APP.login, kind: 'app' };
+}

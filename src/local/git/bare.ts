@@ -1,0 +1,62 @@
+import PQueue from 'p-queue';
+import { git, type GitOptions } from '../../git/git.ts';
+import { gitDirOf, type Site } from '../site.ts';
+import { type Commit, type Repo, timestamp } from '../state/records.ts';
+
+export const NO_COMMIT = '0'.repeat(40);
+
+const writers = new WeakMap<Repo, PQueue>();
+
+/** Runs `work` while nothing else moves this repository's refs. */
+export function exclusively<T>(repo: Repo, work: () => Promise<T>) {
+  const queue = writers.get(repo) ?? new PQueue({ concurrency: 1 });
+  writers.set(repo, queue);
+  return queue.add(work, { throwOnTimeout: true });
+}
+
+/** A hosted repository's git data. */
+export function bare(site: Site, repo: Repo) {
+  const run = (args: string[], options?: Partial<GitOptions>) => git(args, { ...options, cwd: gitDirOf(site, repo) });
+
+  async function commitAt(name: string) {
+    const parsed = await run(['rev-parse', '-q', '--verify', '--end-of-options', `${name}^{commit}`], {
+      allow: [1, 128],
+    });
+    return parsed.code === 0 ? parsed.text() : undefined;
+  }
+
+  async function log(...revisions: string[]): Promise<Commit[]> {
+    const listed = await run(['log', '-z', '--reverse', '--format=%H%n%T%n%P%n%an%n%ae%n%at%n%B', ...revisions, '--']);
+    const entries = listed.bytes.toString().split('\0').slice(0, -1);
+    return entries.map((entry) => {
+      const [sha = '', tree = '', parents = '', name = '', email = '', seconds, ...lines] = entry.split('\n');
+      const date = timestamp(Number(seconds) * 1000);
+      return { sha, tree, parents: parents.match(/\w+/g) ?? [], name, email, date, message: lines.join('\n').trim() };
+    });
+  }
+
+  return {
+    run,
+    commitAt,
+    /** Oldest first. */
+    log,
+    tipOf: (branch: string) => commitAt(`refs/heads/${branch}`),
+    async describe(sha: string) {
+      const [commit] = await log('-1', sha);
+      if (!commit) throw new Error(`There is no commit ${sha}.`);
+      return commit;
+    },
+    contains: async (tip: string, commit: string) =>
+      (await run(['merge-base', '--is-ancestor', commit, tip], { allow: [1] })).code === 0,
+    /** The refs that are `prefix` or lie under it. */
+    async refs(prefix: string) {
+      const listed = await run(['for-each-ref', '--format=%(refname) %(objecttype) %(objectname)', prefix]);
+      return [...listed.text().matchAll(/^(\S+) (\S+) (\S+)$/gm)].map(([, ref = '', type = '', sha = '']) => ({
+        ref,
+        type,
+        sha,
+      }));
+    },
+  };
+}
+export type Bare = ReturnType<typeof bare>;

@@ -1,0 +1,85 @@
+import { renameSync } from 'node:fs';
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { git } from '../../git/git.ts';
+import { announcePull, openPulls, touch } from '../lifecycle.ts';
+import { gitDirOf, OWNER, type Site } from '../site.ts';
+import { fresh, type Repo, timestamp } from '../state/records.ts';
+import { bare, exclusively, NO_COMMIT } from './bare.ts';
+import { followBranches } from './ref-moves.ts';
+
+const SETTINGS = {
+  'http.receivepack': 'true',
+  'uploadpack.allowAnySHA1InWant': 'true',
+  'uploadpack.allowFilter': 'true',
+  'receive.hideRefs': 'refs/pull',
+  // Nothing may go on running after a request has been answered.
+  'receive.autogc': 'false',
+};
+
+const UPDATE_HOOK = `#!/bin/sh
+[ -n "$REFUSE_WORKFLOWS" ] && [ "$3" != ${NO_COMMIT} ] || exit 0
+file=$(git rev-list "$3" --not --all |
+  git diff-tree --stdin --root -r --diff-merges=first-parent --no-commit-id --name-only -- .github/workflows | head -n 1)
+[ -z "$file" ] && exit 0
+echo "refusing to allow a GitHub App to create or update workflow \\\`$file\\\` without \\\`workflows\\\` permission" >&2
+exit 1
+`;
+
+export function assertRepoName(name: string) {
+  if (!/^[\w.-]{1,100}$/.test(name) || /^\.+$|\.git$/.test(name)) {
+    throw new Error(`"${name}" is not a repository name: use letters, digits, ".", "-" and "_".`);
+  }
+}
+
+/** Hosts a copy of the branches and tags committed in `from`. */
+export async function host(site: Site, name: string, from: string) {
+  assertRepoName(name);
+  const cwd = join(site.stateDir, 'repos', `${name}.incoming`);
+  await rm(cwd, { recursive: true, force: true });
+  await git(['clone', '--bare', '--no-local', '--template=', '--', resolve(from), cwd], { cwd: site.stateDir });
+  const head = await git(['symbolic-ref', '-q', '--short', 'HEAD'], { cwd, allow: [1] });
+  if (head.code !== 0) throw new Error(`${from} is not on a branch. Check out its default branch first.`);
+
+  await git(['config', '--remove-section', 'remote.origin'], { cwd });
+  for (const setting of Object.entries(SETTINGS)) await git(['config', ...setting], { cwd });
+  await mkdir(join(cwd, 'hooks'));
+  await writeFile(join(cwd, 'hooks', 'update'), UPDATE_HOOK, { mode: 0o755 });
+
+  const fields = { name, formerNames: [], defaultBranch: head.text(), private: true, pushedAt: timestamp() };
+  const repo = site.db.repos.add({ ...fresh(), ...fields });
+  // Not awaited, so that the folder is in place before the record is written.
+  renameSync(cwd, gitDirOf(site, repo));
+  return repo;
+}
+
+/** Makes good what a kill can leave behind: git's lock files, and pull requests that lag their branches. */
+export async function recover(site: Site, repo: Repo) {
+  const gitDir = gitDirOf(site, repo);
+  const refs = (await readdir(join(gitDir, 'refs'), { recursive: true })).map((file) => join('refs', file));
+  for (const file of ['packed-refs.lock', ...refs]) {
+    if (file.endsWith('.lock')) await rm(join(gitDir, file), { force: true });
+  }
+  for (const issue of openPulls(site, repo)) await followBranches(site, issue, OWNER);
+}
+
+export function renameRepository(site: Site, repo: Repo, name: string) {
+  assertRepoName(name);
+  const from = repo.name;
+  site.db.repos.update(repo, { name, formerNames: [...repo.formerNames, from], updatedAt: timestamp() });
+  site.announce('repository.renamed', OWNER, repo, () => ({ changes: { repository: { name: { from } } } }));
+}
+
+/** Open pull requests follow the branch to its new name. */
+export const renameDefaultBranch = (site: Site, repo: Repo, name: string) =>
+  exclusively(repo, async () => {
+    const from = repo.defaultBranch;
+    await bare(site, repo).run(['branch', '-m', '--', from, name]);
+    site.db.repos.update(repo, { defaultBranch: name, updatedAt: timestamp() });
+    site.announce('repository.edited', OWNER, repo, () => ({ changes: { default_branch: { from } } }));
+    for (const issue of openPulls(site, repo).filter(({ pull }) => pull.base === from)) {
+      touch(site, issue, { pull: { ...issue.pull, base: name } });
+      const base = { ref: { from }, sha: { from: issue.pull.baseSha } };
+      announcePull(site, issue, 'edited', OWNER, { changes: { base } });
+    }
+  });

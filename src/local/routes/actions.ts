@@ -1,0 +1,129 @@
+import { existsSync } from 'node:fs';
+import { z } from 'zod';
+import { WORKFLOW_FILE } from '../../schema/names.ts';
+import { downloadUrl } from '../actions/downloads.ts';
+import { filtered, page } from '../api/lists.ts';
+import { created, found, noContent, ok, redirect, Refusal } from '../api/reply.ts';
+import { authored, inRepo, named, parse, queryOf, type RepoCall } from '../api/route.ts';
+import { bare } from '../git/bare.ts';
+import { newSecret } from '../registration.ts';
+import { artifactShape, jobShape, runnerShape, runShape, WORKFLOW, workflowShape } from '../shapes/actions.ts';
+import { logFileOf } from '../site.ts';
+import { type Artifact, type Run, timestamp } from '../state/records.ts';
+
+const Dispatch = z.object({
+  ref: z.string().transform((ref) => ref.replace(/^refs\/(heads|tags)\//, '')),
+  inputs: z.strictObject({ order: z.string(), hash: z.string() }),
+  return_run_details: z.boolean().default(false),
+});
+
+const assertWorkflow = ({ param }: RepoCall) =>
+  found([WORKFLOW_FILE, String(WORKFLOW.id)].includes(param('workflow_id')));
+const runOf = (call: RepoCall) => named(call, call.site.db.runs, 'run_id');
+const latestJob = (call: RepoCall, run = runOf(call)) => call.site.db.jobs.get(run.jobId);
+
+async function dispatch(call: RepoCall) {
+  const { site, repo, runner, actor } = call;
+  assertWorkflow(call);
+  const { ref: branch, inputs, return_run_details } = parse(Dispatch, call.body);
+  const git = bare(site, repo);
+  const sha = (await git.tipOf(branch)) ?? (await git.commitAt(`refs/tags/${branch}`));
+  if (!sha) throw new Refusal(422, `No ref found for: ${branch}`);
+
+  const commit = await git.describe(sha);
+  const number = site.db.runs.where('repoId', repo.id).length + 1;
+  const run = site.db.runs.add({ ...authored(call), number, inputs, branch, commit, jobId: 0 });
+  runner.enqueue(run, actor.login);
+  const { dispatchReply } = site.faults;
+  if (dispatchReply === 'empty' || (dispatchReply === 'as-asked' && !return_run_details)) return noContent;
+  const { url, html_url } = runShape(site, run);
+  return ok({ workflow_run_id: run.id, run_url: url, html_url });
+}
+
+/** Understands `>=DATE`, `>DATE` and `FROM..TO`. */
+function createdWithin(range: string, { createdAt }: Run) {
+  const [from = '*', to = '*'] = range.replace(/^>=?/, '').split('..');
+  const at = Date.parse(createdAt) - (/^>[^=]/.test(range) ? 1 : 0);
+  return (from === '*' || at >= Date.parse(from)) && (to === '*' || at <= Date.parse(to));
+}
+
+function listRuns(call: RepoCall) {
+  const { created: range = '*' } = queryOf(call);
+  const runs = filtered(call, call.site.db.runs.where('repoId', call.repo.id), {
+    status: (run) => [latestJob(call, run).status, latestJob(call, run).conclusion],
+    event: () => 'workflow_dispatch',
+    actor: ({ author }) => author,
+    branch: ({ branch }) => branch,
+    head_sha: ({ commit }) => commit.sha,
+  });
+  return page(call, runs.filter((run) => createdWithin(range, run)).reverse(), runShape, 'workflow_runs');
+}
+
+function getAttempt(call: RepoCall) {
+  const run = runOf(call);
+  const job = call.site.db.jobs.where('runId', run.id)[Number(call.param('attempt_number')) - 1];
+  return ok(runShape(call.site, run, found(job)));
+}
+
+const cancel = (force: boolean) => (call: RepoCall) => {
+  const job = latestJob(call);
+  if (job.conclusion) throw new Refusal(409, 'Cannot cancel a workflow run that is completed.');
+  call.runner.cancel(job, force);
+  return { status: 202, body: {} };
+};
+
+function rerun(call: RepoCall) {
+  if (!latestJob(call).conclusion) throw new Refusal(403, 'This workflow is already running');
+  call.runner.enqueue(runOf(call), call.actor.login);
+  return created({});
+}
+
+function listJobs(call: RepoCall) {
+  const jobs = queryOf(call).filter === 'all' ? call.site.db.jobs.where('runId', runOf(call).id) : [latestJob(call)];
+  return page(call, jobs, jobShape, 'jobs');
+}
+
+function downloadLog(call: RepoCall) {
+  const { site, repo } = call;
+  const id = Number(call.param('job_id'));
+  // To GitHub, a job and its check run are one thing with one id.
+  found((site.db.jobs.find(id) ?? site.db.checkRuns.find(id))?.repoId === repo.id && existsSync(logFileOf(site, id)));
+  return redirect(downloadUrl(site, 'log', id));
+}
+
+const listArtifacts = (call: RepoCall, artifacts: Artifact[]) =>
+  page(call, filtered(call, artifacts, { name: ({ name }) => name }).reverse(), artifactShape, 'artifacts');
+
+function downloadArtifact(call: RepoCall) {
+  const artifact = named(call, call.site.db.artifacts, 'artifact_id');
+  found(call.param('archive_format') === 'zip');
+  if (artifact.expired) throw new Refusal(410, 'Artifact has expired');
+  return redirect(downloadUrl(call.site, 'artifact', artifact.id));
+}
+
+export const actionRoutes = inRepo({
+  'GET /actions/workflows/{workflow_id}': [
+    'actions:read',
+    (call) => ok(assertWorkflow(call) && workflowShape(call.site, call.repo)),
+  ],
+  'POST /actions/workflows/{workflow_id}/dispatches': ['actions:write', dispatch],
+  'GET /actions/workflows/{workflow_id}/runs': ['actions:read', (call) => assertWorkflow(call) && listRuns(call)],
+  'GET /actions/runs': ['actions:read', listRuns],
+  'GET /actions/runs/{run_id}': ['actions:read', (call) => ok(runShape(call.site, runOf(call)))],
+  'GET /actions/runs/{run_id}/attempts/{attempt_number}': ['actions:read', getAttempt],
+  'POST /actions/runs/{run_id}/cancel': ['actions:write', cancel(false)],
+  'POST /actions/runs/{run_id}/force-cancel': ['actions:write', cancel(true)],
+  'POST /actions/runs/{run_id}/rerun': ['actions:write', rerun],
+  'GET /actions/runs/{run_id}/jobs': ['actions:read', listJobs],
+  'GET /actions/jobs/{job_id}/logs': ['actions:read', downloadLog],
+  'GET /actions/runs/{run_id}/artifacts': [
+    'actions:read',
+    (call) => listArtifacts(call, call.site.db.artifacts.where('runId', runOf(call).id)),
+  ],
+  'GET /actions/artifacts/{artifact_id}/{archive_format}': ['actions:read', downloadArtifact],
+  'GET /actions/runners': ['administration:read', (call) => page(call, call.runner.machines(), runnerShape, 'runners')],
+  'POST /actions/runners/registration-token': [
+    'administration:write',
+    () => created({ token: newSecret('A'), expires_at: timestamp(Date.now() + 3_600_000) }),
+  ],
+});

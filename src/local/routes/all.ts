@@ -1,0 +1,36 @@
+import type { Routes } from '../api/route.ts';
+import { actionRoutes } from './actions.ts';
+import { appRoutes } from './apps.ts';
+import { checkRoutes } from './checks.ts';
+import { commentRoutes } from './comments.ts';
+import { deploymentRoutes } from './deployments.ts';
+import { gitDataRoutes } from './git-data.ts';
+import { graphqlRoutes } from './graphql.ts';
+import { issueRoutes } from './issues.ts';
+import { labelRoutes } from './labels.ts';
+import { mergeRoutes } from './merges.ts';
+import { protectionRoutes } from './protection.ts';
+import { pullRoutes } from './pulls.ts';
+import { reactionRoutes } from './reactions.ts';
+import { releaseRoutes } from './releases.ts';
+import { reviewRoutes } from './reviews.ts';
+import { statusRoutes } from './statuses.ts';
+
+export const ROUTES: Routes = {
+  ...actionRoutes,
+  ...appRoutes,
+  ...checkRoutes,
+  ...commentRoutes,
+  ...deploymentRoutes,
+  ...gitDataRoutes,
+  ...graphqlRoutes,
+  ...issueRoutes,
+  ...labelRoutes,
+  ...mergeRoutes,
+  ...protectionRoutes,
+  ...pullRoutes,
+  ...reactionRoutes,
+  ...releaseRoutes,
+  ...reviewRoutes,
+  ...statusRoutes,
+};

@@ -1,0 +1,115 @@
+import { z } from 'zod';
+import { authorize, type Need } from '../api/actor.ts';
+import { found, ok, Refusal } from '../api/reply.ts';
+import { type Call, parse, type Routes } from '../api/route.ts';
+import { announcePull, findIssue, logEvent, touch } from '../lifecycle.ts';
+import { isBot } from '../shapes/accounts.ts';
+import { findRepo, type Site } from '../site.ts';
+import { isPull, type Issue, type ReviewComment } from '../state/records.ts';
+
+/** Not a GraphQL engine: it knows four operations by name, and answers each with every field that it has. */
+
+const Request = z.object({ query: z.string(), variables: z.record(z.string(), z.unknown()).nullish() });
+const Input = z.record(z.string(), z.unknown()).catch({});
+
+/** Reads an argument, whether it is written in the query or passed as a variable. */
+type Argument = (name: string, field?: string) => string | undefined;
+
+function argumentsOf({ query, variables }: z.infer<typeof Request>): Argument {
+  return (name, field = '') => {
+    const written = new RegExp(`(?<![$\\w])${name}\\s*:\\s*(?:\\$(\\w+)|"([^"]*)"|(\\d+))`);
+    const [, variable, text, digits] = written.exec(query.slice(query.indexOf(field))) ?? [];
+    const value = variable ? variables?.[variable] : (text ?? digits ?? Input.parse(variables?.input)[name]);
+    return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
+  };
+}
+
+const idIn = (nodeId: string | undefined, kind: string) => Number(nodeId?.replace(`${kind}_`, ''));
+
+function pullFor({ site, actor }: Call, issue: Issue | undefined, need: Need) {
+  const pull = found(issue && isPull(issue) && issue);
+  authorize(actor, site.db.repos.get(pull.repoId), need);
+  return pull;
+}
+
+const commentNode = ({ id, body, place, outdated, author, createdAt }: ReviewComment) => ({
+  id: `PRRC_${id}`,
+  databaseId: id,
+  body,
+  createdAt,
+  path: place.path,
+  line: outdated ? null : (place.line ?? null),
+  originalLine: place.line ?? null,
+  // Unlike REST, GraphQL names a bot without its suffix.
+  author: { login: author.replace('[bot]', ''), __typename: isBot(author) ? 'Bot' : 'User' },
+});
+
+function threadNode(site: Site, first: ReviewComment) {
+  const { path, line, originalLine } = commentNode(first);
+  const nodes = [first, ...site.db.reviewComments.where('replyTo', first.id)].map(commentNode);
+  return {
+    id: `PRRT_${first.id}`,
+    isResolved: first.resolved ?? false,
+    isOutdated: first.outdated ?? false,
+    path,
+    line,
+    originalLine,
+    comments: { nodes, pageInfo: { hasNextPage: false, endCursor: null } },
+  };
+}
+
+const setDraft = (draft: boolean) => (call: Call, argument: Argument) => {
+  const { site, actor } = call;
+  const issue = pullFor(call, site.db.issues.find(idIn(argument('pullRequestId'), 'PR')), 'pull_requests:write');
+  if (issue.closed) throw new Refusal(422, 'Pull request is closed');
+  if (issue.pull.draft !== draft) {
+    touch(site, issue, { pull: { ...issue.pull, draft } });
+    logEvent(site, issue, actor.login, draft ? 'convert_to_draft' : 'ready_for_review');
+    announcePull(site, issue, draft ? 'converted_to_draft' : 'ready_for_review', actor.login);
+  }
+  return { clientMutationId: null, pullRequest: { id: `PR_${issue.id}`, number: issue.number, isDraft: draft } };
+};
+
+function resolveReviewThread(call: Call, argument: Argument) {
+  const { db } = call.site;
+  const first = found(db.reviewComments.find(idIn(argument('threadId'), 'PRRT')));
+  pullFor(call, db.issues.get(first.issueId), 'pull_requests:write');
+  return { clientMutationId: null, thread: threadNode(call.site, db.reviewComments.update(first, { resolved: true })) };
+}
+
+function reviewThreads(call: Call, argument: Argument) {
+  const { site } = call;
+  const repo = found(findRepo(site, `${argument('owner')}/${argument('name')}`));
+  const issue = pullFor(call, findIssue(site, repo, Number(argument('number'))), 'pull_requests:read');
+  const size = Number(argument('first', 'reviewThreads'));
+  if (!(size >= 1 && size <= 100)) throw new Refusal(422, '`first` on `reviewThreads` must be from 1 to 100.');
+  const after = Number(argument('after', 'reviewThreads') ?? 0);
+  const rest = site.db.reviewComments.where('issueId', issue.id).filter(({ id, replyTo }) => !replyTo && id > after);
+  const shown = rest.slice(0, size);
+  const pageInfo = { hasNextPage: rest.length > size, endCursor: shown.at(-1)?.id.toString() ?? null };
+  return { pullRequest: { reviewThreads: { nodes: shown.map((first) => threadNode(site, first)), pageInfo } } };
+}
+
+const OPERATIONS = [
+  { field: 'markPullRequestReadyForReview', run: setDraft(false) },
+  { field: 'convertPullRequestToDraft', run: setDraft(true) },
+  { field: 'resolveReviewThread', run: resolveReviewThread },
+  { field: 'reviewThreads', root: 'repository', run: reviewThreads },
+];
+const ERROR_TYPES: Record<number, string> = { 403: 'FORBIDDEN', 404: 'NOT_FOUND' };
+
+export const graphqlRoutes: Routes = {
+  'POST /graphql': (call) => {
+    const request = parse(Request, call.body);
+    const operation = OPERATIONS.find(({ field }) => new RegExp(`\\b${field}\\s*\\(`).test(request.query));
+    if (!operation) return ok({ errors: [{ message: 'The stand-in does not know this query.' }] });
+    const root = operation.root ?? operation.field;
+    try {
+      return ok({ data: { [root]: operation.run(call, argumentsOf(request)) } });
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const type = ERROR_TYPES[error.reply.status] ?? 'UNPROCESSABLE';
+      return ok({ data: { [root]: null }, errors: [{ type, path: [root], message: error.message }] });
+    }
+  },
+};

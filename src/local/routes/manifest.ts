@@ -1,0 +1,56 @@
+import { Hono } from 'hono';
+import { z } from 'zod';
+import { created, Refusal } from '../api/reply.ts';
+import { respond } from '../api/rest.ts';
+import { newAppCredentials, newSecret } from '../registration.ts';
+import { appShape } from '../shapes/accounts.ts';
+import { APP, type Site } from '../site.ts';
+import { PermissionSet } from './apps.ts';
+
+const CODE_LIFETIME_MS = 3_600_000;
+
+const Manifest = z.object({
+  url: z.url(),
+  redirect_url: z.url(),
+  hook_attributes: z.object({ url: z.url(), active: z.boolean().default(true) }).optional(),
+  default_permissions: PermissionSet.default({}),
+  default_events: z.array(z.string()).default([]),
+});
+
+/** Registering an App from a manifest. Nobody is asked to confirm, and the new App takes the installed one's place. */
+export function manifestFlow(site: Site) {
+  const offered = new Map<string, { manifest: z.infer<typeof Manifest>; expiresAt: number }>();
+
+  async function convert(code: string) {
+    const offer = offered.get(code);
+    offered.delete(code);
+    if (!offer || offer.expiresAt < Date.now()) return new Refusal(404, 'Not Found').reply;
+    const { hook_attributes: hook, default_permissions, default_events: events } = offer.manifest;
+    const { privateKey, webhookSecret } = site.db.registrations.update(site.registration, {
+      ...(await newAppCredentials()),
+      webhookUrl: hook?.active ? hook.url : undefined,
+      permissions: { ...default_permissions, metadata: 'read' },
+      events,
+    });
+    const secrets = { pem: privateKey, webhook_secret: hook ? webhookSecret : null, client_secret: newSecret() };
+    return created({ ...appShape(site), ...secrets, client_id: `Iv1.${APP.id}` });
+  }
+
+  return new Hono()
+    .on('POST', ['/settings/apps/new', '/organizations/:org/settings/apps/new'], async (c) => {
+      const form = new URLSearchParams(await c.req.text());
+      const parsed = Manifest.safeParse(JSON.parse(form.get('manifest') ?? 'null'));
+      if (!parsed.success) return c.text(`Invalid GitHub App configuration\n${z.prettifyError(parsed.error)}`, 422);
+      const code = newSecret();
+      offered.set(code, { manifest: parsed.data, expiresAt: Date.now() + CODE_LIFETIME_MS });
+      const back = new URL(parsed.data.redirect_url);
+      const state = c.req.query('state') ?? form.get('state');
+      back.searchParams.set('code', code);
+      if (state) back.searchParams.set('state', state);
+      return c.redirect(back);
+    })
+    .post('/app-manifests/:code/conversions', async ({ req }) => {
+      const route = 'POST /app-manifests/{code}/conversions';
+      return respond(site, { kind: 'rest', actor: 'anonymous', route, url: req.url }, await convert(req.param('code')));
+    });
+}

@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import { filtered, page } from '../api/lists.ts';
+import { created, ok } from '../api/reply.ts';
+import { authored, inRepo, named, parse, type RepoCall } from '../api/route.ts';
+import { REACTIONS, reactionShape } from '../shapes/issues.ts';
+import type { Row } from '../state/records.ts';
+import { issueOf } from './subjects.ts';
+
+const NewReaction = z.object({ content: z.enum(REACTIONS) });
+
+function reactionsOn(path: string, scope: 'issues' | 'pull_requests', subjectOf: (call: RepoCall) => Row) {
+  const given = (call: RepoCall) => call.site.db.reactions.where('subjectId', subjectOf(call).id);
+  const list = (call: RepoCall) =>
+    page(call, filtered(call, given(call), { content: ({ content }) => content }), reactionShape);
+
+  function react(call: RepoCall) {
+    const { site, actor } = call;
+    const { content } = parse(NewReaction, call.body);
+    const same = given(call).find((reaction) => reaction.author === actor.login && reaction.content === content);
+    if (same) return ok(reactionShape(site, same));
+    const reaction = site.db.reactions.add({ ...authored(call), subjectId: subjectOf(call).id, content });
+    return created(reactionShape(site, reaction));
+  }
+
+  return inRepo({
+    [`GET ${path}/reactions`]: [`${scope}:read`, list],
+    [`POST ${path}/reactions`]: [`${scope}:join`, react],
+  });
+}
+
+export const reactionRoutes = {
+  ...reactionsOn('/issues/{issue_number}', 'issues', issueOf),
+  ...reactionsOn('/issues/comments/{comment_id}', 'issues', (call) => named(call, call.site.db.comments, 'comment_id')),
+  ...reactionsOn('/pulls/comments/{comment_id}', 'pull_requests', (call) =>
+    named(call, call.site.db.reviewComments, 'comment_id'),
+  ),
+};

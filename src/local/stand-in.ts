@@ -1,0 +1,134 @@
+import { once } from 'node:events';
+import { mkdir } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join, resolve } from 'node:path';
+import { getRequestListener } from '@hono/node-server';
+import { Hono } from 'hono';
+import { artifactService } from './actions/artifact-service.ts';
+import { downloads } from './actions/downloads.ts';
+import type { JobSettings } from './actions/job-setup.ts';
+import { type Execute, nodeAction } from './actions/process.ts';
+import { startRunner } from './actions/runner.ts';
+import { restApi } from './api/rest.ts';
+import { controlsFor } from './controls.ts';
+import { diceFor, type Faults, NO_FAULTS } from './faults.ts';
+import { host, recover } from './git/hosting.ts';
+import { smartHttp } from './git/smart-http.ts';
+import { register } from './registration.ts';
+import { ROUTES } from './routes/all.ts';
+import { manifestFlow } from './routes/manifest.ts';
+import { APP, type Exchange, findRepo, fullNameOf, gitDirOf, OWNER, type Site } from './site.ts';
+import { openDatabase } from './state/database.ts';
+import { isLoopback, Webhooks } from './webhooks.ts';
+
+export type { Exchange, Execute, Faults };
+
+export interface StandInOptions extends JobSettings {
+  stateDir: string;
+  actionBundle: string;
+  slots: number;
+  faults?: Partial<Faults>;
+  /** By default the port that this state folder had before, or else any free one. */
+  port?: number;
+  /** Multiplies the windows of rate limits and stale reads. */
+  timeScale?: number;
+  /** Carries out a job in place of `node <actionBundle>`. */
+  execute?: Execute;
+}
+
+/** The part of GitHub that Slipway and its users touch, on loopback and over real git. */
+export async function startStandIn(options: StandInOptions) {
+  const stateDir = resolve(options.stateDir);
+  for (const folder of ['repos', 'logs', 'artifacts'])
+    await mkdir(join(stateDir, folder), { recursive: true, mode: 0o700 });
+  const db = openDatabase(join(stateDir, 'state.jsonl'));
+  const [saved] = db.registrations.all();
+  const server = await listen(options.port ?? saved?.port ?? 0, stateDir);
+  const { port } = server.address() as AddressInfo;
+  const registration = saved ? db.registrations.update(saved, { port }) : await register(db, port);
+
+  const faults = { ...NO_FAULTS, ...options.faults };
+  const listeners = new Set<(exchange: Exchange) => void>();
+  const webhooks = new Webhooks();
+  const site: Site = {
+    url: `http://127.0.0.1:${port}`,
+    stateDir,
+    db,
+    registration,
+    faults,
+    dice: diceFor(faults),
+    timeScale: options.timeScale ?? 1,
+    report: (exchange) => listeners.forEach((listener) => listener(exchange)),
+    announce: (...event) => webhooks.send(site, ...event),
+  };
+  const runner = startRunner(site, {
+    ...options,
+    execute: options.execute ?? nodeAction(resolve(options.actionBundle)),
+  });
+
+  const app = new Hono()
+    .route('/', manifestFlow(site))
+    .route('/', artifactService(site, runner))
+    .route('/', downloads(site))
+    .route('/', smartHttp(site, runner))
+    .route('/', restApi(site, runner, ROUTES));
+  const recovered = Promise.all(db.repos.all().map((repo) => recover(site, repo)));
+  const inFlight = new Set<Promise<unknown>>();
+  const handle = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  server.on('request', (request, response) => {
+    const handled = Promise.allSettled([recovered]).then(() => handle(request, response));
+    inFlight.add(handled);
+    void handled.finally(() => inFlight.delete(handled));
+  });
+  await recovered;
+
+  return {
+    apiUrl: site.url,
+    serverUrl: site.url,
+    tokens: registration.tokens,
+    faults,
+    /** Registering from a manifest replaces the key and the secret. */
+    get app() {
+      const { privateKey, webhookSecret } = registration;
+      return { id: APP.id, slug: APP.slug, installationId: APP.installationId, privateKey, webhookSecret };
+    },
+    ...controlsFor(site, runner),
+
+    async addRepository({ name, from }: { name: string; from: string }) {
+      const repo = findRepo(site, `${OWNER}/${name}`) ?? (await host(site, name, from));
+      const clone = `http://${OWNER}:${registration.tokens.owner}@127.0.0.1:${port}/${fullNameOf(repo)}.git`;
+      return { repo: fullNameOf(repo), clone, gitDir: gitDirOf(site, repo) };
+    },
+
+    deliverTo(webhookUrl: string | undefined) {
+      if (webhookUrl && !isLoopback(webhookUrl))
+        throw new Error(`The stand-in delivers to loopback only, not ${webhookUrl}.`);
+      db.registrations.update(registration, { webhookUrl });
+    },
+
+    /** Returns a function that stops the listening. */
+    onExchange(listener: (exchange: Exchange) => void) {
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    },
+
+    async close() {
+      await runner.close();
+      server.close();
+      server.closeAllConnections();
+      await Promise.allSettled(inFlight);
+      await webhooks.close();
+    },
+  };
+}
+export type StandIn = Awaited<ReturnType<typeof startStandIn>>;
+
+async function listen(port: number, stateDir: string) {
+  // Idle connections stay open, so that a client never reuses one at the moment it is closed.
+  const server = createServer({ keepAliveTimeout: 0 }).listen(port, '127.0.0.1');
+  await once(server, 'listening').catch((cause: unknown) => {
+    throw new Error(`Cannot listen on port ${port}. Is another Slipway using ${stateDir}?`, { cause });
+  });
+  return server;
+}

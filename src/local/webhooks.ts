@@ -1,0 +1,68 @@
+import { createHmac, randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import PQueue from 'p-queue';
+import { repoShape, userShape } from './shapes/accounts.ts';
+import { APP, type Site } from './site.ts';
+import type { Login, Repo } from './state/records.ts';
+
+const REPLY_TIMEOUT_MS = 10_000;
+/** How long a reordered delivery lets others overtake it. */
+const HELD_BACK_MS = 300;
+/** Sent whatever the App subscribed to. */
+const UNSOLICITED = ['installation', 'check_run'];
+
+export const isLoopback = (url: string) => ['127.0.0.1', 'localhost', '[::1]'].includes(new URL(url).hostname);
+
+/** Delivers signed webhooks one at a time. Like GitHub, it never retries. */
+export class Webhooks {
+  readonly #queue = new PQueue({ concurrency: 1 });
+  readonly #closed = new AbortController();
+
+  send(site: Site, route: string, sender: Login, repo: Repo | undefined, details: () => object) {
+    const { webhookUrl: url, webhookSecret, events, installation } = site.registration;
+    const [event = route, action] = route.split('.');
+    if (!url || ![...events, ...UNSOLICITED].includes(event)) return;
+    if (installation !== 'active' && event !== 'installation') return;
+
+    const body = JSON.stringify({
+      action,
+      sender: userShape(site, sender),
+      repository: repo && repoShape(site, repo),
+      installation: { id: APP.installationId, node_id: `I_${APP.installationId}` },
+      ...details(),
+    });
+    const headers = {
+      'content-type': 'application/json',
+      'x-github-event': event,
+      'x-github-delivery': randomUUID(),
+      'x-hub-signature-256': `sha256=${createHmac('sha256', webhookSecret).update(body).digest('hex')}`,
+    };
+    const report = (status: number) =>
+      site.report({ kind: 'webhook', actor: sender, route, url, request: JSON.parse(body), status });
+    // A manifest may name a public address, and nothing here may leave the machine.
+    if (!isLoopback(url) || site.dice.strikes('dropWebhooks')) return report(0);
+
+    const deliver = async () => {
+      if (site.dice.strikes('reorderWebhooks')) await sleep(HELD_BACK_MS, undefined, { ref: false });
+      await this.#queue.add(async () => report(await this.#post(url, headers, body)));
+    };
+    void deliver();
+    if (site.dice.strikes('doubleWebhooks')) void deliver();
+  }
+
+  async close() {
+    this.#closed.abort();
+    await this.#queue.onIdle();
+  }
+
+  async #post(url: string, headers: Record<string, string>, body: string) {
+    const signal = AbortSignal.any([this.#closed.signal, AbortSignal.timeout(REPLY_TIMEOUT_MS)]);
+    try {
+      const response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'manual' });
+      await response.arrayBuffer();
+      return response.status;
+    } catch {
+      return 0;
+    }
+  }
+}
