@@ -56,6 +56,14 @@ const PROSE_NAME =
 
 export const isDoc = (path: string) => (PROSE.test(path) || PROSE_NAME.test(path)) && !isTest(path);
 
+export const isMedia = (path: string) => /\.(png|jpe?g|gif|svg|webp|avif|ico|pdf|mp4|webm|woff2?|ttf|otf)$/i.test(path);
+
+/** What the doc writer may change freely: prose, the plan's pages, and a site kept in the docs folder. */
+export const isDocumentation = (path: string, pages: string[]) =>
+  isDoc(path) ||
+  pages.some((page) => covers(page, path)) ||
+  (/^docs?\//i.test(path) && !isTest(path) && (isVisual(path) || isMedia(path) || path.endsWith('/.nojekyll')));
+
 const MANIFEST =
   /^(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|.*\.lockb?|deno\.jsonc?|pyproject\.toml|setup\.(py|cfg)|requirements.*\.(txt|in)|pipfile|go\.(mod|sum|work)|cargo\.toml|package\.(swift|resolved)|gemfile|composer\.json|pom\.xml|build\.gradle(\.kts)?)$/i;
 

@@ -1,4 +1,4 @@
-import type { Contract, Criterion, Deliverable, Plan } from '../schema/contract.ts';
+import type { Contract, Criterion, Deliverable, Pages, Plan } from '../schema/contract.ts';
 import { LIMITS } from '../schema/limits.ts';
 import { isProtected } from './paths.ts';
 
@@ -12,19 +12,22 @@ export function criteriaOf(contract: Contract, keep: (deliverable: Deliverable) 
 }
 
 /** Why a plan must be refused, in words the planner can act on. */
-export function planProblems({ sprints, pages = {} }: Plan): string[] {
+export function planProblems({ sprints, pages }: Plan): string[] {
   if (sprints.length > LIMITS.sprints) {
     return [`The plan has ${sprints.length} sprints; the limit is ${LIMITS.sprints}.`];
   }
   return [
     ...sprints.flatMap((contract) => contractProblems(contract).map(({ message }) => message)),
     ...orderProblems(sprints).map(({ message }) => message),
-    ...Object.entries(pages).flatMap(([page, path]) => {
-      const fault = path && pathFault(path);
-      return fault ? [`The ${page} page "${path}" ${fault}.`] : [];
-    }),
+    ...pageProblems(pages),
   ];
 }
+
+export const pageProblems = (pages: Pages = {}) =>
+  Object.entries(pages).flatMap(([page, path]) => {
+    const fault = path && pathFault(path);
+    return fault ? [`The ${page} page "${path}" ${fault}.`] : [];
+  });
 
 /** A reason to refuse a plan, with the contract and the field that it lies in. */
 export interface SprintProblem {

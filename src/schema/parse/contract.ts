@@ -4,7 +4,7 @@ import type { Parsed } from '../problem.ts';
 import { refuse } from './text.ts';
 import { readYaml, validateYaml } from './yaml.ts';
 
-const DEFAULTABLE = ['verify', 'needs', 'complexity'] as const;
+export const DEFAULTABLE = ['verify', 'needs', 'complexity'] as const;
 const WrittenContract = Contract.partial({ verify: true, needs: true, complexity: true });
 
 export interface LoadedContract {

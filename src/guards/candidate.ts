@@ -1,0 +1,33 @@
+import type { Finding } from '../schema/finding.ts';
+import { type Candidate, inContract } from './checks/check.ts';
+import { conflictMarkers } from './checks/conflict-markers.ts';
+import { deliverables } from './checks/deliverables.ts';
+import { docsOnly } from './checks/docs-only.ts';
+import { links } from './checks/links.ts';
+import { ownership } from './checks/ownership.ts';
+import { editedTests, testIntegrity } from './checks/test-integrity.ts';
+
+export type { Candidate };
+
+export interface Inspection {
+  /** Each one is red. */
+  findings: Finding[];
+  /** Changed files that the contract does not name. */
+  outside: string[];
+  /** Changes to tests and snapshots that only a judge can weigh. */
+  editedTests: string[];
+}
+
+const CHECKS = [deliverables, links, ownership, testIntegrity, docsOnly, conflictMarkers];
+
+/** The machine checks that need only a candidate's files. */
+export async function inspectCandidate(candidate: Candidate): Promise<Inspection> {
+  const { changes, contract } = candidate;
+  const findings: Finding[] = [];
+  for (const check of CHECKS) findings.push(...(await check(candidate)));
+  return {
+    findings,
+    outside: contract ? changes.map(({ path }) => path).filter((path) => !inContract(contract, path)) : [],
+    editedTests: await editedTests(candidate),
+  };
+}

@@ -1,0 +1,40 @@
+import type { Change, Snapshot } from '../../schema/change.ts';
+import type { Contract } from '../../schema/contract.ts';
+import type { Cause } from '../../schema/finding.ts';
+import { covers, isVisual } from '../paths.ts';
+
+/** An agent's work, and what it was allowed to do. */
+export interface Candidate {
+  changes: Change[];
+  before: Snapshot;
+  after: Snapshot;
+  contract?: Contract;
+  /** The project's commands and checks. */
+  commands: string[];
+  /** Deliverables of the other sprints that are running. */
+  ownedByOthers: string[];
+  /** The doc writer's work. */
+  docsOnly: boolean;
+  /** The plan's pages, which must exist. */
+  pages: string[];
+  /** Files that a merge left in conflict. */
+  conflicted: string[];
+}
+
+/** Both names of a renamed file. */
+export const pathsOf = ({ path, from }: Change) => (from ? [from, path] : [path]);
+
+export const mayChangeTest = (contract: Contract | undefined, path: string) =>
+  contract?.changesTests?.some((entry) => covers(entry, path)) ?? false;
+
+export const inContract = (contract: Contract | undefined, path: string) =>
+  contract?.deliverables.some(({ file }) => covers(file, path)) || mayChangeTest(contract, path);
+
+/** Who must put a file right. */
+export function causeFor({ contract, docsOnly }: Candidate, path: string): Cause {
+  if (docsOnly) return 'docs';
+  const deliverables = contract?.deliverables ?? [];
+  const visual = deliverables.filter(({ file, kind }) => kind === 'ui' || isVisual(file));
+  const onlyVisual = visual.length > 0 && visual.length === deliverables.length;
+  return onlyVisual || visual.some(({ file }) => covers(file, path)) ? 'ui' : 'code';
+}

@@ -1,0 +1,28 @@
+import type { Finding } from '../../schema/finding.ts';
+import { covers } from '../paths.ts';
+import { red } from '../red.ts';
+import { type Candidate, causeFor } from './check.ts';
+
+/** What was promised is there, and what was to be deleted is gone. */
+export async function deliverables(candidate: Candidate): Promise<Finding[]> {
+  const { after, contract, pages } = candidate;
+  const paths = [...after.files.keys()];
+  const exists = (file: string) => after.files.has(file) || paths.some((path) => covers(file, path));
+
+  const unmet = (contract?.deliverables ?? []).filter(({ file, action }) => exists(file) === (action === 'delete'));
+  return [
+    ...unmet.map(({ file, action }) =>
+      red(causeFor(candidate, file), {
+        file,
+        title: action === 'delete' ? 'Deliverable was not deleted' : 'Deliverable is missing',
+        detail:
+          action === 'delete'
+            ? `The contract deletes ${file}, but it is still there. Delete it.`
+            : `The contract delivers ${file}. Create it under exactly that name, and check that .gitignore does not hide it.`,
+      }),
+    ),
+    ...pages
+      .filter((page) => !exists(page))
+      .map((file) => red('docs', { file, title: 'Page is missing', detail: `The plan asks for ${file}. Create it.` })),
+  ];
+}

@@ -1,0 +1,20 @@
+import type { Finding } from '../../schema/finding.ts';
+import { covers, isManifestOrLockfile } from '../paths.ts';
+import { red } from '../red.ts';
+import { type Candidate, causeFor, inContract, pathsOf } from './check.ts';
+
+/** No file is changed that only another running sprint owns. */
+export async function ownership(candidate: Candidate): Promise<Finding[]> {
+  const { changes, contract, ownedByOthers } = candidate;
+  return changes
+    .flatMap(pathsOf)
+    .filter((path) => ownedByOthers.some((owned) => covers(owned, path)))
+    .filter((path) => !isManifestOrLockfile(path) && !inContract(contract, path))
+    .map((file) =>
+      red(causeFor(candidate, file), {
+        file,
+        title: 'File belongs to another sprint',
+        detail: `A sprint that is running now delivers ${file}. Undo your change to it; if you cannot do without it, answer "blocked".`,
+      }),
+    );
+}

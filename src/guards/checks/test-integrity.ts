@@ -1,0 +1,59 @@
+import type { Snapshot } from '../../schema/change.ts';
+import type { Finding } from '../../schema/finding.ts';
+import { changedScripts } from '../integrity/command-scripts.ts';
+import { lostTests } from '../integrity/lost-tests.ts';
+import { skippedTests } from '../integrity/skipped-tests.ts';
+import { changedTestConfig } from '../integrity/test-config.ts';
+import { isSuite, readSuite, readSuiteChanges } from '../integrity/suites.ts';
+import { hasTestName, isTest } from '../paths.ts';
+import { red } from '../red.ts';
+import { type Candidate, causeFor, mayChangeTest, pathsOf } from './check.ts';
+
+const WAY_OUT = 'If the work truly needs this, answer "blocked": the contract must list the file under changesTests.';
+
+/** The tests that the base has still run, in the same way. */
+export async function testIntegrity(candidate: Candidate): Promise<Finding[]> {
+  const { changes, before, after, contract, commands } = candidate;
+  // The doc writer is held to a stricter rule, which allows a version number in any file.
+  if (candidate.docsOnly || !(await hasTests(before))) return [];
+  const suites = await readSuiteChanges(changes, before, after);
+  const faults = [
+    ...lostTests(suites),
+    ...skippedTests(suites),
+    ...(await changedTestConfig([...new Set(changes.flatMap(pathsOf))], before, after)),
+    ...(await changedScripts(commands, before, after)),
+  ];
+  const formerPath = new Map(changes.map(({ path, from = path }) => [path, from]));
+  return faults
+    .filter(({ file = '' }) => ![file, formerPath.get(file) ?? file].some((path) => mayChangeTest(contract, path)))
+    .map((fault) => red(causeFor(candidate, fault.file ?? ''), { ...fault, detail: `${fault.detail} ${WAY_OUT}` }));
+}
+
+async function hasTests(tree: Snapshot): Promise<boolean> {
+  const suites = [...tree.files.keys()].filter(isSuite);
+  if (suites.some(hasTestName)) return true;
+  for (const path of suites) {
+    const { cases, asserts } = await readSuite(tree, path);
+    if (cases.length > 0 || asserts) return true;
+  }
+  return false;
+}
+
+/** Existing tests, fixtures and snapshots that changed, other than those the contract announced. */
+export async function editedTests({ changes, before, after, contract }: Candidate): Promise<string[]> {
+  const edited: string[] = [];
+  for (const change of changes) {
+    const { path, from = path, status } = change;
+    if (pathsOf(change).some((name) => mayChangeTest(contract, name))) continue;
+    // A new conftest.py can replace the fixtures of tests that exist.
+    if (status === 'added' && !path.endsWith('conftest.py')) continue;
+    if (isTest(from) || (isSuite(from) && (await editsInlineTests(before, after, from, path)))) edited.push(path);
+  }
+  return edited;
+}
+
+/** Rust keeps tests in the same file as the code. */
+async function editsInlineTests(before: Snapshot, after: Snapshot, from: string, path: string): Promise<boolean> {
+  const bodies = new Set((await readSuite(after, path)).cases.map(({ body }) => body));
+  return (await readSuite(before, from)).cases.some(({ body }) => !bodies.has(body));
+}

@@ -1,0 +1,83 @@
+import { hasTestName, inTestFolder } from '../paths.ts';
+import type { Fault } from '../red.ts';
+import { isSuite, type Suite, type SuiteChange, type TestCase } from './suites.ts';
+
+const PARKED =
+  /(^|\/)([._](?!_tests__)[^/]*|archived?|attic|backup|broken|build|disabled|dist|ignored?|old|skip(ped)?|vendor)\//i;
+
+/** Whether a runner that found the tests in one file will find them in another. */
+function staysInReach(from: string, to: string): boolean {
+  const keeps = (trait: (path: string) => boolean) => !trait(from) || trait(to);
+  return [isSuite, hasTestName, inTestFolder, (path: string) => !PARKED.test(path)].every(keeps);
+}
+
+/** What is left of a test when names in it change: its structure and its literal values. */
+const shapeOf = ({ body }: TestCase) =>
+  body.replace(
+    /(["'`])(.{0,200}?)\1|[\p{L}_$][\p{L}\p{N}_$]*|[;,)}]/gu,
+    (token, _, literal?: string) => literal ?? (/[;,)}]/.test(token) ? '' : '_'),
+  );
+
+/** Tests that were deleted or moved out of reach. A test may move to another file, or change its name or its body. */
+export function lostTests(changes: SuiteChange[]): Fault[] {
+  const arrivals = new Arrivals(changes.map(({ before, after }) => ({ ...after, cases: missingFrom(before, after) })));
+  return changes.flatMap(({ before, after, status }): Fault[] => {
+    const file = before.path;
+    const holdsTests = before.cases.length > 0 || before.asserts || (hasTestName(file) && status !== 'modified');
+    if (!holdsTests) return [];
+    if (!staysInReach(file, after.path)) {
+      const detail = `As ${after.path}, the test runner may no longer find these tests. Move them back to ${file}.`;
+      return [{ file, title: 'Tests moved out of reach', detail }];
+    }
+    if (before.cases.length === 0) {
+      const isGone = status === 'deleted' || (before.asserts && !after.asserts && after.cases.length === 0);
+      return isGone
+        ? [{ file, title: 'Test deleted', detail: `Restore the checks in ${file}, and make them pass.` }]
+        : [];
+    }
+    const lost = missingFrom(after, before).filter((test) => !arrivals.claim(test, file));
+    if (lost.length === 0) return [];
+    const names = lost.slice(0, 10).map(({ name }) => `"${name}"`);
+    const detail = `Gone from ${file}: ${names.join(', ')}. Restore each under its own name, and make the code pass it.`;
+    return [{ file, line: status === 'modified' ? lost[0]?.line : undefined, title: 'Test deleted', detail }];
+  });
+}
+
+/** The tests of `suite` whose names `other` lacks, or has fewer of. */
+function missingFrom(other: Suite, suite: Suite): TestCase[] {
+  const available = new Map<string, number>();
+  for (const { name } of other.cases) available.set(name, (available.get(name) ?? 0) + 1);
+  return suite.cases.filter(({ name }) => {
+    const left = available.get(name) ?? 0;
+    available.set(name, left - 1);
+    return left <= 0;
+  });
+}
+
+/** Tests that are new to their files. Each can account for one that left. */
+class Arrivals {
+  readonly #byTrait = new Map<string, { path: string; claimed: boolean }[]>();
+
+  constructor(suites: Suite[]) {
+    for (const { path, cases } of suites) {
+      for (const test of cases) {
+        const arrival = { path, claimed: false };
+        for (const trait of traitsOf(test)) {
+          const alike = this.#byTrait.get(trait) ?? [];
+          alike.push(arrival);
+          this.#byTrait.set(trait, alike);
+        }
+      }
+    }
+  }
+
+  claim(test: TestCase, from: string): boolean {
+    for (const trait of traitsOf(test)) {
+      const arrival = this.#byTrait.get(trait)?.find(({ path, claimed }) => !claimed && staysInReach(from, path));
+      if (arrival) return (arrival.claimed = true);
+    }
+    return false;
+  }
+}
+
+const traitsOf = (test: TestCase) => [`name ${test.name}`, `shape ${shapeOf(test)}`];

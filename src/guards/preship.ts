@@ -1,0 +1,33 @@
+import type { Finding } from '../schema/finding.ts';
+import { changelogRow } from './release/changelog.ts';
+import { placeholdersRow } from './release/placeholders.ts';
+import type { Outcome, Release } from './release/row.ts';
+import { secretsRow } from './release/secrets.ts';
+import { testCountRow } from './release/test-count.ts';
+import { releasedVersion, versionRow } from './release/version.ts';
+
+export type { Release };
+
+export interface ReleaseRow extends Omit<Outcome, 'findings'> {
+  name: 'version' | 'changelog' | 'test-count' | 'secrets' | 'placeholders';
+}
+
+const ROWS: [ReleaseRow['name'], (release: Release) => Promise<Outcome>][] = [
+  ['version', versionRow],
+  ['changelog', changelogRow],
+  ['test-count', testCountRow],
+  ['secrets', secretsRow],
+  ['placeholders', placeholdersRow],
+];
+
+/** The pre-ship rows that need only the job's files. */
+export async function inspectRelease(
+  release: Release,
+): Promise<{ rows: ReleaseRow[]; findings: Finding[]; version: string | undefined }> {
+  const outcomes = await Promise.all(ROWS.map(async ([name, inspect]) => ({ name, ...(await inspect(release)) })));
+  return {
+    rows: outcomes.map(({ name, status, detail }) => ({ name, status, detail })),
+    findings: outcomes.flatMap(({ findings }) => findings),
+    version: await releasedVersion(release),
+  };
+}

@@ -1,0 +1,6 @@
+import type { Cause, Finding } from '../schema/finding.ts';
+
+/** A finding's identity is its file and title, so a title must not change from one attempt to the next. */
+export type Fault = Pick<Finding, 'title' | 'detail' | 'file' | 'line'>;
+
+export const red = (cause: Cause, fault: Fault): Finding => ({ severity: 'critical', cause, ...fault });

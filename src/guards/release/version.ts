@@ -1,0 +1,74 @@
+import { lineFinder } from '../../schema/parse/spans.ts';
+import { parseJson, parseToml, textAt, textOf } from '../manifests.ts';
+import { isManifestOrLockfile, isPage } from '../paths.ts';
+import { type Fault, red } from '../red.ts';
+import { isTagged, nextVersion, type StatedVersion, statedVersions, VERSION_NUMBER, versionOf } from '../version.ts';
+import { notApplicable, type Outcome, outcome, readmesOf, type Release } from './row.ts';
+
+/** What the head says its version is or, in a project that only tags them, the next tag. */
+export const releasedVersion = async ({ after, bump, checkVersion, tags }: Release) =>
+  (await versionOf(after)) ?? (checkVersion ? nextVersion(undefined, bump, tags) : undefined);
+
+/** The version was bumped as planned, and agrees everywhere it is stated. */
+export async function versionRow(release: Release): Promise<Outcome> {
+  const { before, after, bump, tags } = release;
+  if (!release.checkVersion) return notApplicable('Versions are left to other tools.');
+  const [earlier, stated] = [await statedVersions(before), await statedVersions(after)];
+  const [current, main] = [earlier[0], stated[0]];
+  const expected = (current && nextVersion(current.version, bump, tags)) ?? main?.version;
+  if (!expected) return notApplicable('The repository states no version.');
+  if (!main) {
+    const detail = `State the version, ${expected}, in ${current?.file} again.`;
+    return outcome([red('docs', { file: current?.file, title: 'Version was removed', detail })], '');
+  }
+
+  const faults: Fault[] = [];
+  if (bump !== 'none' && (isTagged(expected, tags) || expected === current?.version)) {
+    const detail = `${expected} is taken. Set a new version, such as ${nextVersion(expected, bump, tags) ?? 'the next in its series'}.`;
+    faults.push({ file: main.file, line: main.line, title: 'Version is already released', detail });
+  }
+  // A manifest that went its own way before this job, such as one for tooling, is not the product's.
+  const isIndependent = ({ file, version }: StatedVersion) =>
+    isManifestOrLockfile(file) &&
+    version !== current?.version &&
+    earlier.some((old) => old.file === file && old.version === version);
+  const statements = [...stated.filter((one) => !isIndependent(one)), ...(await statedInDocs(release, expected))];
+  for (const { file, line, version } of statements.filter((one) => one.version !== expected)) {
+    const title = file === main.file ? 'Version is not bumped as planned' : 'Version disagrees';
+    const detail = `${file} says ${version}, but this release is ${expected}. Change it to ${expected}.`;
+    if (!faults.some((fault) => fault.file === file)) faults.push({ file, line, title, detail });
+  }
+  const findings = faults.map((fault) => red('docs', fault));
+  return outcome(findings, `${expected}, everywhere it is stated.`);
+}
+
+const LABELLED = /^\W*(?:(?:the )?(?:current|latest) (?:version|release)(?: is)?|version)\W*v?$|badge\/version-v?$/i;
+const MENTIONED = /(?<!\b(?:since|in|from|before|after|until|than) )\b(?:version:? v?|v)$/i;
+
+/** Versions in the README and landing page that claim to be this project's present one. */
+async function statedInDocs({ before, after, pages = [] }: Release, expected: string): Promise<StatedVersion[]> {
+  const previous = await versionOf(before);
+  const name = await projectName(after);
+  const statements: StatedVersion[] = [];
+  for (const file of new Set([...readmesOf(after), ...pages.filter(isPage), 'index.html', 'docs/index.html'])) {
+    const text = await textOf(after, file);
+    const lineAt = lineFinder(text);
+    // A page that names the new version may list older ones, too.
+    const isUpToDate = text.includes(expected);
+    for (const { 0: version, index } of text.matchAll(VERSION_NUMBER)) {
+      const lead = text.slice(Math.max(0, index - 80), index).replace(/^[^]*(\n|>(?=[^<]*$))/, '');
+      const isPinned = name !== undefined && ['@', '@v', '=='].some((sign) => lead.endsWith(` ${name}${sign}`));
+      const isStale =
+        LABELLED.test(lead) ||
+        (MENTIONED.test(lead) && (version === previous || lead.trim() === 'v' || lead.includes(`${name} v`)));
+      const isClaim = isPinned || (isStale && !isUpToDate) || (LABELLED.test(lead) && !lead.startsWith('#'));
+      const isWhole = version.split('.').length >= expected.split('.').length;
+      if (isClaim && isWhole) statements.push({ file, version, line: lineAt(index) });
+    }
+  }
+  return statements;
+}
+
+const projectName = async (tree: Release['after']) =>
+  textAt(parseJson(await textOf(tree, 'package.json')), 'name') ??
+  textAt(parseToml(await textOf(tree, 'pyproject.toml')), 'project', 'name');
