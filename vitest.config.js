@@ -1,15 +1,25 @@
 import { defineConfig } from 'vitest/config';
 
-const project = (name, include, exclude = []) => ({
-  test: { name, include, exclude: ['**/node_modules/**', ...exclude], testTimeout: 180_000, hookTimeout: 180_000 },
+const project = (name, include, { exclude = [], ...rest } = {}) => ({
+  test: {
+    name,
+    include,
+    exclude: ['**/node_modules/**', ...exclude],
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    ...rest,
+  },
 });
+
+// The harbour fails a stalled job by itself, with a report, so this timeout is only the last resort.
+const endToEnd = { globalSetup: 'tests/support/harbour-setup.ts', testTimeout: 600_000 };
 
 export default defineConfig({
   test: {
     projects: [
-      project('quick', ['tests/**/*.test.ts'], ['tests/scenarios/**', 'tests/conformance/**']),
-      project('scenarios', ['tests/scenarios/**/*.test.ts']),
-      project('conformance', ['tests/conformance/**/*.test.ts']),
+      project('quick', ['tests/**/*.test.ts'], { exclude: ['tests/scenarios/**', 'tests/conformance/**'] }),
+      project('scenarios', ['tests/scenarios/**/*.test.ts'], endToEnd),
+      project('conformance', ['tests/conformance/**/*.test.ts'], endToEnd),
     ],
   },
 });
