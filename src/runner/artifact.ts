@@ -6,6 +6,8 @@ import type { Scrubber } from './scrubber.ts';
 
 const EVIDENCE_CHARACTERS = 1_000_000;
 const DETAIL_CHARACTERS = 8000;
+const DENIALS = 50;
+const DENIAL_CHARACTERS = 300;
 /** Scrubbed along with the part that is kept, so that the cut leaves no half of a secret. */
 const MARGIN = 10_000;
 const RETENTION_DAYS = 14;
@@ -40,7 +42,12 @@ export class Artifact {
   /** Check results pass as they are: their output came from `addEvidence`, and the App knows them by their commands. */
   async seal({ answer, detail, pages, denials, secrets, diagnoses, ...rest }: Result): Promise<Result> {
     const clean = await this.scrubber.value({ answer, detail, pages, denials, secrets, diagnoses });
-    const result = { ...rest, ...clean, detail: clean.detail?.slice(0, DETAIL_CHARACTERS) };
+    const result = {
+      ...rest,
+      ...clean,
+      detail: clean.detail?.slice(0, DETAIL_CHARACTERS),
+      denials: clean.denials.slice(0, DENIALS).map((denial) => denial.slice(0, DENIAL_CHARACTERS)),
+    };
     await writeResult(this.dir, result);
     return result;
   }

@@ -6,6 +6,7 @@ import type { Deadline } from '../deadline.ts';
 import type { Image } from '../images.ts';
 import type { Job } from '../job.ts';
 import type { Launcher, Outcome } from '../launcher.ts';
+import { Unequipped } from '../unequipped.ts';
 
 /** One agent's task, and the means to run it. */
 export interface Assignment {
@@ -57,4 +58,10 @@ function isProgram(path: string) {
   } catch {
     return false;
   }
+}
+
+export function requireProgram(name: string, { launcher }: Assignment) {
+  const program = findProgram(name, launcher.sandbox.env.PATH);
+  if (!program) throw new Unequipped(`${name} is not on the runner's PATH. Run \`slipway runner\` there.`);
+  return program;
 }

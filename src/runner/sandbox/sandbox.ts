@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
+import type { SandboxManager, SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import type { Sandbox as Settings } from '../../schema/config.ts';
 import type { Cache } from '../cache.ts';
 import { Unequipped } from '../unequipped.ts';
@@ -33,7 +33,7 @@ export class Sandbox {
   readonly #hosts: string[];
   readonly #private: string[];
   readonly #toolchains: string[];
-  #runtime: ReturnType<Sandbox['startRuntime']> | undefined;
+  #runtime: Promise<typeof SandboxManager> | undefined;
 
   private constructor(settings: Settings, env: NodeJS.ProcessEnv, cache: Cache, registries: Registries) {
     const toolchains = toolchainsOf(env);
@@ -78,30 +78,30 @@ export class Sandbox {
     };
   }
 
-  /** Hosts that a command reaches directly, being its own. Allowed hosts lie beyond the proxy, even on loopback. */
-  directHosts(reachable: string[] = []) {
+  /** Assignments that keep a command's own servers off the proxy. Allowed hosts lie beyond it, even on loopback. */
+  proxyExceptions(reachable: string[] = []) {
+    if (!this.enabled) return [];
     const outside = new Set([...this.#hosts, ...reachable].map((host) => host.replace(/:\d+$/, '')));
-    return LOOPBACK.filter((host) => !LINUX || !outside.has(host)).join(',');
+    const direct = LOOPBACK.filter((host) => !LINUX || !outside.has(host)).join(',');
+    return [`NO_PROXY=${direct}`, `no_proxy=${direct}`];
   }
 
   /** Starts the proxy ahead of the first command. */
   async warm() {
-    if (this.enabled) await (this.#runtime ??= this.startRuntime());
+    if (this.enabled) await (this.#runtime ??= this.#startRuntime());
   }
 
   async wrap(argv: string[], access: Access, tmp: string): Promise<string[]> {
     if (!this.enabled) return argv;
-    const runtime = await (this.#runtime ??= this.startRuntime());
+    const runtime = await (this.#runtime ??= this.#startRuntime());
     const bridge = runtime.getLinuxHttpSocketPath();
     runtime.updateConfig(this.#config({ ...access, readable: [...access.readable, ...(bridge ? [bridge] : [])] }));
-    const direct = this.directHosts(access.reachable);
     const inner = [
       'env',
       '-u',
       'JAVA_TOOL_OPTIONS',
       `TMPDIR=${tmp}`,
-      `NO_PROXY=${direct}`,
-      `no_proxy=${direct}`,
+      ...this.proxyExceptions(access.reachable),
       ...argv,
     ];
     return ['sh', '-c', `exec ${await runtime.wrapWithSandbox(inner.map(quote).join(' '))}`];
@@ -112,7 +112,7 @@ export class Sandbox {
     await runtime?.reset();
   }
 
-  private async startRuntime() {
+  async #startRuntime() {
     const { SandboxManager } = await import('@anthropic-ai/sandbox-runtime');
     const refuse = ({ host }: { host: string }) => {
       this.refused.push(host);

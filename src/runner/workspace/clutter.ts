@@ -20,6 +20,22 @@ export const CLUTTER = [
   '.DS_Store',
 ];
 
+/** Names that Claude Code's sandbox covers with empty files while a command runs. `git status` need not list them. */
+export const PLACEHOLDERS = [
+  '.bash_profile',
+  '.bashrc',
+  '.claude',
+  '.gitconfig',
+  '.gitmodules',
+  '.idea',
+  '.mcp.json',
+  '.profile',
+  '.ripgreprc',
+  '.vscode',
+  '.zprofile',
+  '.zshrc',
+].map((name) => `/${name}`);
+
 /** Clutter too, unless the project keeps source under that name. */
 const USUALLY_CLUTTER = new Set(['target', 'venv', '.build', '.cache']);
 

@@ -1,7 +1,7 @@
 import { copyFile, mkdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { RECORDS_ROOT } from '../../schema/names.ts';
-import { CLUTTER } from './clutter.ts';
+import { CLUTTER, PLACEHOLDERS } from './clutter.ts';
 import { fromListing, pathIn, toListing } from './listing.ts';
 import type { Store } from './store.ts';
 
@@ -73,7 +73,7 @@ export class Workspace {
       'refs/heads/work': `${this.#refs.head}\n`,
       'refs/tags/base': `${this.#refs.base}\n`,
       'objects/info/alternates': `${this.history}\n`,
-      'info/exclude': `${CLUTTER.join('\n')}\n`,
+      'info/exclude': `${[...CLUTTER, ...PLACEHOLDERS].join('\n')}\n`,
     };
     for (const [path, content] of Object.entries(files)) {
       await mkdir(join(dotGit, path, '..'), { recursive: true });

@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { readJson } from '../json.ts';
+import type { Outcome } from '../launcher.ts';
+import { lastWords, type Performance } from './engine.ts';
+import { endingOfRefusal, isRejectedCredential } from './refusal.ts';
+
+const Final = z.object({
+  type: z.literal('result'),
+  subtype: z.string(),
+  is_error: z.boolean(),
+  total_cost_usd: z.number().nonnegative(),
+  terminal_reason: z.string().nullish(),
+  api_error_status: z.number().nullish(),
+  result: z.string().nullish(),
+  errors: z.array(z.string()).default([]),
+  structured_output: z.unknown().optional(),
+  permission_denials: z.array(z.object({ tool_name: z.string(), tool_input: z.unknown() })).default([]),
+});
+
+const Event = z.discriminatedUnion('type', [
+  Final,
+  z.object({ type: z.literal('system'), subtype: z.string(), error_status: z.number().nullish() }),
+  z.object({
+    type: z.literal('rate_limit_event'),
+    rate_limit_info: z.object({ status: z.string(), resetsAt: z.number().optional() }),
+  }),
+  z.object({ type: z.enum(['assistant', 'user']), message: z.object({ content: z.unknown() }) }),
+]);
+
+type Conclusion = Omit<Performance, 'transcript' | 'costUsd'>;
+
+/** What Claude Code's stream of JSON lines says about a run. */
+export class ClaudeEvents {
+  /** The credential was rejected. Claude Code would go on trying for minutes. */
+  isHopeless = false;
+  #hasStarted = false;
+  #final: z.infer<typeof Final> | undefined;
+  #resetsAt: Date | undefined;
+  readonly #transcript: string[] = [];
+
+  add(line: string) {
+    const event = readJson(Event, line);
+    if (!event) return;
+    this.#hasStarted = true;
+    if (event.type === 'result') this.#final = event;
+    else if (event.type === 'system')
+      this.isHopeless ||= event.subtype === 'api_retry' && isRejectedCredential(event.error_status);
+    else if (event.type === 'rate_limit_event') {
+      const { status, resetsAt } = event.rate_limit_info;
+      this.#resetsAt = status === 'rejected' && resetsAt ? new Date(resetsAt * 1000) : undefined;
+    } else this.#transcript.push(JSON.stringify({ [event.type]: event.message.content }, withoutImages));
+  }
+
+  /** What holds however the run ended. */
+  account() {
+    const denials = this.#final?.permission_denials ?? [];
+    return {
+      costUsd: this.#final?.total_cost_usd ?? (this.#hasStarted ? null : 0),
+      denials: denials.map(({ tool_name, tool_input }) => `${tool_name} ${JSON.stringify(tool_input)}`),
+      transcript: this.#transcript.join('\n'),
+    };
+  }
+
+  conclusion(outcome: Outcome): Conclusion {
+    if (this.isHopeless) return endingOfRefusal(401, '');
+    if (!this.#hasStarted) {
+      return {
+        ending: 'unequipped',
+        detail: `Claude Code did not start. Run \`slipway runner\` on the runner.\n${lastWords(outcome)}`,
+      };
+    }
+    if (!this.#final) return { ending: 'lost', detail: `Claude Code exited with code ${outcome.code} and no result.` };
+
+    // A subtype of `success` also covers failed requests, and a model that never answered.
+    const { subtype, is_error, terminal_reason, api_error_status, structured_output, result, errors } = this.#final;
+    const words = [result, ...errors].filter(Boolean).join('\n');
+    if (structured_output !== undefined && !is_error) return { ending: 'complete', answer: structured_output };
+    if (subtype === 'error_max_budget_usd') return { ending: 'allowance', detail: words };
+    if (terminal_reason === 'api_error') return endingOfRefusal(api_error_status, words, this.#resetsAt);
+    return { ending: 'malformed', detail: `The agent gave no answer that fits the schema.\n${words}` };
+  }
+}
+
+const withoutImages = (key: string, value: unknown) =>
+  key === 'source' && typeof value === 'object' ? undefined : value;

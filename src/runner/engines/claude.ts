@@ -1,0 +1,124 @@
+import { mkdtemp, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { Writable } from 'node:stream';
+import { type Role, writesFiles } from '../../schema/role.ts';
+import { Halt } from '../halt.ts';
+import { networkSettings, pick } from '../sandbox/environment.ts';
+import { quote } from '../sandbox/sandbox.ts';
+import { ClaudeEvents } from './claude-events.ts';
+import { type Assignment, interruption, limitsOf, type Performance, requireProgram } from './engine.ts';
+
+const CREDENTIAL_DESCRIPTOR = 3;
+
+const FIXED_ENV = {
+  SHELL: '/bin/bash',
+  CLAUDE_CODE_MAX_RETRIES: '6',
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: '1',
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+  DISABLE_TELEMETRY: '1',
+  DISABLE_AUTOUPDATER: '1',
+  DISABLE_ERROR_REPORTING: '1',
+};
+
+/** Claude Code runs outside the sandbox, to hold the credential. It puts each command in one, with the order's rules. */
+export async function runClaude(assignment: Assignment): Promise<Performance> {
+  const { job, launcher } = assignment;
+  const program = requireProgram('claude', assignment);
+  const credential = credentialOf(assignment);
+  if (launcher.sandbox.enabled) await launcher.proveSandbox();
+
+  const events = new ClaudeEvents();
+  const outcome = await launcher.run({
+    argv: [program, ...(await flagsFor(assignment))],
+    env: {
+      ...FIXED_ENV,
+      ...networkSettings(job.env),
+      ...pick(job.env, ['ANTHROPIC_BASE_URL']),
+      ...(await privateHome(assignment)),
+      [credential.variable]: String(CREDENTIAL_DESCRIPTOR),
+    },
+    input: await messageFor(assignment),
+    selfConfined: true,
+    pipes: 1,
+    ...limitsOf(assignment),
+    onStart(running) {
+      (running.child.stdio[CREDENTIAL_DESCRIPTOR] as Writable).end(credential.value);
+      createInterface(running.child.stdout).on('line', (line) => {
+        events.add(line);
+        if (events.isHopeless) void running.stop();
+      });
+    },
+  });
+  return { ...events.account(), ...(interruption(outcome, assignment) ?? events.conclusion(outcome)) };
+}
+
+/** On a descriptor, a credential is in no process's environment. */
+function credentialOf({ job: { credentials } }: Assignment) {
+  if (credentials.anthropicKey)
+    return { variable: 'CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR', value: credentials.anthropicKey };
+  if (credentials.claudeToken)
+    return { variable: 'CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR', value: credentials.claudeToken };
+  throw new Halt(
+    'credential',
+    'Add the Actions secret ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN to the repository.',
+  );
+}
+
+/** Claude Code reads shell profiles outside its sandbox, so only its commands get the home that commands can write. */
+async function privateHome({ folder, launcher }: Assignment) {
+  const { home, tmp } = launcher.place;
+  const profile = join(folder, 'commands.sh');
+  await writeFile(profile, `export ${[`HOME=${home}`, ...launcher.sandbox.proxyExceptions()].map(quote).join(' ')}\n`);
+  const ownTmp = await mkdtemp(`${tmp}-`);
+  return {
+    HOME: folder,
+    CLAUDE_CONFIG_DIR: folder,
+    CLAUDE_ENV_FILE: profile,
+    TMPDIR: ownTmp,
+    CLAUDE_CODE_TMPDIR: ownTmp,
+  };
+}
+
+async function flagsFor({ agent, launcher, folder }: Assignment) {
+  const { role, model, allowanceUsd } = agent;
+  const instructions = join(folder, 'instructions.md');
+  await writeFile(instructions, agent.instructions);
+  // Claude Code rejects the draft that `$schema` names.
+  const { $schema: _draft, ...schema } = agent.schema;
+  const sandbox = {
+    enabled: launcher.sandbox.enabled,
+    failIfUnavailable: true,
+    allowUnsandboxedCommands: false,
+    ...launcher.sandbox.policy(launcher.access()),
+  };
+  return [
+    ['--print', '--verbose', '--input-format=stream-json', '--output-format=stream-json', '--include-partial-messages'],
+    ['--setting-sources=', '--strict-mcp-config', '--disable-slash-commands', '--no-session-persistence'],
+    ['--settings', JSON.stringify({ sandbox })],
+    // The sandbox does not cover the file tools. Allowing no more than this keeps them in the workspace.
+    ['--permission-mode=dontAsk', `--allowedTools=${writesFiles(role) ? 'Bash,Edit(./**)' : 'Bash'}`],
+    [`--tools=${writesFiles(role) ? 'Bash,Read,Edit,Write' : 'Bash,Read'}`],
+    builds(role)
+      ? ['--append-system-prompt-file', instructions, '--exclude-dynamic-system-prompt-sections']
+      : ['--system-prompt-file', instructions],
+    ['--json-schema', JSON.stringify(schema), `--max-budget-usd=${allowanceUsd}`],
+    model ? [`--model=${model}`] : [],
+  ].flat();
+}
+
+const builds = (role: Role) => role === 'builder' || role === 'ui-builder';
+
+/** `client_composed` keeps an `@path` in the brief from attaching that file. */
+async function messageFor({ brief, images }: Assignment) {
+  const pictures = await Promise.all(
+    images.map(async ({ path, caption, mediaType }) => [
+      { type: 'text', text: caption },
+      { type: 'image', source: { type: 'base64', media_type: mediaType, data: await readFile(path, 'base64') } },
+    ]),
+  );
+  const content = [...pictures.flat(), { type: 'text', text: brief }];
+  return `${JSON.stringify({ type: 'user', client_composed: true, message: { role: 'user', content } })}\n`;
+}

@@ -1,0 +1,41 @@
+import type { Result } from '../../schema/result.ts';
+
+/** How long to wait out a limit that names no reset. */
+const UNNAMED_RESET_MS = 15 * 60_000;
+
+export const isRejectedCredential = (status: number | null | undefined) => status === 401 || status === 403;
+
+/** The ending of a run whose provider would not answer. */
+export function endingOfRefusal(
+  status: number | null | undefined,
+  words: string,
+  resetsAt?: Date,
+): Pick<Result, 'ending' | 'detail' | 'resetsAt'> {
+  const because = (advice: string) => `${advice}\n${words}`.trim();
+  if (isRejectedCredential(status)) {
+    return {
+      ending: 'credential',
+      detail: because("The model provider rejected the credential. Replace it in the repository's Actions secrets."),
+    };
+  }
+  if (/credit balance|insufficient_quota|quota exceeded/i.test(words)) {
+    return { ending: 'credential', detail: because('The account at the model provider is out of credit.') };
+  }
+  if (status === 429 || /usage limit/i.test(words)) {
+    const reset = resetsAt ?? resetIn(words) ?? new Date(Date.now() + UNNAMED_RESET_MS);
+    return {
+      ending: 'usage-limit',
+      detail: because("The model provider's usage limit was reached."),
+      resetsAt: reset.toISOString(),
+    };
+  }
+  if (status === 404)
+    return { ending: 'unequipped', detail: because("The provider has no such model. Correct the role's `model`.") };
+  return { ending: 'lost', detail: because('The model did not answer.') };
+}
+
+function resetIn(words: string) {
+  const [, day, time] = /(\d{4}-\d\d-\d\d) at (\d\d:\d\d) UTC/.exec(words) ?? [];
+  const date = new Date(`${day}T${time}Z`);
+  return Number.isNaN(date.getTime()) ? undefined : date;
+}
