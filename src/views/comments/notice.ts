@@ -1,0 +1,110 @@
+import { waitsOf } from '../../pipeline/ledger.ts';
+import type { Notice, Refusal } from '../../schema/notice.ts';
+import { describeProblem } from '../../schema/problem.ts';
+import type { Diagnosis } from '../../schema/result.ts';
+import { codeBlock, plain, plainLines, text } from '../escape.ts';
+import { judgementsOf } from '../judgements.ts';
+import { recordUrl, room, runUrl } from '../links.ts';
+import { blocks, bullets, dotted, link, spaced } from '../markdown.ts';
+import { command, GATES } from '../names.ts';
+import { recordPaths } from '../record-paths.ts';
+import type { Scene } from '../scene.ts';
+import { statusLine } from '../status-line.ts';
+import { dollars } from '../units.ts';
+import { helpComment } from './help.ts';
+import { statusComment } from './status.ts';
+import { verdictLine } from './verdict-line.ts';
+
+const refusals = ({ ledger }: Scene): Record<Refusal, string> => ({
+  'no-job': `There is no job here. Comment ${command('start')} on an issue to start one.`,
+  'already-started': `This issue already has a job. ${command('status')} shows it, and ${command('revise <text>')} changes it.`,
+  finished:
+    ledger.end?.how === 'cancelled'
+      ? `This job was cancelled. Comment ${command('resume')} to carry on.`
+      : 'This job has finished. Open a new issue for more work.',
+  'not-approver': 'Only an approver can do that: a writer who is in `gates.approvers`, if that is set.',
+  'nothing-held': `There is no such hold to lift. ${command('status')} shows what the job waits for.`,
+  'needs-budget': `Spend is at the stop. Only an approver's ${command('budget <dollars>')} lifts it.`,
+  'needs-admin': `The journal is in doubt. Only an admin's ${command('retry')} accepts it.`,
+  'needs-valid-file': 'A file is still invalid. Correct it, and the hold lifts itself.',
+  'budget-too-low': `The budget must be more than the ${dollars(ledger.spentUsd)} already spent.`,
+  'not-paused': 'The job is not paused.',
+  'no-decision': `There is no such decision to answer. ${command('status')} lists the open ones.`,
+  'which-decision': `Several decisions are open. Name one: ${waitsOf(ledger, 'decision')
+    .map(({ id }) => command(`answer ${id} <text>`))
+    .join(', ')}.`,
+  'no-signoff': 'No open sign-off names that person. Sign-offs open at the ship gate.',
+  'no-plan': 'This job has no plan to redo.',
+  'nothing-to-revise': `There is nothing to revise. Once there is a draft, comment ${command('revise <what to change>')}.`,
+});
+
+const UNCOUNTED: Record<Extract<Notice, { about: 'uncounted-approval' }>['why'], string> = {
+  'no-gate': 'no gate is open. Slipway requests a review when one is.',
+  'too-early': 'it was given before this gate opened. Review again.',
+  'other-content': 'it was given on other content than this gate holds. Review the latest commit.',
+  'changes-requested': 'changes were requested as well. The gate opens again after the revision.',
+};
+
+const DIAGNOSIS_ICONS: Record<Diagnosis['status'], string> = { ok: '✅', warn: '⚠️', fail: '❌' };
+
+const diagnosisLine = ({ name, status, detail, fix }: Diagnosis) =>
+  dotted(`${DIAGNOSIS_ICONS[status]} ${text(name, 60)}`, text(detail, 500)) + (fix ? `<br>Fix: ${text(fix, 500)}` : '');
+
+export function noticeComment(scene: Scene, notice: Notice): string {
+  const { ledger } = scene;
+  switch (notice.about) {
+    case 'status':
+      return ledger.start ? statusComment(scene) : refusals(scene)['no-job'];
+    case 'help':
+      return helpComment(notice);
+    case 'refusal':
+      return refusals(scene)[notice.why];
+    case 'problems': {
+      const lines = notice.problems.map((problem) => plain(describeProblem(problem), 500));
+      return blocks(
+        'Nothing was done. Correct this, then give the command again:',
+        codeBlock(plainLines(lines.join('\n'), 8000), Infinity),
+      );
+    }
+    case 'uncounted-approval':
+      return `The approval by ${text(notice.login)} does not count: ${UNCOUNTED[notice.why]}`;
+    case 'standing-approval': {
+      const path = (notice.gate === 'prd' ? recordPaths.prd : recordPaths.plan)(ledger.issue);
+      return blocks(
+        statusLine(scene, GATES[notice.gate].name, 'standing approval'),
+        `\`gates.${notice.gate}\` is \`notify\`, so ${link('this draft', recordUrl(scene, path))} goes ahead unreviewed. ${command('revise <text>')} still changes it.`,
+      );
+    }
+    case 'runner-offline':
+      return blocks(
+        statusLine(scene, 'queued'),
+        `${link('A run', runUrl(scene, notice.order))} has been queued for 10 minutes: is the runner online? The job keeps waiting.`,
+      );
+    case 'merge-refused':
+      return blocks(
+        statusLine(scene, 'approved', 'not merged'),
+        'GitHub refused the merge. Merge it yourself once this is settled:',
+        codeBlock(notice.detail),
+      );
+    case 'doctor':
+      return blocks('**Runner check**', bullets(room(scene, 30_000), notice.diagnoses.map(diagnosisLine)));
+    case 'evaluated': {
+      const verdicts = scene.outlook.tasks.flatMap(({ id }) => judgementsOf(ledger, id));
+      return blocks(
+        statusLine(scene, 'evaluated'),
+        bullets(
+          room(scene, 30_000),
+          verdicts.map((evidence) => verdictLine(scene, evidence, true)),
+        ),
+      );
+    }
+    case 'merged-without-passing':
+      return blocks(
+        statusLine(scene, 'merged without passing'),
+        spaced(
+          'This was merged before it was approved at the ship gate, so no release was made.',
+          'Require the `Slipway` check to prevent that.',
+        ),
+      );
+  }
+}

@@ -1,0 +1,90 @@
+// Text from people, agents and test output enters a view only through this file, and always at a bounded length.
+import { stripVTControlCharacters } from 'node:util';
+
+/** Invisible. It breaks a pattern where no escape is possible. */
+export const JOINER = '\u2060';
+
+const UNPRINTABLE = /(?![\n\t])[\p{Cc}\p{Cs}\p{Bidi_Control}]/gu;
+/** What GitHub acts on even when it is escaped: mentions, references, addresses, emoji, maths and commands. */
+const LIVE = /@|#\d|gh-\d|:\/\/|www\.|:[\w+-]+:|\$[^\d\s]|\/slipway/i;
+/** Read from the raw text, where code is no shelter. */
+const MARKER_OR_CLOSING =
+  /<!(?=--\s*slipway)|\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s+\S*(?:#|gh-|issues\/)\d)/gi;
+const MARKUP = /[\\*[\]~]|(?<![a-z\d])_|_(?![a-z\d])/gi;
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '`': '&grave;', '|': '&vert;' };
+
+const printable = (raw: string) =>
+  stripVTControlCharacters(raw)
+    .replace(/\r\n?|[\u2028\u2029]/g, '\n')
+    .replace(UNPRINTABLE, '');
+
+const clip = (line: string, most: number) =>
+  line.length > most ? `${line.slice(0, most - 1).replace(/\p{Cs}$/u, '')}…` : line;
+
+/** One printable line, with no escaping. */
+export const plain = (raw: string, most = 300) => clip(printable(raw).replace(/\s+/g, ' ').trim(), most);
+
+/** Printable lines, with no escaping. */
+export const plainLines = (raw: string, most: number) => clip(printable(raw).trim(), most);
+
+/** For where there is no escape syntax: titles, commit messages and chat. */
+export const inert = (raw: string, most = 100) =>
+  plain(raw, most)
+    .replace(/@(?=\S)|(?:#|gh-)(?=\d)|:\/\/|www\./gi, '$& ')
+    .replaceAll('[', '(')
+    .replaceAll(']', ')');
+
+const defuse = (literal: string) => literal.replace(MARKER_OR_CLOSING, `$&${JOINER}`);
+
+const fenceFor = (literal: string, least: number) =>
+  '`'.repeat(Math.max(least, ...(literal.match(/`+/g) ?? []).map((run) => run.length + 1)));
+
+/** A Markdown code span. */
+export function code(raw: string, most = 200): string {
+  const literal = defuse(plain(raw, most));
+  const fence = fenceFor(literal, 1);
+  const padding = fence.length > 1 ? ' ' : '';
+  return literal && `${fence}${padding}${literal}${padding}${fence}`;
+}
+
+/** A Markdown code block that holds the end of the text, where output says what went wrong. */
+export function codeBlock(raw: string, most = 2000, language = 'text'): string {
+  const whole = printable(raw).trimEnd();
+  const literal = defuse(whole.length > most ? `…${whole.slice(1 - most).replace(/^\p{Cs}/u, '')}` : whole);
+  const fence = fenceFor(literal, 3);
+  return literal && `${fence}${language}\n${literal}\n${fence}`;
+}
+
+/** One line of Markdown that reads as the text does. What its writer put in backticks stays code. */
+export function text(raw: string, most = 300): string {
+  return plain(raw, most)
+    .replace(/(?<!\S)(\(?)`([^`]+)`([.,;:)]*)(?!\S)|\S+/g, (whole, before?: string, span = '', after = '') =>
+      before === undefined ? word(whole) : `${before}${code(span, most)}${after}`,
+    )
+    .trim()
+    .replace(/^\d+(?=[.)](?:\s|$))|^(?=[-+#>=:])/, '$&\\');
+}
+
+function word(raw: string): string {
+  if (!LIVE.test(raw)) return raw.replace(MARKUP, '\\$&').replace(/[<`|]|&(?=[#\w])/g, (mark) => ENTITIES[mark] ?? '');
+  const [, literal = raw, punctuation = ''] = /^(.+?)([.,;]?)$/su.exec(raw) ?? [];
+  return code(literal, Infinity) + punctuation;
+}
+
+/** Several paragraphs, as a Markdown quotation. */
+export const quote = (raw: string, most = 1500) =>
+  plainLines(raw, most)
+    .split('\n')
+    .map((line) => text(line, most))
+    .filter(Boolean)
+    .map((line) => `> ${line}`)
+    .join('\n>\n');
+
+/** A Mermaid label. Mermaid has too many syntaxes to escape, so only harmless characters are kept. */
+export const diagramLabel = (raw: string, most = 40) =>
+  plain(plain(raw, most).replace(/[^\p{L}\p{M}\p{N} .,'()/+…-]/gu, ' ')).replace(
+    /direction|www|gh(?=-)/gi,
+    `$&${JOINER}`,
+  );
+
+export const html = (raw: string) => raw.replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);

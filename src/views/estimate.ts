@@ -1,0 +1,58 @@
+import type { Job } from '../pipeline/job.ts';
+import { landedContracts } from '../pipeline/ledger.ts';
+import { budgetOf } from '../pipeline/limits/spend.ts';
+import { buildersOf, judgesOf } from '../pipeline/tasks/sprint.ts';
+import type { Contract } from '../schema/contract.ts';
+import { keyOf } from '../schema/hash.ts';
+import { dotted, spaced } from './markdown.ts';
+import { minutes, roundDollars } from './units.ts';
+
+/** Assumed, not measured: what one run takes. */
+const BUILD = { simple: { usd: 0.4, minutes: 4 }, complex: { usd: 1.2, minutes: 10 } };
+const JUDGE = { usd: 0.3, minutes: 3 };
+/** Review, docs and design review. */
+const FINISH = { runs: 3, usd: 1.2, minutes: 10 };
+
+const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
+
+function effortOf(contract: Contract) {
+  const [builders, judges] = [buildersOf(contract).length, judgesOf(contract).length];
+  const build = BUILD[contract.complexity];
+  return {
+    runs: builders + judges,
+    usd: builders * build.usd + judges * JUDGE.usd,
+    minutes: build.minutes + JUDGE.minutes,
+  };
+}
+
+function longestPath(contracts: Contract[]): number {
+  const ends = new Map<number, number>();
+  // One sweep per sprint settles every path, whatever the order of the list.
+  for (const contract of contracts.flatMap(() => contracts)) {
+    const start = Math.max(0, ...contract.needs.map((sprint) => ends.get(sprint) ?? 0));
+    ends.set(contract.sprint, start + effortOf(contract).minutes);
+  }
+  return Math.max(0, ...ends.values());
+}
+
+/** What is left of the drafted plan: from every sprint passing at once to every sprint needing a second attempt. */
+export function estimate(job: Job): string {
+  const { ledger, config } = job;
+  const landed = new Set(landedContracts(ledger).map((contract) => keyOf(contract)));
+  const contracts = (ledger.draft?.plan.sprints ?? []).filter((contract) => !landed.has(keyOf(contract)));
+  const total = (field: keyof typeof FINISH) => sum(contracts.map((contract) => effortOf(contract)[field]));
+  const building = Math.max(longestPath(contracts), total('minutes') / Math.min(config.parallel, config.runner.slots));
+  const range = (once: number, finish: number, show: (amount: number) => string) =>
+    [...new Set([show(once + finish), show(2 * once + finish)])].join(' to ');
+
+  const { alarm } = budgetOf(job);
+  const mayRing = !ledger.alarmCleared && ledger.spentUsd + 2 * total('usd') + FINISH.usd >= alarm;
+  return spaced(
+    dotted(
+      `${range(total('runs'), FINISH.runs, String)} runs`,
+      range(total('usd'), FINISH.usd, (usd) => roundDollars(Math.ceil(usd))),
+      range(building, FINISH.minutes, (amount) => minutes(amount * 60_000)),
+    ),
+    mayRing && `(this may reach the ${roundDollars(alarm)} alarm)`,
+  );
+}

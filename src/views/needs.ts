@@ -1,0 +1,51 @@
+import { passed, type Ledger } from '../pipeline/ledger.ts';
+import type { Wait } from '../schema/wait.ts';
+import { text } from './escape.ts';
+import { holdCause, holdCommands, holdRemedy } from './holds.ts';
+import { command, GATES, taskName } from './names.ts';
+
+/** Something that only a person can do. */
+export interface Need {
+  wait: Wait;
+  /** Slipway's own words, so they are safe in any format. */
+  title: string;
+  /** Markdown. */
+  action: string;
+  commands: string[];
+}
+
+const URGENCY: Wait['kind'][] = ['pause', 'hold', 'decision', 'gate'];
+
+export function needsOf(ledger: Ledger): Need[] {
+  const waits = ledger.end ? [] : [...ledger.waits.values()];
+  return URGENCY.flatMap((kind) => waits.filter((wait) => wait.kind === kind)).flatMap(
+    (wait) => needOf(ledger, wait) ?? [],
+  );
+}
+
+export function needOf(ledger: Ledger, wait: Wait): Need | undefined {
+  const need = (title: string, action: string, commands: string[] = []) => ({ wait, title, action, commands });
+  const where = wait.task ? ` (${taskName(wait.task)})` : '';
+  switch (wait.kind) {
+    case 'pause':
+      return need('Paused', `${text(wait.by)} paused the job. Comment ${command('resume')} to carry on.`, ['resume']);
+    case 'hold': {
+      const commands = holdCommands(wait).filter((name) => name !== 'replan' || ledger.draft);
+      return need(`Held${where}: ${holdCause(wait)}`, holdRemedy(wait), commands);
+    }
+    case 'decision':
+      return need(
+        `Decision needed${where}`,
+        `${text(wait.question.text)} Comment ${command(`answer ${wait.id} <your answer>`)}.`,
+      );
+    case 'gate':
+      return passed(ledger, wait.key)
+        ? need(
+            'Sign-off needed',
+            `Those named approve this pull request, or an approver comments ${command('signoff <login>')}.`,
+          )
+        : need(`Review needed: ${GATES[wait.gate].question}`, 'Approve this pull request, or request changes.');
+    case 'provider':
+      return undefined;
+  }
+}

@@ -1,0 +1,77 @@
+import { openGate } from '../pipeline/gates.ts';
+import { holdsFor } from '../pipeline/waits.ts';
+import type { CheckRun } from '../schema/check-run.ts';
+import type { FactOf } from '../schema/fact.ts';
+import { REQUIRED_CHECK as name } from '../schema/names.ts';
+import { buttonsFor } from './buttons.ts';
+import { pullUrl, room } from './links.ts';
+import { strong, within } from './markdown.ts';
+import { command } from './names.ts';
+import { needsOf } from './needs.ts';
+import type { Scene } from './scene.ts';
+
+type Showing = Omit<CheckRun, 'name'>;
+
+const APPROVED: Showing = {
+  conclusion: 'success',
+  title: 'Passed pre-ship and approved',
+  summary: 'This commit passed every machine check and verdict, and was approved at the ship gate.',
+};
+
+const WORKING: Showing = {
+  title: 'Agents are at work',
+  summary: "Nothing is needed from you. The pull request's description shows the progress.",
+};
+
+const ENDINGS: Record<FactOf<'ended'>['how'], Showing> = {
+  shipped: APPROVED,
+  cancelled: {
+    conclusion: 'cancelled',
+    title: 'Cancelled',
+    summary: `The job was cancelled. Comment ${command('resume')} to carry on from where it stopped.`,
+    buttons: buttonsFor(['resume']),
+  },
+  'merged-without-passing': {
+    conclusion: 'failure',
+    title: 'Merged without passing',
+    summary: 'This was merged before it was approved at the ship gate. No release was made.',
+  },
+  evaluated: { conclusion: 'cancelled', title: 'Evaluation only', summary: 'This job judged code and built nothing.' },
+};
+
+const UNTRUSTED: Showing = {
+  conclusion: 'failure',
+  title: 'The journal cannot be trusted',
+  summary: 'It says that this job has ended, but it was altered or rewound, or its key has changed.',
+};
+
+/** The check to require on the default branch. */
+export const requiredCheck = (scene: Scene): CheckRun => ({ name, detailsUrl: pullUrl(scene), ...showing(scene) });
+
+function showing(scene: Scene): Showing {
+  const { ledger, outlook } = scene;
+  if (ledger.end) return holdsFor(ledger, 'journal').length > 0 ? UNTRUSTED : ENDINGS[ledger.end.how];
+  if (outlook.approved) return APPROVED;
+
+  // A gate asks for a person only once an approval would count.
+  const needs = needsOf(ledger).filter(({ wait }) => wait.kind !== 'gate' || openGate(ledger));
+  const [first] = needs;
+  if (!first) return WORKING;
+  return {
+    conclusion: 'action_required',
+    title: needs.length > 1 ? `${first.title} (and ${needs.length - 1} more)` : first.title,
+    summary: within(
+      room(scene, 30_000),
+      needs.map(({ title, action }) => `${strong(title)}\n\n${action}`),
+    ),
+    buttons: buttonsFor([...needs.flatMap(({ commands }) => commands), 'cancel']),
+  };
+}
+
+export const foreignCheck = (): CheckRun => ({
+  name,
+  conclusion: 'success',
+  title: 'not a Slipway job',
+  summary:
+    'Slipway did not open this pull request and has not judged it. This check passes so that it can be required.',
+});

@@ -1,0 +1,33 @@
+import { pullOf, waitsOf } from '../pipeline/ledger.ts';
+import { sprintStandings, stageOf, waitingFor } from '../pipeline/standing.ts';
+import { sprintOf } from '../pipeline/task.ts';
+import type { Status } from '../schema/status.ts';
+import { plainLines } from './escape.ts';
+import { holdCause, holdRemedy } from './holds.ts';
+import type { Scene } from './scene.ts';
+
+export function statusOf(scene: Scene): Status {
+  const { ledger, outlook } = scene;
+  const whileOpen = <T>(waits: T[]) => (ledger.end ? [] : waits);
+  return {
+    issue: ledger.issue,
+    seq: ledger.seq,
+    pullRequest: pullOf(ledger)?.id ?? null,
+    stage: stageOf(scene, outlook),
+    waitingFor: waitingFor(scene, outlook),
+    holds: whileOpen(waitsOf(ledger, 'hold')).map((hold) => ({
+      rule: hold.rule,
+      message: [`${holdCause(hold)}.`, plainLines(hold.detail ?? '', 2000), holdRemedy(hold)]
+        .filter(Boolean)
+        .join('\n'),
+      sprint: sprintOf(hold.task),
+    })),
+    decisions: whileOpen(waitsOf(ledger, 'decision')).map(({ id, task, question }) => ({
+      id,
+      sprint: sprintOf(task) ?? null,
+      question: question.text,
+    })),
+    spentUsd: ledger.spentUsd,
+    sprints: sprintStandings(scene, outlook),
+  };
+}

@@ -1,0 +1,123 @@
+import { waitsOf, type Dated, type Ledger } from '../pipeline/ledger.ts';
+import type { Annotation, CheckRun } from '../schema/check-run.ts';
+import type { Evidence, Raised } from '../schema/evidence.ts';
+import { REQUIRED_CHECK } from '../schema/names.ts';
+import { buttonsFor } from './buttons.ts';
+import { code, codeBlock, plain, plainLines, quote, text } from './escape.ts';
+import { findingLine, worstFirst } from './findings.ts';
+import { holdCommands } from './holds.ts';
+import { checksOf, guardsOf, isMachine, judgeOf } from './judgements.ts';
+import { room, runUrl } from './links.ts';
+import { blocks, bullets, dotted, link, section, within } from './markdown.ts';
+import { actorName, taskName } from './names.ts';
+import type { Scene } from './scene.ts';
+import { count } from './units.ts';
+import { gradesSection, pagesSection } from './verdict/design.ts';
+import { checkLine } from './verdict/machine-checks.ts';
+import { isPreship, preshipRows, preshipTable, redItems } from './verdict/preship.ts';
+
+const MOST_ANNOTATIONS = 50;
+
+/** The rooms in `summary`, and those in `text`, each add up to less than GitHub's 65,535 bytes. */
+export function verdictCheck(scene: Scene, evidence: Dated<Evidence>): CheckRun {
+  const { ledger } = scene;
+  const { task, verdict, commit, attempt, order, summary = '' } = evidence;
+  const findings = worstFirst(evidence.findings);
+  const run = runUrl(scene, order);
+  const list = (title: string, bytes: number, items: string[]) => section(title, bullets(room(scene, bytes), items));
+  const holds = verdict === 'PASS' ? [] : waitsOf(ledger, 'hold').filter((hold) => hold.task === task);
+  return {
+    name: `${REQUIRED_CHECK} / ${nameOf(ledger, evidence)}`,
+    conclusion: verdict === 'PASS' ? 'success' : 'failure',
+    title: titleOf(ledger, evidence),
+    detailsUrl: run,
+    summary: blocks(
+      dotted(
+        `#${ledger.issue}`,
+        attempt > 0 && `attempt ${attempt}`,
+        `commit ${commit.slice(0, 7)}`,
+        run && link('log', run),
+      ),
+      quote(summary),
+      preshipTable(preshipRows(ledger, evidence)),
+      section(
+        'Findings',
+        within(
+          room(scene, 36_000),
+          findings.map((finding) => describe(finding, evidence)),
+        ),
+      ),
+      list('Machine checks', 5000, checksOf(ledger, evidence).map(checkLine)),
+    ),
+    text:
+      blocks(
+        list('Criteria', 40_000, criteriaLines(evidence)),
+        gradesSection(scene, evidence),
+        pagesSection(scene, evidence),
+        list('Files outside the contract', 2000, guardsOf(ledger, evidence)?.outside?.map((file) => code(file)) ?? []),
+        list(
+          'Tool calls that were denied',
+          3000,
+          ledger.orders.get(order ?? '')?.closed?.denials?.map((call) => code(call)) ?? [],
+        ),
+      ) || undefined,
+    annotations: findings.flatMap(annotationOf).slice(0, MOST_ANNOTATIONS),
+    buttons: buttonsFor(holds.flatMap(holdCommands)),
+  };
+}
+
+/** GitHub shows the newest run of each name, so whatever can follow a failure on the same commit shares its name. */
+function nameOf(ledger: Ledger, evidence: Evidence): string {
+  if (isPreship(evidence)) return 'pre-ship';
+  const judge = judgeOf(ledger, evidence);
+  const isOfHead = judge === 'checks' || (evidence.proof === 'checks' && evidence.verdict === 'PASS');
+  return isOfHead ? 'machine checks' : dotted(taskName(evidence.task), actorName(judge));
+}
+
+function titleOf(ledger: Ledger, evidence: Dated<Evidence>): string {
+  const { verdict, criteria = [], findings, score } = evidence;
+  const blocking = findings.filter(({ owner }) => owner).length;
+  const met = criteria.filter(({ status }) => status === 'PASS').length;
+  return dotted(
+    verdict,
+    isMachine(evidence) && `machine checks ${verdict === 'PASS' ? 'green' : 'red'}`,
+    redItems(preshipRows(ledger, evidence)).join(', '),
+    criteria.length && `${met}/${criteria.length} criteria`,
+    score && `design ${score.toFixed(2)}`,
+    blocking && count(blocking, 'finding'),
+    findings.length > blocking && count(findings.length - blocking, verdict === 'PASS' ? 'note' : 'other finding'),
+  );
+}
+
+function describe(finding: Raised, evidence: Evidence): string {
+  const { owner, question, detail } = finding;
+  const isOutput = evidence.proof === 'checks' || evidence.proof === 'ci';
+  return blocks(
+    dotted(findingLine(finding), owner && `for ${question ? 'a person' : `the ${actorName(owner.role)}`}`),
+    isOutput ? codeBlock(detail, 4000) : quote(detail, 800),
+  );
+}
+
+const criteriaLines = ({ criteria = [] }: Evidence) =>
+  criteria
+    .toSorted((a, b) => Number(a.status === 'PASS') - Number(b.status === 'PASS'))
+    .map(
+      ({ id, status, text: wanted, evidence }) =>
+        `${status === 'PASS' ? '✅' : '❌'} **${text(id, 20)}** ${text(wanted)}<br>${text(evidence, 500)}`,
+    );
+
+/** Annotations are plain text. GitHub refuses the whole run over a path that is not one. */
+function annotationOf({ file, line, owner, severity, title, detail }: Raised): Annotation[] {
+  const path = file?.replace(/^\.\//, '');
+  if (!path || path !== plain(path)) return [];
+  const level = owner ? 'failure' : severity === 'low' ? 'notice' : 'warning';
+  return [
+    {
+      path,
+      line: Math.max(1, line ?? 1),
+      level,
+      title: plain(title, 80),
+      message: plainLines(detail, 2000) || severity,
+    },
+  ];
+}
