@@ -60,14 +60,14 @@ async function scan(content: string, filePath: string): Promise<Hit[]> {
 
 /**
  * Runs the rules without secretlint's engine, whose profiler keeps every call in memory and slows down with each.
- * Only scanners run: the preset's one filter is what obeys `secretlint-disable` comments.
+ * The one rule left out is the one that obeys `secretlint-disable` comments.
  */
 async function runSecretlint(content: string, filePath: string): Promise<Hit[]> {
   const { rules } = await import('@secretlint/secretlint-rule-preset-recommend');
   // No extension, since for `.p12` a rule would read the path from disk.
   const source = { content, filePath, ext: '' } as SecretLintSourceCode;
   const hits: Hit[] = [];
-  for (const scanner of rules.filter(({ meta }) => meta.type === 'scanner')) {
+  for (const scanner of rules.filter(({ meta }) => !meta.id.endsWith('filter-comments'))) {
     const rule = scanner.meta.id.replace('@secretlint/secretlint-rule-', '');
     const context: SecretLintRuleContext = {
       sharedOptions: {},

@@ -10,13 +10,13 @@ export const VERSION_NUMBER =
 
 /** A line that does nothing but declare a version. */
 export const DECLARATION = new RegExp(
-  String.raw`^[ \t]*(?:(?:export |pub |public |static )*(?:const|let|var) )?["']?_{0,2}version_{0,2}["']?(?:: ?&?str(?:ing)?)? *[:=] *["']?v?(${VERSION_NUMBER.source})["']?[,;]?$`,
+  String.raw`^[ \t]*(?:(?:export |pub |public |static )*(?:const|let|var) )?["']?_{0,2}version_{0,2}["']?(?:: ?&?str(?:ing)?)? *[:=] *["']?v?(${VERSION_NUMBER.source})["']?[,;]?[ \t]*$`,
   'im',
 );
 
 type Reader = (text: string) => string | undefined;
 
-const declared: Reader = (text) => DECLARATION.exec(text.replace(/[ \t]#.*/g, ''))?.[1];
+const declared: Reader = (text) => DECLARATION.exec(text.replace(/(#|\/\/).*/g, ''))?.[1];
 const fromJson: Reader = (text) => textAt(parseJson(text), 'version');
 const fromToml =
   (...tables: string[][]): Reader =>

@@ -8,7 +8,8 @@ import { readSuite } from './suites.ts';
 const SHELL = /^(sh|bash|zsh|dash|source|\.)$/;
 const INTERPRETER = /^(node|tsx|ts-node|bun|deno|python[\d.]*|ruby|perl|run)$/;
 const LOADS_FILE = /^(-c|-r|--(config|require|import|loader|test-reporter|test-global-setup|rcfile))$/;
-const TOOLING = /(^|\/)(scripts?|tools?|\.?ci)\/|(^|\/)(run[-_]?)?(tests?|checks?|lint|build|verify|ci)([-_.][^/]*)?$/i;
+const TOOLING =
+  /(^|\/)(scripts?|tools?|\.?ci)\/|^(?!src\/|lib\/)(.*\/)?(run[-_]?)?(tests?|checks?|lint|build|verify|ci)([-_.][^/]*)?$/i;
 
 /** Files that a call runs or loads. Tests and the product itself are not scripts: changing them is the job. */
 export async function scriptFiles({ words, folder }: Call, tree: Snapshot): Promise<Script[]> {

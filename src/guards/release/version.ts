@@ -1,9 +1,8 @@
-import { lineFinder } from '../../schema/parse/spans.ts';
-import { parseJson, parseToml, textAt, textOf } from '../manifests.ts';
-import { isManifestOrLockfile, isPage } from '../paths.ts';
+import { isManifestOrLockfile } from '../paths.ts';
 import { type Fault, red } from '../red.ts';
-import { isTagged, nextVersion, type StatedVersion, statedVersions, VERSION_NUMBER, versionOf } from '../version.ts';
-import { notApplicable, type Outcome, outcome, readmesOf, type Release } from './row.ts';
+import { isTagged, nextVersion, type StatedVersion, statedVersions, versionOf } from '../version.ts';
+import { notApplicable, type Outcome, outcome, type Release } from './row.ts';
+import { statedInDocs } from './version-claims.ts';
 
 /** What the head says its version is or, in a project that only tags them, the next tag. */
 export const releasedVersion = async ({ after, bump, checkVersion, tags }: Release) =>
@@ -41,34 +40,3 @@ export async function versionRow(release: Release): Promise<Outcome> {
   const findings = faults.map((fault) => red('docs', fault));
   return outcome(findings, `${expected}, everywhere it is stated.`);
 }
-
-const LABELLED = /^\W*(?:(?:the )?(?:current|latest) (?:version|release)(?: is)?|version)\W*v?$|badge\/version-v?$/i;
-const MENTIONED = /(?<!\b(?:since|in|from|before|after|until|than) )\b(?:version:? v?|v)$/i;
-
-/** Versions in the README and landing page that claim to be this project's present one. */
-async function statedInDocs({ before, after, pages = [] }: Release, expected: string): Promise<StatedVersion[]> {
-  const previous = await versionOf(before);
-  const name = await projectName(after);
-  const statements: StatedVersion[] = [];
-  for (const file of new Set([...readmesOf(after), ...pages.filter(isPage), 'index.html', 'docs/index.html'])) {
-    const text = await textOf(after, file);
-    const lineAt = lineFinder(text);
-    // A page that names the new version may list older ones, too.
-    const isUpToDate = text.includes(expected);
-    for (const { 0: version, index } of text.matchAll(VERSION_NUMBER)) {
-      const lead = text.slice(Math.max(0, index - 80), index).replace(/^[^]*(\n|>(?=[^<]*$))/, '');
-      const isPinned = name !== undefined && ['@', '@v', '=='].some((sign) => lead.endsWith(` ${name}${sign}`));
-      const isStale =
-        LABELLED.test(lead) ||
-        (MENTIONED.test(lead) && (version === previous || lead.trim() === 'v' || lead.includes(`${name} v`)));
-      const isClaim = isPinned || (isStale && !isUpToDate) || (LABELLED.test(lead) && !lead.startsWith('#'));
-      const isWhole = version.split('.').length >= expected.split('.').length;
-      if (isClaim && isWhole) statements.push({ file, version, line: lineAt(index) });
-    }
-  }
-  return statements;
-}
-
-const projectName = async (tree: Release['after']) =>
-  textAt(parseJson(await textOf(tree, 'package.json')), 'name') ??
-  textAt(parseToml(await textOf(tree, 'pyproject.toml')), 'project', 'name');

@@ -46,10 +46,9 @@ function interpret(request: string): Command {
   const name = COMMAND_NAMES.find((known) => known === word);
   if (name) return withArguments(name, rest) ?? { name: 'invalid', typed: firstLine(request), nearest: name };
 
-  const nearest = closest(word, COMMAND_NAMES);
-  const swapsLetters = distance(word, nearest) === 2 && lettersOf(word) === lettersOf(nearest);
+  const nearMiss = COMMAND_NAMES.find((known) => isNearMiss(word, known));
   const isLoneWord = !rest && /^[\w-]+$/.test(word);
-  if (isLoneWord || swapsLetters || distance(word, nearest) === 1) return { name: 'invalid', typed, nearest };
+  if (nearMiss || isLoneWord) return { name: 'invalid', typed, nearest: nearMiss ?? closest(word, COMMAND_NAMES) };
   return { name: 'start', text: unquote(request) };
 }
 
@@ -112,4 +111,8 @@ function firstWord(text: string): [word: string, rest: string] {
 const firstLine = (text: string) => text.replace(/\n[^]*/, '').trim();
 const unquote = (text: string) => text.trim().replace(/^(?:["“]([^"“”]*)["”]|['‘]([^'‘’]*)['’]|`([^`]*)`)$/, '$1$2$3');
 const bare = (word: string) => unquote(word.replace(/[.,:!?]$/, ''));
+
+/** One letter wrong, or two swapped. */
+const isNearMiss = (word: string, name: string) =>
+  distance(word, name) <= (lettersOf(word) === lettersOf(name) ? 2 : 1);
 const lettersOf = (word: string) => word.split('').sort().join('');
