@@ -1,6 +1,6 @@
 import { APP } from '../../src/local/site.ts';
 
-const KEY = /<!--[^>]*?\b((?:gate|call|notice):\w+)/;
+const keyIn = (body) => decodeURIComponent(/<!-- slipway:(\S+) -->/.exec(body)?.[1] ?? '');
 
 /** Slipway's comments on one job. Those that announce a gate or a standing approval are routine; a test reads the rest. */
 export class Inbox {
@@ -36,7 +36,7 @@ export class Inbox {
     });
     return comments
       .filter(({ id, user }) => user.login === APP.login && !this.#read.has(id))
-      .map(({ id, body }) => ({ id, body, key: KEY.exec(body)?.[1] }))
-      .filter(({ key }) => !key?.startsWith('gate:') && !standing.includes(key));
+      .map(({ id, body }) => ({ id, body, key: keyIn(body) }))
+      .filter(({ key }) => !key.startsWith('gate:') && !standing.includes(key));
   }
 }
