@@ -3,7 +3,7 @@ import { settingsFor } from '../schema/config.ts';
 import type { Advanced } from './advance.ts';
 import type { Job } from './job.ts';
 import { LANDING } from './landing.ts';
-import { stateOf, waitsOf } from './ledger.ts';
+import { ordersOf, stateOf, waitsOf } from './ledger.ts';
 import { LEAST_ALLOWANCE_USD, unreservedUsd } from './limits/spend.ts';
 import type { Outlook } from './outlook.ts';
 import type { Request } from './request.ts';
@@ -45,13 +45,12 @@ function mayRun(job: Job, { tasks, steps }: Outlook, { task, role }: Request): b
   if (ledger.open.size >= config.parallel) return false;
   if (role && (waitsOf(ledger, 'provider').length > 0 || unreservedUsd(job) < LEAST_ALLOWANCE_USD)) return false;
 
-  const rivals = tasks.filter((other) => other !== task && shareFiles(task, other)).map(({ id }) => id);
-  if ([...ledger.open.values()].some((order) => rivals.includes(order.task))) return false;
+  const isRunning = ({ id }: Task) => ordersOf(ledger, id).length > 0;
   // A sprint under way keeps its files between orders, unless it is waiting for a person.
-  const isTaken = steps.some(
-    (step) => step.kind !== 'decide' && rivals.includes(step.task.id) && hasBegun(job, step.task),
-  );
-  return hasBegun(job, task) || !isTaken;
+  const isUnderWay = (other: Task) =>
+    hasBegun(job, other) && steps.some((step) => step.task === other && step.kind !== 'decide');
+  const isRival = (other: Task) => isRunning(other) || (!hasBegun(job, task) && isUnderWay(other));
+  return !tasks.some((other) => other !== task && isRival(other) && shareFiles(task, other));
 }
 
 const shareFiles = (a: Task, b: Task) => a.owns.some((file) => b.owns.some((other) => overlaps(file, other)));

@@ -1,3 +1,4 @@
+import { covers, isVisual } from '../guards/paths.ts';
 import type { News } from '../schema/fact.ts';
 import type { Finding } from '../schema/finding.ts';
 import type { Candidate } from '../schema/work.ts';
@@ -8,6 +9,7 @@ import { stateOf, waitsOf } from './ledger.ts';
 import type { Step } from './next.ts';
 import { identify, toProducers } from './owners.ts';
 import type { Inspection, Task } from './task.ts';
+import { looksVisual } from './tasks/sprint.ts';
 import { hold, wait } from './waits.ts';
 import type { Workshop } from './workshop.ts';
 
@@ -19,16 +21,19 @@ export async function perform(job: Job, step: Step, workshop: Workshop): Promise
     case 'join': {
       const { round, parts, candidate: before } = stateOf(ledger, task.id);
       if (!round) return [];
-      const commits = [...parts.values()].map(({ commit }) => commit);
+      const commits = parts.size > 0 ? [...parts.values()].map(({ commit }) => commit) : [round.commit];
       const candidate = await workshop.join(job, task, round, commits);
       const fresh = candidate.conflicted.filter((file) => !before?.conflicted.includes(file));
-      return [propose(job, task, 'agent', candidate, conflictFindings(fresh))];
+      // A round that new inputs cut short is no attempt at them.
+      const by = round.inputs === task.inputs ? 'agent' : 'git';
+      return [propose(job, { ...task, inputs: round.inputs }, by, candidate, conflictFindings(fresh))];
     }
-    case 'seed':
-    case 'refresh': {
-      const candidate = await (task.subject ? workshop.rebase(job, task) : workshop.seed(job, task.seed ?? ''));
+    case 'seed': {
+      const candidate = await workshop.seed(job, task.seed ?? '');
       return [propose(job, task, 'git', candidate, conflictFindings(candidate.conflicted))];
     }
+    case 'refresh':
+      return rebase(job, task, workshop);
     case 'decide': {
       const { id, question } = step.finding;
       if (!question || waitsOf(ledger, 'decision').some(({ finding }) => finding === id)) return [];
@@ -75,24 +80,19 @@ export async function performLanding(
   workshop: Workshop,
 ): Promise<News[]> {
   const { head } = job.ledger;
-  const sendBack = async (task: Task, findings: Finding[]) => {
-    const candidate = await workshop.rebase(job, task);
-    return [propose(job, task, 'git', candidate, [...conflictFindings(candidate.conflicted), ...findings])];
-  };
-
   switch (step.kind) {
     case 'stack': {
       const { tasks, commit, code } = await workshop.stack(job, step.tasks);
       const [first] = step.tasks;
       // Those that conflict only with others in this batch wait for the next.
-      if (first && !tasks.includes(first)) return sendBack(first, []);
+      if (first && !tasks.includes(first)) return rebase(job, first, workshop);
       const batch = tasks.map(({ id, subject }) => ({ task: id, candidate: subject?.commit ?? '' }));
       return [{ type: 'stacked', batch, onto: head.commit, ontoCode: head.code, commit, code }];
     }
     case 'split':
       return [{ type: 'split', tasks: step.tasks.map(({ id }) => id) }];
     case 'bounce':
-      return sendBack(step.task, checkFindings(job, step.checks).map(afterMerging));
+      return rebase(job, step.task, workshop, checkFindings(job, step.checks).map(afterMerging));
     case 'push': {
       // Records may have moved the head since the batch was checked. The code is the same.
       const { commit, code } = step.batch.onto === head.commit ? step.batch : await workshop.stack(job, step.tasks);
@@ -105,6 +105,14 @@ export async function performLanding(
   }
 }
 
+async function rebase(job: Job, task: Task, workshop: Workshop, findings: Finding[] = []): Promise<News[]> {
+  const subject = stateOf(job.ledger, task.id).candidate;
+  if (!subject) return [];
+  const asItWas = { ...task, subject, inputs: subject.inputs };
+  const candidate = await workshop.rebase(job, asItWas);
+  return [propose(job, asItWas, 'git', candidate, [...conflictFindings(candidate.conflicted), ...findings])];
+}
+
 const propose = (job: Job, task: Task, by: 'agent' | 'git', candidate: Candidate, findings: Finding[]): News => ({
   type: 'proposed',
   task: task.id,
@@ -114,7 +122,16 @@ const propose = (job: Job, task: Task, by: 'agent' | 'git', candidate: Candidate
   findings: identify(job.ledger, ownFault(job, task), findings),
 });
 
-const ownFault = ({ ledger }: Job, { id, producers }: Task) => ({ id, route: toProducers(ledger, id, producers) });
+/** A machine knows no causes, so what it finds in a visual file goes to whoever builds those. */
+function ownFault({ ledger }: Job, { id, producers, contract }: Task): Pick<Task, 'id' | 'route'> {
+  const route = toProducers(ledger, id, producers);
+  const visual = contract?.deliverables.filter(looksVisual) ?? [];
+  const isUi = ({ file }: Finding) => file && (isVisual(file) || visual.some((each) => covers(each.file, file)));
+  return {
+    id,
+    route: (finding) => route(finding.cause === 'code' && isUi(finding) ? { ...finding, cause: 'ui' } : finding),
+  };
+}
 
 const conflictFindings = (files: string[]): Finding[] =>
   files.map((file) => ({

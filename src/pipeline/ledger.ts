@@ -28,7 +28,7 @@ export interface Ledger {
   /** Tasks whose records are not yet on the branch. */
   unrecorded: Set<string>;
 
-  prd?: Dated<FactOf<'prd-drafted'>>;
+  prd?: Dated<FactOf<'prd-drafted'>> & { key: string };
   draft?: Dated<FactOf<'plan-drafted'>>;
   /** The approved plan. Sprints go on under it while a new draft waits. */
   plan?: Plan;
@@ -79,7 +79,7 @@ export interface TaskState {
   repeated: boolean;
 
   /** Where the current round's producers began, and what each has left so far. */
-  round?: Work;
+  round?: Work & { inputs: string };
   parts: Map<Role, FactOf<'produced'>>;
   products: FactOf<'produced'>[];
   candidate?: Dated<Candidate> & { inputs: string; touched: boolean };

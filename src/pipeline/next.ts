@@ -11,38 +11,45 @@ export type Step =
 
 /** What a task does next, given that its needs are met. It never asks what kind of task this is. */
 export function next(task: Task, ledger: Ledger): Step[] | 'done' {
-  const { landed, round, parts } = stateOf(ledger, task.id);
+  const { landed, round, parts, candidate } = stateOf(ledger, task.id);
   const { subject } = task;
   const orders = ordersOf(ledger, task.id);
+  const owned = ownedBy(ledger, task.id);
   const raised = [...ledger.findings.values()].filter(({ raiser, deferred }) => raiser === task.id && !deferred);
 
   const asking = raised.filter(({ state }) => state === 'asking');
   if (asking.length > 0) return asking.map((finding) => ({ kind: 'decide', task, finding }));
   if (raised.some((finding) => isOpen(finding) && finding.owner?.task !== task.id)) return [];
+  if (owned.some(({ state }) => state === 'asking')) return [];
 
-  const isLanded = landed?.inputs === task.inputs && (!subject || subject.seq < landed.seq);
-  const hasWork = isLanded || subject !== undefined;
-  if (task.seed && !hasWork) return [{ kind: 'seed', task }];
+  const isLanded = landed?.inputs === task.inputs && (subject ? subject.seq < landed.seq : task.delivers === 'code');
+  if (isLanded && owned.length === 0) return 'done';
+  if (task.seed && !subject) return orders.length > 0 ? [] : [{ kind: 'seed', task }];
+
+  if (task.delivers === 'code') {
+    // Work for other inputs is kept as a start, on top of whatever the new ones need.
+    const isLeftOver = ((round ?? candidate)?.inputs ?? task.inputs) !== task.inputs;
+    // What it waited for has landed since, so it must be judged, or mended, on top of that.
+    const isBehind = subject && !round && raised.some(({ fixedSeq = 0 }) => fixedSeq > subject.seq);
+    if ((isLeftOver || isBehind) && orders.length > 0) return [];
+    if (isLeftOver && round) return [{ kind: 'join', task }];
+    if (isBehind || (isLeftOver && candidate?.base !== ledger.head.commit)) return [{ kind: 'refresh', task }];
+  }
 
   const owing = task.producers.filter((role) => {
     const part = parts.get(role);
-    return dueFrom(ledger, task, role).length > 0 || (part ? !part.finished || part.inputs !== task.inputs : !hasWork);
+    return dueFrom(ledger, task, role).length > 0 || (part ? !part.finished : !subject);
   });
-  // What it waited for has landed since, so it must be judged, or mended, on top of that.
-  const isBehind = subject && raised.some(({ fixedSeq = 0 }) => fixedSeq > subject.seq);
-  if (isBehind && task.delivers === 'code' && !round && orders.length === 0) return [{ kind: 'refresh', task }];
-
   if (owing.length > 0) {
     // Every judge that is still out is heard first, so that one attempt answers them all.
     const judging = [...ledger.open.values()].some(
-      (order) => order.key && (order.task === task.id || ownedBy(ledger, task.id).some((f) => f.raiser === order.task)),
+      (order) => order.key && (order.task === task.id || owned.some(({ raiser }) => raiser === order.task)),
     );
     const idle = owing.filter((role) => !orders.some(({ actor }) => actor === role));
     return judging ? [] : idle.map((role) => ({ kind: 'produce', task, role }));
   }
   if (orders.some(({ key }) => !key)) return [];
   if (parts.size > 0) return [{ kind: 'join', task }];
-  if (isLanded && ownedBy(ledger, task.id).length === 0) return 'done';
 
   for (const group of task.proofs) {
     const missing = group.filter((proof) => !isProved(ledger, proof));

@@ -67,14 +67,15 @@ export function weighApproval(job: Job, approval: Approval): News[] {
 export function weighMerge(job: Job, merger: Person | undefined, commit: string | undefined): News[] {
   const { ledger, config } = job;
   const shipped: News = { type: 'ended', how: 'shipped', commit };
-  const { approved, steps } = outlook(job);
+  const { approved, wanted } = outlook(job);
   if (approved && !ledger.end) return [shipped];
 
   const gate = waitsOf(ledger, 'gate').find(
-    (open) => open.gate === 'ship' && steps.some((step) => step.kind === 'prove' && step.proof.key === open.key),
+    (open) => open.gate === 'ship' && wanted.some((step) => step.kind === 'prove' && step.proof.key === open.key),
   );
   const isSignedOff = signoffsOf(job).every(({ key }) => passed(ledger, key));
-  if (gate && isSignedOff && merger && isApprover(config, merger))
+  const isHeld = waitsOf(ledger, 'hold').length > 0;
+  if (gate && isSignedOff && !isHeld && merger && isApprover(config, merger))
     return [approve(ledger, gate, merger.login), shipped];
   return [
     { type: 'noted', notice: { about: 'merged-without-passing' } },

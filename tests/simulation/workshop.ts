@@ -39,8 +39,7 @@ export function workshopOver(git: Git, inspector: Inspector): Workshop {
     };
   }
 
-  const onto = (head: string, { base, commit, merges }: Work) =>
-    git.merge(base, head, commit, ...(merges ? [merges] : []));
+  const onto = (head: string, { base, commit }: Work) => git.merge(base, head, commit, commit);
 
   function inspect({ ledger, config }: Job, task: Task, proof: Inspection): Inspected {
     const { commit } = task.subject!;
@@ -80,7 +79,7 @@ export function workshopOver(git: Git, inspector: Inspector): Workshop {
 
   return {
     async join(_job, _task, round, parts) {
-      const commit = parts.reduce((joined, part) => git.merge(round.commit, joined, part).commit);
+      const commit = parts.reduce((joined, part) => git.merge(round.commit, joined, part, part).commit);
       return candidate({ ...round, commit });
     },
     async seed({ ledger }, merges) {

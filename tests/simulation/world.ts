@@ -74,8 +74,6 @@ export class World {
   /** Overrides what the App would find in guards, pre-ship or CI. */
   inspector?: Inspector;
   workshop = workshopOver(this.git, (...asked) => this.inspector?.(...asked));
-  /** Called before each order is recorded, and after each pass. */
-  onOrder?: (admitted: Admitted<Played>) => void;
   onPass?: () => void;
   #reviews = 0;
 
@@ -248,7 +246,6 @@ export class World {
   #order(admitted: Admitted<Played>) {
     const { job, request, allowanceUsd } = admitted;
     const { role, proof, from } = request;
-    this.onOrder?.(admitted);
     const id = nextOrderId(job.ledger);
     const timeoutMinutes = role ? settingsFor(job.config, role).timeoutMinutes : 20;
     const ticket = ticketFor(request, { id, hash: id, allowanceUsd, timeoutMinutes });

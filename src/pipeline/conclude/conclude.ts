@@ -2,7 +2,7 @@ import type { News } from '../../schema/fact.ts';
 import { writesFiles } from '../../schema/role.ts';
 import { graph } from '../graph.ts';
 import type { Job } from '../job.ts';
-import { waitsOf } from '../ledger.ts';
+import { stateOf, waitsOf } from '../ledger.ts';
 import { hold, wait } from '../waits.ts';
 import { concludeChecks } from './checks.ts';
 import type { Delivery, Reading } from './delivery.ts';
@@ -11,7 +11,7 @@ import { readJudgement } from './judge.ts';
 import { keepWork, readWork } from './work.ts';
 
 const UNKNOWN_RESET_MS = 30 * 60_000;
-/** A reset time in the past must not become a tight loop. */
+/** A reset time in the past must not become a tight loop, so the least wait doubles each time. */
 const LEAST_WAIT_MS = 1000;
 
 /** Closes an order: what it cost, and what its result proves or produces. */
@@ -63,7 +63,9 @@ function mishap({ ledger, now }: Job, delivery: Delivery): Reading {
   if (ending === 'unequipped') news.push(...hold(ledger, { rule: ending, task: ticket.task, detail }));
   if (ending === 'usage-limit' && waitsOf(ledger, 'provider').length === 0) {
     const reset = resetsAt ? Date.parse(resetsAt) : now.getTime() + UNKNOWN_RESET_MS;
-    const until = new Date(Math.max(reset, now.getTime() + LEAST_WAIT_MS)).toISOString();
+    const earlier = stateOf(ledger, ticket.task).mishaps.get(ticket.actor)?.length ?? 0;
+    const least = Math.min(LEAST_WAIT_MS * 2 ** earlier, UNKNOWN_RESET_MS);
+    const until = new Date(Math.max(reset, now.getTime() + least)).toISOString();
     news.push(wait(ledger, { kind: 'provider', until }));
   }
   return { news };

@@ -34,6 +34,18 @@ export function answer(ledger: Ledger, answers: { id: string; reply?: string }[]
   }
 }
 
+export function unanswer(ledger: Ledger, answers: { id: string }[]): void {
+  for (const { id } of answers) {
+    const finding = ledger.findings.get(id);
+    if (finding?.state === 'answered') finding.state = 'due';
+  }
+}
+
+/** The task is gone, and takes with it whatever it had to answer. */
+export function dismiss(ledger: Ledger, task: string): void {
+  for (const finding of ownedBy(ledger, task)) finding.state = 'closed';
+}
+
 export function settle(ledger: Ledger, task: string): void {
   for (const finding of ownedBy(ledger, task)) {
     if (finding.state === 'answered') Object.assign(finding, { state: 'closed', fixedSeq: ledger.seq });

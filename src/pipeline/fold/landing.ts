@@ -1,11 +1,15 @@
-import { settle } from './findings.ts';
+import { sprintId } from '../task.ts';
+import { dismiss, settle } from './findings.ts';
 import { dated, taskIn, type Folds } from './state.ts';
 
 export const landingFolds = {
   adopted(ledger, { task, inputs }) {
     taskIn(ledger, task).landed = dated(ledger, { inputs });
     settle(ledger, task);
-    if (task === 'plan') ledger.plan = ledger.draft?.plan;
+    if (task !== 'plan') return;
+    const kept = new Set(ledger.draft?.plan.sprints.map(({ sprint }) => sprint));
+    for (const { sprint } of ledger.plan?.sprints ?? []) if (!kept.has(sprint)) dismiss(ledger, sprintId(sprint));
+    ledger.plan = ledger.draft?.plan;
   },
   stacked(ledger, fact) {
     ledger.batch = dated(ledger, fact);
@@ -44,6 +48,6 @@ export const landingFolds = {
     ledger.drift = undefined;
     // A person merged the default branch in, so Slipway's own merge is moot.
     ledger.tasks.delete('sync');
-    for (const finding of ledger.findings.values()) if (finding.owner?.task === 'sync') finding.state = 'closed';
+    dismiss(ledger, 'sync');
   },
 } satisfies Partial<Folds>;

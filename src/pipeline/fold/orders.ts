@@ -12,7 +12,7 @@ export const orderFolds = {
     ledger.open.set(order.id, order);
     ledger.peakOrders = Math.max(ledger.peakOrders, ledger.open.size);
     const state = taskIn(ledger, order.task);
-    if (!order.key) state.round ??= order.from;
+    if (!order.key) state.round ??= { ...order.from, inputs: order.inputs };
   },
   bound(ledger, fact) {
     const order = ledger.open.get(fact.order);

@@ -1,11 +1,12 @@
 import type { FactOf } from '../../schema/fact.ts';
+import { keyOf } from '../../schema/hash.ts';
 import type { Ledger } from '../ledger.ts';
-import { answer, raise, recheck } from './findings.ts';
+import { answer, raise, recheck, unanswer } from './findings.ts';
 import { countAttempt, dated, resetCounters, taskIn, type Folds } from './state.ts';
 
 export const workFolds = {
   'prd-drafted'(ledger, fact) {
-    ledger.prd = dated(ledger, fact);
+    ledger.prd = dated(ledger, { ...fact, key: keyOf(fact.text) });
     drafted(ledger, 'prd', fact);
   },
   'plan-drafted'(ledger, fact) {
@@ -31,6 +32,8 @@ export const workFolds = {
       if (state.candidate?.inputs !== inputs) state.seenCode.clear();
       state.repeated = state.seenCode.has(candidate.code);
       state.seenCode.add(candidate.code);
+      // Nothing new was tried, so a retry goes back to the producer and not to the judge.
+      if (state.repeated) for (const part of state.parts.values()) unanswer(ledger, part.answers);
     }
     const touched = by === 'agent' || (state.candidate?.touched ?? false);
     state.candidate = dated(ledger, { ...candidate, inputs, touched });

@@ -1,5 +1,5 @@
 import { isPage } from '../../guards/paths.ts';
-import { keyOf } from '../../schema/hash.ts';
+import { documentKey } from '../document-key.ts';
 import type { Job } from '../job.ts';
 import { byCause, toProducers } from '../owners.ts';
 import type { Task } from '../task.ts';
@@ -16,7 +16,7 @@ const CRITERIA = [
 
 export function docsTask(job: Job, needs: string[]): Task {
   const { ledger } = job;
-  const inputs = keyOf('docs', ledger.plan);
+  const inputs = documentKey(ledger.plan);
   const subject = candidateFor(ledger, 'docs', inputs);
   const judge = {
     role: 'design-evaluator' as const,

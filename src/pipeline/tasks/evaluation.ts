@@ -1,5 +1,5 @@
 import type { Contract } from '../../schema/contract.ts';
-import { keyOf } from '../../schema/hash.ts';
+import { documentKey } from '../document-key.ts';
 import { headOf } from '../head.ts';
 import type { Job } from '../job.ts';
 import { sprintId, type Task } from '../task.ts';
@@ -19,7 +19,7 @@ export function evaluationTask(job: Job, contract: Contract): Task {
     id,
     needs: [],
     owns: [],
-    inputs: keyOf(contract),
+    inputs: documentKey(contract),
     delivers: 'verdict',
     producers: [],
     subject,

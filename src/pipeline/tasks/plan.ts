@@ -1,11 +1,10 @@
-import { keyOf } from '../../schema/hash.ts';
 import { headOf } from '../head.ts';
 import type { Job } from '../job.ts';
 import { ownedBy, type Ledger } from '../ledger.ts';
 import type { Task } from '../task.ts';
 import { approval } from './proofs.ts';
 
-export const planInputs = (ledger: Ledger) => keyOf('plan', ledger.prd?.text);
+export const planInputs = (ledger: Ledger) => ledger.prd?.key ?? '';
 
 export function planTask({ ledger, config }: Job): Task {
   const inputs = planInputs(ledger);

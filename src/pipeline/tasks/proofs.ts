@@ -2,6 +2,7 @@ import type { Contract, Criterion } from '../../schema/contract.ts';
 import { keyOf } from '../../schema/hash.ts';
 import type { Gate, Role } from '../../schema/role.ts';
 import { checksOn } from '../checks.ts';
+import { documentKey } from '../document-key.ts';
 import type { Job } from '../job.ts';
 import { ownedBy, stateOf, type Ledger } from '../ledger.ts';
 import type { ApprovalProof, GuardsProof, JudgeProof, Proof, Subject } from '../task.ts';
@@ -33,7 +34,7 @@ export function candidateProofs(job: Job, subject: Subject | undefined, standard
   const guards: GuardsProof = {
     kind: 'guards',
     name: 'guards',
-    key: keyOf('guards', task, subject.code, subject.since, contract, standards.guards),
+    key: keyOf('guards', task, subject.code, subject.since, documentKey(contract), standards.guards),
     docsOnly: false,
     pages: [],
     ...standards.guards,
@@ -51,7 +52,7 @@ export function candidateProofs(job: Job, subject: Subject | undefined, standard
 export const judgeProof = (job: Job, subject: Subject, { task, contract }: Standards, judge: Judge): JudgeProof => ({
   kind: 'judge',
   name: judge.role,
-  key: keyOf(judge.role, task, subject.code, contract, judge.criteria),
+  key: keyOf(judge.role, task, subject.code, documentKey(contract), judge.criteria),
   checks: checksOn(job, subject.code, subject.after, contract ? [contract] : []),
   blocking: SERIOUS,
   ...judge,

@@ -28,7 +28,8 @@ export function isFastTrack(ledger: Ledger): boolean {
 export function reviewTasks(job: Job, sprints: string[]): Task[] {
   const { ledger, config } = job;
   const tasks = [reviewTask(job, 'review:1', sprints)];
-  for (let pass = 1; pass < config.review.iterations; pass += 1) {
+  // A pass that has begun is finished, even if the setting is lowered.
+  for (let pass = 1; pass < config.review.iterations || ledger.tasks.has(`review:${pass + 1}`); pass += 1) {
     const id = `review:${pass}`;
     if (!ledger.history.some(({ task, verdict }) => task === id && verdict !== 'PASS')) break;
     tasks.push(reviewTask(job, `review:${pass + 1}`, [...sprints, id]));

@@ -1,8 +1,8 @@
 import { isCode, isPage, isVisual } from '../../guards/paths.ts';
 import { criteriaOf } from '../../guards/plan.ts';
 import type { Contract, Deliverable } from '../../schema/contract.ts';
-import { keyOf } from '../../schema/hash.ts';
 import type { Role } from '../../schema/role.ts';
+import { documentKey } from '../document-key.ts';
 import type { Job } from '../job.ts';
 import { ownedBy, type Ledger } from '../ledger.ts';
 import { toProducers } from '../owners.ts';
@@ -17,9 +17,10 @@ const holdsLogic = (deliverable: Deliverable) =>
 export function sprintTask(job: Job, contract: Contract): Task {
   const { ledger } = job;
   const id = sprintId(contract.sprint);
-  const inputs = keyOf(contract);
+  const inputs = documentKey(contract);
   const subject = candidateFor(ledger, id, inputs);
   const producers = buildersOf(contract);
+  const judges = subject ? judgesOf(contract, subject.addsPage) : [];
   return {
     id,
     needs: [...contract.needs.map(sprintId), ...(inQuestion(ledger, contract) ? ['plan'] : [])],
@@ -28,7 +29,7 @@ export function sprintTask(job: Job, contract: Contract): Task {
     delivers: 'code',
     producers,
     subject,
-    proofs: candidateProofs(job, subject, { task: id, contract, judges: judgesOf(contract, subject?.addsPage) }),
+    proofs: candidateProofs(job, subject, { task: id, contract, judges }),
     route: toProducers(ledger, id, producers),
     contract,
   };
@@ -39,7 +40,7 @@ function inQuestion(ledger: Ledger, contract: Contract): boolean {
   if (ledger.draft?.inputs !== planInputs(ledger)) return true;
   if (ownedBy(ledger, 'plan').some(({ raiser, state }) => raiser === 'person' && state === 'due')) return true;
   const drafted = ledger.draft.plan.sprints.find(({ sprint }) => sprint === contract.sprint);
-  return drafted !== contract && keyOf(drafted) !== keyOf(contract);
+  return documentKey(drafted) !== documentKey(contract);
 }
 
 export const buildersOf = ({ deliverables }: Contract): Role[] => [

@@ -1,0 +1,104 @@
+import { overlaps } from '../../src/guards/paths.ts';
+import { isOpen, waitsOf } from '../../src/pipeline/ledger.ts';
+import { budgetOf, LEAST_ALLOWANCE_USD } from '../../src/pipeline/limits/spend.ts';
+import { waitingFor } from '../../src/pipeline/standing.ts';
+import type { Task } from '../../src/pipeline/task.ts';
+import { isFastTrack } from '../../src/pipeline/tasks/review.ts';
+import { keyOf } from '../../src/schema/hash.ts';
+import { isRed } from './agents.ts';
+import type { Played, World } from './world.ts';
+
+export function insist(holds: unknown, invariant: string, detail = ''): asserts holds {
+  if (!holds) throw new Error(`Broken: ${invariant}. ${detail}`);
+}
+
+const shareFiles = (a: Task, b: Task) =>
+  a.id !== b.id && a.owns.some((file) => b.owns.some((other) => overlaps(file, other)));
+
+const unreserved = (job: Played) =>
+  [...job.ledger.open.values()].reduce(
+    (left, order) => left - order.allowanceUsd,
+    budgetOf(job).stop - job.ledger.spentUsd,
+  );
+
+/** What must be true after every pass. */
+export function inspectPass(world: World) {
+  insist(world.running.length <= world.config.runner.slots, 'never more orders than slots');
+  for (const job of world.jobs) {
+    insist(job.ledger.open.size <= job.config.parallel, 'never more orders than parallel');
+    if (job.advanced.outlook.approved && !job.ledger.end) inspectApproved(world, job);
+    inspectQueue(world, job);
+  }
+}
+
+function inspectQueue(world: World, job: Played) {
+  const { ledger, advanced } = job;
+  const runs = world.running.filter((run) => run.job === job);
+  const { tasks, steps } = advanced.outlook;
+  const busy = tasks.filter(({ id }) => runs.some(({ request }) => request.task.id === id));
+  insist(
+    !busy.some((a) => busy.some((b) => shareFiles(a, b) && isCurrent(a) && isCurrent(b))),
+    'no two running orders share a file',
+  );
+  function isCurrent(task: Task) {
+    return runs.some(({ request }) => request.task.id === task.id && request.task.inputs === task.inputs);
+  }
+  const actors = runs.map(({ request }) => `${request.task.id} ${request.actor}`);
+  insist(new Set(actors).size === actors.length, 'two orders never work on the same thing');
+
+  const isProviderDown = waitsOf(ledger, 'provider').length > 0;
+  const hasSlot = world.running.length < world.config.runner.slots && runs.length < job.config.parallel;
+  const waiting = advanced.requests.filter((request) => !runs.some((run) => run.request === request));
+  for (const { task, role } of hasSlot ? waiting : []) {
+    const lacksModel = role && (isProviderDown || unreserved(job) < LEAST_ALLOWANCE_USD);
+    const rivals = [
+      ...busy,
+      ...runs.map(({ request }) => request.task),
+      ...steps.filter(({ kind }) => kind === 'land').map((step) => step.task),
+    ];
+    const isQueued = waiting.some((other) => shareFiles(other.task, task)) && runs.length > 0;
+    insist(
+      lacksModel || isQueued || rivals.some((rival) => shareFiles(rival, task)),
+      'no slot idles while work is ready',
+      task.id,
+    );
+  }
+
+  if (ledger.end) return;
+  const isMoving = runs.length > 0 || advanced.watching || (waiting.length > 0 && (isProviderDown || !hasSlot));
+  const wait = waitingFor(job, advanced.outlook);
+  insist(isMoving || wait, 'a job never sits with nothing to do and nobody asked', `#${ledger.issue}`);
+  insist(!isMoving || !wait, 'waitingFor is truthful', `#${ledger.issue} is moving, yet waits for ${wait}`);
+}
+
+function inspectApproved({ git }: World, { ledger }: Played) {
+  const invariant = 'only a head that passed everything is approved';
+  const files = git.files(ledger.head.commit);
+  insist(
+    !isRed(files) && !Object.values(files).some((text) => /CI-RED|PLACEHOLDER/.test(text)),
+    invariant,
+    'it is red',
+  );
+  for (const proof of ['checks', 'preship', 'ci', 'approval']) {
+    const isPassed = ledger.history.some(
+      (each) =>
+        each.proof === proof &&
+        each.verdict === 'PASS' &&
+        git.code(each.commit) === ledger.head.code &&
+        (proof !== 'approval' || (each.task === 'ship' && each.by)),
+    );
+    insist(isPassed, invariant, `no ${proof}`);
+  }
+  for (const contract of ledger.draft?.plan.sprints ?? []) {
+    insist(
+      keyOf(ledger.tasks.get(`sprint:${contract.sprint}`)?.landed?.contract) === keyOf(contract),
+      invariant,
+      `sprint ${contract.sprint}`,
+    );
+  }
+  const isReviewed = ledger.history.some(({ proof, verdict }) => proof === 'reviewer:quality' && verdict === 'PASS');
+  insist(isReviewed || isFastTrack(ledger), invariant, 'no review');
+  insist(ledger.tasks.get('docs')?.landed, invariant, 'no docs');
+  const open = [...ledger.findings.values()].find(isOpen);
+  insist(!open, invariant, `finding ${open?.id} of ${open?.owner?.task} is ${open?.state}`);
+}
