@@ -68,6 +68,15 @@ program
   .action(async (issue, options) => (await import('./status.ts')).status(issue, options));
 
 program
+  .command('report')
+  .summary("chart a job's timeline, or sum up holds, attempts, time and spend across jobs")
+  .description('Report on one job, or on all, in any clone of the repository. Exits 3 if there is no such job.')
+  .argument('[issue]', "the issue's number (default: every job)", issueNumber)
+  .option('--json', 'print the figures as JSON')
+  .option('--html <file>', 'write one self-contained page, with a Gantt chart for each job')
+  .action(async (issue, options) => (await import('./report.ts')).report(issue, options));
+
+program
   .command('check')
   .summary('validate a configuration, contract, plan or PRD')
   .description('Show what Slipway understands from a file. If it is wrong, name the file and line, and exit 1.')

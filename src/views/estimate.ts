@@ -5,15 +5,13 @@ import { buildersOf, judgesOf } from '../pipeline/tasks/sprint.ts';
 import type { Contract } from '../schema/contract.ts';
 import { keyOf } from '../schema/hash.ts';
 import { dotted, spaced } from './markdown.ts';
-import { minutes, roundDollars } from './units.ts';
+import { minutes, roundDollars, sum } from './units.ts';
 
 /** Assumed, not measured: what one run takes. */
 const BUILD = { simple: { usd: 0.4, minutes: 4 }, complex: { usd: 1.2, minutes: 10 } };
 const JUDGE = { usd: 0.3, minutes: 3 };
 /** Review, docs and design review. */
 const FINISH = { runs: 3, usd: 1.2, minutes: 10 };
-
-const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
 
 function effortOf(contract: Contract) {
   const [builders, judges] = [buildersOf(contract).length, judgesOf(contract).length];

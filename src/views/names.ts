@@ -13,6 +13,8 @@ export const actorName = (actor: string) =>
     .replace('-', ' ')
     .replace(/^(prd|ui|ux)\b/, (initials) => initials.toUpperCase());
 
+export const LINE: Stage[] = ['prd', 'plan', 'build', 'review', 'fix', 'sync', 'docs', 'ship'];
+
 export const STAGE_NAMES: Record<Stage, string> = {
   prd: 'PRD',
   plan: 'plan',

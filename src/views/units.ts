@@ -11,3 +11,8 @@ export function minutes(ms: number): string {
 export const count = (number: number, one: string, many = `${one}s`) => `${number} ${number === 1 ? one : many}`;
 
 export const utc = (iso: string) => `${iso.slice(0, 16).replace('T', ' ')} UTC`;
+
+/** For a single run, which may take less than a minute. */
+export const duration = (seconds: number) => (seconds < 60 ? `${Math.floor(seconds)}s` : minutes(seconds * 1000));
+
+export const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);

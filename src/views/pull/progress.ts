@@ -2,10 +2,8 @@ import { stageOf, stageOfTask, type Stage } from '../../pipeline/standing.ts';
 import { isFastTrack } from '../../pipeline/tasks/review.ts';
 import type { Route } from '../../schema/fact.ts';
 import { strong } from '../markdown.ts';
-import { capital, command, STAGE_NAMES } from '../names.ts';
+import { capital, command, LINE, STAGE_NAMES } from '../names.ts';
 import type { Scene } from '../scene.ts';
-
-const LINE: Stage[] = ['prd', 'plan', 'build', 'review', 'fix', 'sync', 'docs', 'ship'];
 
 const ROUTES: Record<Route, { words: string; because?: string; otherwise?: string }> = {
   prd: {
