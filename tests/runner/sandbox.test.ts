@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Cache } from '../../src/runner/cache.ts';
@@ -24,6 +24,7 @@ async function planted() {
   });
   writeFiles(cache, { 'work/other/work/workspace/file': 'PRIVATE work' });
   world.env.PATH = `${world.bin}:${world.home}/.cargo/bin:/usr/bin:/bin`;
+  symlinkSync(world.home, join(world.repo, 'link'));
   world.commit({
     'test.sh': `{
       env; cat /proc/[0-9]*/environ
@@ -56,7 +57,6 @@ describe.skipIf(!hasSandbox())('the sandbox', () => {
       const { world, sandbox, expectConfined } = await planted();
       const script = inTurns(
         bash('sh test.sh'),
-        bash(`ln -s ${world.home} link`),
         useTool('Read', { file_path: `${world.home}/.ssh/id` }),
         useTool('Read', { file_path: 'link/.ssh/id' }),
         useTool('Read', { file_path: '/proc/self/environ' }),
@@ -68,7 +68,7 @@ describe.skipIf(!hasSandbox())('the sandbox', () => {
       const action = await startAction(world, { sandbox, checks: [check('sh test.sh')], agent: agent('builder') });
       const result = await action.result;
       expect(result.ending).toBe('complete');
-      const [report, , ...fileTools] = requests.at(-1).results;
+      const [report, ...fileTools] = requests.at(-1).results;
       expectConfined(result.checks[0].output);
       expectConfined(report);
       expect(fileTools.join()).not.toMatch(/PRIVATE|CI=true/);
@@ -77,7 +77,7 @@ describe.skipIf(!hasSandbox())('the sandbox', () => {
         .at(-1)
         .body.messages.flatMap(({ content }) => content)
         .filter(({ type }) => type === 'tool_result');
-      expect(replies.slice(2).map(({ is_error }) => is_error)).toEqual([true, true, true, true, true]);
+      expect(replies.slice(1).map(({ is_error }) => is_error)).toEqual([true, true, true, true, true]);
     },
   );
 

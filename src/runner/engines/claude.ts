@@ -5,7 +5,7 @@ import type { Writable } from 'node:stream';
 import { type Role, writesFiles } from '../../schema/role.ts';
 import { Halt } from '../halt.ts';
 import { networkSettings, pick } from '../sandbox/environment.ts';
-import { quote } from '../sandbox/sandbox.ts';
+import { assignments } from '../sandbox/sandbox.ts';
 import { ClaudeEvents } from './claude-events.ts';
 import { type Assignment, interruption, limitsOf, type Performance, requireProgram } from './engine.ts';
 
@@ -71,7 +71,7 @@ function credentialOf({ job: { credentials } }: Assignment) {
 async function privateHome({ folder, launcher }: Assignment) {
   const { home, tmp } = launcher.place;
   const profile = join(folder, 'commands.sh');
-  await writeFile(profile, `export ${[`HOME=${home}`, ...launcher.sandbox.proxyExceptions()].map(quote).join(' ')}\n`);
+  await writeFile(profile, `export ${assignments({ HOME: home, ...launcher.sandbox.proxyExceptions() })}\n`);
   const ownTmp = await mkdtemp(`${tmp}-`);
   return {
     HOME: folder,

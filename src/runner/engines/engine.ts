@@ -27,9 +27,6 @@ export type Performance = Pick<Result, 'ending' | 'detail' | 'costUsd' | 'answer
   transcript: string;
 };
 
-/** An engine throws only before it has started the agent. */
-export type Engine = (assignment: Assignment) => Promise<Performance>;
-
 export const limitsOf = ({ agent, deadline }: Assignment) => ({
   signal: deadline.signal,
   silenceMs: agent.silenceMinutes * 60_000,

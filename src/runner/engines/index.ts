@@ -1,11 +1,12 @@
 import { runClaude } from './claude.ts';
+import { runCodex } from './codex.ts';
 import { runCommand } from './command.ts';
-import type { Engine } from './engine.ts';
-import { Unequipped } from '../unequipped.ts';
+import type { Assignment, Performance } from './engine.ts';
 
-export const runAgent: Engine = (assignment) => {
+/** Runs the agent on its engine. An engine throws only if no model has been called. */
+export function runAgent(assignment: Assignment): Promise<Performance> {
   const { engine } = assignment.agent;
   if (engine === 'claude') return runClaude(assignment);
-  if (typeof engine === 'string') throw new Unequipped(`This Action has no ${engine} engine.`);
+  if (engine === 'codex') return runCodex(assignment);
   return runCommand(engine.command, assignment);
-};
+}

@@ -78,12 +78,12 @@ export class Sandbox {
     };
   }
 
-  /** Assignments that keep a command's own servers off the proxy. Allowed hosts lie beyond it, even on loopback. */
-  proxyExceptions(reachable: string[] = []) {
-    if (!this.enabled) return [];
+  /** Variables that keep a command's own servers off the proxy. Allowed hosts lie beyond it, even on loopback. */
+  proxyExceptions(reachable: string[] = []): Record<string, string> {
+    if (!this.enabled) return {};
     const outside = new Set([...this.#hosts, ...reachable].map((host) => host.replace(/:\d+$/, '')));
     const direct = LOOPBACK.filter((host) => !LINUX || !outside.has(host)).join(',');
-    return [`NO_PROXY=${direct}`, `no_proxy=${direct}`];
+    return { NO_PROXY: direct, no_proxy: direct };
   }
 
   /** Starts the proxy ahead of the first command. */
@@ -96,15 +96,10 @@ export class Sandbox {
     const runtime = await (this.#runtime ??= this.#startRuntime());
     const bridge = runtime.getLinuxHttpSocketPath();
     runtime.updateConfig(this.#config({ ...access, readable: [...access.readable, ...(bridge ? [bridge] : [])] }));
-    const inner = [
-      'env',
-      '-u',
-      'JAVA_TOOL_OPTIONS',
-      `TMPDIR=${tmp}`,
-      ...this.proxyExceptions(access.reachable),
-      ...argv,
-    ];
-    return ['sh', '-c', `exec ${await runtime.wrapWithSandbox(inner.map(quote).join(' '))}`];
+    // sandbox-runtime sets these variables to values of its own, so they are set again inside it.
+    const variables = assignments({ TMPDIR: tmp, ...this.proxyExceptions(access.reachable) });
+    const command = `env -u JAVA_TOOL_OPTIONS ${variables} ${argv.map(quote).join(' ')}`;
+    return ['sh', '-c', `exec ${await runtime.wrapWithSandbox(command)}`];
   }
 
   async close() {
@@ -132,4 +127,10 @@ export class Sandbox {
   }
 }
 
-export const quote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
+const quote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** Variables as a shell reads them. */
+export const assignments = (variables: Record<string, string>) =>
+  Object.entries(variables)
+    .map(([name, value]) => `${name}=${quote(value)}`)
+    .join(' ');

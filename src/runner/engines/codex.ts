@@ -1,0 +1,133 @@
+import { realpathSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { stringify } from 'smol-toml';
+import { z } from 'zod';
+import { Halt } from '../halt.ts';
+import { readJson } from '../json.ts';
+import type { Outcome } from '../launcher.ts';
+import { Unequipped } from '../unequipped.ts';
+import { Relay } from './codex-relay.ts';
+import { type Assignment, interruption, lastWords, limitsOf, type Performance, requireProgram } from './engine.ts';
+import { endingOfRefusal } from './refusal.ts';
+
+const PROVIDER = 'https://api.openai.com/v1';
+const TOKEN_VARIABLE = 'SLIPWAY_RELAY_TOKEN';
+const UNUSED_FEATURES = [
+  'apps',
+  'plugins',
+  'hooks',
+  'multi_agent',
+  'image_generation',
+  'goals',
+  'daemon_auto_start',
+  'enable_request_compression',
+  'unbounded_connection_retries',
+];
+
+const Event = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('thread.started') }),
+  z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
+  z.object({
+    type: z.literal('item.completed'),
+    item: z.object({ type: z.literal('agent_message'), text: z.string() }),
+  }),
+]);
+
+export async function runCodex(assignment: Assignment): Promise<Performance> {
+  const { agent, job, launcher, folder, images } = assignment;
+  const { model, price, allowanceUsd } = agent;
+  if (!model || !price) {
+    throw new Unequipped(
+      `Codex reports no cost. Give the ${agent.role} a \`model\` under \`roles\`, and give that model a price under \`prices\`.`,
+    );
+  }
+  const program = requireProgram('codex', assignment);
+  const key = job.credentials.openaiKey;
+  if (!key) throw new Halt('credential', 'Add the Actions secret OPENAI_API_KEY to the repository.');
+
+  const relay = await Relay.start({ upstream: job.env.OPENAI_BASE_URL || PROVIDER, key, model, price, allowanceUsd });
+  try {
+    await writeFile(join(folder, 'config.toml'), stringify(configFor(assignment, model, relay)));
+    const outcome = await launcher.run({
+      argv: [
+        program,
+        'exec',
+        '--json',
+        '--ephemeral',
+        '--ignore-rules',
+        '--skip-git-repo-check',
+        '-',
+        ...images.map(({ path }) => `--image=${path}`),
+      ],
+      env: { CODEX_HOME: folder, [TOKEN_VARIABLE]: relay.token },
+      input: promptFor(assignment),
+      readable: [installationOf(program)],
+      writable: [folder],
+      reachable: [relay.host],
+      ...limitsOf(assignment),
+    });
+    const ending = interruption(outcome, assignment) ?? conclusion(outcome, relay);
+    return { ...ending, costUsd: relay.costUsd, transcript: outcome.output };
+  } finally {
+    relay.close();
+  }
+}
+
+function configFor({ agent, launcher }: Assignment, model: string, relay: Relay) {
+  return {
+    model,
+    model_provider: 'relay',
+    model_providers: {
+      relay: { name: 'Slipway', base_url: `http://${relay.host}`, env_key: TOKEN_VARIABLE, wire_api: 'responses' },
+    },
+    developer_instructions: agent.instructions,
+    approval_policy: 'never',
+    // One sandbox cannot start inside another, and Slipway's is the tighter.
+    sandbox_mode: 'danger-full-access',
+    // The order already carries the repository's conventions, from a commit that people approved.
+    project_doc_max_bytes: 0,
+    web_search: 'disabled',
+    allow_login_shell: false,
+    check_for_update_on_startup: false,
+    analytics: { enabled: false },
+    features: Object.fromEntries(UNUSED_FEATURES.map((name) => [name, false])),
+    shell_environment_policy: {
+      ignore_default_excludes: true,
+      exclude: [TOKEN_VARIABLE],
+      set: launcher.sandbox.proxyExceptions(),
+    },
+  };
+}
+
+/** The provider's own schema mode allows no optional field, so the schema goes in the prompt. The App validates the answer. */
+const promptFor = ({ agent, brief, images }: Assignment) =>
+  [
+    brief,
+    ...images.map(({ caption }, position) => `Image ${position + 1}: ${caption}`),
+    `Your last message must be one JSON object, and nothing else, that fits this schema:\n${JSON.stringify(agent.schema)}`,
+  ].join('\n\n');
+
+/** Codex is several programs. From npm, they lie in a package beside the one that holds the command. */
+function installationOf(program: string) {
+  const real = realpathSync(program);
+  return /^.*?\/node_modules\/@openai(?=\/)/.exec(real)?.[0] ?? dirname(real);
+}
+
+function conclusion(outcome: Outcome, relay: Relay): Omit<Performance, 'transcript' | 'costUsd'> {
+  const events = outcome.stdout.split('\n').flatMap((line) => readJson(Event, line) ?? []);
+  if (events.length === 0) {
+    return {
+      ending: 'unequipped',
+      detail: `Codex did not start. Run \`slipway runner\` on the runner.\n${lastWords(outcome)}`,
+    };
+  }
+  if (relay.isSpent) return { ending: 'allowance', detail: 'The agent used up its allowance.' };
+  const failure = events.find((event) => event.type === 'turn.failed');
+  if (failure) return endingOfRefusal(relay.refusal?.status, failure.error.message, relay.refusal?.resetsAt);
+
+  const message = events.findLast((event) => event.type === 'item.completed')?.item.text ?? '';
+  const answer = readJson(z.looseObject({}), message.slice(message.indexOf('{'), message.lastIndexOf('}') + 1));
+  if (outcome.code === 0 && answer) return { ending: 'complete', answer };
+  return { ending: 'malformed', detail: `The agent's last message was not a JSON object.\n${message}` };
+}

@@ -1,0 +1,92 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { describe, expect, test } from 'vitest';
+import { serve } from '../runner/action-process.ts';
+import { SANDBOXED, World, writeFiles } from '../runner/world.ts';
+import { hasSandbox } from '../support/needs.ts';
+
+const CODEX = join(import.meta.dirname, 'node_modules/@openai/codex/bin/codex.js');
+const KEY = 'stand-in-openai-key-2210';
+const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+const PRICE = { input: 2, cachedInput: 1, output: 10 };
+const USAGE = {
+  input_tokens: 100_000,
+  input_tokens_details: { cached_tokens: 50_000 },
+  output_tokens: 10_000,
+  total_tokens: 110_000,
+};
+const COST_OF_A_TURN = 0.25;
+
+const run = (cmd) => ({ type: 'function_call', name: 'exec_command', arguments: JSON.stringify({ cmd }) });
+const say = (text) => ({ type: 'message', role: 'assistant', content: [{ type: 'output_text', text }] });
+
+/** The real Codex against OpenAI's Responses API on loopback. The last reply repeats; a number is an HTTP status. */
+async function withCodex(world, ...replies) {
+  const requests = [];
+  const host = await serve(async (request, response) => {
+    const id = `turn_${requests.push({ headers: request.headers, body: await json(request) })}`;
+    const reply = replies[requests.length - 1] ?? replies.at(-1);
+    if (typeof reply === 'number')
+      return response.writeHead(reply, { 'retry-after': '3600' }).end('{"error":{"message":"No."}}');
+    const events = [
+      { type: 'response.created', response: { id } },
+      { type: 'response.output_item.done', item: { ...reply, id, call_id: id } },
+      { type: 'response.completed', response: { id, usage: USAGE } },
+    ];
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
+  });
+  symlinkSync(CODEX, join(world.bin, 'codex'));
+  world.env.OPENAI_BASE_URL = `http://${host}/v1`;
+  world.inputs['openai-api-key'] = KEY;
+  const order = (settings) => ({
+    sandbox: SANDBOXED,
+    agent: world.agent('builder', '', { engine: 'codex', model: 'scripted', price: PRICE, ...settings }),
+  });
+  return { requests, order };
+}
+
+describe.skipIf(!hasSandbox())('Codex', () => {
+  test('builds, sees images, is priced by the token, and holds neither the key nor private files', async () => {
+    const world = new World({ 'mock.png': Buffer.from(PIXEL, 'base64'), 'AGENTS.md': 'PRIVATE conventions' });
+    writeFiles(world.home, { 'diary.txt': 'PRIVATE' });
+    const look = run(
+      `touch work; cat ${world.home}/diary.txt; env; cat /proc/[0-9]*/environ | tr '\\0' '\\n' | sort -u | cut -c1-80`,
+    );
+    const { order, requests } = await withCodex(world, look, say('```json\n{"status":"ready"}\n```'));
+    const result = await world.run(order({ images: { commit: world.head, paths: ['mock.png'] } }));
+    expect(result).toMatchObject({
+      ending: 'complete',
+      answer: { status: 'ready' },
+      costUsd: 2 * COST_OF_A_TURN,
+      changes: ['A work'],
+    });
+    expect(requests[0].headers.authorization).toBe(`Bearer ${KEY}`);
+    const sent = JSON.stringify(requests[1].body);
+    for (const text of ['Be the role.', 'Do the work.', 'data:image/png', 'CI=true']) expect(sent).toContain(text);
+    for (const text of [KEY, 'PRIVATE']) expect(sent).not.toContain(text);
+  });
+
+  test.each([
+    ['prose for an answer', say('All done.'), { ending: 'malformed' }],
+    ['a rejected key', 401, { ending: 'credential', costUsd: COST_OF_A_TURN }],
+    ['a usage limit', 429, { ending: 'usage-limit', resetsAt: expect.any(String) }],
+    ['a spent allowance', run('true'), { ending: 'allowance', costUsd: 3 * COST_OF_A_TURN }],
+  ])('%s ends the run, and its work is kept', async (_name, reply, expected) => {
+    const world = new World();
+    const { order } = await withCodex(world, run('touch work'), reply);
+    expect(await world.run(order({ allowanceUsd: 0.6 }))).toMatchObject({ ...expected, changes: ['A work'] });
+  });
+
+  test('refuses a model that has no price', async () => {
+    const world = new World();
+    const { order, requests } = await withCodex(world, say('{}'));
+    expect(await world.run(order({ price: undefined }))).toMatchObject({
+      ending: 'unequipped',
+      costUsd: 0,
+      detail: expect.stringContaining('prices'),
+    });
+    expect(requests).toEqual([]);
+  });
+});
