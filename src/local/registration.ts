@@ -1,44 +1,35 @@
 import { generateKeyPair, randomBytes } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
+import { parse } from 'yaml';
+import { z } from 'zod';
+import { packagePath } from '../schema/package.ts';
 import type { Database } from './state/database.ts';
 import { fresh, PEOPLE, type Registration } from './state/records.ts';
 
+export const PermissionSet = z.record(z.string(), z.enum(['read', 'write']));
+
+/** What a manifest asks for. */
+export const Grant = z.object({
+  default_permissions: PermissionSet.default({}),
+  default_events: z.array(z.string()).default([]),
+});
+
 export const newSecret = (prefix = '') => prefix + randomBytes(24).toString('hex');
 
-export async function newAppCredentials() {
+export async function newApp(grant: z.infer<typeof Grant>) {
   const { privateKey } = await promisify(generateKeyPair)('rsa', { modulusLength: 2048 });
-  return { privateKey: privateKey.export({ type: 'pkcs1', format: 'pem' }).toString(), webhookSecret: newSecret() };
+  return {
+    privateKey: privateKey.export({ type: 'pkcs1', format: 'pem' }).toString(),
+    webhookSecret: newSecret(),
+    permissions: { ...grant.default_permissions, metadata: 'read' as const },
+    events: grant.default_events,
+  };
 }
 
-/** The accounts and the installed App that a new state folder starts with. */
+/** The accounts that a new state folder starts with, and the App, installed with exactly what `app.yml` asks for. */
 export async function register(db: Database, port: number) {
-  return db.registrations.add({
-    ...fresh(),
-    ...(await newAppCredentials()),
-    port,
-    tokens: Object.fromEntries(PEOPLE.map((login) => [login, newSecret('ghp_')])) as Registration['tokens'],
-    installation: 'active',
-    permissions: {
-      actions: 'write',
-      checks: 'write',
-      contents: 'write',
-      deployments: 'read',
-      issues: 'write',
-      metadata: 'read',
-      pull_requests: 'write',
-      statuses: 'read',
-    },
-    events: [
-      'check_run',
-      'issue_comment',
-      'issues',
-      'pull_request',
-      'pull_request_review',
-      'pull_request_review_comment',
-      'push',
-      'repository',
-      'status',
-      'workflow_run',
-    ],
-  });
+  const app = await newApp(Grant.parse(parse(await readFile(packagePath('app.yml'), 'utf8'))));
+  const tokens = Object.fromEntries(PEOPLE.map((login) => [login, newSecret('ghp_')])) as Registration['tokens'];
+  return db.registrations.add({ ...fresh(), ...app, port, tokens, installation: 'active' });
 }

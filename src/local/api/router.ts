@@ -11,7 +11,9 @@ export function routerFor(routes: Routes) {
   const table = Object.entries(routes)
     .sort(([a], [b]) => b.length - a.length)
     .map(([route, handle]) => {
-      const source = route.replaceAll(/\{(\w+)\}/g, (_, name: string) => `(?<${name}>${patternOf(name)})`);
+      const source = route
+        .replace('/{path}', '(?:/{path})?')
+        .replaceAll(/\{(\w+)\}/g, (_, name: string) => `(?<${name}>${patternOf(name)})`);
       return { route, handle, pattern: new RegExp(`^${source}$`) };
     });
   return (method: string, path: string) => {

@@ -3,18 +3,18 @@ import { roleOf } from '../api/actor.ts';
 import { page } from '../api/lists.ts';
 import { created, found, ok, Refusal } from '../api/reply.ts';
 import { type Call, type Handler, inRepo, parse, type Routes } from '../api/route.ts';
-import { newSecret } from '../registration.ts';
+import { newSecret, PermissionSet } from '../registration.ts';
 import { all, appShape, dated, installationShape, LOGINS, repoShape, userShape } from '../shapes/accounts.ts';
 import { APP, findRepo, OWNER } from '../site.ts';
 import { timestamp } from '../state/records.ts';
-
-export const PermissionSet = z.record(z.string(), z.enum(['read', 'write']));
 
 const TokenRequest = z.object({
   repositories: z.array(z.string()).max(500).optional(),
   repository_ids: z.array(z.int()).optional(),
   permissions: PermissionSet.optional(),
 });
+
+const WebhookConfig = z.object({ url: z.url().optional(), secret: z.string().optional() });
 
 const asApp =
   (handle: Handler): Handler =>
@@ -50,7 +50,17 @@ function createToken(call: Call) {
   return created({ token: secret, expires_at: timestamp(expiresAt), permissions, repository_selection: selection });
 }
 
+function configureWebhook({ site, body }: Call) {
+  const { webhookUrl, webhookSecret } = site.registration;
+  const { url = webhookUrl, secret = webhookSecret } = parse(WebhookConfig, body);
+  // An App whose webhook is off has no configuration to change.
+  found(webhookUrl);
+  site.db.registrations.update(site.registration, { webhookUrl: url, webhookSecret: secret });
+  return ok({ url, secret: '********', content_type: 'json', insecure_ssl: '0' });
+}
+
 export const appRoutes: Routes = {
+  'PATCH /app/hook/config': asApp(configureWebhook),
   'GET /app': asApp((call) => ok({ ...appShape(call.site), installations_count: isInstalled(call) ? 1 : 0 })),
   'GET /app/installations': asApp((call) => page(call, isInstalled(call) ? [call.site] : [], installationShape)),
   'POST /app/installations/{installation_id}/access_tokens': asApp(createToken),

@@ -13,9 +13,9 @@ const NewDeployment = z.object({
 const NewStatus = z.object({
   state: z.enum(['error', 'failure', 'inactive', 'in_progress', 'queued', 'pending', 'success']),
   description: z.string().max(140).default(''),
-  environment_url: z.string().default(''),
-  target_url: z.string().default(''),
-  log_url: z.string().optional(),
+  environment_url: z.url().optional(),
+  target_url: z.url().optional(),
+  log_url: z.url().optional(),
 });
 
 const deploymentOf = (call: RepoCall) => named(call, call.site.db.deployments, 'deployment_id');

@@ -2,19 +2,16 @@ import { Hono } from 'hono';
 import { z } from 'zod';
 import { created, Refusal } from '../api/reply.ts';
 import { respond } from '../api/rest.ts';
-import { newAppCredentials, newSecret } from '../registration.ts';
+import { Grant, newApp, newSecret } from '../registration.ts';
 import { appShape } from '../shapes/accounts.ts';
 import { APP, type Site } from '../site.ts';
-import { PermissionSet } from './apps.ts';
 
 const CODE_LIFETIME_MS = 3_600_000;
 
-const Manifest = z.object({
+const Manifest = Grant.extend({
   url: z.url(),
   redirect_url: z.url(),
   hook_attributes: z.object({ url: z.url(), active: z.boolean().default(true) }).optional(),
-  default_permissions: PermissionSet.default({}),
-  default_events: z.array(z.string()).default([]),
 });
 
 /** Registering an App from a manifest. Nobody is asked to confirm, and the new App takes the installed one's place. */
@@ -25,12 +22,10 @@ export function manifestFlow(site: Site) {
     const offer = offered.get(code);
     offered.delete(code);
     if (!offer || offer.expiresAt < Date.now()) return new Refusal(404, 'Not Found').reply;
-    const { hook_attributes: hook, default_permissions, default_events: events } = offer.manifest;
+    const hook = offer.manifest.hook_attributes;
     const { privateKey, webhookSecret } = site.db.registrations.update(site.registration, {
-      ...(await newAppCredentials()),
+      ...(await newApp(offer.manifest)),
       webhookUrl: hook?.active ? hook.url : undefined,
-      permissions: { ...default_permissions, metadata: 'read' },
-      events,
     });
     const secrets = { pem: privateKey, webhook_secret: hook ? webhookSecret : null, client_secret: newSecret() };
     return created({ ...appShape(site), ...secrets, client_id: `Iv1.${APP.id}` });

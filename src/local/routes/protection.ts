@@ -1,39 +1,66 @@
-import { ok, Refusal } from '../api/reply.ts';
+import { found, ok, Refusal } from '../api/reply.ts';
 import { inRepo, type RepoCall } from '../api/route.ts';
+import { bare } from '../git/bare.ts';
+import { commitShape } from '../shapes/commits.ts';
+import { APP } from '../site.ts';
 import type { Pull } from '../state/records.ts';
 
 /** GitHub counts all of these as passing. */
 const PASSING = ['success', 'neutral', 'skipped'];
 
-/** Whether a required check keeps this pull request from merging. */
-export function missingCheck({ site, repo }: RepoCall, { pull }: Pull) {
-  if (!repo.requiredCheck || pull.base !== repo.defaultBranch) return false;
-  const latest = site.db.checkRuns
+const requiredOn = ({ repo }: RepoCall, branch: string) =>
+  branch === repo.defaultBranch ? repo.requiredCheck : undefined;
+
+/** Whether a check that is required of the App keeps this pull request from merging. */
+export function missingCheck(call: RepoCall, { pull }: Pull) {
+  const required = requiredOn(call, pull.base);
+  const latest = call.site.db.checkRuns
     .where('sha', pull.headSha)
-    .findLast(({ repoId, name }) => repoId === repo.id && name === repo.requiredCheck);
-  return !PASSING.includes(latest?.conclusion ?? '');
+    .findLast(({ repoId, author, name }) => repoId === call.repo.id && author === APP.login && name === required);
+  return required !== undefined && !PASSING.includes(latest?.conclusion ?? '');
 }
 
-function requiredOn({ repo, param }: RepoCall) {
+function assertPaidFor({ repo }: RepoCall) {
   if (repo.private && !repo.requiredCheck) {
     throw new Refusal(403, 'Upgrade to GitHub Pro or make this repository public to enable this feature.');
   }
-  return param('branch') === repo.defaultBranch ? repo.requiredCheck : undefined;
 }
 
-function protection(call: RepoCall) {
-  const context = requiredOn(call);
-  if (!context) throw new Refusal(404, 'Branch not protected');
-  return ok({ required_status_checks: { strict: false, contexts: [context], checks: [{ context, app_id: null }] } });
+function protectionOf(call: RepoCall) {
+  const contexts = [requiredOn(call, call.param('branch')) ?? []].flat();
+  const checks = contexts.map((context) => ({ context, app_id: APP.id }));
+  return { enabled: contexts.length > 0, required_status_checks: { contexts, checks } };
 }
 
-function rules(call: RepoCall) {
-  const context = requiredOn(call);
-  const parameters = { required_status_checks: [{ context }], strict_required_status_checks_policy: false };
+async function getBranch(call: RepoCall) {
+  const { site, repo, url, param } = call;
+  const git = bare(site, repo);
+  const name = param('branch');
+  const commit = commitShape(site, repo.id, await git.describe(found(await git.tipOf(name))));
+  const protection = protectionOf(call);
+  const links = { _links: { self: url.href, html: commit.html_url }, protection_url: `${url.href}/protection` };
+  return ok({ name, commit, protected: protection.enabled, protection, ...links });
+}
+
+function getProtection(call: RepoCall) {
+  assertPaidFor(call);
+  const protection = protectionOf(call);
+  if (!protection.enabled) throw new Refusal(404, 'Branch not protected');
+  return ok(protection);
+}
+
+function listRules(call: RepoCall) {
+  assertPaidFor(call);
+  const context = requiredOn(call, call.param('branch'));
+  const parameters = {
+    required_status_checks: [{ context, integration_id: APP.id }],
+    strict_required_status_checks_policy: false,
+  };
   return ok(context ? [{ type: 'required_status_checks', parameters }] : []);
 }
 
 export const protectionRoutes = inRepo({
-  'GET /branches/{branch}/protection': ['administration:read', protection],
-  'GET /rules/branches/{branch}': ['metadata:read', rules],
+  'GET /branches/{branch}': ['contents:read', getBranch],
+  'GET /branches/{branch}/protection': ['administration:read', getProtection],
+  'GET /rules/branches/{branch}': ['metadata:read', listRules],
 });

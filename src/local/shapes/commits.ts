@@ -104,14 +104,15 @@ export function deploymentShape(site: Site, deployment: records.Deployment) {
 
 export function deploymentStatusShape(site: Site, status: records.DeploymentStatus) {
   const deployment = deploymentShape(site, site.db.deployments.get(status.deploymentId));
+  const log = status.targetUrl ?? deployment.url;
   return {
     ...dated('DES', status),
     state: status.state,
     description: status.description,
     environment: deployment.environment,
     environment_url: status.environmentUrl,
-    target_url: status.targetUrl,
-    log_url: status.targetUrl,
+    target_url: log,
+    log_url: log,
     url: `${deployment.url}/statuses/${status.id}`,
     deployment_url: deployment.url,
     repository_url: deployment.repository_url,

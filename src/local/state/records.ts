@@ -149,8 +149,8 @@ export interface DeploymentStatus extends Authored {
   deploymentId: number;
   state: string;
   description: string;
-  environmentUrl: string;
-  targetUrl: string;
+  environmentUrl?: string;
+  targetUrl?: string;
 }
 
 export interface Release extends Authored {
