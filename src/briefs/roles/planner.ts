@@ -1,5 +1,5 @@
 import type { Job } from '../../pipeline/job.ts';
-import { landedContracts, ownedBy, waitsOf, type Ledger } from '../../pipeline/ledger.ts';
+import { landedContracts, ownedBy, type Ledger } from '../../pipeline/ledger.ts';
 import type { Request } from '../../pipeline/request.ts';
 import { sprintOf } from '../../pipeline/task.ts';
 import { describePrd } from '../documents.ts';
@@ -42,10 +42,6 @@ function describeCommands({ config: { commands, checks } }: Job): Part {
 
 function describeProgress(ledger: Ledger): Part {
   if (!ledger.draft) return undefined;
-  const held = waitsOf(ledger, 'hold').flatMap(({ task = '', rule, detail }) => {
-    const sprint = sprintOf(task);
-    return sprint ? { sprint, rule, detail, open: ownedBy(ledger, task).map(({ title }) => title) } : [];
-  });
   const raisers = ownedBy(ledger, 'plan').flatMap(({ id, raiser }) => {
     const sprint = sprintOf(raiser);
     return sprint ? { sprint, finding: id } : [];
@@ -57,7 +53,24 @@ function describeProgress(ledger: Ledger): Part {
       'Their work is in your workspace, and stays. To alter it, add a sprint.',
       landedContracts(ledger).map(({ sprint }) => sprint),
     ),
-    listing('Sprints that are held', 'These could not be finished as planned. Split, reword or drop them.', held),
+    listing(
+      'Sprints that are held',
+      'These could not be finished as planned. Split, reword or drop them.',
+      heldSprints(ledger),
+    ),
     listing('Sprints that wait for you', 'Each stopped on one of the findings below.', raisers),
   );
+}
+
+/** Asking for a new plan lifts these holds, so a sprint counts as held until it is tried again. */
+function heldSprints(ledger: Ledger) {
+  const lastTried = new Map([...ledger.orders.values()].map(({ task, seq }) => [task, seq]));
+  return ledger.waited.flatMap((wait) => {
+    const { task = '', seq } = wait;
+    const sprint = sprintOf(task);
+    if (wait.kind !== 'hold' || !sprint || seq < (lastTried.get(task) ?? 0)) return [];
+    const isPlanned = ledger.draft?.plan.sprints.some((contract) => contract.sprint === sprint);
+    const open = ownedBy(ledger, task).map(({ title }) => title);
+    return isPlanned ? { sprint, rule: wait.rule, detail: wait.detail, open } : [];
+  });
 }

@@ -1,0 +1,27 @@
+import { composeOrder } from '../../src/briefs/compose.ts';
+import type { Library } from '../../src/briefs/library.ts';
+import { Order } from '../../src/schema/order.ts';
+import { Role } from '../../src/schema/role.ts';
+import { World, type Script } from '../simulation/world.ts';
+
+const EMPTY: Library = {
+  prompts: Object.fromEntries(Role.options.map((role) => [role, `You are the ${role}.`])) as Library['prompts'],
+  conventions: [],
+  sources: [],
+  pendingWork: [],
+  nextVersion: undefined,
+};
+
+/** A job in the model world, and every order that is composed for it. */
+export function briefed({ config, library, ...script }: Script & { config?: object; library?: Partial<Library> } = {}) {
+  const world = new World(config);
+  const sent = new Map();
+  world.onPass = () => {
+    for (const { id, job, request, allowanceUsd } of world.running.filter((run) => !sent.has(run.id))) {
+      const order = Order.parse(composeOrder(job, request, allowanceUsd, { ...EMPTY, ...library }));
+      sent.set(id, { ...order, name: `${request.task.id} ${request.actor}`, from: request.from });
+    }
+  };
+  const all = (name = '') => [...sent.values()].filter((order) => order.name.includes(name));
+  return { world, job: world.start(script), all, briefs: (name) => all(name).map(({ agent }) => agent.brief) };
+}
