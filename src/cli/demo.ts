@@ -1,0 +1,76 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { execa } from 'execa';
+import colors from 'picocolors';
+import { git } from '../git/git.ts';
+import { findEquipment, shortcomings, type Equipment } from './demo/equipment.ts';
+import { seedRepository } from './demo/seed.ts';
+import { followJob, type Person } from './local/follow.ts';
+import { interruption } from './local/interruption.ts';
+import { Keyboard, NobodyThere } from './local/keyboard.ts';
+import { ownerOf } from './local/owner.ts';
+import { openYard } from './yard.ts';
+
+const CONCEPT = "A tiny command that shows tonight's moon in the terminal.";
+const INTRODUCTION = `${colors.bold('The agent in this demo is scripted.')} It calls no model, and needs no key or network.
+The rest is real: the App, the Action, git and every check, against a local stand-in for GitHub.`;
+const INTERRUPTED = 130;
+
+export async function demo(): Promise<void> {
+  const signal = interruption();
+  const equipment = await findEquipment();
+  console.log([INTRODUCTION, ...shortcomings(equipment), '', `Opening an issue: "${CONCEPT}"`, ''].join('\n'));
+
+  const folder = await mkdtemp(join(tmpdir(), 'slipway-demo-'));
+  const [product, stateDir] = [join(folder, 'moon'), join(folder, 'state')];
+  try {
+    await ship(product, stateDir, equipment, signal);
+  } catch (error) {
+    if (!signal.aborted && !(error instanceof NobodyThere)) throw error;
+    await rm(folder, { recursive: true, force: true });
+    process.exitCode = INTERRUPTED;
+    return;
+  }
+  await rm(stateDir, { recursive: true, force: true });
+
+  await show(product, ['--test', '--test-reporter=spec']);
+  await show(product, ['moon.js']);
+  console.log(`\nThe shipped product and its passing tests are in ${colors.bold(product)}`);
+  if (equipment.browser) console.log('Its landing page is docs/index.html.');
+  console.log('Next, with real agents, in a repository of yours: slipway local "<your concept>"');
+}
+
+async function ship(product: string, stateDir: string, equipment: Equipment, signal: AbortSignal): Promise<void> {
+  const config = await seedRepository(product, equipment);
+  // None of the account's keys or settings.
+  const env = {
+    PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
+    CHROME_PATH: equipment.browser,
+    npm_config_update_notifier: 'false',
+  };
+  const yard = await openYard({ from: product, config, stateDir, env, logLevel: 'error' });
+  const keyboard = process.stdin.isTTY ? new Keyboard() : undefined;
+  try {
+    const { issue } = await ownerOf(yard).issueFor(CONCEPT);
+    await followJob(yard, issue, approver(keyboard, stateDir), signal);
+    await git(['pull', '--ff-only', yard.gitDir, 'main'], { cwd: product });
+  } finally {
+    keyboard?.close();
+    await yard.close();
+  }
+}
+
+const approver =
+  (keyboard: Keyboard | undefined, stateDir: string): Person =>
+  async (call, _ledger, signal) => {
+    if (call.kind !== 'gate') throw new Error(`The demo should not have stopped here. Its logs are in ${stateDir}.`);
+    if (keyboard) await keyboard.ask('Press Enter to approve, or Ctrl-C to stop. ', signal);
+    else console.log('There is no terminal to ask, so the demo approves for you.\n');
+    return { approve: true };
+  };
+
+async function show(cwd: string, args: string[]): Promise<void> {
+  console.log(colors.dim(`\n$ node ${args[0]}`));
+  await execa(process.execPath, args, { cwd, stdout: 'inherit', stderr: 'inherit' });
+}

@@ -1,0 +1,70 @@
+import type { Call } from '../../pipeline/effects.ts';
+import { waitsOf, type Ledger } from '../../pipeline/ledger.ts';
+import { outlook } from '../../pipeline/outlook.ts';
+import type { Scene } from '../../views/scene.ts';
+import type { Yard } from '../yard.ts';
+import { JobWatch, type Sighting } from './job-watch.ts';
+import { ownerOf } from './owner.ts';
+import { progressOf } from './progress.ts';
+import { showCall } from './show-call.ts';
+
+export type Reply = { approve: true } | { comment: string };
+
+/** Answers a call that has just been shown. The signal aborts if it needs no answer after all. */
+export type Person = (call: Call, ledger: Ledger, signal: AbortSignal) => Promise<Reply>;
+
+/** Shows a job's progress and puts its calls to a person, until it ends. */
+export async function followJob(yard: Yard, issue: number, person: Person, signal: AbortSignal): Promise<Ledger> {
+  const owner = ownerOf(yard);
+  const watch = new JobWatch(yard, issue);
+  let told = 0;
+
+  async function proceed(seen: Sighting, scene: Scene): Promise<Sighting> {
+    const { ledger, status } = seen;
+    if (status?.waitingFor === 'merge' && yard.config.ship.merge === 'manual') {
+      await owner.merge(ledger);
+      return watch.after(seen, signal, (later) => later.ledger.end !== undefined);
+    }
+    const call = callIn(seen);
+    if (!call) return watch.after(seen, signal);
+
+    console.log(`\n${showCall(scene, call)}\n`);
+    const reply = await ask(call, seen);
+    if (!reply) return watch.look();
+    await ('approve' in reply ? owner.approve(ledger) : owner.comment(ledger, reply.comment));
+    return watch.after(seen, signal, (later) => later.ledger.heard.size > ledger.heard.size);
+  }
+
+  /** Gives no reply if the call is settled some other way first. */
+  async function ask(call: Call, seen: Sighting): Promise<Reply | undefined> {
+    const settled = new AbortController();
+    const asking = AbortSignal.any([signal, settled.signal]);
+    const lifted = watch.after(seen, asking, ({ ledger }) => !ledger.waits.has(call.id)).then(() => undefined);
+    return Promise.race([person(call, seen.ledger, asking), lifted]).finally(() => settled.abort());
+  }
+
+  try {
+    for (let seen = await watch.look(); ;) {
+      const scene = sceneOf(yard, seen.ledger);
+      for (const line of seen.facts.slice(told).flatMap((fact) => progressOf(scene, fact))) console.log(line);
+      told = seen.facts.length;
+      if (seen.ledger.end) return seen.ledger;
+      seen = await proceed(seen, scene);
+    }
+  } finally {
+    watch.close();
+  }
+}
+
+/** A decision is put at once, while other work goes on. A hold or a gate waits until nothing else can move. */
+function callIn({ ledger, status }: Sighting): Call | undefined {
+  const [decision] = waitsOf(ledger, 'decision');
+  if (decision) return decision;
+  if (status?.waitingFor === 'hold') return waitsOf(ledger, 'hold')[0];
+  return waitsOf(ledger, 'gate').find(({ gate }) => gate === status?.waitingFor);
+}
+
+function sceneOf({ config, standIn, repo }: Yard, ledger: Ledger): Scene {
+  const job = { ledger, config, now: new Date() };
+  return { ...job, outlook: outlook(job), repoUrl: `${standIn.serverUrl}/${repo}` };
+}

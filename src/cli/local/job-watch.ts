@@ -1,0 +1,62 @@
+import { EventEmitter, once } from 'node:events';
+import { git } from '../../git/git.ts';
+import { Repository } from '../../git/repository.ts';
+import { readJobs, readStatus } from '../../journal/jobs.ts';
+import { fold } from '../../pipeline/fold/fold.ts';
+import type { Ledger } from '../../pipeline/ledger.ts';
+import { Fact } from '../../schema/fact.ts';
+import { JOURNAL_REF } from '../../schema/names.ts';
+import type { Status } from '../../schema/status.ts';
+import type { Yard } from '../yard.ts';
+
+export interface Sighting {
+  facts: Fact[];
+  ledger: Ledger;
+  status?: Status;
+  /** How many pushes the stand-in had taken by then. */
+  pushes: number;
+}
+
+/** One job, read from the hosted repository's journal. */
+export class JobWatch {
+  readonly #repository: Repository;
+  readonly #issue: number;
+  readonly #events = new EventEmitter();
+  readonly #unsubscribe: () => void;
+  #pushes = 0;
+
+  constructor({ gitDir, standIn }: Yard, issue: number) {
+    this.#repository = new Repository(gitDir);
+    this.#issue = issue;
+    this.#unsubscribe = standIn.onExchange(({ route }) => {
+      if (route !== 'git push') return;
+      this.#pushes += 1;
+      this.#events.emit('push');
+    });
+  }
+
+  async look(): Promise<Sighting> {
+    const pushes = this.#pushes;
+    const found = await git(['rev-parse', '-q', '--verify', JOURNAL_REF], { cwd: this.#repository.dir, allow: [1] });
+    const tip = found.text();
+    const [job] = tip ? await readJobs(this.#repository, tip, this.#issue) : [];
+    const facts = (job?.facts ?? []).map((fact) => Fact.parse(fact));
+    const status = job && (await readStatus(this.#repository, tip, this.#issue));
+    return { facts, ledger: fold(this.#issue, facts), status, pushes };
+  }
+
+  /** The first later sighting that `wanted` accepts. */
+  async after(last: Sighting, signal: AbortSignal, wanted?: (seen: Sighting) => boolean): Promise<Sighting> {
+    for (let seen = last; ;) {
+      signal.throwIfAborted();
+      if (seen.pushes === this.#pushes) await once(this.#events, 'push', { signal });
+      seen = await this.look();
+      if (!wanted || wanted(seen)) return seen;
+    }
+  }
+
+  close(): void {
+    this.#unsubscribe();
+    this.#repository.objects.release();
+  }
+}

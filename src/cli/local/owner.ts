@@ -1,0 +1,31 @@
+import { Octokit } from '@octokit/rest';
+import { pullOf, type Ledger } from '../../pipeline/ledger.ts';
+import { LABEL } from '../../schema/names.ts';
+import { plain } from '../../views/escape.ts';
+import type { Yard } from '../yard.ts';
+
+const TITLE_CHARACTERS = 80;
+
+/** What the repository's owner does, through the same API as on GitHub. */
+export function ownerOf({ standIn, repo: fullName }: Yard) {
+  const { issues, pulls } = new Octokit({ baseUrl: standIn.apiUrl, auth: standIn.tokens.owner }).rest;
+  const [owner = '', repo = ''] = fullName.split('/');
+  const pull = (ledger: Ledger) => ({ owner, repo, pull_number: pullOf(ledger)?.id ?? 0 });
+
+  return {
+    /** The issue that holds this concept, opened now if there is none. */
+    async issueFor(concept: string) {
+      const { data: opened } = await issues.listForRepo({ owner, repo, state: 'all', labels: LABEL, per_page: 100 });
+      const known = opened.find(({ body, pull_request }) => body === concept && !pull_request);
+      if (known) return { issue: known.number, isNew: false };
+      const title = plain(concept, TITLE_CHARACTERS);
+      const { data } = await issues.create({ owner, repo, title, body: concept, labels: [LABEL] });
+      return { issue: data.number, isNew: true };
+    },
+    comment: ({ issue }: Ledger, body: string) => issues.createComment({ owner, repo, issue_number: issue, body }),
+    /** Approves the commit that was shown, whatever the branch holds by now. */
+    approve: (ledger: Ledger) =>
+      pulls.createReview({ ...pull(ledger), event: 'APPROVE', commit_id: ledger.head.commit }),
+    merge: (ledger: Ledger) => pulls.merge({ ...pull(ledger), sha: ledger.head.commit }),
+  };
+}

@@ -1,0 +1,66 @@
+import colors from 'picocolors';
+import type { Evidence } from '../../schema/evidence.ts';
+import type { Fact, FactOf } from '../../schema/fact.ts';
+import { noticeComment } from '../../views/comments/notice.ts';
+import { plain } from '../../views/escape.ts';
+import { dotted } from '../../views/markdown.ts';
+import { actorName, GATES, taskName } from '../../views/names.ts';
+import type { Scene } from '../../views/scene.ts';
+import { dollars, utc } from '../../views/units.ts';
+import { renderMarkdown } from './render-markdown.ts';
+
+const [STARTED, GOOD, BAD] = [colors.dim('▸'), colors.green('✓'), colors.red('✗')];
+const UNDER_THE_WORDS = ' '.repeat('00:00:00 ✓ '.length);
+const ENDINGS: Record<FactOf<'ended'>['how'], string> = {
+  shipped: `${GOOD} shipped`,
+  evaluated: `${GOOD} evaluated`,
+  cancelled: `${BAD} cancelled`,
+  'merged-without-passing': `${BAD} merged without passing`,
+};
+
+/** The lines that a fact is worth to someone watching. Most are worth none. */
+export function progressOf(scene: Scene, fact: Fact): string[] {
+  if (fact.type === 'noted') return [`\n${renderMarkdown(noticeComment(scene, fact.notice))}\n`];
+  const [headline, ...details] = wordsFor(scene, fact);
+  if (!headline) return [];
+  const time = colors.dim(new Date(fact.at).toTimeString().slice(0, 8));
+  return [`${time} ${headline}`, ...details.map((detail) => UNDER_THE_WORDS + plain(detail, 160))];
+}
+
+function wordsFor({ ledger }: Scene, fact: Fact): string[] {
+  switch (fact.type) {
+    case 'ordered': {
+      const { task, actor, attempt } = fact.ticket;
+      return [`${STARTED} ${dotted(taskName(task), actorName(actor), attempt > 1 && `attempt ${attempt}`)}`];
+    }
+    case 'closed': {
+      const { task = '', actor = '' } = ledger.orders.get(fact.order) ?? {};
+      const who = dotted(taskName(task), actorName(actor));
+      if (fact.ending !== 'complete') return [`${BAD} ${who}: ${fact.ending}`, ...(fact.detail ? [fact.detail] : [])];
+      return fact.costUsd > 0 ? [colors.dim(`  ${dotted(who, dollars(fact.costUsd))}`)] : [];
+    }
+    case 'proved':
+      return verdict(fact.evidence);
+    case 'returned':
+      return [`${BAD} ${taskName(fact.task)} · returned`, ...fact.findings.map(({ title }) => title)];
+    case 'landed':
+      return [`${GOOD} ${taskName(fact.task)} · landed`];
+    case 'waiting':
+      return fact.wait.kind === 'provider' ? [`${BAD} at the model's usage limit until ${utc(fact.wait.until)}`] : [];
+    case 'ended':
+      return [ENDINGS[fact.how]];
+    default:
+      return [];
+  }
+}
+
+function verdict({ task, proof, verdict: outcome, summary, criteria = [], findings }: Evidence): string[] {
+  const gate = Object.entries(GATES).find(([name]) => name === task)?.[1];
+  if (proof === 'approval') return [`${GOOD} ${gate?.name} · approved`];
+  const who = proof === 'preship' ? taskName(task) : dotted(taskName(task), actorName(proof));
+  if (outcome === 'PASS') return summary !== undefined || proof === 'preship' ? [`${GOOD} ${who}: PASS`] : [];
+
+  const unmet = criteria.filter(({ status }) => status === 'FAIL').flatMap(({ text, evidence }) => [text, evidence]);
+  const blocking = findings.filter(({ owner }) => owner).map(({ title }) => title);
+  return [`${BAD} ${who}: ${colors.red(outcome)}`, ...(unmet.length > 0 ? unmet : blocking)];
+}

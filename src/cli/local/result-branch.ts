@@ -1,0 +1,32 @@
+import { git } from '../../git/git.ts';
+import type { Ledger } from '../../pipeline/ledger.ts';
+import type { Yard } from '../yard.ts';
+import type { Project } from './project.ts';
+
+const MOST_WORDS = 6;
+
+const branchFor = (concept: string) =>
+  `slipway/${(concept.toLowerCase().match(/[\p{L}\p{N}]{1,20}/gu) ?? ['job']).slice(0, MOST_WORDS).join('-')}`;
+
+/**
+ * Puts the job's work on a branch of the person's repository, and gives its name.
+ * Git refuses to move a branch that is checked out or has commits of their own: the work then gets a new one.
+ */
+export async function deliverBranch(project: Project, { gitDir }: Yard, { start, head }: Ledger): Promise<string> {
+  const quietly = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-maintenance'];
+  const fetch = (branch: string) => ['fetch', ...quietly, '--', gitDir, `${head.commit}:refs/heads/${branch}`];
+  const usual = branchFor(start?.title ?? '');
+  if ((await project.git('for-each-ref', '--format=%(objectname)', `refs/heads/${usual}`)) === head.commit)
+    return usual;
+  if (await project.succeeds(...fetch(usual))) return usual;
+  const spare = `${usual}-${head.commit.slice(0, 7)}`;
+  await project.git(...fetch(spare));
+  return spare;
+}
+
+/** Brings what the person has committed since the job began, such as a corrected configuration, to its copy. */
+export async function catchUp(project: Project, { gitDir, clone }: Yard): Promise<void> {
+  const branch = (await git(['symbolic-ref', 'HEAD'], { cwd: gitDir })).text();
+  // Git refuses once the job is merged there, or if they rewrote the branch. The job then stands as it is.
+  await git(['push', '--no-verify', '--', clone, `${branch}:${branch}`], { cwd: project.root, allow: [1] });
+}

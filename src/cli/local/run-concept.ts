@@ -1,0 +1,64 @@
+import { join } from 'node:path';
+import { homeOf } from '../../host/home.ts';
+import type { Ledger } from '../../pipeline/ledger.ts';
+import { keyOf } from '../../schema/hash.ts';
+import { describeProblem } from '../../schema/problem.ts';
+import { dollars } from '../../views/units.ts';
+import { openYard, type Yard } from '../yard.ts';
+import { followJob, type Person } from './follow.ts';
+import { interruption } from './interruption.ts';
+import { Keyboard, NobodyThere } from './keyboard.ts';
+import { ownerOf } from './owner.ts';
+import type { Project } from './project.ts';
+import { HINTS, readReply } from './replies.ts';
+import { catchUp, deliverBranch } from './result-branch.ts';
+import { requireCredentials } from './runner-settings.ts';
+
+const UNANSWERED = 2;
+const INTERRUPTED = 130;
+
+/** One job from concept to branch, answered in the terminal. Its state is found again by repository and concept. */
+export async function runConcept(project: Project, concept: string, state: string | undefined): Promise<void> {
+  if (!project.config.ok) throw new Error(project.config.problems.map(describeProblem).join('\n'));
+  const config = project.config.value;
+  requireCredentials(process.env, config);
+
+  const signal = interruption();
+  const stateDir = state ?? join(homeOf(process.env).dir, 'local', keyOf(project.gitDir, concept));
+  const yard = await openYard({ from: project.root, config, stateDir, env: process.env, logLevel: 'error' });
+  const keyboard = new Keyboard();
+  try {
+    const { issue, isNew } = await ownerOf(yard).issueFor(concept);
+    if (!isNew) await catchUp(project, yard);
+    console.log(`${isNew ? 'Working on a copy of what is committed in' : 'Resuming the job for'} ${project.root}.`);
+    console.log(`Agents may spend up to ${dollars(config.budget.stop)}. Ctrl-C saves the job in ${stateDir}.\n`);
+
+    const ledger = await followJob(yard, issue, personAt(keyboard, project, yard), signal);
+    console.log(`\nSpent ${dollars(ledger.spentUsd)}. ${await whereToLook(project, yard, ledger)}`.trimEnd());
+  } catch (error) {
+    if (!signal.aborted && !(error instanceof NobodyThere)) throw error;
+    console.log(`\n${signal.aborted ? 'Saving the job' : 'No answer came'}. Run the same command to resume.`);
+    process.exitCode = signal.aborted ? INTERRUPTED : UNANSWERED;
+  } finally {
+    keyboard.close();
+    await yard.close();
+  }
+}
+
+const personAt =
+  (keyboard: Keyboard, project: Project, yard: Yard): Person =>
+  async (call, ledger, signal) => {
+    if (ledger.head.pushed) console.log(await whereToLook(project, yard, ledger));
+    for (;;) {
+      const reply = readReply(call, await keyboard.ask(`${HINTS[call.kind]}\n> `, signal));
+      if (reply) return reply;
+    }
+  };
+
+async function whereToLook(project: Project, yard: Yard, ledger: Ledger): Promise<string> {
+  if (!ledger.head.pushed) return '';
+  const branch = await deliverBranch(project, yard, ledger);
+  return ledger.end?.how === 'shipped'
+    ? `The result is the branch ${branch}. To take it: git merge ${branch}`
+    : `To read the work so far: git diff ${ledger.base.slice(0, 12)} ${branch}`;
+}

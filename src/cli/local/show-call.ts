@@ -1,0 +1,34 @@
+import colors from 'picocolors';
+import type { Call } from '../../pipeline/effects.ts';
+import { ciKey } from '../../pipeline/tasks/ship.ts';
+import type { Gate } from '../../schema/role.ts';
+import { callComment } from '../../views/comments/call.ts';
+import { gateComment } from '../../views/comments/gate.ts';
+import { checklists } from '../../views/pull/checklist.ts';
+import { sprintRows } from '../../views/pull/sprints.ts';
+import type { Scene } from '../../views/scene.ts';
+import { preshipRows, preshipTable } from '../../views/verdict/preship.ts';
+import { renderMarkdown } from './render-markdown.ts';
+
+const MOST_COLUMNS = 100;
+
+/** What a person would open from the gate's comment. */
+const READING: Record<Gate, (scene: Scene) => (string | undefined)[]> = {
+  prd: ({ ledger }) => [ledger.prd?.text],
+  plan: (scene) => [checklists(scene, sprintRows(scene))],
+  ship: (scene) => {
+    const last = scene.ledger.evidence.get(ciKey(scene));
+    return [last && preshipTable(preshipRows(scene.ledger, last))];
+  },
+};
+
+/** A gate, decision or hold in the words that GitHub would show, set off from the progress around it. */
+export function showCall(scene: Scene, call: Call): string {
+  const documents =
+    call.kind === 'gate' ? [...READING[call.gate](scene), gateComment(scene, call)] : [callComment(scene, call)];
+  const columns = Math.min(process.stdout.columns || MOST_COLUMNS, MOST_COLUMNS) - 2;
+  return documents
+    .flatMap((markdown) => (markdown ? renderMarkdown(markdown, columns) : []))
+    .join('\n\n')
+    .replace(/^/gm, `${colors.cyan('│')} `);
+}
