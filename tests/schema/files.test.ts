@@ -110,6 +110,8 @@ describe('PRD', () => {
     '### KPIs\n\n- Double sales.\n\n',
     '**Success metrics**\n\n- Double sales.\n\n',
     'Success metrics: double sales.\n\n',
+    '## Success metrics\n\n- Double sales.\n---\n\n',
+    '- **Success metrics:** double\n  - sales\n',
   ])('reaches judges without %j', (metrics) => {
     const [start, end] = [
       '# Metrics\n\n## Metrics endpoint\n\n```\n# Success metrics\n```\n\n',

@@ -6,14 +6,14 @@ export { visibleText } from './visible-text.ts';
 
 /** GitHub renders each field of an issue form under a heading of this depth, whatever the person wrote. */
 const FORM_HEADING = 3;
-const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|etc|vs))[.!?]["')]?\s|[。！？]/i;
+const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|etc|vs))[.!?]["')*_]{0,3}\s|[。！？]/i;
 
 /** Whether an issue needs a PRD written, or says enough to plan from. */
 export function intakeRoute({ text, hasCode }: { text: string; hasCode: boolean }): 'prd' | 'plan' {
   const nodes = nodesOf(text);
   const sentences = nodes
     .flatMap((node) => (node.type === 'paragraph' ? wordsOf(node).split(SENTENCE_END) : []))
-    .filter((sentence) => /\p{L}/u.test(sentence) && sentence !== 'No response');
+    .filter((sentence) => /\p{L}/u.test(sentence) && sentence !== '_No response_');
   if (sentences.length < 3) return 'prd';
 
   const headings = nodes.filter((node) => node.type === 'heading' && node.depth !== FORM_HEADING).length;

@@ -8,7 +8,7 @@ export const spanOf = ({ position }: Nodes): Span => ({
 });
 
 /** A node and all below it, in reading order. Not recursive, since the writer chooses the depth. */
-export function descendants(root: Nodes): Nodes[] {
+function descendants(root: Nodes): Nodes[] {
   const found: Nodes[] = [];
   const pending = [root];
   for (let node = pending.pop(); node; node = pending.pop()) {
@@ -18,7 +18,11 @@ export function descendants(root: Nodes): Nodes[] {
   return found;
 }
 
-export const nodesOf = (markdown: string) => descendants(fromMarkdown(markdown));
+/** Emphasis, and any other constructs named, stay plain text: the parser takes quadratic time over them. */
+export const parseMarkdown = (markdown: string, unparsed: ('list' | 'blockQuote')[] = []) =>
+  fromMarkdown(markdown, { extensions: [{ disable: { null: ['attention', ...unparsed] } }] });
+
+export const nodesOf = (markdown: string) => descendants(parseMarkdown(markdown));
 
 export const wordsOf = (node: Nodes) =>
   descendants(node)

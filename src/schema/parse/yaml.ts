@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { type Document, type ErrorCode, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
 import type { Parsed } from '../problem.ts';
 import { foldName } from './tidy.ts';
@@ -46,11 +46,17 @@ interface Fault {
   message: string;
 }
 
+const PLAIN_WORDS: Partial<Record<ErrorCode, string>> = {
+  MULTIPLE_DOCS: 'a second document starts here; use one file each',
+  UNEXPECTED_TOKEN: 'something here is out of place; look for a missing line break, a stray quote or wrong indentation',
+  MULTILINE_IMPLICIT_KEY: 'this line is not "key: value"; look for a code fence, or a missing or no-break space',
+  BLOCK_AS_IMPLICIT_KEY: 'check the indentation, and put quotes around a value that holds ": "',
+};
+
 /** Only the first error: the rest follow from it. */
 function syntaxFault({ errors: [error] }: Document): Fault | undefined {
   if (!error) return undefined;
-  const message = error.code === 'MULTIPLE_DOCS' ? 'a second document starts here; use one file each' : error.message;
-  return { offset: error.pos[0], message };
+  return { offset: error.pos[0], message: PLAIN_WORDS[error.code] ?? error.message };
 }
 
 /** Things that would otherwise lose part of what was written, such as the "!" of `! grep TODO src`. */
