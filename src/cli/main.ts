@@ -13,6 +13,29 @@ const program = new Command('slipway')
   .helpCommand(false)
   .showHelpAfterError('Add --help to see how the command is used.');
 
+program.commandsGroup('Try it on this machine, with no GitHub:');
+
+program
+  .command('demo')
+  .summary('watch a scripted agent ship a small product; needs no key')
+  .description('Take one concept down the whole line with a scripted agent. It needs no key and no network.')
+  .action(async () => (await import('./demo.ts')).demo());
+
+program
+  .command('local')
+  .summary('take a concept down the whole line, with real agents')
+  .description(
+    'Run a job on a copy of what is committed in a repository, and answer its gates here. The result is a branch: ' +
+      'your working tree is never touched. Ctrl-C saves, and the same command resumes. ' +
+      'Set ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN first.',
+  )
+  .argument('[concept]', 'what to build, in quotes')
+  .option('--repo <folder>', 'the repository (default: this one)')
+  .option('--state <folder>', 'where to keep everything (default: under SLIPWAY_HOME; with --serve, nowhere)')
+  .option('--serve', "instead of running a job, serve the copy through GitHub's API until stopped")
+  .option('--json', 'with --serve, print { api, repo, clone, tokens }')
+  .action(async (concept, options) => (await import('./local.ts')).local(concept, options));
+
 program.commandsGroup('Set up, in this order (each is safe to run again):');
 
 program
@@ -46,6 +69,12 @@ program
   .option('--dry-run', 'print the steps and change nothing')
   .addOption(system('with --dry-run, the system to print them for'))
   .action(async (options) => (await import('./runner.ts')).runner(options));
+
+program
+  .command('serve')
+  .summary('run the App')
+  .description('Run the App until SIGTERM or SIGINT. Settings come from the environment, over what `setup` stored.')
+  .action(async () => (await import('./serve.ts')).serve());
 
 program
   .command('doctor')

@@ -53,6 +53,8 @@ export const pulls = (api: Api, repository: RepositoryInfo) => ({
   pullsSince: (since: Since) =>
     api.recent('/pulls', { state: 'all', ...NEWEST_FIRST, per_page: 30 }, Pulls, since, (pull) => pull.updatedAt),
 
+  openPulls: () => api.list('/pulls', { state: 'open' }, Pulls),
+
   pull: (pull_number: number) => api.get('/pulls/{pull_number}', { pull_number }, Pull),
 
   /** The branch's open pull request, or else its newest. */

@@ -20,13 +20,14 @@ export type Effect =
   | { kind: 'gate'; wait: WaitOf<'gate'> }
   | { kind: 'call'; wait: WaitOf<'decision' | 'hold'> }
   | { kind: 'notice'; notice: Notice; on?: number }
-  | { kind: 'notify'; about: Call | 'runner-offline' | 'shipped' }
+  | { kind: 'notify'; about: Call | 'runner-offline' | 'shipped'; channel?: number }
   | { kind: 'reaction'; comment?: number }
   | { kind: 'reply'; thread: number; finding: Tracked }
   | { kind: 'verdict'; evidence: Dated<Evidence>; commit: string }
   | { kind: 'merge'; commit: string }
   | { kind: 'release'; version: string; commit: string }
-  | { kind: 'close' };
+  | { kind: 'close' }
+  | { kind: 'tidy' };
 
 type Keyed = [key: string, effect: Effect];
 
@@ -41,6 +42,7 @@ export function desired(job: Job, view: Outlook): Map<string, Effect> {
     ...verdicts(job),
     ...calls(ledger),
     ...shipping(job, view),
+    ...(ledger.end && ledger.open.size === 0 ? [[`tidy:${ledger.end.seq}`, { kind: 'tidy' }] satisfies Keyed] : []),
   ];
   return new Map(all.filter(([key]) => !ledger.published.has(key)));
 }

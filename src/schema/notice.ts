@@ -7,6 +7,8 @@ export const Refusal = z.enum([
   'no-job',
   'already-started',
   'finished',
+  /** The issue or pull request is closed. */
+  'reopen',
   'not-approver',
   'nothing-held',
   /** Only `budget` lifts the stop. */

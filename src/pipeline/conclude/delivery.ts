@@ -6,7 +6,7 @@ import type { OrderState } from '../ledger.ts';
 /** What came back from a run, once the App has checked where it came from. */
 export interface Delivery {
   ticket: OrderState;
-  order: Order;
+  order: Pick<Order, 'checks' | 'resumes'>;
   result: Result;
   /** Slipway's own commit of the files that the agent left. */
   work?: Pick<FactOf<'produced'>, 'commit' | 'dropped'>;

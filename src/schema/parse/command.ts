@@ -30,7 +30,7 @@ const QUOTING_HTML = /<(blockquote|code|pre)\b[^]*?(?:<\/\1>|$)/gi;
 
 /** The first command that starts a line of a comment, outside code, quoted replies and hidden text. */
 export function parseCommand(body: string): Command | undefined {
-  if (!/\/slipway/i.test(body)) return undefined;
+  if (!mayHoldCommand(body)) return undefined;
   const text = visibleText(body);
   const spoken = blankNodes(text, ['code', 'inlineCode', 'blockquote']).replace(QUOTING_HTML, blank);
   const call = [...text.matchAll(/^[^\S\n]*\/slipway(?=\s|$)/gim)].find(
@@ -116,3 +116,5 @@ const bare = (word: string) => unquote(word.replace(/[.,:!?]$/, ''));
 const isNearMiss = (word: string, name: string) =>
   distance(word, name) <= (lettersOf(word) === lettersOf(name) ? 2 : 1);
 const lettersOf = (word: string) => word.split('').sort().join('');
+
+export const mayHoldCommand = (body: string) => /\/slipway/i.test(body);

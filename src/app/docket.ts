@@ -1,0 +1,74 @@
+import type { History, Journal } from '../journal/journal.ts';
+import type { Advanced } from '../pipeline/advance.ts';
+import { fold } from '../pipeline/fold/fold.ts';
+import type { Draft } from '../pipeline/job.ts';
+import type { Config } from '../schema/config.ts';
+import { Fact } from '../schema/fact.ts';
+
+/** A job as the App holds it between passes. */
+export interface Case extends Draft {
+  history: History;
+  /** Folded in this pass from facts that this process did not just write, so nothing remembered about it holds. */
+  isFresh: boolean;
+  /** Its last decision, which stands until the ledger or the configuration changes. */
+  advanced?: Advanced & { seq: number; config: Config };
+  /** The default branch and head that were last compared. */
+  compared?: string;
+}
+
+/** The jobs of one repository that are open, or that something has just happened to. Finished jobs stay on disk. */
+export class Docket {
+  readonly #journal: Journal;
+  readonly #cases = new Map<number, Case>();
+  #moment?: Pick<Draft, 'config' | 'now'>;
+  /** Jobs written by a newer release. They are left untouched. */
+  readonly unreadable = new Set<number>();
+
+  constructor(journal: Journal) {
+    this.#journal = journal;
+  }
+
+  async begin(moment: Pick<Draft, 'config' | 'now'>): Promise<void> {
+    this.#moment = moment;
+    this.unreadable.clear();
+    const open = new Set(await this.#journal.openIssues());
+    for (const [issue, job] of this.#cases) if (!open.has(issue) || job.unsaved.length > 0) this.#cases.delete(issue);
+    for (const issue of open) await this.open(issue);
+  }
+
+  get all(): Case[] {
+    return [...this.#cases.values()];
+  }
+
+  loaded(issue: number): Case | undefined {
+    return this.#cases.get(issue);
+  }
+
+  /** The job of an issue, which is empty if the journal has nothing on it. */
+  async open(issue: number): Promise<Case | undefined> {
+    if (!this.#moment) throw new Error('The docket is read only during a pass.');
+    const history = await this.#journal.read(issue);
+    const known = this.#cases.get(issue);
+    if (known && (known.history === history || known.unsaved.length > 0)) return Object.assign(known, this.#moment);
+
+    const facts = history.facts.flatMap((fact) => Fact.safeParse(fact).data ?? []);
+    if (history.integrity === 'newer' || (history.integrity === 'intact' && facts.length < history.facts.length)) {
+      this.#cases.delete(issue);
+      this.unreadable.add(issue);
+      return undefined;
+    }
+    const job = { ...this.#moment, ledger: fold(issue, facts), unsaved: [], history, isFresh: true };
+    this.#cases.set(issue, job);
+    return job;
+  }
+
+  /** Forgets whatever this pass has done to a job. */
+  drop({ ledger }: Draft): void {
+    this.#cases.delete(ledger.issue);
+  }
+
+  async markSaved(job: Case): Promise<void> {
+    job.unsaved = [];
+    job.history = await this.#journal.read(job.ledger.issue);
+  }
+}

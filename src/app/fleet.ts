@@ -1,0 +1,110 @@
+import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Logger } from 'pino';
+import type { Probot } from 'probot';
+import { Mirror } from '../git/mirror.ts';
+import { diagnoseRepository } from '../github/diagnose.ts';
+import { GitHub, type Identity, type RepositoryInfo } from '../github/github.ts';
+import { Journal } from '../journal/journal.ts';
+import type { AppSettings } from '../schema/app-settings.ts';
+import { keyOf } from '../schema/hash.ts';
+import { Loop } from './loop.ts';
+import type { Site } from './site.ts';
+import { timingAt } from './timing.ts';
+
+/** One loop for each repository that the App is installed on. They run side by side, and none waits for another. */
+export class Fleet {
+  readonly loops = new Map<number, Loop>();
+  identity?: Identity;
+  /** Why the repositories could not be listed, if they could not. */
+  failing?: string;
+  readonly #probot: Probot;
+  readonly #github: GitHub;
+  readonly #settings: AppSettings;
+  readonly #log: Logger;
+  readonly #processId = randomUUID().slice(0, 8);
+  #listing: Promise<void> = Promise.resolve();
+  #timer?: NodeJS.Timeout;
+  #isStopped = false;
+
+  constructor(probot: Probot, settings: AppSettings, log: Logger) {
+    this.#probot = probot;
+    this.#github = new GitHub(probot, settings.timeScale);
+    this.#settings = settings;
+    this.#log = log;
+  }
+
+  /** Catches up with installations, renames and removals, now and from then on. */
+  refresh(): Promise<void> {
+    this.#listing = this.#listing.then(async () => {
+      if (this.#isStopped) return;
+      this.failing = await this.#muster().then(() => undefined, String);
+      if (this.failing) this.#log.warn({ cause: this.failing }, 'Could not list repositories; will try again');
+      const timing = timingAt(this.#settings.timeScale);
+      const isInTrouble =
+        this.failing || this.loops.size === 0 || [...this.loops.values()].some(({ health }) => health.failing);
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => void this.refresh(), isInTrouble ? timing.pollPeople : timing.listRepositories);
+    });
+    return this.#listing;
+  }
+
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    await this.#listing;
+    clearTimeout(this.#timer);
+    await Promise.all([...this.loops.values()].map((loop) => loop.stop()));
+  }
+
+  async #muster(): Promise<void> {
+    const identity = (this.identity ??= await this.#github.identity());
+    const repositories = await this.#github.repositories();
+    for (const [id, loop] of this.loops) {
+      if (repositories.some((info) => info.id === id)) continue;
+      this.loops.delete(id);
+      await loop.stop();
+      // No copy is kept of a repository that the App may no longer read.
+      await rm(this.#cacheOf(id), { recursive: true, force: true });
+    }
+    for (const info of repositories) {
+      const known = this.loops.get(info.id);
+      if (known && keyOf(known.site.client.info) === keyOf(info)) continue;
+      const loop = known ?? new Loop(await this.#siteOf(info, identity));
+      loop.site.client = this.#github.client(info);
+      this.loops.set(info.id, loop);
+      loop.wake();
+    }
+  }
+
+  #cacheOf(repository: number): string {
+    return join(this.#settings.cacheDir, 'mirrors', String(repository));
+  }
+
+  async #siteOf(info: RepositoryInfo, identity: Identity): Promise<Site> {
+    const settings = this.#settings;
+    const mirror = await Mirror.open(this.#cacheOf(info.id));
+    const site: Site = {
+      client: this.#github.client(info),
+      mirror,
+      journal: new Journal(mirror, info.id, settings.journalKeys),
+      identity,
+      settings,
+      timing: timingAt(settings.timeScale),
+      processId: this.#processId,
+      log: this.#log.child({ repository: `${info.owner}/${info.name}` }),
+      diagnose: async () => {
+        const { owner, name: repo, installationId } = site.client.info;
+        const { data } = await (await this.#probot.auth()).rest.apps.getRepoInstallation({ owner, repo });
+        const octokit = await this.#probot.auth(installationId);
+        return diagnoseRepository({
+          octokit,
+          repository: { owner, repo },
+          appId: identity.id,
+          permissions: data.permissions,
+        });
+      },
+    };
+    return site;
+  }
+}

@@ -1,0 +1,77 @@
+import { isUtf8 } from 'node:buffer';
+import { readFileSync } from 'node:fs';
+import type { Library } from '../briefs/library.ts';
+import { nextVersion, versionOf } from '../guards/version.ts';
+import type { Job } from '../pipeline/job.ts';
+import { Fact } from '../schema/fact.ts';
+import { PROMPT_OVERRIDES } from '../schema/names.ts';
+import { packagePath } from '../schema/package.ts';
+import { Role } from '../schema/role.ts';
+import type { Pass } from './site.ts';
+import { takenTags } from './workshop/preship.ts';
+
+const CONVENTIONS = ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md'];
+const QUOTED_BYTES = 48 * 1024;
+const QUOTED_SOURCES = 8;
+const RECENT_JOBS = 3;
+
+const ownPrompts = new Map<Role, string>();
+
+function ownPrompt(role: Role): string {
+  const prompt = ownPrompts.get(role) ?? readFileSync(packagePath('agents', `${role}.md`), 'utf8');
+  ownPrompts.set(role, prompt);
+  return prompt;
+}
+
+/** What an order is composed from, beyond the ledger. Prompts and conventions come from the default branch only. */
+export async function libraryFor(pass: Pass, job: Job, role: Role | undefined): Promise<Library> {
+  const { mirror, trunk, settings } = pass;
+  const { start } = job.ledger;
+  const read = async (commit: string, path: string) => mirror.read(commit, path, QUOTED_BYTES);
+  const decode = (bytes: Buffer) => new TextDecoder().decode(bytes);
+
+  const prompts = Role.options.map(async (each) => {
+    const override = await read(trunk, `${PROMPT_OVERRIDES}/${each}.md`);
+    return [each, override ? decode(override) : ownPrompt(each)];
+  });
+  const conventions = CONVENTIONS.map(async (path) => {
+    const bytes = await read(trunk, path);
+    return bytes ? [{ path, text: decode(bytes) }] : [];
+  });
+  const sources = (start?.sources ?? []).map(async (path, index) => {
+    const bytes = start && index < QUOTED_SOURCES ? await read(start.commit, path) : undefined;
+    return { path, text: bytes && bytes.length <= QUOTED_BYTES && isUtf8(bytes) ? decode(bytes) : undefined };
+  });
+  return {
+    prompts: Object.fromEntries(await Promise.all(prompts)) as Library['prompts'],
+    conventions: (await Promise.all(conventions)).flat(),
+    sources: await Promise.all(sources),
+    pendingWork: role === 'planner' ? await pendingWork(pass, job) : [],
+    nextVersion: role === 'doc-writer' ? await plannedVersion(pass, job) : undefined,
+    keyPath: settings.keyPath,
+  };
+}
+
+async function plannedVersion(pass: Pass, { ledger, config }: Job): Promise<string | undefined> {
+  if (!config.ship.version) return undefined;
+  const current = await versionOf(await pass.mirror.snapshot(ledger.base));
+  return nextVersion(current, ledger.plan?.bump ?? 'none', await takenTags(pass));
+}
+
+/** What the builders of recent jobs noticed and left. */
+async function pendingWork({ journal }: Pass, { ledger }: Job): Promise<Library['pendingWork']> {
+  const found: Library['pendingWork'] = [];
+  const others = (await journal.issues()).filter((issue) => issue !== ledger.issue);
+  for (const issue of others.slice(-4 * RECENT_JOBS).toReversed()) {
+    const { facts, integrity } = await journal.read(issue);
+    const produced = facts.flatMap((fact) => {
+      const parsed = Fact.safeParse(fact).data;
+      return parsed?.type === 'produced' && parsed.finished ? [parsed] : [];
+    });
+    const latest = new Map(produced.map(({ task, role, pending }) => [`${task} ${role}`, pending]));
+    const items = [...new Set([...latest.values()].flat())];
+    if (integrity === 'intact' && items.length > 0) found.push({ issue, items });
+    if (found.length === RECENT_JOBS) break;
+  }
+  return found;
+}

@@ -1,0 +1,84 @@
+import { keepingLanded } from '../../pipeline/conclude/documents.ts';
+import { record, type Draft, type Job } from '../../pipeline/job.ts';
+import { planInputs } from '../../pipeline/tasks/plan.ts';
+import { hold, holdsFor, holdWhile, lift } from '../../pipeline/waits.ts';
+import { keyOf } from '../../schema/hash.ts';
+import { LIMITS } from '../../schema/limits.ts';
+import { branchOf, recordsOf, workRefOf } from '../../schema/names.ts';
+import { parsePlanFile } from '../../schema/parse/plan.ts';
+import { parsePrd } from '../../schema/parse/prd.ts';
+import type { Problem } from '../../schema/problem.ts';
+import { describeProblems } from '../configuration.ts';
+import type { Pass } from '../site.ts';
+import { readContracts } from './contracts.ts';
+
+export const branchRefOf = ({ ledger }: Job) => `refs/heads/${branchOf(ledger.issue)}`;
+
+/** A person's push is kept as it is: a head without evidence. */
+export async function observePush(pass: Pass, job: Draft, commit: string): Promise<void> {
+  const { mirror } = pass;
+  const { ledger } = job;
+  const before = ledger.head;
+  const isKnown = (await mirror.fetchCommits(pass.remote, [before.commit])).length === 0;
+  const isWhole = !before.pushed || (isKnown && (await contains(pass, commit, before.commit)));
+
+  record(job, { type: 'moved', by: 'person', commit, code: await mirror.codeOf(commit) });
+  record(job, ...lift(holdsFor(ledger, 'push-refused', ...(isWhole ? [] : ['rewritten' as const]))));
+  if (!isWhole) {
+    const detail = `The branch no longer holds all that was in ${workRefOf(ledger.issue, before.commit)}.`;
+    record(job, ...hold(ledger, { rule: 'rewritten', detail }));
+    return;
+  }
+
+  const changed = isKnown && before.pushed ? await mirror.changedPaths(before.commit, commit) : [];
+  if (changed.some((path) => path.startsWith(`${recordsOf(ledger.issue)}/`))) {
+    const problems = [...(await readPrd(pass, job, commit)), ...(await readPlan(pass, job, commit))];
+    record(job, ...holdWhile(ledger, 'records', problems.length > 0 ? describeProblems(problems) : undefined));
+  }
+}
+
+/** Whether `commit` has all the changes of `other`, by whatever history: a rebase or a squash loses nothing. */
+export async function contains({ mirror }: Pass, commit: string, other: string): Promise<boolean> {
+  if (await mirror.isAncestor(other, commit)) return true;
+  const base = await mirror.mergeBase(commit, other);
+  if (!base) return false;
+  const { tree, conflicts } = await mirror.merge({ ours: commit, theirs: other, base });
+  return conflicts.length === 0 && tree === (await mirror.treeOf(commit));
+}
+
+/** A record that is gone is no edit: the journal has it either way. */
+async function readPrd({ mirror }: Pass, job: Draft, commit: string): Promise<Problem[]> {
+  const { prd, issue } = job.ledger;
+  const path = `${recordsOf(issue)}/prd.md`;
+  const bytes = await mirror.read(commit, path, LIMITS.prdBytes);
+  if (!prd || !bytes) return [];
+  const parsed = parsePrd(path, bytes);
+  if (!parsed.ok) return parsed.problems;
+
+  const text = parsed.value.trim();
+  const written = parsePrd(path, Buffer.from(prd.text));
+  if (written.ok && written.value.trim() === text) return [];
+  record(job, { type: 'prd-drafted', author: 'person', inputs: prd.inputs, title: prd.title, text, answers: [] });
+  return [];
+}
+
+async function readPlan(pass: Pass, job: Draft, commit: string): Promise<Problem[]> {
+  const { ledger } = job;
+  const folder = recordsOf(ledger.issue);
+  const files = await pass.mirror.list(commit, folder);
+  if (!ledger.draft || !files.some((file) => file.startsWith(`${folder}/sprints/`))) return [];
+
+  const { sprints: _, ...drafted } = ledger.draft.plan;
+  const path = files.find((file) => /^plan\.ya?ml$/i.test(file.slice(folder.length + 1)));
+  const bytes = path && (await pass.mirror.read(commit, path, LIMITS.configBytes));
+  const rest = path && bytes ? parsePlanFile(path, bytes) : { ok: true as const, value: drafted };
+  if (!rest.ok) return rest.problems;
+
+  const written = await readContracts(pass, commit, `${folder}/sprints`, rest.value, (plan) =>
+    keepingLanded(ledger, plan),
+  );
+  if (!written.ok) return written.problems;
+  if (keyOf(written.value.plan) === keyOf(ledger.draft.plan)) return [];
+  record(job, { type: 'plan-drafted', author: 'person', inputs: planInputs(ledger), ...written.value, answers: [] });
+  return [];
+}

@@ -1,0 +1,71 @@
+import type { Issue } from '../../github/issues.ts';
+import { obey } from '../../pipeline/commands.ts';
+import { record, type Draft } from '../../pipeline/job.ts';
+import { isWriter, type Person } from '../../pipeline/reviews.ts';
+import { holdsFor, lift } from '../../pipeline/waits.ts';
+import type { Command } from '../../schema/command.ts';
+import type { FactOf } from '../../schema/fact.ts';
+import type { Notice, Refusal } from '../../schema/notice.ts';
+import type { Pass } from '../site.ts';
+import { isStarting, reroute, start } from './intake.ts';
+import { unansweredThreads } from './reviews.ts';
+
+export interface Spoken extends Pick<FactOf<'heard'>, 'source' | 'comment' | 'opening'> {
+  command: Command;
+  person: Person;
+  /** The issue or pull request where it was said. */
+  on?: number;
+  issue?: Issue;
+}
+
+/** Runs a writer's command, once. */
+export async function hear(pass: Pass, job: Draft, spoken: Spoken): Promise<void> {
+  const { source, comment, opening, person, on } = spoken;
+  if (job.ledger.heard.has(source) || !isWriter(person)) return;
+  const notice = await run(pass, job, spoken);
+  record(job, { type: 'heard', source, comment, opening });
+  if (notice) record(job, { type: 'noted', notice, on });
+}
+
+const refusal = (why: Refusal): Notice => ({ about: 'refusal', why });
+
+async function run(pass: Pass, job: Draft, spoken: Spoken): Promise<Notice | undefined> {
+  const { ledger } = job;
+  const { command, person } = spoken;
+  if (command.name === 'help') return { about: 'help' };
+  if (command.name === 'invalid') return { about: 'help', typed: command.typed, nearest: command.nearest };
+  if (holdsFor(ledger, 'journal').length > 0) return accept(job, spoken);
+  if (command.name === 'status') return ledger.start ? { about: 'status' } : refusal('no-job');
+  if (command.name === 'doctor') {
+    const code = await pass.mirror.codeOf(pass.trunk);
+    record(job, { type: 'doctor-called', commit: pass.trunk, code, on: spoken.on ?? ledger.issue });
+    return undefined;
+  }
+
+  const revives = command.name === 'start' || command.name === 'resume';
+  if (revives && ledger.end?.how === 'cancelled') {
+    if (ledger.end.cause !== 'command') return refusal('reopen');
+    record(job, { type: 'revived' });
+    return undefined;
+  }
+  if (isStarting(command)) {
+    if (ledger.end) return refusal('finished');
+    if (ledger.start) return reroute(pass, job, command, person.login);
+    const issue = spoken.issue ?? (await pass.client.issue(ledger.issue));
+    if (!issue || issue.isPull) return refusal('no-job');
+    return issue.state === 'open' ? start(pass, job, issue, command, person.login) : refusal('reopen');
+  }
+
+  const threads = command.name === 'revise' ? await unansweredThreads(pass, job) : [];
+  const news = obey(job, command, person, threads);
+  if (typeof news === 'string') return refusal(news);
+  record(job, ...news);
+  return undefined;
+}
+
+/** While the journal is in doubt nothing in it can be acted on, so an admin's `retry` is the only command. */
+function accept(job: Draft, { command, person }: Spoken): Notice | undefined {
+  if (command.name !== 'retry' || person.permission !== 'admin') return refusal('needs-admin');
+  record(job, { type: 'accepted', by: person.login }, ...lift(holdsFor(job.ledger, 'journal')));
+  return undefined;
+}

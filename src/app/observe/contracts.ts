@@ -1,0 +1,51 @@
+import { planProblems } from '../../guards/plan.ts';
+import type { Contract, Plan } from '../../schema/contract.ts';
+import { LIMITS } from '../../schema/limits.ts';
+import { parseContract } from '../../schema/parse/contract.ts';
+import type { Parsed, Problem } from '../../schema/problem.ts';
+import type { Pass } from '../site.ts';
+
+export const refuse = (file: string, message: string): Parsed<never> => ({ ok: false, problems: [{ file, message }] });
+
+export interface Written {
+  plan: Plan;
+  /** What the files left out, such as "sprint 2: verify". */
+  defaulted: string[];
+}
+
+const inFileOrder = new Intl.Collator('en', { numeric: true }).compare;
+
+/** The plan made by the contracts that people wrote, in one file or in a folder. */
+export async function readContracts(
+  { mirror, config }: Pass,
+  commit: string,
+  path: string,
+  rest: Omit<Plan, 'sprints'>,
+  amend: (plan: Plan) => Plan = (plan) => plan,
+): Promise<Parsed<Written>> {
+  const inFolder = (await mirror.list(commit, path)).filter((file) => /\.ya?ml$/i.test(file)).sort(inFileOrder);
+  const files = inFolder.length > 0 ? inFolder : [path];
+  if (files.length > LIMITS.sprints) return refuse(path, `A plan may have at most ${LIMITS.sprints} sprints.`);
+
+  const sprints: Contract[] = [];
+  const defaulted: string[] = [];
+  const problems: Problem[] = [];
+  for (const file of files) {
+    const bytes = await mirror.read(commit, file, LIMITS.contractBytes);
+    if (!bytes) return refuse(file, 'There is no contract here.');
+    const verify = config.commands.test ?? rest.commands?.test;
+    const parsed = parseContract(file, bytes, { verify, previous: sprints.at(-1)?.sprint });
+    if (!parsed.ok) {
+      problems.push(...parsed.problems);
+      continue;
+    }
+    const { contract } = parsed.value;
+    sprints.push(contract);
+    defaulted.push(...parsed.value.defaulted.map((field) => `sprint ${contract.sprint}: ${field}`));
+  }
+  if (problems.length > 0) return { ok: false, problems };
+
+  const plan = amend({ ...rest, sprints });
+  const faults = planProblems(plan).map((message) => ({ file: path, message }));
+  return faults.length > 0 ? { ok: false, problems: faults } : { ok: true, value: { plan, defaulted } };
+}

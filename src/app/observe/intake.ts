@@ -1,0 +1,104 @@
+import { posix } from 'node:path';
+import type { Issue } from '../../github/issues.ts';
+import { isCode } from '../../guards/paths.ts';
+import { record, type Draft } from '../../pipeline/job.ts';
+import { planInputs } from '../../pipeline/tasks/plan.ts';
+import { prdInputs } from '../../pipeline/tasks/prd.ts';
+import type { Command } from '../../schema/command.ts';
+import type { Plan } from '../../schema/contract.ts';
+import type { Route } from '../../schema/fact.ts';
+import { LIMITS } from '../../schema/limits.ts';
+import type { Notice } from '../../schema/notice.ts';
+import { intakeRoute, namedFiles, visibleText } from '../../schema/parse/issue.ts';
+import { parsePrd } from '../../schema/parse/prd.ts';
+import type { Parsed } from '../../schema/problem.ts';
+import type { Pass } from '../site.ts';
+import { readContracts, refuse, type Written } from './contracts.ts';
+import { keepImages } from './sources.ts';
+
+export type Starting = Extract<Command, { name: 'start' | 'prd' | 'docs' | 'plan' | 'build' | 'eval' }>;
+
+export const isStarting = (command: Command): command is Starting =>
+  ['start', 'prd', 'docs', 'plan', 'build', 'eval'].includes(command.name);
+
+/** Starts a job, or says why not. Nothing is journalled until all that it names has been read. */
+export async function start(pass: Pass, job: Draft, issue: Issue, command: Starting, by: string) {
+  const { mirror, trunk, client } = pass;
+  const title = visibleText(issue.title).trim();
+  const said = 'text' in command ? command.text : '';
+  const body = visibleText(issue.body)
+    .replace(/^\s*\/slipway(\s+(start|prd|docs|plan)\b)?/i, '')
+    .trim();
+  const text = [body, body.includes(said) ? '' : said].filter(Boolean).join('\n\n') || title;
+
+  const material = await readMaterial(pass, command, text);
+  if (!material.ok) return { about: 'problems', problems: material.problems } satisfies Notice;
+
+  const files = [...(await mirror.snapshot(trunk)).files.keys()];
+  const hasCode = files.some((path) => isCode(path) && !path.startsWith('.'));
+  const route = command.name === 'start' ? intakeRoute({ text, hasCode }) : command.name;
+  record(job, {
+    type: 'started',
+    by,
+    title,
+    text,
+    route,
+    chosen: command.name !== 'start',
+    baseBranch: client.info.defaultBranch,
+    commit: trunk,
+    code: await mirror.codeOf(trunk),
+    sources: namedFiles(text, files),
+    images: await keepImages(pass, text),
+  });
+  adopt(job, route, material.value);
+  return undefined;
+}
+
+/** `/slipway prd` and `/slipway plan` override intake's route, until a plan has been approved. */
+export async function reroute(pass: Pass, job: Draft, command: Starting, by: string): Promise<Notice | undefined> {
+  const { start: started, route, plan } = job.ledger;
+  const { name } = command;
+  const isOverride = (name === 'prd' || name === 'plan') && (route === 'prd' || route === 'plan');
+  const isSame = name === route && !('path' in command && command.path);
+  if (!started || !isOverride || isSame || plan) return { about: 'refusal', why: 'already-started' };
+
+  const material = await readMaterial(pass, command, started.text);
+  if (!material.ok) return { about: 'problems', problems: material.problems };
+  record(job, { type: 'rerouted', route: name }, { type: 'reset', by });
+  adopt(job, name, material.value);
+  return undefined;
+}
+
+interface Material {
+  prd: string;
+  written?: Written;
+}
+
+async function readMaterial(pass: Pass, command: Starting, text: string): Promise<Parsed<Material>> {
+  const path = 'path' in command && command.path ? posix.join('/', command.path).replace(/^\/|\/$/g, '') : undefined;
+  const file = command.name === 'plan' ? path : undefined;
+  const bytes = file ? await pass.mirror.read(pass.trunk, file, LIMITS.prdBytes) : Buffer.from(text);
+  const prd = bytes ? parsePrd(file ?? 'the issue', bytes) : refuse(file ?? '', 'There is no such file.');
+  if (!prd.ok) return prd;
+  if (file || path === undefined) return { ok: true, value: { prd: prd.value.trim() } };
+
+  // Contracts that are taken out of a larger plan may need sprints that were built long ago.
+  const standalone = (plan: Plan): Plan => ({
+    ...plan,
+    sprints: plan.sprints.map((contract) => ({
+      ...contract,
+      needs: contract.needs.filter((need) => need >= Math.min(...plan.sprints.map(({ sprint }) => sprint))),
+    })),
+  });
+  const written = await readContracts(pass, pass.trunk, path, { bump: 'minor' }, standalone);
+  return written.ok ? { ok: true, value: { prd: prd.value.trim(), written: written.value } } : written;
+}
+
+function adopt(job: Draft, route: Route, { prd, written }: Material): void {
+  if (route === 'prd') return;
+  const { ledger } = job;
+  const title = ledger.start?.title ?? '';
+  record(job, { type: 'prd-drafted', author: 'issue', inputs: prdInputs(ledger), title, text: prd, answers: [] });
+  if (written)
+    record(job, { type: 'plan-drafted', author: 'issue', inputs: planInputs(ledger), ...written, answers: [] });
+}

@@ -1,0 +1,69 @@
+import type { Run } from '../../github/runs.ts';
+import { record } from '../../pipeline/job.ts';
+import { pullOf } from '../../pipeline/ledger.ts';
+import { isWriter } from '../../pipeline/reviews.ts';
+import { holdsFor, holdWhile } from '../../pipeline/waits.ts';
+import { parseCommand } from '../../schema/parse/command.ts';
+import type { Case } from '../docket.ts';
+import type { Pass } from '../site.ts';
+import { branchRefOf, observePush } from './branch.ts';
+import { hear } from './commands.ts';
+import { observeDrift } from './drift.ts';
+import { observeIntegrity } from './integrity.ts';
+import { personOf } from './person.ts';
+import { askAfterPull, looksMerged, observeIssueState, observePull } from './pull.ts';
+import { observeRuns, stopOrders } from './runs.ts';
+import type { Tidings } from './sort.ts';
+import { observeTriggers } from './triggers.ts';
+
+/** A job concludes nothing from a journal that is in doubt, or under a configuration that cannot be read. */
+export const isSuspended = (pass: Pass, { ledger }: Case) =>
+  pass.configProblems !== undefined || holdsFor(ledger, 'journal').length > 0;
+
+/** Turns what has happened to one job, on GitHub and in git, into facts. */
+export async function observe(pass: Pass, job: Case, tidings: Tidings | undefined, runs: Run[] | undefined) {
+  const { ledger } = job;
+  const isLive = () => ledger.start !== undefined && !ledger.end;
+  await observeIntegrity(pass, job);
+  const isTrusted = holdsFor(ledger, 'journal').length === 0;
+
+  if (tidings?.issue?.state === 'open' && isTrusted) {
+    await observeTriggers(pass, job, tidings.issue, tidings.isJustOpened ?? false);
+  }
+  if (!isSuspended(pass, job)) {
+    if (isLive()) await observeBranch(pass, job);
+    if (tidings?.pull && pullOf(ledger)?.id === tidings.pull.number) await observePull(pass, job, tidings.pull);
+    if (tidings?.issue) await observeIssueState(pass, job, tidings.issue);
+  }
+  for (const comment of tidings?.commands ?? []) {
+    const source = `comment:${comment.id}`;
+    if (ledger.heard.has(source)) continue;
+    const person = await personOf(pass, comment.user);
+    const command = isWriter(person) && parseCommand(comment.body);
+    if (command) await hear(pass, job, { source, comment: comment.id, command, person, on: comment.issue });
+  }
+
+  if (isLive()) record(job, ...holdWhile(ledger, 'config', pass.configProblems));
+  if (isSuspended(pass, job)) return;
+  if (runs) await observeRuns(pass, job, runs);
+  if (ledger.end) await stopOrders(pass, job);
+  else if (isLive() && !pass.unsettled.has(ledger.issue)) {
+    // A job that has just started, or come back, may find its branch changed.
+    await observeBranch(pass, job);
+    await observeDrift(pass, job);
+  }
+}
+
+async function observeBranch(pass: Pass, job: Case): Promise<void> {
+  const { ledger } = job;
+  const commit = pass.refs.get(branchRefOf(job));
+  if (ledger.route === 'eval') return;
+  if (commit && commit !== ledger.head.commit) await observePush(pass, job, commit);
+  if (!pullOf(ledger)) return;
+
+  // Deleting the branch closes its pull request, and so does merging. The API may say so later than git does.
+  const hasTrunkMoved = job.compared !== `${pass.trunk} ${ledger.head.commit}`;
+  if (commit && !(hasTrunkMoved && (await looksMerged(pass, job)))) return;
+  await askAfterPull(pass, job);
+  if (!ledger.end) pass.unsettled.add(ledger.issue);
+}

@@ -1,0 +1,63 @@
+import type { Issue } from '../../github/issues.ts';
+import type { Pull } from '../../github/pulls.ts';
+import { record, type Draft } from '../../pipeline/job.ts';
+import { pullOf } from '../../pipeline/ledger.ts';
+import { weighMerge } from '../../pipeline/reviews.ts';
+import type { Pass } from '../site.ts';
+import { contains } from './branch.ts';
+import { personOf } from './person.ts';
+import { observeReviews } from './reviews.ts';
+
+/** Follows the job's pull request: its reviews, then whether it was merged, closed or reopened. */
+export async function observePull(pass: Pass, job: Draft, pull: Pull): Promise<void> {
+  const { ledger } = job;
+  const { end } = ledger;
+  if (end && end.how !== 'cancelled') return;
+  if (pull.state === 'open' && end?.cause === 'pull-closed') record(job, { type: 'revived' });
+
+  if (pull.merged) await followMergedHead(pass, job, pull.headSha);
+  if (!ledger.end) await observeReviews(pass, job, pull.number);
+
+  if (pull.merged) {
+    const { mergedBy, mergeCommit } = pull.mergedBy ? pull : await pass.client.pull(pull.number);
+    if (mergeCommit) record(job, ...weighMerge(job, mergedBy && (await personOf(pass, mergedBy)), mergeCommit));
+    else pass.unsettled.add(ledger.issue);
+  } else if (pull.state === 'closed' && !ledger.end) {
+    record(job, { type: 'ended', how: 'cancelled', cause: 'pull-closed' });
+  }
+}
+
+/** What counts is the head that was merged, which may not be the last one seen. */
+async function followMergedHead({ mirror, remote }: Pass, job: Draft, commit: string): Promise<void> {
+  const { head } = job.ledger;
+  if (commit === head.commit) return;
+  const isLost = (await mirror.fetchCommits(remote, [commit])).length > 0;
+  const code = isLost ? commit : await mirror.codeOf(commit);
+  if (code !== head.code) record(job, { type: 'moved', by: 'person', commit, code });
+}
+
+export async function observeIssueState(pass: Pass, job: Draft, issue: Issue | undefined): Promise<void> {
+  const { ledger } = job;
+  if (issue?.state === 'open' && ledger.end?.cause === 'issue-closed') record(job, { type: 'revived' });
+  if (issue?.state === 'open' || !ledger.start || ledger.end) return;
+
+  // Merging closes the issue too, and that may be the first that is heard of it.
+  await askAfterPull(pass, job);
+  if (ledger.end || pass.unsettled.has(ledger.issue)) return;
+  record(job, { type: 'ended', how: 'cancelled', cause: 'issue-closed' });
+}
+
+/** Reads the pull request itself. If git says it was merged and the API does not yet, the job waits for the API. */
+export async function askAfterPull(pass: Pass, job: Draft): Promise<void> {
+  const { ledger } = job;
+  const number = pullOf(ledger)?.id;
+  if (!number) return;
+  await observePull(pass, job, await pass.client.pull(number));
+  if (!ledger.end && (await looksMerged(pass, job))) pass.unsettled.add(ledger.issue);
+}
+
+export async function looksMerged(pass: Pass, { ledger }: Draft): Promise<boolean> {
+  if (pass.trunk === ledger.base || !ledger.head.pushed) return false;
+  const isEmpty = !ledger.head.hasRecords && ledger.head.code === (await pass.mirror.codeOf(ledger.base));
+  return !isEmpty && contains(pass, pass.trunk, ledger.head.commit);
+}

@@ -1,0 +1,114 @@
+import { z } from 'zod';
+import { importWork } from '../../git/bundle.ts';
+import type { Run } from '../../github/runs.ts';
+import { isProtected } from '../../guards/paths.ts';
+import { findSecrets } from '../../guards/secrets.ts';
+import { conclude } from '../../pipeline/conclude/conclude.ts';
+import type { Delivery } from '../../pipeline/conclude/delivery.ts';
+import { record, type Draft } from '../../pipeline/job.ts';
+import type { OrderState } from '../../pipeline/ledger.ts';
+import { sha256 } from '../../schema/hash.ts';
+import { artifactNameOf, journalPaths, RECORDS_ROOT, WORKFLOW_FILE } from '../../schema/names.ts';
+import { Order } from '../../schema/order.ts';
+import { BUNDLE_FILE, Result, RESULT_FILE, type Ending } from '../../schema/result.ts';
+import { writesFiles } from '../../schema/role.ts';
+import { workMessage } from '../../views/commits.ts';
+import type { Pass } from '../site.ts';
+import { ageOf } from '../timing.ts';
+import { reportDoctor } from './doctor.ts';
+
+const PATCH_CHARACTERS = 20_000;
+
+type Received = Pick<Delivery, 'result' | 'work' | 'finishedAt' | 'artifact'>;
+
+export const failure = (order: OrderState, ending: Ending, detail: string, costUsd: number | null): Result =>
+  Result.parse({ order: order.id, ending, detail: detail.slice(0, 4000), costUsd });
+
+/** Takes in the result of a run that is over. Everything in it is untrusted. */
+export async function collect(pass: Pass, job: Draft, order: OrderState, run: Run): Promise<void> {
+  const { client, timing, now } = pass;
+  const finishedAt = run.updatedAt;
+  const fail = (ending: Ending, detail: string, costUsd: number | null = null) =>
+    deliver(pass, job, order, { result: failure(order, ending, detail, costUsd), finishedAt });
+  if (!isOurs(pass, job, run)) return fail('lost', `Run ${run.id} is not Slipway's workflow on the default branch.`);
+
+  const artifact = await client.artifact(run.id, artifactNameOf(order.id));
+  if (!artifact.ok) {
+    if (artifact.reason === 'oversized') return fail('oversized', 'The result is over the limit of 100 MB.');
+    if (artifact.reason !== 'expired' && run.conclusion === 'success' && ageOf(finishedAt, now) < timing.readLag)
+      return;
+    const hasStarted = await client.runStarted(run.id);
+    const ending = order.stoppingSince && !job.ledger.end && hasStarted ? 'timeout' : 'lost';
+    const what = hasStarted ? `its result is ${artifact.reason}` : 'it never started';
+    return fail(
+      ending,
+      `The run ended as ${run.conclusion ?? 're-run'}, and ${what}: ${run.url}`,
+      hasStarted ? null : 0,
+    );
+  }
+
+  const result = readResult(artifact.files.get(RESULT_FILE), order.id);
+  if (typeof result === 'string') return fail('lost', result);
+  // Cancelled by someone else, or with its job: that is not the agent's doing.
+  const wasInterrupted = result.ending === 'timeout' && run.conclusion === 'cancelled' && !isTimedOut(job, order);
+  if (wasInterrupted) result.ending = 'lost';
+
+  const bundle = order.role && writesFiles(order.role) ? artifact.files.get(BUNDLE_FILE) : undefined;
+  const taken = bundle && (await takeWork(pass, order, bundle, result));
+  await deliver(pass, job, order, { result, ...taken, finishedAt, artifact: artifact.id });
+}
+
+const isTimedOut = ({ ledger }: Draft, { stoppingSince, runningSince, timeoutMinutes }: OrderState) =>
+  !ledger.end &&
+  stoppingSince !== undefined &&
+  ageOf(runningSince ?? stoppingSince, new Date(stoppingSince)) > timeoutMinutes * 60_000;
+
+const isOurs = ({ client, identity }: Pass, { ledger }: Draft, run: Run) =>
+  run.path === `.github/workflows/${WORKFLOW_FILE}` &&
+  run.event === 'workflow_dispatch' &&
+  run.actor.login === identity.login &&
+  [client.info.defaultBranch, ledger.start?.baseBranch].includes(run.headBranch);
+
+function readResult(bytes: Uint8Array | undefined, order: string): Result | string {
+  try {
+    const result = Result.parse(JSON.parse(new TextDecoder().decode(bytes)));
+    return result.order === order ? result : `The result is that of order ${result.order}.`;
+  } catch (error) {
+    return `The result cannot be read: ${error instanceof z.ZodError ? z.prettifyError(error) : String(error)}`;
+  }
+}
+
+/** Slipway's own commit of the files in a bundle, without protected paths. */
+async function takeWork({ mirror }: Pass, order: OrderState, bundle: Uint8Array, result: Result) {
+  const parent = order.from.commit;
+  const imported = await importWork(mirror, bundle, parent);
+  if (!imported.ok) return { result: { ...result, ending: 'malformed' as const, detail: imported.detail } };
+
+  const { commit: theirs } = imported;
+  const secrets = await findSecrets(await mirror.changes(parent, theirs));
+  if (secrets.length > 0) return { result: { ...result, secrets } };
+
+  const dropped = (await mirror.changedPaths(parent, theirs)).filter(isProtected);
+  const tree = await mirror.restore(theirs, parent, dropped);
+  const commit = await mirror.commit({ tree, parents: [parent], message: workMessage(order) });
+  const paths = dropped.filter((path) => !path.toLowerCase().split('/').includes(RECORDS_ROOT));
+  if (paths.length === 0) return { work: { commit } };
+  const patch = await mirror.patch(parent, theirs, paths);
+  return { work: { commit, dropped: { paths, patch: patch.length > PATCH_CHARACTERS ? '' : patch } } };
+}
+
+export async function deliver(pass: Pass, job: Draft, ticket: OrderState, received: Received): Promise<void> {
+  const { mirror, journal, log } = pass;
+  const file = journal.tip && (await mirror.read(journal.tip, journalPaths.order(ticket.id)));
+  // The facts are signed and the order file is not, so the ticket vouches for it.
+  const order = file && sha256(file) === ticket.hash ? Order.parse(JSON.parse(file.toString())) : undefined;
+  const tampered = {
+    result: failure(ticket, 'lost', 'The order was changed in the journal.', received.result.costUsd),
+  };
+  record(
+    job,
+    ...conclude(job, { ticket, order: order ?? { checks: [], resumes: [] }, ...(order ? received : tampered) }),
+  );
+  log.info({ job: job.ledger.issue, order: ticket.id, ending: ticket.closed?.ending }, 'Order closed');
+  if (ticket.task === 'doctor') await reportDoctor(pass, job, ticket, received.result);
+}

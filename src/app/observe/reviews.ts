@@ -1,0 +1,91 @@
+import type { Review } from '../../github/reviews.ts';
+import { revise, type Remark } from '../../pipeline/feedback.ts';
+import { openGate } from '../../pipeline/gates.ts';
+import { record, type Draft } from '../../pipeline/job.ts';
+import { isOpen, pullOf, waitsOf } from '../../pipeline/ledger.ts';
+import { isHeard, weighApproval } from '../../pipeline/reviews.ts';
+import { recordsOf } from '../../schema/names.ts';
+import { visibleText } from '../../schema/parse/issue.ts';
+import type { Gate } from '../../schema/role.ts';
+import type { Pass } from '../site.ts';
+import { personOf } from './person.ts';
+
+export const sourceOf = ({ id }: Review) => `review:${id}`;
+
+/** Weighs each review once, when it is first seen: GitHub may move an approval to another commit later. */
+export async function observeReviews(pass: Pass, job: Draft, pull: number): Promise<void> {
+  const { ledger, config } = job;
+  const reviews = (await pass.client.reviews(pull)).filter(
+    (review) => !review.user.isBot && !ledger.heard.has(sourceOf(review)),
+  );
+
+  let isContested = false;
+  for (const review of reviews.filter(({ state }) => state === 'CHANGES_REQUESTED')) {
+    const person = await personOf(pass, review.user);
+    record(job, { type: 'heard', source: sourceOf(review) });
+    if (!isHeard(config, person)) continue;
+    isContested = true;
+    const text = visibleText(review.body).trim();
+    const remarks = [...(text ? [{ text }] : []), ...(await unansweredThreads(pass, job))];
+    record(job, revise(job, person.login, remarks.length > 0 ? remarks : [{ text: 'Changes were requested.' }]));
+  }
+
+  for (const review of reviews.filter(({ state }) => state === 'APPROVED')) {
+    // Whether it came after the gate opened cannot be told until the opening is journalled.
+    if (waitsOf(ledger, 'gate').length > 0 && !openGate(ledger)) {
+      pass.unsettled.add(ledger.issue);
+      return;
+    }
+    const gate = openGate(ledger);
+    const person = await personOf(pass, review.user);
+    record(job, { type: 'heard', source: sourceOf(review) });
+    if (!isHeard(config, person)) continue;
+    const inline = await pass.client.reviewComments(pull, review.id);
+    const remarks = [review.body, ...inline.map(({ path, body }) => `${path}: ${body}`)];
+    const news = weighApproval(job, {
+      id: review.id,
+      person,
+      submittedAt: review.submittedAt,
+      sawContent: gate !== undefined && (await holdsContent(pass, job, gate.gate, [gate.commit, review.commit])),
+      isContested,
+      remarks: remarks.map((remark) => visibleText(remark).trim()).filter(Boolean),
+    });
+    record(job, ...news);
+  }
+}
+
+/** Whether the commits hold, for this gate, exactly what the head holds. */
+async function holdsContent(pass: Pass, { ledger }: Draft, gate: Gate, [opened, reviewed]: [string, string?]) {
+  const { mirror, remote } = pass;
+  if (!reviewed || (await mirror.fetchCommits(remote, [opened, reviewed])).length > 0) return false;
+  const documents = gate === 'prd' ? ['prd.md'] : ['prd.md', 'plan.yaml', 'sprints'];
+  const paths = documents.map((name) => `${recordsOf(ledger.issue)}/${name}`);
+  const contentOf = async (commit: string) =>
+    gate === 'ship' ? mirror.codeOf(commit) : (await mirror.idsOf(commit, paths)).join();
+
+  const [atOpening, atReview, atHead] = await Promise.all([opened, reviewed, ledger.head.commit].map(contentOf));
+  // A person may have reformatted a document since, which changes its bytes and not what it says.
+  return atReview === atOpening || atReview === atHead;
+}
+
+/** The unresolved threads in which a writer or sign-off person has had the last word. */
+export async function unansweredThreads(pass: Pass, { ledger, config }: Draft): Promise<Remark[]> {
+  const pull = pullOf(ledger)?.id;
+  const carried = new Set([...ledger.findings.values()].filter(isOpen).map(({ thread }) => thread));
+  const remarks: Remark[] = [];
+  for (const { comments } of pull ? await pass.client.unresolvedThreads(pull) : []) {
+    const [first] = comments;
+    if (!first || carried.has(first.id)) continue;
+    const lines: string[] = [];
+    let isAnswered = false;
+    for (const { user, body } of comments) {
+      const isOurs = user.login === pass.identity.login;
+      if (!isOurs && !isHeard(config, await personOf(pass, user))) continue;
+      isAnswered = isOurs;
+      lines.push(`${lines.length > 0 ? `${user.login}: ` : ''}${visibleText(body).trim()}`);
+    }
+    if (lines.length === 0 || isAnswered) continue;
+    remarks.push({ text: lines.join('\n\n'), file: first.path, line: first.line, thread: first.id });
+  }
+  return remarks;
+}

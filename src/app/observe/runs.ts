@@ -1,0 +1,65 @@
+import type { Run } from '../../github/runs.ts';
+import { record, type Draft } from '../../pipeline/job.ts';
+import type { OrderState } from '../../pipeline/ledger.ts';
+import type { Pass } from '../site.ts';
+import { ageOf } from '../timing.ts';
+import { collect, deliver, failure } from './results.ts';
+
+const CLOCK_SKEW_MS = 5 * 60_000;
+
+/** Runs are looked for from a little before the order, since GitHub's clock is not ours. */
+export const earliestRunOf = ({ at }: OrderState) => new Date(Date.parse(at) - CLOCK_SKEW_MS);
+
+export async function listRuns({ client, docket }: Pass): Promise<Run[]> {
+  const bound = docket.all.flatMap(({ ledger }) => [...ledger.open.values()].filter(({ binding }) => binding));
+  const [oldest] = bound.toSorted((a, b) => a.at.localeCompare(b.at));
+  return oldest ? client.runs(earliestRunOf(oldest)) : [];
+}
+
+/** The watchdog. An order is closed only once its run is known to be over. */
+export async function observeRuns(pass: Pass, job: Draft, runs: Run[]): Promise<void> {
+  const { client, timing, now } = pass;
+  for (const order of [...job.ledger.open.values()]) {
+    const { binding } = order;
+    if (!binding) continue;
+    const listed = runs.find(({ id }) => id === binding.run);
+    if (!listed && ageOf(binding.at, now) < timing.readLag) continue;
+
+    const run = listed ?? (await client.run(binding.run));
+    if (!run) await deliver(pass, job, order, { result: failure(order, 'lost', 'The run was deleted.', null) });
+    // A re-run means that the bound attempt is over. The re-run itself does nothing.
+    else if (run.status === 'completed' || run.attempt > binding.attempt) await collect(pass, job, order, run);
+    else await watch(pass, job, order, run);
+  }
+}
+
+async function watch({ client, timing, now }: Pass, job: Draft, order: OrderState, run: Run): Promise<void> {
+  const { id, at, runningSince, stoppingSince, timeoutMinutes } = order;
+  if (stoppingSince) {
+    if (ageOf(stoppingSince, now) > timing.cancelGrace) await client.cancelRun(run.id, true);
+  } else if (runningSince) {
+    const isOverdue = ageOf(runningSince, now) > timeoutMinutes * 60_000 + timing.timeoutGrace;
+    if (isOverdue) record(job, { type: 'stopping', order: id });
+  } else if (run.status === 'in_progress') {
+    // Most orders are over before this is worth a push.
+    if (ageOf(at, now) > timing.noteRunning) record(job, { type: 'running', order: id });
+  } else if (ageOf(at, now) > timing.queued && !hasAskedAfterRunner(job)) {
+    record(job, { type: 'noted', notice: { about: 'runner-offline', order: id } });
+  }
+}
+
+/** Asked once per outage: not again until some order has run. */
+function hasAskedAfterRunner({ ledger }: Draft): boolean {
+  const asked = ledger.notices.findLast(({ notice }) => notice.about === 'runner-offline');
+  const hasRunSince = ({ closed }: OrderState) => closed?.seconds !== undefined && closed.at > (asked?.at ?? '');
+  return asked !== undefined && ![...ledger.orders.values()].some(hasRunSince);
+}
+
+/** A finished job stops its orders. Their cost is still counted when they end. */
+export async function stopOrders(pass: Pass, job: Draft): Promise<void> {
+  for (const order of [...job.ledger.open.values()]) {
+    if (order.task === 'doctor' || order.stoppingSince) continue;
+    if (order.binding) record(job, { type: 'stopping', order: order.id });
+    else await deliver(pass, job, order, { result: failure(order, 'lost', 'The job ended first.', 0) });
+  }
+}

@@ -1,0 +1,62 @@
+import type { Comment, Issue } from '../../github/issues.ts';
+import type { Pull } from '../../github/pulls.ts';
+import { pullOf } from '../../pipeline/ledger.ts';
+import { keyOf } from '../../schema/hash.ts';
+import { mayHoldCommand } from '../../schema/parse/command.ts';
+import type { Pass } from '../site.ts';
+import { issueOfPull, type Listener, type Talk } from './talk.ts';
+import { isLabelled } from './triggers.ts';
+
+/** All that was heard about one job. */
+export interface Tidings {
+  issue?: Issue;
+  isJustOpened?: boolean;
+  pull?: Pull;
+  /** Comments that may hold a command. They are not parsed until their author is known to be a writer. */
+  commands: Comment[];
+}
+
+/** Sorts talk by job, leaving out what cannot matter, so that finished jobs are not even loaded. */
+export async function sortByJob(pass: Pass, talk: Talk, listener: Listener): Promise<Map<number, Tidings>> {
+  const { docket } = pass;
+  const byJob = new Map<number, Tidings>();
+  const tidingsOf = (issue: number) =>
+    byJob.get(issue) ?? byJob.set(issue, { commands: [] }).get(issue) ?? { commands: [] };
+
+  for (const issue of talk.issues) {
+    const { number, state, createdAt, updatedAt } = issue;
+    const isJustOpened = listener.isNew(`opened:${number}`, updatedAt) && createdAt >= talk.since;
+    const hasChanged = listener.isNew(`issue:${keyOf(number, state, isLabelled(issue), updatedAt)}`, updatedAt);
+    if (docket.loaded(number) || (state === 'open' && hasChanged))
+      Object.assign(tidingsOf(number), { issue, isJustOpened });
+  }
+
+  for (const pull of talk.pulls.toReversed()) {
+    const issue = issueOfPull(pull);
+    const hasChanged = listener.isNew(
+      `pull:${keyOf(pull.number, pull.state, pull.merged, pull.updatedAt)}`,
+      pull.updatedAt,
+    );
+    const job = issue === undefined ? undefined : docket.loaded(issue);
+    const isOurs = job ? pullOf(job.ledger)?.id === pull.number : hasChanged && pull.user.login === pass.identity.login;
+    if (issue && isOurs) tidingsOf(issue).pull = pull;
+  }
+
+  for (const comment of talk.comments) {
+    const { id, user, body, createdAt, updatedAt } = comment;
+    const isFirstSight = listener.isNew(`comment:${id}`, updatedAt);
+    if (!isFirstSight || user.isBot || createdAt !== updatedAt || !mayHoldCommand(body)) continue;
+    tidingsOf(await jobOf(pass, talk, comment.issue)).commands.push(comment);
+  }
+  return byJob;
+}
+
+/** A comment on a job's pull request is about the job's issue. */
+async function jobOf({ client, docket }: Pass, talk: Talk, number: number): Promise<number> {
+  const open = docket.all.find(({ ledger }) => ledger.issue === number || pullOf(ledger)?.id === number);
+  if (open) return open.ledger.issue;
+  if (talk.issues.some((issue) => issue.number === number)) return number;
+  const listed = talk.pulls.find((pull) => pull.number === number);
+  const pull = listed ?? ((await client.issue(number))?.isPull ? await client.pull(number) : undefined);
+  return (pull && issueOfPull(pull)) ?? number;
+}

@@ -1,0 +1,75 @@
+import type { Comment, Issue } from '../../github/issues.ts';
+import type { Pull } from '../../github/pulls.ts';
+import { BRANCH_PREFIX, LABEL } from '../../schema/names.ts';
+import type { Pass } from '../site.ts';
+
+/** Reads trail writes, and clocks differ, so every look goes back this much further than the last. */
+const OVERLAP_MS = 10 * 60_000;
+
+/** What people have done lately. Three conditional requests, which cost nothing while nothing happens. */
+export interface Talk {
+  since: string;
+  issues: Issue[];
+  pulls: Pull[];
+  /** Oldest first. */
+  comments: Comment[];
+}
+
+export const issueOfBranch = (branch: string) =>
+  branch.startsWith(BRANCH_PREFIX) ? Number(branch.slice(BRANCH_PREFIX.length)) || undefined : undefined;
+
+export const issueOfPull = ({ headRef, isFork }: Pull) => (isFork ? undefined : issueOfBranch(headRef));
+
+/** Remembers how far a repository has been read. It is only a cache: the journal's age gives the same after a restart. */
+export class Listener {
+  #cursor?: number;
+  /** Things already looked at, with when each last changed. A command that an edit adds to one does nothing. */
+  #seen = new Map<string, string>();
+  #seeing = new Map<string, string>();
+
+  /** `thorough` also reads what has not changed lately, in case anything slipped past. */
+  async listen(pass: Pass, thorough: boolean): Promise<Talk> {
+    const { client, journal, now } = pass;
+    this.#cursor ??= ((await journal.committedAt()) ?? now).getTime();
+    this.#seeing = new Map();
+    const since = new Date(this.#cursor - OVERLAP_MS).toISOString();
+    const [issues, pulls, comments, labelled, open] = await Promise.all([
+      client.issuesSince(since),
+      client.pullsSince(since),
+      client.commentsSince(since),
+      thorough ? client.labelledIssues(LABEL) : [],
+      thorough ? client.openPulls() : [],
+    ]);
+    return {
+      since,
+      issues: this.#current('issue', [...labelled, ...issues]).filter(({ isPull }) => !isPull),
+      pulls: this.#current('pull', [...open, ...pulls]),
+      comments: comments.toSorted((a, b) => a.id - b.id),
+    };
+  }
+
+  /** Whether this is the first look at something. It counts once the pass is saved. */
+  isNew(key: string, changedAt: string): boolean {
+    this.#seeing.set(key, changedAt);
+    return !this.#seen.has(key);
+  }
+
+  /** Called when all that was heard is in the journal. */
+  commit({ now }: Pass): void {
+    this.#cursor = now.getTime();
+    const horizon = new Date(this.#cursor - 2 * OVERLAP_MS).toISOString();
+    this.#seen = new Map(
+      [...this.#seen, ...this.#seeing].filter(([key, at]) => at >= horizon || this.#seeing.has(key)),
+    );
+  }
+
+  /** Drops duplicates, and stale reads of what has been seen in a later state. */
+  #current<T extends { number: number; updatedAt: string }>(kind: string, items: T[]): T[] {
+    return [...new Map(items.map((item) => [item.number, item])).values()].filter(({ number, updatedAt }) => {
+      const key = `${kind}:${number}`;
+      if (updatedAt < (this.#seen.get(key) ?? '')) return false;
+      this.#seeing.set(key, updatedAt);
+      return true;
+    });
+  }
+}

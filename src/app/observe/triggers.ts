@@ -1,0 +1,40 @@
+import { git } from '../../git/git.ts';
+import type { Issue } from '../../github/issues.ts';
+import type { Draft } from '../../pipeline/job.ts';
+import { isWriter } from '../../pipeline/reviews.ts';
+import { LABEL } from '../../schema/names.ts';
+import { mayHoldCommand, parseCommand } from '../../schema/parse/command.ts';
+import { readConfiguration } from '../configuration.ts';
+import type { Pass } from '../site.ts';
+import { hear } from './commands.ts';
+import { isStarting } from './intake.ts';
+import { personOf } from './person.ts';
+
+const START = { name: 'start', text: '' } as const;
+
+export const isLabelled = ({ labels }: Issue) => labels.some((label) => label.toLowerCase() === LABEL);
+
+/** Starts a job for an issue that asks for one: by a command in its body, by `trigger: all`, or by its label. */
+export async function observeTriggers(pass: Pass, job: Draft, issue: Issue, isJustOpened: boolean): Promise<void> {
+  const { ledger } = job;
+  const isUnasked = () => !ledger.start && !ledger.heard.has('opening');
+  if (isJustOpened && isUnasked() && (mayHoldCommand(issue.body) || pass.config.trigger === 'all')) {
+    const person = await personOf(pass, issue.user);
+    const written = isWriter(person) ? parseCommand(issue.body) : undefined;
+    const opening = written && (isStarting(written) || written.name === 'invalid');
+    const command = opening ? written : (await startsEveryIssue(pass, issue)) && START;
+    if (command) await hear(pass, job, { command, person, issue, source: 'opening', opening });
+  }
+  if (isLabelled(issue) && isUnasked() && !ledger.heard.has('label')) {
+    const labeller = await pass.client.labeller(issue.number, LABEL);
+    if (!labeller) pass.unsettled.add(issue.number);
+    else await hear(pass, job, { command: START, person: await personOf(pass, labeller), issue, source: 'label' });
+  }
+}
+
+/** Issues opened before `trigger: all` was set are not swept up by it. */
+async function startsEveryIssue({ mirror, trunk, config }: Pass, { createdAt }: Issue): Promise<boolean> {
+  if (config.trigger !== 'all') return false;
+  const then = await git(['rev-list', '-1', '--first-parent', `--before=${createdAt}`, trunk], { cwd: mirror.dir });
+  return then.text() !== '' && (await readConfiguration(mirror, then.text())).config.trigger === 'all';
+}

@@ -1,0 +1,112 @@
+import type { Pull } from '../../github/pulls.ts';
+import { pullOf, waitsOf } from '../../pipeline/ledger.ts';
+import { holdsFor } from '../../pipeline/waits.ts';
+import type { CheckRun } from '../../schema/check-run.ts';
+import { keyOf } from '../../schema/hash.ts';
+import { pullBody, pullTitle } from '../../views/pull.ts';
+import { requiredCheck } from '../../views/required-check.ts';
+import type { Scene } from '../../views/scene.ts';
+import { externalIdOf, requiredCheckOn } from '../observe/integrity.ts';
+import type { Site } from '../site.ts';
+
+/** What the pull request and its required check should show. */
+export interface Picture {
+  seq: number;
+  head: string;
+  check: CheckRun;
+  pull?: { number: number; nodeId: string; title: string; body: string; draft: boolean | undefined };
+}
+
+export function pictureOf(scene: Scene, branch: string | undefined): Picture | undefined {
+  const { ledger, outlook } = scene;
+  const isDoubted = holdsFor(ledger, 'journal').length > 0;
+  const head = isDoubted ? branch : ledger.head.pushed ? ledger.head.commit : undefined;
+  if (!head) return undefined;
+
+  const check = { ...requiredCheck(scene), externalId: externalIdOf(ledger.issue, ledger.seq) };
+  // A forged journal can claim anything, even that the job has shipped.
+  if (isDoubted) check.conclusion = 'action_required';
+  const { id: number, nodeId } = pullOf(ledger) ?? {};
+  if (!number || !nodeId || isDoubted) return { seq: ledger.seq, head, check };
+
+  const isReady = outlook.done.has('ship') || waitsOf(ledger, 'gate').some(({ gate }) => gate === 'ship');
+  const pull = {
+    number,
+    nodeId,
+    title: pullTitle(scene),
+    body: pullBody(scene),
+    draft: ledger.end ? undefined : !isReady,
+  };
+  return { seq: ledger.seq, head, check, pull };
+}
+
+const lookOf = ({ conclusion, title, summary }: Pick<CheckRun, 'title' | 'summary'> & { conclusion?: string }) =>
+  keyOf(conclusion, title, summary);
+
+/** Sends a picture where it differs from what GitHub shows. What it remembers of that is only a cache. */
+export class Dashboard {
+  #check?: { head: string; id: number; look: string; isComplete: boolean };
+  #text?: string;
+  #draft?: boolean;
+  /** Whether the last check sent was a success. */
+  isGreen = false;
+
+  /** A person's edit to the body, a ticked box included, is undone by the next drawing. */
+  saw({ title, body }: Pull): void {
+    this.#text = keyOf(title, body.trim());
+  }
+
+  shows({ head, check, pull }: Picture): boolean {
+    const showsCheck = this.#check?.head === head && this.#check.look === lookOf(check);
+    return showsCheck && (!pull || (this.#text === textOf(pull) && (pull.draft ?? this.#draft) === this.#draft));
+  }
+
+  /** The check goes first: it is what lets a merge through. */
+  async draw(site: Site, { head, check, pull }: Picture): Promise<void> {
+    const { client } = site;
+    await this.#drawCheck(site, head, check);
+    if (!pull) return;
+
+    if (this.#text === undefined || this.#draft === undefined) {
+      const shown = await client.pull(pull.number);
+      this.saw(shown);
+      this.#draft = shown.draft;
+    }
+    if (this.#text !== textOf(pull)) {
+      this.#text = undefined;
+      await client.updatePull(pull.number, { title: pull.title, body: pull.body });
+      this.#text = textOf(pull);
+    }
+    if (pull.draft !== undefined && pull.draft !== this.#draft) {
+      this.#draft = undefined;
+      await client.setDraft(pull.nodeId, pull.draft);
+      this.#draft = pull.draft;
+    }
+  }
+
+  async #drawCheck(site: Site, head: string, check: CheckRun): Promise<void> {
+    const look = lookOf(check);
+    let shown = this.#check;
+    if (!shown) {
+      const found = await requiredCheckOn(site, head);
+      const isLonger = Number(found?.externalId?.split('/')[1]) > Number(check.externalId?.split('/')[1]);
+      shown = found && {
+        head,
+        id: found.id,
+        look: isLonger ? '' : lookOf(found),
+        isComplete: found.status === 'completed',
+      };
+    }
+    if (shown?.head !== head || shown.look !== look) {
+      // Forgotten first: if the write fails, what GitHub shows is unknown.
+      this.#check = undefined;
+      const open = shown?.head === head && !shown.isComplete ? shown.id : undefined;
+      const { id } = await (open ? site.client.updateCheck(open, check) : site.client.createCheck(head, check));
+      shown = { head, id, look, isComplete: check.conclusion !== undefined };
+    }
+    this.#check = shown;
+    this.isGreen = check.conclusion === 'success';
+  }
+}
+
+const textOf = ({ title, body }: { title: string; body: string }) => keyOf(title, body.trim());

@@ -1,0 +1,50 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Run } from '../../github/runs.ts';
+import { record } from '../../pipeline/job.ts';
+import type { OrderState } from '../../pipeline/ledger.ts';
+import { runNameOf, WORKFLOW_FILE } from '../../schema/names.ts';
+import { deliver, failure } from '../observe/results.ts';
+import { earliestRunOf } from '../observe/runs.ts';
+import type { Letter, Site } from '../site.ts';
+import type { Errand } from './errand.ts';
+
+const LOOKS = 4;
+
+/** Dispatch is at-least-once. The binding picks one run, and any other stands down before it spends. */
+export function dispatch({ client, identity, timing }: Site, order: OrderState): Errand {
+  const { id, hash } = order;
+  const bind =
+    (run: number, attempt = 1): Letter['deliver'] =>
+    (_pass, job) => {
+      const open = job.ledger.open.get(id);
+      const url = `${client.info.url}/actions/runs/${run}`;
+      if (open && !open.binding) record(job, { type: 'bound', order: id, run, attempt, url });
+    };
+  const isWaiting = (run: Run) =>
+    run.title === runNameOf(id) && run.actor.login === identity.login && run.status !== 'completed';
+
+  async function find() {
+    const run = (await client.runs(earliestRunOf(order))).findLast(isWaiting);
+    return run && bind(run.id, run.attempt);
+  }
+
+  return {
+    find,
+    async run() {
+      const run = await client.dispatch({ order: id, hash });
+      if (run !== undefined) return bind(run);
+      // The older reply names no run, and its title takes a moment to appear.
+      for (let look = 0; look < LOOKS; look += 1) {
+        await sleep((timing.firstRetry / 2) * 2 ** look);
+        const found = await find();
+        if (found) return found;
+      }
+      throw new Error(`No run named "${runNameOf(id)}" has appeared.`);
+    },
+    refused: (detail) => async (pass, job) => {
+      const open = job.ledger.open.get(id);
+      const why = `GitHub would not start .github/workflows/${WORKFLOW_FILE}: ${detail}\nRun \`slipway init\`, and push to the default branch.`;
+      if (open && !open.binding) await deliver(pass, job, open, { result: failure(open, 'unequipped', why, 0) });
+    },
+  };
+}

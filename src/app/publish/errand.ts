@@ -1,0 +1,13 @@
+import type { FactOf } from '../../schema/fact.ts';
+import type { Letter } from '../site.ts';
+
+export type Receipt = Omit<FactOf<'published'>, 'type' | 'at' | 'key'>;
+
+/** One effect, ready to be carried out. Its text is fixed when it is made, from a ledger that is in the journal. */
+export interface Errand {
+  /** Looks for it on GitHub, after any doubt about whether it was done. Absent where doing it twice is harmless. */
+  find?(): Promise<Receipt | Letter['deliver'] | undefined>;
+  run(): Promise<Receipt | Letter['deliver']>;
+  /** What to tell the job if GitHub refuses for good. By default the effect is given up. */
+  refused?(detail: string): Letter['deliver'];
+}

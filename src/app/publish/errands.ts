@@ -1,0 +1,139 @@
+import { statusOf } from '../../github/errors.ts';
+import type { Pull } from '../../github/pulls.ts';
+import type { Effect } from '../../pipeline/effects.ts';
+import { record } from '../../pipeline/job.ts';
+import { pullOf } from '../../pipeline/ledger.ts';
+import { hold } from '../../pipeline/waits.ts';
+import { branchOf, workRefOf } from '../../schema/names.ts';
+import { callComment } from '../../views/comments/call.ts';
+import { noticeComment } from '../../views/comments/notice.ts';
+import { threadReply } from '../../views/comments/reply.ts';
+import { pullBody, pullTitle } from '../../views/pull.ts';
+import { releaseNotes } from '../../views/release.ts';
+import type { Scene } from '../../views/scene.ts';
+import { verdictCheck } from '../../views/verdict.ts';
+import { branchRefOf } from '../observe/branch.ts';
+import { externalIdOf } from '../observe/integrity.ts';
+import type { Letter, Site } from '../site.ts';
+import { comment, openGate, reply } from './conversation.ts';
+import { dispatch } from './dispatch.ts';
+import type { Errand } from './errand.ts';
+import { notify } from './notify.ts';
+
+/** How an effect is carried out. Nothing, if it has to wait for the pull request. */
+export function errandFor(site: Site, scene: Scene, key: string, effect: Effect): Errand | undefined {
+  const { client } = site;
+  const { ledger } = scene;
+  const { issue } = ledger;
+  const pull = pullOf(ledger)?.id;
+  const harmless = (act: () => Promise<unknown>): Errand => ({ run: () => act().then(() => ({})) });
+
+  switch (effect.kind) {
+    case 'dispatch': {
+      const order = ledger.open.get(effect.order);
+      return order && dispatch(site, order);
+    }
+    case 'cancel':
+      return harmless(() => client.cancelRun(effect.run));
+    case 'pull':
+      return openPull(site, scene);
+    case 'gate':
+      return pull ? { ...openGate(site, scene, key, pull, effect.wait), refused: holdFor('open the gate') } : undefined;
+    case 'call':
+      return comment(site, key, pull ?? issue, callComment(scene, effect.wait));
+    case 'notice':
+      return comment(site, key, effect.on ?? pull ?? issue, noticeComment(scene, effect.notice));
+    case 'reply':
+      return pull ? reply(site, key, pull, effect.thread, threadReply(effect.finding)) : undefined;
+    case 'reaction':
+      return harmless(() => client.react(effect.comment ? { comment: effect.comment } : { issue }, 'eyes'));
+    case 'notify':
+      return notify(site, scene, effect.about, site.settings.notifyUrls[effect.channel ?? 0] ?? '');
+    case 'verdict':
+      return postVerdict(site, scene, key, effect);
+    case 'merge':
+      return pull ? merge(site, pull, effect.commit) : undefined;
+    case 'release':
+      return release(site, scene, effect);
+    case 'close':
+      return harmless(() => client.closeIssue(issue));
+    case 'tidy':
+      return harmless(() => removeRefs(site, scene));
+  }
+}
+
+const holdFor =
+  (what: string) =>
+  (detail: string): Letter['deliver'] =>
+  (_pass, job) =>
+    record(job, ...hold(job.ledger, { rule: 'fault', detail: `GitHub would not let Slipway ${what}: ${detail}` }));
+
+function openPull({ client }: Site, scene: Scene): Errand {
+  const draft = { branch: branchOf(scene.ledger.issue), title: pullTitle(scene), body: pullBody(scene) };
+  const receipt = ({ number, url, nodeId }: Pull) => ({ id: number, url, nodeId });
+  async function find() {
+    const found = await client.findPull(draft.branch);
+    return found && receipt(found);
+  }
+  return {
+    find,
+    run: () =>
+      client.createPull(draft).then(receipt, async (error: unknown) => {
+        if (statusOf(error) !== 422 || !/already exists/i.test(String(error))) throw error;
+        return (await find()) ?? Promise.reject(new Error('The pull request exists, but cannot be read yet.'));
+      }),
+    refused: holdFor('open the pull request'),
+  };
+}
+
+function postVerdict(
+  { client, identity }: Site,
+  scene: Scene,
+  key: string,
+  effect: Effect & { kind: 'verdict' },
+): Errand {
+  const check = { ...verdictCheck(scene, effect.evidence), externalId: externalIdOf(scene.ledger.issue, key) };
+  return {
+    async find() {
+      const posted = await client.checkRuns(effect.commit, check.name, 'all');
+      const found = posted.find(({ appId, externalId }) => appId === identity.id && externalId === check.externalId);
+      return found && { id: found.id, url: found.url };
+    },
+    run: () => client.createCheck(effect.commit, check),
+  };
+}
+
+const merge = ({ client }: Site, pull: number, commit: string): Errand => ({
+  find: async () => ((await client.pull(pull)).merged ? {} : undefined),
+  run: () => client.merge(pull, commit).then(() => ({})),
+  refused: (detail) => (_pass, job) =>
+    record(
+      job,
+      { type: 'published', key: `merge:${commit}` },
+      { type: 'noted', notice: { about: 'merge-refused', detail } },
+    ),
+});
+
+function release({ client }: Site, scene: Scene, { version, commit }: Effect & { kind: 'release' }): Errand {
+  const tag = `v${version}`;
+  const draft = { ...releaseNotes(scene, version), tag, commit, draft: scene.config.ship.release === 'draft' };
+  async function find() {
+    const found = (await client.releases()).find((each) => each.tag === tag);
+    return found && { id: found.id, url: found.url };
+  }
+  // GitHub would take a second draft of one tag, and a tag is never reused.
+  return { run: async () => (await find()) ?? client.createRelease(draft).then(({ id, url }) => ({ id, url })) };
+}
+
+/** A cancelled job keeps its refs, since it can come back. A branch with newer commits is someone's work. */
+async function removeRefs({ client, mirror }: Site, scene: Scene): Promise<void> {
+  const { issue, end, head } = scene.ledger;
+  if (end?.how === 'cancelled') return;
+  const remote = await client.remote();
+  const branch = branchRefOf(scene);
+  const refs = await mirror.fetch(remote, [`${workRefOf(issue, '')}*`, branch]);
+  const work = [...refs.keys()].filter((ref) => ref !== branch).map((ref) => ({ ref, to: null }));
+  // Unlanded work that was paid for is kept, unless the job shipped.
+  if (work.length > 0 && end?.how === 'shipped') await mirror.push(remote, work);
+  if (refs.get(branch) === head.commit) await mirror.push(remote, [{ ref: branch, to: null, from: head.commit }]);
+}

@@ -1,0 +1,144 @@
+import PQueue from 'p-queue';
+import { RateLimited, statusOf } from '../../github/errors.ts';
+import type { Effect } from '../../pipeline/effects.ts';
+import { record, type Draft } from '../../pipeline/job.ts';
+import type { Scene } from '../../views/scene.ts';
+import type { Letter, Site } from '../site.ts';
+import { ageOf, backoff } from '../timing.ts';
+import { Dashboard, pictureOf, type Picture } from './dashboard.ts';
+import type { Errand, Receipt } from './errand.ts';
+import { errandFor } from './errands.ts';
+
+const REFUSALS = [403, 404, 405, 409, 410, 422];
+/** A refusal is believed on the third go, since a fresh ref or pull request may be unknown to the API for a moment. */
+const REFUSED_TRIES = 3;
+const NOTIFY_TRIES = 8;
+const DASHBOARD = 'dashboard';
+
+export interface Courier {
+  post(letter: Letter): void;
+  wakeAt(time: number): void;
+}
+
+/** Carries out one job's effects, beside the loop, so that a slow or limited API never delays a decision. */
+export class Publisher {
+  dashboard = new Dashboard();
+  readonly #issue: number;
+  readonly #courier: Courier;
+  readonly #queue = new PQueue({ concurrency: 1 });
+  readonly #aside = new PQueue();
+  /** Keys under way, or done and on their way to the journal. */
+  readonly #busy = new Map<string, Effect['kind'] | typeof DASHBOARD>();
+  /** Keys that nobody can have acted on yet. */
+  readonly #untried = new Set<string>();
+  readonly #failures = new Map<string, { count: number; notBefore: number }>();
+  #picture?: Picture;
+
+  constructor(issue: number, courier: Courier) {
+    this.#issue = issue;
+    this.#courier = courier;
+  }
+
+  /** Before the push: claims the effects that no process holds. Only the process whose push lands may act. */
+  claim({ processId, timing }: Site, job: Draft, agenda: Map<string, Effect>): void {
+    for (const key of this.#busy.keys()) if (key !== DASHBOARD && !agenda.has(key)) this.#busy.delete(key);
+    const keys = [...agenda.keys()].filter((key) => {
+      if (!this.#isFree(key)) return false;
+      const intent = job.ledger.intents.get(key);
+      if (!intent) return this.#untried.add(key);
+      const isOurs = intent.by === processId;
+      if (!isOurs) this.#untried.delete(key);
+      const lapsesIn = (isOurs ? timing.intent / 2 : timing.intent) - ageOf(intent.at, job.now);
+      if (lapsesIn > 0 && !isOurs) this.#courier.wakeAt(Date.now() + lapsesIn);
+      return lapsesIn <= 0;
+    });
+    if (keys.length > 0) record(job, { type: 'intended', keys, by: processId });
+  }
+
+  /** After the push: everything is rendered now, while the ledger is exactly what the journal holds. */
+  publish(site: Site, scene: Scene, agenda: Map<string, Effect>, branch: string | undefined): void {
+    const { ledger } = scene;
+    if (this.#picture?.seq !== ledger.seq) this.#picture = pictureOf(scene, branch);
+    const picture = this.#picture;
+    const draw = async () => picture && this.dashboard.draw(site, picture);
+
+    for (const [key, effect] of agenda) {
+      const intent = ledger.intents.get(key);
+      const errand = intent?.by === site.processId && this.#isFree(key) && errandFor(site, scene, key, effect);
+      if (!errand) continue;
+      // A merge needs the green check, and a job is not put away before its last picture is up.
+      const prepare = effect.kind === 'merge' || effect.kind === 'tidy' ? draw : undefined;
+      const isAside = effect.kind === 'dispatch' || effect.kind === 'notify';
+      const lapsesAt = Date.parse(intent.at) + site.timing.intent / 2;
+      this.#busy.set(key, effect.kind);
+      void (isAside ? this.#aside : this.#queue).add(() => this.#carryOut(site, key, errand, lapsesAt, prepare));
+    }
+
+    // Receipts change the picture, so it waits for them, unless it has a green check to take down.
+    const isInFlux = [...this.#busy.values()].some((kind) => kind !== 'notify') && !this.dashboard.isGreen;
+    if (!picture || isInFlux || !this.#isFree(DASHBOARD) || this.dashboard.shows(picture)) return;
+    this.#busy.set(DASHBOARD, DASHBOARD);
+    void this.#queue.add(async () => {
+      await draw().then(
+        () => this.#failures.delete(DASHBOARD),
+        (error: unknown) => this.#failed(site, DASHBOARD, error),
+      );
+      this.#busy.delete(DASHBOARD);
+      if (this.#picture !== picture) this.#courier.wakeAt(Date.now());
+    });
+  }
+
+  /** Another process has been at work, so nothing remembered holds. */
+  forget(): void {
+    this.dashboard = new Dashboard();
+    this.#picture = undefined;
+  }
+
+  async idle(): Promise<void> {
+    await Promise.all([this.#queue.onIdle(), this.#aside.onIdle()]);
+  }
+
+  #isFree(key: string): boolean {
+    const notBefore = this.#failures.get(key)?.notBefore ?? 0;
+    if (notBefore > Date.now()) this.#courier.wakeAt(notBefore);
+    return !this.#busy.has(key) && notBefore <= Date.now();
+  }
+
+  async #carryOut(site: Site, key: string, errand: Errand, lapsesAt: number, prepare?: () => Promise<void>) {
+    const kind = this.#busy.get(key);
+    try {
+      await prepare?.();
+      const found = this.#untried.has(key) ? undefined : await errand.find?.();
+      if (!found && (Date.now() > lapsesAt || !kind)) {
+        this.#busy.delete(key);
+        return this.#courier.wakeAt(Date.now());
+      }
+      this.#untried.delete(key);
+      this.#report(key, found ?? (await errand.run()));
+    } catch (error) {
+      const tries = this.#failed(site, key, error);
+      const isRefused = REFUSALS.includes(statusOf(error) ?? 0) && tries >= REFUSED_TRIES;
+      if (!isRefused && !(kind === 'notify' && tries >= NOTIFY_TRIES)) return void this.#busy.delete(key);
+      this.#report(key, errand.refused?.(error instanceof Error ? error.message : String(error)) ?? {});
+    }
+  }
+
+  #report(key: string, outcome: Receipt | Letter['deliver']): void {
+    this.#failures.delete(key);
+    const published: Letter['deliver'] = (_pass, job) => {
+      if (!job.ledger.published.has(key)) record(job, { type: 'published', key, ...outcome });
+    };
+    this.#courier.post({ issue: this.#issue, deliver: typeof outcome === 'function' ? outcome : published });
+  }
+
+  /** Returns how many times it has failed. Being rate limited is not failing. */
+  #failed({ log, timing }: Site, key: string, error: unknown): number {
+    const isLimited = error instanceof RateLimited;
+    const count = (this.#failures.get(key)?.count ?? 0) + (isLimited ? 0 : 1);
+    const notBefore = isLimited ? error.until : Date.now() + backoff(timing, count);
+    this.#failures.set(key, { count, notBefore });
+    this.#courier.wakeAt(notBefore);
+    log.warn({ job: this.#issue, effect: key, cause: String(error) }, 'Could not publish; will try again');
+    return count;
+  }
+}

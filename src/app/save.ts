@@ -1,0 +1,78 @@
+import type { PushOutcome, RefUpdate } from '../git/mirror.ts';
+import type { JournalEntry } from '../journal/journal.ts';
+import type { Fact } from '../schema/fact.ts';
+import { JOURNAL_REF, journalPaths, workRefOf } from '../schema/names.ts';
+import type { Binding } from '../schema/order.ts';
+import type { Case } from './docket.ts';
+import { branchRefOf } from './observe/branch.ts';
+import type { Pass } from './site.ts';
+
+/** One atomic push moves the journal together with every ref that its new facts speak of. */
+export async function save(
+  pass: Pass,
+  entries: Map<Case, Omit<JournalEntry, 'issue' | 'facts'>>,
+): Promise<PushOutcome> {
+  const { journal, mirror, remote, refs, docket } = pass;
+  const jobs = [...entries.keys()];
+  const staged = await journal.stage(
+    [...entries].map(([{ ledger, unsaved }, entry]) => ({ issue: ledger.issue, facts: unsaved, ...entry })),
+    new Map(jobs.flatMap((job) => job.unsaved.flatMap((fact) => filesOf(pass, fact)))),
+  );
+  const updates = [
+    { ref: JOURNAL_REF, to: staged, from: journal.tip ?? null },
+    ...jobs.flatMap((job) => refsOf(pass, job)),
+  ];
+
+  const outcome = await mirror.push(remote, updates);
+  if (!outcome.ok) return outcome;
+  journal.moveTo(staged);
+  for (const { ref, to } of updates) if (to) refs.set(ref, to);
+  for (const job of jobs) await docket.markSaved(job);
+  return outcome;
+}
+
+/** An order and its binding stand beside the facts while it is open, for the Action to read. */
+function filesOf({ files }: Pass, fact: Fact): [string, string | null][] {
+  switch (fact.type) {
+    case 'ordered':
+      return [[journalPaths.order(fact.ticket.id), files.get(journalPaths.order(fact.ticket.id)) ?? null]];
+    case 'bound':
+      return [
+        [journalPaths.binding(fact.order), JSON.stringify({ run: fact.run, attempt: fact.attempt } satisfies Binding)],
+      ];
+    case 'closed':
+      return [journalPaths.order(fact.order), journalPaths.binding(fact.order)].map((path) => [path, null]);
+    default:
+      return [];
+  }
+}
+
+function refsOf({ refs }: Pass, job: Case): RefUpdate[] {
+  const { ledger, unsaved } = job;
+  const kept = new Map(unsaved.flatMap(commitsOf).map((commit) => [workRefOf(ledger.issue, commit), commit]));
+  const updates: RefUpdate[] = [...kept].filter(([ref]) => !refs.has(ref)).map(([ref, to]) => ({ ref, to }));
+
+  // The lease keeps a person's push, and proves that a push seen in this pass is still the latest.
+  const ref = branchRefOf(job);
+  const hasMoved = unsaved.some(({ type }) => type === 'moved') || (ledger.head.pushed && !refs.has(ref));
+  const isGone = !refs.has(ref) && ledger.published.has('pull');
+  if (hasMoved && !isGone && !ledger.end) updates.push({ ref, to: ledger.head.commit, from: refs.get(ref) ?? null });
+  return updates;
+}
+
+/** The commits that only a work ref would keep alive. */
+function commitsOf(fact: Fact): string[] {
+  switch (fact.type) {
+    case 'started':
+      return fact.images ? [fact.images.commit] : [];
+    case 'proposed':
+      return [fact.candidate.commit];
+    case 'produced':
+    case 'stacked':
+      return [fact.commit];
+    case 'moved':
+      return fact.by === 'person' ? [] : [fact.commit];
+    default:
+      return [];
+  }
+}

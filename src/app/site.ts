@@ -1,0 +1,47 @@
+import type { Logger } from 'pino';
+import type { Mirror, Remote } from '../git/mirror.ts';
+import type { Identity, RepositoryClient } from '../github/github.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Draft } from '../pipeline/job.ts';
+import type { AppSettings } from '../schema/app-settings.ts';
+import type { Config } from '../schema/config.ts';
+import type { Diagnosis } from '../schema/result.ts';
+import type { Docket } from './docket.ts';
+import type { Timing } from './timing.ts';
+
+/** One repository, and the means of working on it. */
+export interface Site {
+  client: RepositoryClient;
+  mirror: Mirror;
+  journal: Journal;
+  identity: Identity;
+  settings: AppSettings;
+  timing: Timing;
+  /** Tells this process's intents from another's. */
+  processId: string;
+  log: Logger;
+  diagnose(): Promise<Diagnosis[]>;
+}
+
+/** One trip round the loop. Nothing in it is true until its push succeeds. */
+export interface Pass extends Site {
+  now: Date;
+  remote: Remote;
+  refs: Map<string, string>;
+  /** The head of the default branch. */
+  trunk: string;
+  config: Config;
+  /** Set while the configuration is invalid. `config` is then the defaults, and must decide nothing. */
+  configProblems?: string;
+  docket: Docket;
+  /** Files to write beside the facts: orders and their bindings. */
+  files: Map<string, string | null>;
+  /** Jobs whose state on GitHub is in flux. They decide nothing until the next look. */
+  unsettled: Set<number>;
+}
+
+/** What an effect or a webhook has to tell a job. It is delivered at the start of the next pass. */
+export interface Letter {
+  issue: number;
+  deliver(pass: Pass, job: Draft): void | Promise<void>;
+}

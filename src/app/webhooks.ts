@@ -1,0 +1,62 @@
+import type { Probot } from 'probot';
+import { z } from 'zod';
+import { User } from '../github/fields.ts';
+import { parseCommand } from '../schema/parse/command.ts';
+import type { Fleet } from './fleet.ts';
+import { hear } from './observe/commands.ts';
+import { personOf } from './observe/person.ts';
+import { issueOfBranch } from './observe/talk.ts';
+import type { Looks } from './passes.ts';
+import type { Letter } from './site.ts';
+
+const Payload = z.object({
+  action: z.string().optional(),
+  repository: z.object({ id: z.number(), full_name: z.string(), default_branch: z.string().optional() }).optional(),
+  sender: User,
+  requested_action: z.object({ identifier: z.string().optional() }).optional(),
+  check_run: z.object({ external_id: z.string().nullish() }).optional(),
+  check_suite: z.object({ head_branch: z.string().nullish() }).optional(),
+  pull_request: z.object({ merged: z.boolean().nullish() }).optional(),
+});
+type Payload = z.infer<typeof Payload>;
+
+/** A webhook only says where to look. Buttons are the exception, since GitHub tells of them nowhere else. */
+export function listenToWebhooks(probot: Probot, fleet: Fleet): void {
+  probot.onAny(({ id, name, payload: raw }) => {
+    const payload = Payload.parse(raw);
+    const { repository } = payload;
+    const loop = repository && fleet.loops.get(repository.id);
+    const info = loop?.site.client.info;
+    const isAsKnown =
+      repository?.full_name === `${info?.owner}/${info?.name}` &&
+      (repository.default_branch ?? info?.defaultBranch) === info?.defaultBranch;
+    if (!isAsKnown) void fleet.refresh();
+
+    const press = pressIn(payload, `button:${id}`);
+    const looks = looksFor(name, payload, payload.sender.login === fleet.identity?.login);
+    if (press) loop?.post(press);
+    if (looks) loop?.wake(looks);
+  });
+}
+
+function looksFor(event: string, { action, pull_request }: Payload, isOurOwn: boolean): Looks | undefined {
+  if (event === 'workflow_run') return action === 'completed' ? { git: true, runs: true } : undefined;
+  if (isOurOwn && !pull_request?.merged) return undefined;
+  if (['check_run', 'check_suite', 'status', 'push'].includes(event)) return { git: true };
+  return event.startsWith('issue') || event.startsWith('pull_request') ? { git: true, talk: true } : undefined;
+}
+
+/** A button's identifier is a command, and "Re-run" is `retry`. */
+function pressIn(
+  { action, sender, requested_action, check_run, check_suite }: Payload,
+  source: string,
+): Letter | undefined {
+  const text = action === 'rerequested' ? 'retry' : requested_action?.identifier;
+  const command = text && parseCommand(`/slipway ${text}`);
+  const issue = Number(check_run?.external_id?.split('/')[0]) || issueOfBranch(check_suite?.head_branch ?? '');
+  if (!command || !issue) return undefined;
+  return {
+    issue,
+    deliver: async (pass, job) => hear(pass, job, { source, command, person: await personOf(pass, sender) }),
+  };
+}

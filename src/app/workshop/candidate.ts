@@ -1,0 +1,29 @@
+import { inspectCandidate } from '../../guards/candidate.ts';
+import { projectChecks } from '../../pipeline/checks.ts';
+import type { Job } from '../../pipeline/job.ts';
+import { stateOf } from '../../pipeline/ledger.ts';
+import { sprintId, type GuardsProof, type Task } from '../../pipeline/task.ts';
+import type { Inspected } from '../../pipeline/workshop.ts';
+import type { Pass } from '../site.ts';
+
+/** The diff guards run here, where no agent has been, and before any runner is asked. */
+export async function guardCandidate({ mirror }: Pass, job: Job, task: Task, proof: GuardsProof): Promise<Inspected> {
+  const { subject, contract } = task;
+  if (!subject) throw new Error(`${task.id} has no candidate to inspect.`);
+
+  const running = (job.ledger.plan?.sprints ?? []).filter(({ sprint }) => {
+    const { round, candidate } = stateOf(job.ledger, sprintId(sprint));
+    return sprintId(sprint) !== task.id && (round ?? candidate) !== undefined;
+  });
+  return inspectCandidate({
+    changes: await mirror.changes(subject.since, subject.commit),
+    before: await mirror.snapshot(subject.since),
+    after: await mirror.snapshot(subject.commit),
+    contract,
+    commands: projectChecks(job).map(({ run }) => run),
+    ownedByOthers: running.flatMap(({ deliverables }) => deliverables.map(({ file }) => file)),
+    docsOnly: proof.docsOnly,
+    pages: proof.pages,
+    conflicted: subject.conflicted,
+  });
+}

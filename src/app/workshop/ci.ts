@@ -1,0 +1,85 @@
+import { redactSecrets } from '../../guards/secrets.ts';
+import type { Job } from '../../pipeline/job.ts';
+import type { Inspected } from '../../pipeline/workshop.ts';
+import type { PreshipRow } from '../../schema/evidence.ts';
+import type { Finding } from '../../schema/finding.ts';
+import { WORKFLOW_FILE } from '../../schema/names.ts';
+import { branchRefOf } from '../observe/branch.ts';
+import type { Pass } from '../site.ts';
+import { ageOf } from '../timing.ts';
+
+const GITHUB_ACTIONS = 15368;
+const PASSING = ['success', 'neutral', 'skipped'];
+
+interface Report {
+  name: string;
+  state: 'pending' | 'passed' | 'failed';
+  log(): Promise<string | undefined>;
+}
+
+/** The repository's own checks and statuses on the head. The App waits for them, so that no runner has to. */
+export async function inspectCi(pass: Pass, job: Job): Promise<Inspected | 'pending' | { stuck: string }> {
+  const { timing, now, refs } = pass;
+  const { head, waited } = job.ledger;
+  const age = ageOf(head.at, now);
+  const row = (status: PreshipRow['status'], detail: string, findings: Finding[] = []): Inspected => ({
+    rows: [{ name: 'ci', status, detail }],
+    findings,
+  });
+  if (refs.get(branchRefOf(job)) !== head.commit) return 'pending';
+
+  const reports = await reportsOn(pass, head.commit);
+  if (reports.length === 0) {
+    return age < timing.ciAppears && (await hasCi(pass, job)) ? 'pending' : row('not-applicable', 'None found.');
+  }
+
+  const named = (state: Report['state']) => reports.filter((report) => report.state === state);
+  const names = (some: Report[]) => some.map(({ name }) => name).join(', ');
+  if (named('pending').length > 0) {
+    const asked = waited.findLast((wait) => wait.kind === 'hold' && wait.rule === 'ci')?.at ?? head.at;
+    const isLate = Math.min(age, ageOf(asked, now)) > timing.ciFinishes;
+    return isLate ? { stuck: `Still pending after an hour: ${names(named('pending'))}.` } : 'pending';
+  }
+  // A quick check may finish before a slower one has been created.
+  if (named('failed').length === 0) return age < timing.ciSettles ? 'pending' : row('pass', names(reports));
+
+  const findings: Finding[] = [];
+  for (const { name, log } of named('failed')) {
+    const text = await log();
+    if (!text) return { stuck: `${name} failed, and left no log to give a builder.` };
+    findings.push({
+      severity: 'critical',
+      cause: 'code',
+      title: `CI fails: ${name}`,
+      detail: await redactSecrets(text),
+    });
+  }
+  return row('fail', names(named('failed')), findings);
+}
+
+async function reportsOn({ client, identity }: Pass, commit: string, ignoring?: number): Promise<Report[]> {
+  const [checks, statuses] = await Promise.all([client.checkRuns(commit), client.statuses(commit)]);
+  const stateOf = (isDone: boolean, outcome = '') =>
+    !isDone ? 'pending' : PASSING.includes(outcome) ? 'passed' : 'failed';
+  return [
+    ...checks
+      .filter(({ appId }) => appId !== identity.id && (!ignoring || appId !== ignoring))
+      .map(({ id, name, status, conclusion, text }): Report => ({
+        name,
+        state: stateOf(status === 'completed', conclusion),
+        log: async () => (conclusion === 'cancelled' ? undefined : ((await client.jobLog(id)) ?? text.slice(-16_000))),
+      })),
+    ...statuses.map(({ name, state }): Report => ({
+      name,
+      state: stateOf(state !== 'pending', state),
+      log: async () => undefined,
+    })),
+  ];
+}
+
+async function hasCi(pass: Pass, { ledger }: Job): Promise<boolean> {
+  const workflows = await pass.mirror.folder(ledger.head.commit, '.github/workflows');
+  if ([...workflows.keys()].some((name) => name !== WORKFLOW_FILE && /\.ya?ml$/i.test(name))) return true;
+  // Slipway's own runs leave checks of Actions on the default branch.
+  return (await reportsOn(pass, ledger.base, GITHUB_ACTIONS)).length > 0;
+}

@@ -1,0 +1,79 @@
+import { isPage } from '../../guards/paths.ts';
+import { headOf } from '../../pipeline/head.ts';
+import type { Job } from '../../pipeline/job.ts';
+import type { Subject, Task } from '../../pipeline/task.ts';
+import type { Workshop } from '../../pipeline/workshop.ts';
+import { Work, type Candidate } from '../../schema/work.ts';
+import { landingMessage } from '../../views/commits.ts';
+import type { Pass } from '../site.ts';
+
+export function merges({ mirror }: Pass): Pick<Workshop, 'join' | 'seed' | 'rebase' | 'stack'> {
+  async function measure(work: Work): Promise<Candidate> {
+    const changes = await mirror.changes(work.since, work.commit);
+    return {
+      ...Work.parse(work),
+      code: await mirror.codeOf(work.commit),
+      files: changes.map(({ path }) => path),
+      lines: changes.reduce((sum, { added, removed }) => sum + added.length + removed.length, 0),
+      addsPage: changes.some(({ path, status }) => status === 'added' && isPage(path)),
+    };
+  }
+
+  /** A candidate's changes applied to another commit. Its failed attempts stay out of the history. */
+  async function replay(subject: Subject, onto: string, message: string) {
+    const { tree, conflicts } =
+      onto === subject.base
+        ? { tree: subject.commit, conflicts: [] }
+        : await mirror.merge({ ours: onto, theirs: subject.commit, base: subject.base });
+    const isEmpty = !subject.merges && (await mirror.treeOf(tree)) === (await mirror.treeOf(onto));
+    const parents = subject.merges ? [onto, subject.merges] : [onto];
+    return { commit: isEmpty ? onto : await mirror.commit({ tree, parents, message }), conflicts };
+  }
+
+  function subjectOf({ id, subject }: Task): Subject {
+    if (!subject) throw new Error(`${id} has no candidate to merge.`);
+    return subject;
+  }
+
+  /** Only what an agent does after a merge of the default branch is the agent's work. */
+  const onHead = ({ ledger }: Job, commit: string, conflicted: string[], merges?: string) =>
+    measure({ ...headOf(ledger), commit, conflicted, merges, ...(merges && { since: commit }) });
+
+  return {
+    async join(_job, _task, round, [first = round.commit, ...others]) {
+      let commit = first;
+      const conflicted = new Set(round.conflicted);
+      for (const other of others) {
+        const { tree, conflicts } = await mirror.merge({ ours: commit, theirs: other, base: round.commit });
+        commit = await mirror.commit({ tree, parents: [commit, other], message: "Join the builders' work" });
+        for (const file of conflicts) conflicted.add(file);
+      }
+      return measure({ ...round, commit, conflicted: [...conflicted] });
+    },
+
+    async seed(job, trunk) {
+      const head = job.ledger.head.commit;
+      const { tree, conflicts } = await mirror.merge({ ours: head, theirs: trunk });
+      const commit = await mirror.commit({ tree, parents: [head, trunk], message: 'Merge the default branch' });
+      return onHead(job, commit, conflicts, trunk);
+    },
+
+    async rebase(job, task) {
+      const subject = subjectOf(task);
+      const { commit, conflicts } = await replay(subject, job.ledger.head.commit, 'Merge newer work');
+      return onHead(job, commit, conflicts, subject.merges);
+    },
+
+    async stack({ ledger }, tasks) {
+      let { commit } = ledger.head;
+      const stacked: Task[] = [];
+      for (const task of tasks) {
+        const replayed = await replay(subjectOf(task), commit, landingMessage(ledger, task));
+        if (replayed.conflicts.length > 0) continue;
+        commit = replayed.commit;
+        stacked.push(task);
+      }
+      return { commit, code: await mirror.codeOf(commit), tasks: stacked };
+    },
+  };
+}

@@ -1,0 +1,90 @@
+import { covers } from '../../guards/paths.ts';
+import { inspectRelease } from '../../guards/preship.ts';
+import { passedTests } from '../../pipeline/conclude/checks.ts';
+import { headChecks } from '../../pipeline/head.ts';
+import type { Job } from '../../pipeline/job.ts';
+import { isOpen, landedContracts, passed, stateOf } from '../../pipeline/ledger.ts';
+import type { Inspected } from '../../pipeline/workshop.ts';
+import type { Snapshot } from '../../schema/change.ts';
+import type { PreshipRow, Signoff } from '../../schema/evidence.ts';
+import type { Finding } from '../../schema/finding.ts';
+import { keyOf } from '../../schema/hash.ts';
+import type { Pass } from '../site.ts';
+
+/** Tags, and those that draft releases have spoken for. */
+export async function takenTags({ mirror, remote, client }: Pass): Promise<string[]> {
+  const [tags, releases] = await Promise.all([mirror.tags(remote), client.releases()]);
+  return [...tags, ...releases.map(({ tag }) => tag)];
+}
+
+/** Every pre-ship row but the repository's own CI. */
+export async function inspectPreship(pass: Pass, job: Job): Promise<Inspected> {
+  const { mirror } = pass;
+  const { ledger, config } = job;
+  const changes = await mirror.changes(ledger.base, ledger.head.commit);
+  const after = await mirror.snapshot(ledger.head.commit);
+  const release = await inspectRelease({
+    changes,
+    before: await mirror.snapshot(ledger.base),
+    after,
+    bump: ledger.plan?.bump ?? 'none',
+    checkVersion: config.ship.version,
+    tags: await takenTags(pass),
+    testsPassed: passedTests(ledger.evidence.get(headChecks(job).key)?.checks ?? []),
+    pages: Object.values(ledger.plan?.pages ?? {}),
+  });
+  const missing = missingDeliverables(job, after);
+  const paths = changes.flatMap(({ path, from }) => (from ? [path, from] : [path]));
+  return {
+    rows: [...ledgerRows(job, missing), ...release.rows],
+    findings: [...missing, ...release.findings],
+    version: release.version,
+    signoffs: await signoffsFor(pass, job, paths),
+  };
+}
+
+function ledgerRows(job: Job, missing: Finding[]): PreshipRow[] {
+  const { ledger } = job;
+  const suite = headChecks(job);
+  const open = [...ledger.findings.values()].filter(isOpen).length;
+  const row = (name: PreshipRow['name'], holds: boolean, detail: string): PreshipRow => ({
+    name,
+    status: holds ? 'pass' : 'fail',
+    detail,
+  });
+  return [
+    suite.checks.length > 0
+      ? row('suite', passed(ledger, suite.key), suite.checks.map(({ name }) => name).join(', '))
+      : { name: 'suite', status: 'not-applicable', detail: 'The project has no commands.' },
+    row('deliverables', missing.length === 0, missing.map(({ file }) => file).join(', ') || 'All are there.'),
+    row('findings', open === 0, `${open} open.`),
+    row('design', stateOf(ledger, 'docs').landed !== undefined, 'The changed docs and pages were graded.'),
+    row('parallel', ledger.peakOrders <= 3, `At most ${ledger.peakOrders} at once.`),
+  ];
+}
+
+/** Only a force-push can take away what has landed without another sprint's contract saying so. */
+function missingDeliverables({ ledger }: Job, head: Snapshot): Finding[] {
+  if (!ledger.waited.some((wait) => wait.kind === 'hold' && wait.rule === 'rewritten')) return [];
+  const files = [...head.files.keys()];
+  const last = new Map(landedContracts(ledger).flatMap(({ deliverables }) => deliverables.map((d) => [d.file, d])));
+  return [...last.values()]
+    .filter(({ file, action }) => action !== 'delete' && !files.some((path) => covers(file, path)))
+    .map(({ file, description, acceptance }) => ({
+      severity: 'critical',
+      cause: 'code',
+      title: 'A deliverable is no longer on the branch',
+      detail: [description, ...acceptance].join('\n'),
+      file,
+    }));
+}
+
+async function signoffsFor({ mirror }: Pass, { ledger, config }: Job, changed: string[]): Promise<Signoff[]> {
+  const signoffs: Signoff[] = [];
+  for (const rule of config.gates.signoff) {
+    const paths = changed.filter((path) => rule.paths.some((pattern) => covers(pattern, path)));
+    if (paths.length === 0) continue;
+    signoffs.push({ ...rule, key: keyOf('signoff', rule, paths, await mirror.idsOf(ledger.head.commit, paths)) });
+  }
+  return signoffs;
+}
