@@ -35,15 +35,15 @@ const fail = (name: string, detail: string, fix: string): Diagnosis => ({ name, 
 /** Inspects the runner as an order finds it. Calls no model. */
 export async function diagnose(order: Order, site: Site): Promise<Diagnosis[]> {
   const { engines = [], keyPath } = order.doctor ?? {};
-  const lines = await Promise.all([
+  const agents = await Promise.all(engines.map((engine) => agent(engine, site)));
+  return [
     ok('Action version', VERSION),
-    ...engines.map((engine) => agent(engine, site)),
-    sandbox(order, site),
+    ...agents.flat(),
+    await sandbox(order, site),
     browser(),
-    gitVersion(site),
-    keyPath ? appKey(keyPath) : [],
-  ]);
-  return lines.flat();
+    await gitVersion(site),
+    ...(keyPath ? [await appKey(keyPath)] : []),
+  ];
 }
 
 async function agent(engine: Engine, site: Site) {

@@ -7,7 +7,7 @@ import { Cache } from './cache.ts';
 import { claim } from './claim.ts';
 import { Deadline } from './deadline.ts';
 import { diagnose } from './doctor.ts';
-import { Execution } from './execution.ts';
+import { Execution, type Means } from './execution.ts';
 import type { Job } from './job.ts';
 import { keepResult, replayResult } from './kept-results.ts';
 import { log } from './log.ts';
@@ -42,26 +42,39 @@ async function produce(site: Site, cancelled: AbortSignal) {
 
   const { order } = claimed;
   const artifact = await Artifact.at(join(root, 'artifact'), new Scrubber(job, order?.sandbox.env ?? []));
-  const replayed = order && (await replayResult(cache, job, order, artifact.dir));
-  const preparing =
-    order && !order.doctor && !replayed ? site.station('work', order, store, order.commit, order.base) : undefined;
-  const [refusal] = await Promise.all([claimed.refusal, preparing?.catch(() => {})]);
+  const [refusal, proceed] = await Promise.all([claimed.refusal, prepare(order, { site, store, artifact }, cancelled)]);
   if (refusal) return log(refusal);
 
-  const carryOut = async (open: Order) => {
-    if (!preparing)
-      return Result.parse({ order: open.id, ending: 'complete', costUsd: 0, diagnoses: await diagnose(open, site) });
-    return new Execution(open, { site, store, artifact, deadline: new Deadline(open.timeoutMinutes, cancelled) }).run(
-      preparing,
-    );
-  };
-  const unreadable = Result.parse({ order: job.order, ending: 'unequipped', detail: UNREADABLE, costUsd: 0 });
-  const result = replayed ?? (await artifact.seal(order ? await carryOut(order) : unreadable));
-  log([`Order ${job.order}: ${result.ending}`, result.detail].filter(Boolean).join('\n'));
-  if (order && !replayed) {
+  const { ending, detail = '' } = await proceed();
+  log(`Order ${job.order}: ${ending}\n${detail}`.trim());
+  return artifact.dir;
+}
+
+/** Does what is safe before the order is bound to this run, and returns the rest. */
+async function prepare(
+  order: Order | undefined,
+  means: Omit<Means, 'deadline'>,
+  cancelled: AbortSignal,
+): Promise<() => Promise<Result>> {
+  const { site, store, artifact } = means;
+  const { job, cache } = site;
+  const report = (fields: Partial<Result>) =>
+    artifact.seal(Result.parse({ order: job.order, ending: 'complete', costUsd: 0, ...fields }));
+  if (!order) return () => report({ ending: 'unequipped', detail: UNREADABLE });
+  if (order.doctor) return async () => report({ diagnoses: await diagnose(order, site) });
+
+  const replayed = await replayResult(cache, job, order, artifact.dir);
+  if (replayed) return () => Promise.resolve(replayed);
+
+  const station = site.station('work', order, store, order.commit, order.base);
+  // If this fails, the result says so.
+  await Promise.allSettled([station]);
+  return async () => {
+    const execution = new Execution(order, { ...means, deadline: new Deadline(order.timeoutMinutes, cancelled) });
+    const result = await artifact.seal(await execution.run(station));
     await keepResult(cache, job, order, result, artifact.dir).catch((error: Error) =>
       log(`Could not keep the result: ${error.message}`),
     );
-  }
-  return artifact.dir;
+    return result;
+  };
 }

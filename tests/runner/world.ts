@@ -94,7 +94,7 @@ export class World {
   /** Replaces the journal's files. */
   journal(files) {
     const entries = Object.entries(files).map(
-      ([path, text]) => `M 100644 inline ${path}\ndata ${Buffer.byteLength(text)}\n${text}\n`,
+      ([path, text]) => `M 100644 inline ${path}\ndata ${Buffer.byteLength(text)}\n${String(text)}\n`,
     );
     const parent = this.#orders > 1 ? `from ${JOURNAL_REF}^0\n` : '';
     const header = `commit ${JOURNAL_REF}\ncommitter App <app@localhost> 0 +0000\ndata 0\n${parent}deleteall\n`;

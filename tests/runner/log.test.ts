@@ -1,0 +1,49 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { asLogText } from '../../src/runner/log.ts';
+import { check, World } from './world.ts';
+
+/** What the Actions runner takes for a command. */
+const commandsIn = (log) =>
+  log.split(/\r\n|\r|\n/).filter((line) => line.trimStart().startsWith('::') || line.includes('##['));
+
+test('no text can issue a workflow command', () => {
+  const pieces = [
+    '::',
+    ':',
+    '#',
+    '##',
+    '[',
+    ']',
+    'add-mask',
+    'error',
+    '\n',
+    '\r',
+    '\r\n',
+    ' ',
+    '\t',
+    '\0',
+    '\u0085',
+    '\u200b',
+    '\u2028',
+    '\x1b[0m',
+  ];
+  const text = fc.string({
+    unit: fc.oneof(fc.constantFrom(...pieces), fc.string({ unit: 'binary', maxLength: 1 })),
+    maxLength: 40,
+  });
+  const isInert = fc.property(
+    text,
+    text,
+    (first, second) => commandsIn(asLogText(first) + asLogText(second)).length === 0,
+  );
+  expect(fc.check(isInert, { seed: 1, numRuns: 2000 }).counterexample).toBeNull();
+});
+
+test("a check's output and an agent's last words are logged as text", async () => {
+  const world = new World();
+  const shout = "printf '::error::forged\\r  ::add-mask::x\\nsee ##[group]y\\n'; false";
+  await world.run({ checks: [check(shout)], onRed: 'continue', agent: world.agent('builder', shout) });
+  expect(world.log.match(/::error::forged/g)).toHaveLength(2);
+  expect(commandsIn(world.log)).toEqual([]);
+});
