@@ -1,5 +1,5 @@
 // What a person should know before approving. Each is a section, or nothing.
-import { passed, type Ledger } from '../pipeline/ledger.ts';
+import { passed, stateOf } from '../pipeline/ledger.ts';
 import { signoffsOf } from '../pipeline/tasks/ship.ts';
 import { isGreen } from '../schema/result.ts';
 import { code, text } from './escape.ts';
@@ -9,28 +9,18 @@ import { bullets, dotted, section, tick } from './markdown.ts';
 import { taskName } from './names.ts';
 import type { Scene } from './scene.ts';
 
-const BYTES = 2000;
+const BYTES = 3000;
 
 const listed = (scene: Scene, title: string, items: string[]) =>
   section(title, bullets(room(scene, BYTES), [...new Set(items)]));
 
-/** Each task's newest guards, and those of every candidate of it that landed. */
-function standingGuards({ history, tasks }: Ledger) {
-  const guards = history.filter(({ proof }) => proof === 'guards');
-  return [...tasks].flatMap(([id, { landings, candidate }]) =>
-    [...landings, ...(candidate ? [candidate] : [])].flatMap(({ commit, files }) => {
-      const own = guards.filter(({ task }) => task === id);
-      const found = own.findLast((each) => each.commit === commit) ?? own.at(-1);
-      const among = (paths: string[] = []) => paths.filter((path) => files.includes(path));
-      return found ? [{ task: id, outside: among(found.outside), editedTests: among(found.editedTests) }] : [];
-    }),
-  );
-}
-
-const filesBy = (scene: Scene, field: 'outside' | 'editedTests') =>
-  standingGuards(scene.ledger).flatMap((guards) =>
-    guards[field].map((file) => dotted(code(file), taskName(guards.task))),
-  );
+/** The files that a task's guards listed, of those that it landed or is about to. */
+const filesBy = ({ ledger }: Scene, field: 'outside' | 'editedTests') =>
+  ledger.history.flatMap(({ task, [field]: files = [] }) => {
+    const { landings, candidate } = stateOf(ledger, task);
+    const changed = new Set([...landings, candidate].flatMap((work) => work?.files ?? []));
+    return files.filter((file) => changed.has(file)).map((file) => dotted(code(file), taskName(task)));
+  });
 
 export const outsideContracts = (scene: Scene) =>
   listed(scene, 'Files outside the contracts', filesBy(scene, 'outside'));
@@ -41,7 +31,7 @@ export const editedTests = (scene: Scene) =>
 export const changeableTests = (scene: Scene) =>
   listed(
     scene,
-    'Tests that the plan allows to be rewritten or removed',
+    'Tests that the plan may rewrite',
     (scene.ledger.draft?.plan.sprints ?? []).flatMap(({ sprint, changesTests = [] }) =>
       changesTests.map((file) => dotted(code(file), `sprint ${sprint}`)),
     ),
@@ -63,11 +53,11 @@ export function redStart(scene: Scene): string {
   return listed(scene, 'The starting commit is red, so the plan repairs it first', lines);
 }
 
-export const notesOf = ({ findings }: Ledger) =>
-  worstFirst([...findings.values()].filter(({ state, raiser }) => state === 'note' && raiser !== 'prd'));
-
-export const remainingNotes = (scene: Scene) =>
-  listed(scene, 'Notes that remain', notesOf(scene.ledger).map(findingLine));
+/** The architect's notes are about the PRD, and belong to its gate. */
+export function remainingNotes(scene: Scene): string {
+  const notes = [...scene.ledger.findings.values()].filter(({ state, raiser }) => state === 'note' && raiser !== 'prd');
+  return listed(scene, 'Notes that remain', worstFirst(notes).map(findingLine));
+}
 
 export const signoffRows = (scene: Scene) =>
   listed(

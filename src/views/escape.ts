@@ -7,9 +7,9 @@ export const JOINER = '\u2060';
 const UNPRINTABLE = /(?![\n\t])[\p{Cc}\p{Cs}\p{Bidi_Control}]/gu;
 /** What GitHub acts on even when it is escaped: mentions, references, addresses, emoji, maths and commands. */
 const LIVE = /@|#\d|gh-\d|:\/\/|www\.|:[\w+-]+:|\$[^\d\s]|\/slipway/i;
-/** Read from the raw text, where code is no shelter. */
-const MARKER_OR_CLOSING =
-  /<!(?=--\s*slipway)|\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s+\S*(?:#|gh-|issues\/)\d)/gi;
+/** What is looked for in the raw text, where code is no shelter: a marker, a closing keyword, `[skip ci]`. */
+const READ_RAW =
+  /<!(?=--\s*slipway)|\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s+\S*(?:#|gh-|issues\/)\d)|\[(?=skip |no ci|\w+ skip)/gi;
 const MARKUP = /[\\*[\]~]|(?<![a-z\d])_|_(?![a-z\d])/gi;
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '`': '&grave;', '|': '&vert;' };
 
@@ -30,11 +30,11 @@ export const plainLines = (raw: string, most: number) => clip(printable(raw).tri
 /** For where there is no escape syntax: titles, commit messages and chat. */
 export const inert = (raw: string, most = 100) =>
   plain(raw, most)
-    .replace(/@(?=\S)|(?:#|gh-)(?=\d)|:\/\/|www\./gi, '$& ')
+    .replace(/@(?=\S)|(?:#|gh-)(?=\d)|:\/\/|www\.|skip-(?=checks)/gi, '$& ')
     .replaceAll('[', '(')
     .replaceAll(']', ')');
 
-const defuse = (literal: string) => literal.replace(MARKER_OR_CLOSING, `$&${JOINER}`);
+const defuse = (literal: string) => literal.replace(READ_RAW, `$&${JOINER}`);
 
 const fenceFor = (literal: string, least: number) =>
   '`'.repeat(Math.max(least, ...(literal.match(/`+/g) ?? []).map((run) => run.length + 1)));
@@ -49,7 +49,7 @@ export function code(raw: string, most = 200): string {
 
 /** A Markdown code block that holds the end of the text, where output says what went wrong. */
 export function codeBlock(raw: string, most = 2000, language = 'text'): string {
-  const whole = printable(raw).trimEnd();
+  const whole = printable(raw).replace(/\n$/, '');
   const literal = defuse(whole.length > most ? `…${whole.slice(1 - most).replace(/^\p{Cs}/u, '')}` : whole);
   const fence = fenceFor(literal, 3);
   return literal && `${fence}${language}\n${literal}\n${fence}`;

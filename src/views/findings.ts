@@ -1,6 +1,6 @@
 import type { Finding, Severity } from '../schema/finding.ts';
 import { code, text } from './escape.ts';
-import { dotted, strong } from './markdown.ts';
+import { dotted, stacked, strong } from './markdown.ts';
 
 const RANKS: Severity[] = ['critical', 'high', 'medium', 'low'];
 
@@ -10,5 +10,4 @@ export const worstFirst = <F extends Finding>(findings: F[]) =>
 export const findingLine = ({ severity, title, file, line }: Finding) =>
   dotted(strong(severity), text(title, 200), file && code(line ? `${file}:${line}` : file));
 
-export const findingWithDetail = (finding: Finding) =>
-  [findingLine(finding), text(finding.detail)].filter(Boolean).join('<br>');
+export const findingWithDetail = (finding: Finding) => stacked(findingLine(finding), text(finding.detail));

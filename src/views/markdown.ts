@@ -11,13 +11,14 @@ const joined =
 export const blocks = joined('\n\n');
 export const dotted = joined(' · ');
 export const spaced = joined(' ');
+export const stacked = joined('<br>');
 
 export const strong = (words: string) => words && `**${words}**`;
 
 export const link = (label: string, url: string | undefined) =>
   url ? `[${label}](${url.replace(/[\s()<>\\|]/g, (mark) => `%${Buffer.from(mark).toString('hex')}`)})` : label;
 
-export const section = (title: string, ...parts: Part[]) => blocks(...parts) && blocks(`### ${title}`, ...parts);
+export const section = (title: string, ...parts: Part[]) => blocks(...parts) && blocks(`#### ${title}`, ...parts);
 
 /** `summary` is HTML, so it takes Slipway's own words only. */
 export const fold = (summary: string, body: string) =>

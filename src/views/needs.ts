@@ -44,7 +44,10 @@ export function needOf(ledger: Ledger, wait: Wait): Need | undefined {
             'Sign-off needed',
             `Those named approve this pull request, or an approver comments ${command('signoff <login>')}.`,
           )
-        : need(`Review needed: ${GATES[wait.gate].question}`, 'Approve this pull request, or request changes.');
+        : need(
+            `Review needed at the ${GATES[wait.gate].name}`,
+            `${GATES[wait.gate].question} Approve this pull request, or request changes.`,
+          );
     case 'provider':
       return undefined;
   }

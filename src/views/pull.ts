@@ -7,8 +7,9 @@ import {
   signoffRows,
 } from './cautions.ts';
 import { inert } from './escape.ts';
+import { estimate } from './estimate.ts';
 import { recordUrl } from './links.ts';
-import { blocks, dotted, link, section } from './markdown.ts';
+import { blocks, dotted, link, stacked } from './markdown.ts';
 import { command } from './names.ts';
 import { banner } from './pull/banner.ts';
 import { checklists } from './pull/checklist.ts';
@@ -20,30 +21,27 @@ import { recordPaths } from './record-paths.ts';
 import type { Scene } from './scene.ts';
 import { settledTime, spendInFull } from './status-line.ts';
 
+/** GitHub takes 65,536 characters, and counts bytes in places. */
+const BODY_BYTES = 64_000;
+
 /** A merge copies the title into a commit message. */
 export const pullTitle = ({ ledger }: Pick<Scene, 'ledger'>) =>
   inert(ledger.prd?.title ?? '') || inert(ledger.start?.title ?? '') || `Issue ${ledger.issue}`;
 
-/** The dashboard. Each part has its own room, and together they stay under GitHub's 65,536. */
+/** The dashboard. The checklists take whatever room the other parts leave. */
 export function pullBody(scene: Scene): string {
-  const { issue, prd, draft } = scene.ledger;
   const rows = sprintRows(scene);
   const landed = rows.filter(({ status }) => status === 'landed').length;
-  const documents = dotted(
-    prd && link('PRD', recordUrl(scene, recordPaths.prd(issue))),
-    draft && link('plan', recordUrl(scene, recordPaths.plan(issue))),
-  );
-  return blocks(
+  const above = blocks(
     banner(scene),
     stageTrail(scene),
-    [
-      `**Spend** ${spendInFull(scene)}`,
-      `**Time** ${settledTime(scene)} running`,
-      ...(documents ? [`**Read** ${documents}`] : []),
-    ].join('<br>'),
+    figures(scene),
     tookFastTrack(scene) && FAST_TRACK,
     signoffRows(scene),
-    section(`Sprints: ${landed} of ${rows.length} landed`, sprintGraph(rows), checklists(scene, rows)),
+    rows.length && `### Sprints: ${landed} of ${rows.length} landed`,
+    sprintGraph(rows),
+  );
+  const below = blocks(
     changeableTests(scene),
     editedTests(scene),
     outsideContracts(scene),
@@ -51,7 +49,22 @@ export function pullBody(scene: Scene): string {
     remainingNotes(scene),
     protectedEdits(scene),
     '---',
-    `Closes #${issue}`,
-    `<sub>Route: ${routeLine(scene)} Slipway redraws this description, and ticks come from verdicts. ${command('help')} lists the commands.</sub>`,
+    `**Route** ${routeLine(scene)}`,
+    `Closes #${scene.ledger.issue}. Slipway redraws this description; ${command('help')} lists its commands.`,
+  );
+  return blocks(above, checklists(scene, rows, BODY_BYTES - Buffer.byteLength(above + below)), below);
+}
+
+function figures(scene: Scene): string {
+  const { issue, prd, draft, end } = scene.ledger;
+  const documents = dotted(
+    prd && link('PRD', recordUrl(scene, recordPaths.prd(issue))),
+    draft && link('plan', recordUrl(scene, recordPaths.plan(issue))),
+  );
+  return stacked(
+    `**Spend** ${spendInFull(scene)}`,
+    `**Time** ${settledTime(scene)} running`,
+    draft && !end && !scene.outlook.done.has('plan') && `**Rough estimate** ${estimate(scene)}`,
+    documents && `**Read** ${documents}`,
   );
 }

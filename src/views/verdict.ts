@@ -103,7 +103,7 @@ const criteriaLines = ({ criteria = [] }: Evidence) =>
     .toSorted((a, b) => Number(a.status === 'PASS') - Number(b.status === 'PASS'))
     .map(
       ({ id, status, text: wanted, evidence }) =>
-        `${status === 'PASS' ? '✅' : '❌'} **${text(id, 20)}** ${text(wanted)}<br>${text(evidence, 500)}`,
+        `${status === 'PASS' ? '✅' : '❌'} **${text(id, 20)}** ${text(wanted)}<br>↳ ${text(evidence, 500)}`,
     );
 
 /** Annotations are plain text. GitHub refuses the whole run over a path that is not one. */

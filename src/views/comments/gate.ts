@@ -8,7 +8,7 @@ import { code, text } from '../escape.ts';
 import { estimate } from '../estimate.ts';
 import { findingWithDetail, worstFirst } from '../findings.ts';
 import { diffUrl, recordUrl, room, verdictUrl } from '../links.ts';
-import { blocks, bullets, dotted, link, section, type Part } from '../markdown.ts';
+import { blocks, bullets, dotted, link, section, stacked, type Part } from '../markdown.ts';
 import { command, GATES } from '../names.ts';
 import { FAST_TRACK, tookFastTrack } from '../pull/progress.ts';
 import { recordPaths } from '../record-paths.ts';
@@ -44,11 +44,11 @@ const plan: Briefing = (scene, commit) => {
     read: [
       `One approval covers ${link('the whole plan', at(recordPaths.plan(issue)))}${route === 'plan' ? ` and ${prdLink}` : ''}.`,
       bullets(room(scene, 12_000), sprints),
-      [
+      stacked(
         `**Rough estimate** ${estimate(scene)}`,
         `**Version bump** ${draft?.plan.bump ?? 'none'}`,
         `**Commands** ${dotted(...commands.map((run) => code(run))) || 'none'}`,
-      ].join('<br>'),
+      ),
     ],
     know: [
       redStart(scene),

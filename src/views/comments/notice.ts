@@ -5,7 +5,7 @@ import type { Diagnosis } from '../../schema/result.ts';
 import { codeBlock, plain, plainLines, text } from '../escape.ts';
 import { judgementsOf } from '../judgements.ts';
 import { recordUrl, room, runUrl } from '../links.ts';
-import { blocks, bullets, dotted, link, spaced } from '../markdown.ts';
+import { blocks, bullets, dotted, link } from '../markdown.ts';
 import { command, GATES } from '../names.ts';
 import { recordPaths } from '../record-paths.ts';
 import type { Scene } from '../scene.ts';
@@ -22,6 +22,7 @@ const refusals = ({ ledger }: Scene): Record<Refusal, string> => ({
     ledger.end?.how === 'cancelled'
       ? `This job was cancelled. Comment ${command('resume')} to carry on.`
       : 'This job has finished. Open a new issue for more work.',
+  reopen: 'The issue or its pull request is closed. Reopen it, restoring the branch if it was deleted.',
   'not-approver': 'Only an approver can do that: a writer who is in `gates.approvers`, if that is set.',
   'nothing-held': `There is no such hold to lift. ${command('status')} shows what the job waits for.`,
   'needs-budget': `Spend is at the stop. Only an approver's ${command('budget <dollars>')} lifts it.`,
@@ -101,10 +102,7 @@ export function noticeComment(scene: Scene, notice: Notice): string {
     case 'merged-without-passing':
       return blocks(
         statusLine(scene, 'merged without passing'),
-        spaced(
-          'This was merged before it was approved at the ship gate, so no release was made.',
-          'Require the `Slipway` check to prevent that.',
-        ),
+        'This was merged before it was approved at the ship gate, so no release was made.',
       );
   }
 }

@@ -9,7 +9,6 @@ import { needsOf } from '../needs.ts';
 import { SPRINT_ICONS, sprintRows } from '../pull/sprints.ts';
 import type { Scene } from '../scene.ts';
 import { spendInFull, statusLine } from '../status-line.ts';
-import { count } from '../units.ts';
 
 export function statusComment(scene: Scene): string {
   const { ledger, outlook } = scene;
@@ -34,7 +33,7 @@ export function statusComment(scene: Scene): string {
           `${SPRINT_ICONS[status]} Sprint ${sprint}`,
           text(contract.title, 80),
           status,
-          attempts && count(attempts, 'attempt'),
+          attempts && `attempt ${attempts}`,
         ),
       ),
     ),

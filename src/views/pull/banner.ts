@@ -36,6 +36,6 @@ export function banner(scene: Scene): string {
   }
   return alert(
     'NOTE',
-    blocks('**Agents are at work.** Nothing is needed from you.', activity || 'Waiting for a free runner.'),
+    blocks('**Agents are at work.**<br>Nothing is needed from you.', activity || 'Waiting for a free runner.'),
   );
 }

@@ -1,5 +1,5 @@
 import { code, text } from '../escape.ts';
-import { recordUrl, verdictUrl } from '../links.ts';
+import { recordUrl, room, verdictUrl } from '../links.ts';
 import { blocks, dotted, fold, link, strong, tick, within } from '../markdown.ts';
 import { actorName } from '../names.ts';
 import { recordPaths } from '../record-paths.ts';
@@ -7,15 +7,20 @@ import type { Scene } from '../scene.ts';
 import { count } from '../units.ts';
 import { SPRINT_ICONS, type SprintRow } from './sprints.ts';
 
-const BYTES = 34_000;
+/** What a fold and its last line add to a checklist. */
+const FRAME_BYTES = 120;
 /** A plan with more criteria than this folds them. */
 const MOST_UNFOLDED = 15;
 
 const sizeOf = ({ contract }: SprintRow) => contract.deliverables.flatMap(({ acceptance }) => acceptance).length;
 
-export function checklists(scene: Scene, rows: SprintRow[]): string {
+export function checklists(scene: Scene, rows: SprintRow[], bytes: number): string {
   const isLong = rows.reduce((sum, row) => sum + sizeOf(row), 0) > MOST_UNFOLDED;
-  return blocks(...rows.map((row) => checklist(scene, row, BYTES / rows.length, isLong)));
+  const share = bytes / rows.length - FRAME_BYTES;
+  return within(
+    room(scene, bytes),
+    rows.map((row) => checklist(scene, row, share, isLong)),
+  );
 }
 
 function checklist(scene: Scene, row: SprintRow, bytes: number, isLong: boolean): string {

@@ -26,7 +26,7 @@ export const tookFastTrack = ({ ledger, outlook }: Scene) => outlook.done.has('r
 
 export const FAST_TRACK = 'Fast track: the change is small and touches nothing sensitive, so code review was skipped.';
 
-/** `PRD ✓ → Plan ✓ → **Build** → Review → Docs → Ship` */
+/** `PRD ✓ › Plan ✓ › **Build** › Review › Docs › Ship` */
 export function stageTrail(scene: Scene): string {
   const { ledger, outlook } = scene;
   const current = stageOf(scene, outlook);
@@ -44,7 +44,7 @@ export function stageTrail(scene: Scene): string {
       const isDone = tasksOf(stage).length > 0 && tasksOf(stage).every(({ id }) => outlook.done.has(id));
       return isDone ? `${name}&nbsp;✓` : name;
     })
-    .join(' → ');
+    .join(' › ');
 }
 
 export function routeLine({ ledger }: Scene): string {

@@ -1,24 +1,27 @@
 import { code, codeBlock } from '../escape.ts';
-import { artifactUrl, room } from '../links.ts';
-import { blocks, fold, link, section, within } from '../markdown.ts';
+import { room } from '../links.ts';
+import { blocks, fold, section, within } from '../markdown.ts';
 import { taskName } from '../names.ts';
 import type { Scene } from '../scene.ts';
 
-const PATCH_BYTES = 4000;
+const PATCH_BYTES = 6000;
 
 /** Edits that agents made to protected paths. They never land, so a person may apply them. */
 export function protectedEdits(scene: Scene): string {
-  const { tasks, orders } = scene.ledger;
-  const products = [...tasks.values()].flatMap((state) => state.products);
-  const offers = products.flatMap(({ task, dropped, at }) => {
-    if (!dropped?.patch) return [];
-    const order = [...orders.values()].find((each) => each.task === task && each.closed?.at === at);
-    // Part of a patch would not apply.
-    const patch =
-      Buffer.byteLength(dropped.patch) <= PATCH_BYTES
-        ? fold('Patch, for <code>git apply</code>', codeBlock(dropped.patch, PATCH_BYTES, 'diff'))
-        : `The patch is too long to show. It is in ${link("the run's artifact", artifactUrl(scene, order?.id))}.`;
-    return [[dropped.patch, blocks(`From ${taskName(task)}: ${code(dropped.paths.join(', '))}`, patch)] as const];
-  });
-  return section('Edits to protected paths, left for you', within(room(scene, 6000), [...new Map(offers).values()]));
+  const space = room(scene, 8000);
+  const offers = [...scene.ledger.tasks.values()]
+    .flatMap(({ products }) => products)
+    .flatMap(({ task, dropped }) => {
+      if (!dropped?.patch) return [];
+      const block = codeBlock(dropped.patch, PATCH_BYTES, 'diff');
+      // A patch that was cut short or altered would not apply.
+      const isWhole = block.includes(dropped.patch) && Buffer.byteLength(block) <= PATCH_BYTES;
+      return blocks(
+        `From ${taskName(task)}: ${code(dropped.paths.join(', '))}`,
+        isWhole
+          ? fold('Patch, for <code>git apply</code>', block)
+          : `The patch cannot be shown whole. It is in ${space.rest}.`,
+      );
+    });
+  return section('Edits to protected paths, left for you', within(space, [...new Set(offers)]));
 }

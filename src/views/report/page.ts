@@ -8,6 +8,10 @@ import type { Table, TimelineRow } from './wording.ts';
 /** One page that needs no script and no network, and is allowed neither. */
 export function reportPage(report: Report): string {
   const jobs = report.jobs.toReversed().map((job, index) => timeline(job, index === 0));
+  const summary = tables(report).map(table).join('\n');
+  const timelines = `<h2>Timeline</h2>
+<p class="faint">Bars show running time. Waits take no room on the axis, and ≈ marks an estimated cost.</p>
+${jobs.join('\n')}`;
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -21,10 +25,7 @@ export function reportPage(report: Report): string {
 ${suggestions(report)
   .map((words) => `<p class="suggestion">${html(words)}</p>`)
   .join('\n')}
-${tables(report).map(table).join('\n')}
-<h2>Timelines</h2>
-<p class="faint">Bars show running time. Waits take no room on the axis, and ≈ marks an estimated cost.</p>
-${jobs.join('\n')}
+${(jobs.length > 1 ? [summary, timelines] : [timelines, summary]).join('\n')}
 </main>
 </html>
 `;

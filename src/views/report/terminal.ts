@@ -3,7 +3,7 @@ import type { JobFigures, Report } from './figures.ts';
 import type { OrderSpan } from './timeline.ts';
 import { jobHeading, jobsTable, jobTotals, suggestions, tables, timelineRows, totals, type Table } from './wording.ts';
 
-const CHART_COLUMNS = 24;
+const CHART_COLUMNS = 18;
 
 /** One job is shown as its timeline, several as a list. */
 export function terminalReport(report: Report): string {

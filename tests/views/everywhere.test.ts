@@ -1,0 +1,133 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { record } from '../../src/pipeline/job.ts';
+import { parseCommand } from '../../src/schema/parse/command.ts';
+import { Status } from '../../src/schema/status.ts';
+import { callComment } from '../../src/views/comments/call.ts';
+import { gateComment } from '../../src/views/comments/gate.ts';
+import { noticeComment } from '../../src/views/comments/notice.ts';
+import { threadReply } from '../../src/views/comments/reply.ts';
+import { landingMessage } from '../../src/views/commits.ts';
+import { notification } from '../../src/views/notification.ts';
+import { pullBody, pullTitle } from '../../src/views/pull.ts';
+import { allRecords } from '../../src/views/records.ts';
+import { releaseNotes } from '../../src/views/release.ts';
+import { requiredCheck } from '../../src/views/required-check.ts';
+import { statusOf } from '../../src/views/status.ts';
+import { verdictCheck } from '../../src/views/verdict.ts';
+import { play } from '../simulation/history.ts';
+import { finding, judgement, planOf, sprint, World } from '../simulation/world.ts';
+import { linksOf, valuesOf } from './gfm.ts';
+import { CLOSING, hostile, LIVE } from './hostile.ts';
+import { sceneOf } from './stage.ts';
+
+/** All the Markdown that a job could show as it stands. */
+function pagesOf(job): string[] {
+  const scene = sceneOf(job);
+  const { waited, history, findings, notices } = scene.ledger;
+  const checks = [requiredCheck(scene), ...history.map((evidence) => verdictCheck(scene, evidence))];
+  return [
+    pullBody(scene),
+    releaseNotes(scene, '1.1.0').body,
+    noticeComment(scene, { about: 'status' }),
+    ...notices.map(({ notice }) => noticeComment(scene, notice)),
+    ...waited.flatMap((wait) => (wait.kind === 'gate' ? gateComment(scene, wait) : [])),
+    ...waited.flatMap((wait) => (wait.kind === 'hold' || wait.kind === 'decision' ? callComment(scene, wait) : [])),
+    ...checks.flatMap(({ summary, text }) => [summary, text ?? '']),
+    ...[...findings.values()].map(threadReply),
+  ];
+}
+
+/** A job in which every agent says `said` wherever it can. It stops at a hold and a decision. */
+async function jobThatSays(said: string) {
+  const world = new World();
+  const deliverables = [{ file: 'a.js', description: said, action: 'create' as const, acceptance: [said] }];
+  const found = finding({ title: said, detail: said, file: said, line: 1 });
+  const job = world.start({
+    plan: planOf(sprint(1, { title: said, deliverables, verify: [said], changesTests: [said] }), sprint(2), sprint(3)),
+    agent(call) {
+      const { role, task } = call;
+      if (role === 'prd-writer') return { answer: { title: said, prd: said } };
+      if (role === 'planner') return undefined;
+      const question = { text: said, options: [said, said], recommendation: said };
+      const status = task.id === 'sprint:3' ? 'needs-input' : 'ready';
+      if (role === 'builder') return { answer: { status, summary: said, pending: [said], question } };
+      const verdict = task.id === 'sprint:2' ? 'FAIL' : 'PASS';
+      return {
+        ...judgement(call, { verdict, summary: said, findings: [{ ...found, severity: 'low' }] }),
+        denials: [said],
+      };
+    },
+  });
+  await world.until(job);
+  const notices = [
+    { about: 'help', typed: said, nearest: said },
+    { about: 'problems', problems: [{ file: said, message: said }] },
+    { about: 'merge-refused', detail: said },
+    { about: 'doctor', diagnoses: [{ name: said, status: 'fail', detail: said, fix: said }] },
+  ] as const;
+  record(job, ...notices.map((notice) => ({ type: 'noted', notice }) as never));
+  record(job, { type: 'waiting', wait: { kind: 'hold', id: 'h9', rule: 'config', detail: said } });
+  return job;
+}
+
+test('whatever agents say stays text on every page, in commits and in chat', async () => {
+  const stays = async (raw: string) => {
+    const job = await jobThatSays(`${raw} x`);
+    const scene = sceneOf(job);
+    expect(statusOf(scene).sprints.map(({ status }) => status)).toEqual(['landed', 'held', 'waiting']);
+
+    const markdown = pagesOf(job).join('\n\n');
+    expect(valuesOf(markdown, 'text').join(' ')).not.toMatch(LIVE);
+    expect(linksOf(markdown).filter((url) => !url.startsWith('https://github.test/'))).toEqual([]);
+    expect(
+      valuesOf(markdown, 'html')
+        .join('')
+        .replace(/<\/?(br|details)>|<summary>[\w ]+<\/summary>/g, ''),
+    ).toBe('');
+    expect(markdown).not.toMatch(CLOSING);
+    expect(markdown).not.toContain('<!-- slipway');
+    expect(parseCommand(markdown)).toBeUndefined();
+
+    const decision = job.ledger.waits.get('d1') as never;
+    const message = landingMessage(
+      job.ledger,
+      scene.outlook.tasks.find(({ id }) => id === 'sprint:1')!,
+    );
+    const chat = notification(scene, decision).text.replace(/<https:\/\/github\.test\S+\|[\w ]+>/g, '');
+    for (const words of [pullTitle(scene), message, chat]) expect(words).not.toMatch(LIVE);
+    expect(message).not.toMatch(/\[skip ci\]|^Co-authored-by/m);
+    expect(chat).not.toMatch(/[<>[\]`]/);
+  };
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(hostile, { minLength: 3, maxLength: 6 }).map((parts) => parts.join('')),
+      stays,
+    ),
+    { seed: 41, numRuns: 20 },
+  );
+});
+
+test.each([1, 2, 3, 4, 5, 6])(
+  'random history %i can be shown at every moment, and never shows an unearned green',
+  async (seed) => {
+    let world: World;
+    const look = () => {
+      for (const job of world.jobs) {
+        const scene = sceneOf(job);
+        const isEarned = job.ledger.end ? job.ledger.end.how === 'shipped' : scene.outlook.approved;
+        expect(requiredCheck(scene).conclusion === 'success').toBe(isEarned);
+        expect(Status.safeParse(statusOf(scene)).error).toBeUndefined();
+        expect(pullBody(scene)).not.toMatch(/undefined|NaN|\[object|\bfalse\b/);
+      }
+    };
+    await play(seed, (made) => {
+      world = made;
+      const pass = made.pass.bind(made);
+      made.pass = () => pass().then(look);
+    });
+    for (const job of world!.jobs) {
+      expect([...pagesOf(job), ...allRecords(job).values()].join()).not.toMatch(/undefined|NaN|\[object/);
+    }
+  },
+);
