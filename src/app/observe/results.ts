@@ -15,7 +15,6 @@ import { writesFiles } from '../../schema/role.ts';
 import { workMessage } from '../../views/commits.ts';
 import type { Pass } from '../site.ts';
 import { ageOf } from '../timing.ts';
-import { reportDoctor } from './doctor.ts';
 
 const PATCH_CHARACTERS = 20_000;
 
@@ -99,6 +98,7 @@ async function takeWork({ mirror }: Pass, order: OrderState, bundle: Uint8Array,
 
 export async function deliver(pass: Pass, job: Draft, ticket: OrderState, received: Received): Promise<void> {
   const { mirror, journal, log } = pass;
+  if (ticket.task === 'doctor') received.result.diagnoses.unshift(...(await pass.diagnose()));
   const file = journal.tip && (await mirror.read(journal.tip, journalPaths.order(ticket.id)));
   // The facts are signed and the order file is not, so the ticket vouches for it.
   const order = file && sha256(file) === ticket.hash ? Order.parse(JSON.parse(file.toString())) : undefined;
@@ -110,5 +110,4 @@ export async function deliver(pass: Pass, job: Draft, ticket: OrderState, receiv
     ...conclude(job, { ticket, order: order ?? { checks: [], resumes: [] }, ...(order ? received : tampered) }),
   );
   log.info({ job: job.ledger.issue, order: ticket.id, ending: ticket.closed?.ending }, 'Order closed');
-  if (ticket.task === 'doctor') await reportDoctor(pass, job, ticket, received.result);
 }

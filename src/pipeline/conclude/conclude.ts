@@ -6,6 +6,7 @@ import { stateOf, waitsOf } from '../ledger.ts';
 import { hold, wait } from '../waits.ts';
 import { concludeChecks } from './checks.ts';
 import type { Delivery, Reading } from './delivery.ts';
+import { readDiagnoses } from './doctor.ts';
 import { readPlan, readPrd } from './documents.ts';
 import { readJudgement } from './judge.ts';
 import { keepWork, readWork } from './work.ts';
@@ -17,7 +18,7 @@ const LEAST_WAIT_MS = 1000;
 /** Closes an order: what it cost, and what its result proves or produces. */
 export function conclude(job: Job, delivery: Delivery): News[] {
   const { ticket, result, finishedAt, artifact } = delivery;
-  const { news, malformed } = result.ending === 'complete' ? read(job, delivery) : mishap(job, delivery);
+  const { news, malformed } = read(job, delivery);
   const closed: News = {
     type: 'closed',
     order: ticket.id,
@@ -35,7 +36,10 @@ export function conclude(job: Job, delivery: Delivery): News[] {
 }
 
 function read(job: Job, delivery: Delivery): Reading {
-  const { ticket } = delivery;
+  const { ticket, result } = delivery;
+  if (ticket.task === 'doctor') return { news: readDiagnoses(job, delivery) };
+  if (result.ending !== 'complete') return mishap(job, delivery);
+
   const { role, key } = ticket;
   const task = graph(job).find(({ id }) => id === ticket.task);
 
@@ -57,7 +61,7 @@ function mishap({ ledger, now }: Job, delivery: Delivery): Reading {
   const { ticket, result, work } = delivery;
   const { ending, detail, resetsAt } = result;
   const news = work && ticket.role && writesFiles(ticket.role) ? [keepWork(ticket.role, delivery)] : [];
-  if (ledger.end || ticket.task === 'doctor') return { news };
+  if (ledger.end) return { news };
 
   if (ending === 'credential') news.push(...hold(ledger, { rule: ending, detail }));
   if (ending === 'unequipped') news.push(...hold(ledger, { rule: ending, task: ticket.task, detail }));
