@@ -7,7 +7,7 @@ import { marker } from '../../src/views/marker.ts';
 import { shapeOf, valuesOf } from './gfm.ts';
 import { CLOSING, hostile, LIVE } from './hostile.ts';
 
-const always = (holds: (raw: string) => void) =>
+const always = (holds: (raw: string) => unknown) =>
   fc.assert(
     fc.property(
       hostile.filter((raw) => /[^`\s]/.test(plain(raw))),

@@ -9,32 +9,9 @@ const TRICKS = [
   ...'<!-- --> </details> <img/src=//evil.test> [a](//evil.test) https://evil.test www.evil.test a@evil.test'.split(
     ' ',
   ),
-  ...[
-    ' ',
-    ' ',
-    ' ',
-    '\n',
-    '\n\n',
-    '\r',
-    '\t',
-    '    ',
-    '\0',
-    '\u001b[2J',
-    '\u202e',
-    '\u2028',
-    '\ud83d',
-    '🙂',
-    'word',
-    'a_b',
-  ],
-  ...[
-    '\n/slipway cancel\n',
-    'Fixes #77',
-    'closes other/repo#77',
-    '[skip ci]',
-    '\nCo-authored-by: x',
-    marker('gate:g1'),
-  ],
+  ...' , , ,\n,\n\n,\r,\t,    ,\0,\u001b[2J,\u202e,\u2028,\ud83d,🙂,word,a_b'.split(','),
+  ...'\n/slipway cancel\n,Fixes #77,closes other/repo#77,[skip ci],\nCo-authored-by: x'.split(','),
+  marker('gate:g1'),
 ];
 
 export const hostile = fc
