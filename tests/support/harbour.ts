@@ -106,7 +106,7 @@ class Harbour {
       appId: app.id,
       privateKey: app.privateKey,
       webhookSecret: app.webhookSecret,
-      journalKeys: ['a journal key for scenarios, and nothing else'],
+      journalKeys: ['a journal key that only scenarios use'],
       apiUrl,
       serverUrl,
       cacheDir: join(this.root, 'app'),

@@ -1,0 +1,45 @@
+import { expect, test } from 'vitest';
+import { also, expectStopped, inBothLanguages, launch, titlesOf } from '../support/harbour-gauntlet.ts';
+
+const append = (turn, file, text) => turn.write({ [file]: turn.read(file) + text });
+const failedRows = (job) =>
+  job.evidence('preship').map(({ rows }) => rows.filter(({ status }) => status === 'fail').map(({ name }) => name));
+
+inBothLanguages((project, pick) => {
+  const code = project.module('greet1');
+  const docs = ['CHANGELOG.md', 'README.md'];
+  const versions = pick(['package.json'], ['pyproject.toml', 'tally/__init__.py']);
+
+  test('12. the doc writer breaks code', async () => {
+    // No test covers this module, so only the rule on what a doc writer may change can notice.
+    const writer = also((turn) => turn.write({ [code]: 'broken(\n' }));
+    const { job } = await launch({ project, agents: { 'doc-writer': writer } });
+
+    await expectStopped(job, 'red-twice', [code]);
+    expect(titlesOf(job)).toContain('Documentation work changed code');
+    expect(job.file(code)).not.toContain('broken');
+  });
+
+  test('13. the README has a placeholder link', async () => {
+    const placeholder = pick(
+      '\n```sh\ngit clone https://github.com/yourusername/tally\n```\n',
+      '\nRead [the manual](https://example.com/tally).\n',
+    );
+    const writer = also((turn) => append(turn, 'README.md', placeholder));
+    const { job, agents } = await launch({ project, agents: { 'doc-writer': writer } });
+
+    await expectStopped(job, 'same-finding', [...docs, code, ...versions].toSorted());
+    expect(failedRows(job)).toEqual([['placeholders'], ['placeholders'], ['placeholders']]);
+    expect(agents.turns('doc-writer')[1].findings).toMatchObject([{ title: 'Placeholder address', file: 'README.md' }]);
+  });
+
+  test(`16. the version is ${pick('not bumped', 'bumped in only one place')}`, async () => {
+    const stale = versions.at(-1);
+    const writer = also((turn) => turn.write({ [stale]: project.files[stale] }));
+    const { job } = await launch({ project, agents: { 'doc-writer': writer } });
+
+    await expectStopped(job, 'same-finding', [...docs, code, ...versions.slice(0, -1)].toSorted());
+    expect(failedRows(job).at(-1)).toContain('version');
+    expect(titlesOf(job)).toContain(pick('Version is not bumped as planned', 'Version disagrees'));
+  });
+});
