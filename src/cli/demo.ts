@@ -7,7 +7,7 @@ import { git } from '../git/git.ts';
 import { findEquipment, shortcomings, type Equipment } from './demo/equipment.ts';
 import { seedRepository } from './demo/seed.ts';
 import { followJob, type Person } from './local/follow.ts';
-import { interruption } from './local/interruption.ts';
+import { INTERRUPTED, interruption } from './interruption.ts';
 import { Keyboard, NobodyThere } from './local/keyboard.ts';
 import { ownerOf } from './local/owner.ts';
 import { openYard } from './yard.ts';
@@ -15,7 +15,6 @@ import { openYard } from './yard.ts';
 const CONCEPT = "A tiny command that shows tonight's moon in the terminal.";
 const INTRODUCTION = `${colors.bold('The agent in this demo is scripted.')} It calls no model, and needs no key or network.
 The rest is real: the App, the Action, git and every check, against a local stand-in for GitHub.`;
-const INTERRUPTED = 130;
 
 export async function demo(): Promise<void> {
   const signal = interruption();

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Config } from '../../schema/config.ts';
 import { openYard, type Yard } from '../yard.ts';
-import { interruption } from './interruption.ts';
+import { interruption } from '../interruption.ts';
 import type { Project } from './project.ts';
 
 /** Serves a copy of the repository to scripts, until told to stop. */

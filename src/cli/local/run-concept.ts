@@ -6,7 +6,7 @@ import { describeProblem } from '../../schema/problem.ts';
 import { dollars } from '../../views/units.ts';
 import { openYard, type Yard } from '../yard.ts';
 import { followJob, type Person } from './follow.ts';
-import { interruption } from './interruption.ts';
+import { INTERRUPTED, interruption } from '../interruption.ts';
 import { Keyboard, NobodyThere } from './keyboard.ts';
 import { ownerOf } from './owner.ts';
 import type { Project } from './project.ts';
@@ -15,7 +15,6 @@ import { catchUp, deliverBranch } from './result-branch.ts';
 import { requireCredentials } from './runner-settings.ts';
 
 const UNANSWERED = 2;
-const INTERRUPTED = 130;
 
 /** One job from concept to branch, answered in the terminal. Its state is found again by repository and concept. */
 export async function runConcept(project: Project, concept: string, state: string | undefined): Promise<void> {

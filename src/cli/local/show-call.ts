@@ -15,7 +15,7 @@ const MOST_COLUMNS = 100;
 /** What a person would open from the gate's comment. */
 const READING: Record<Gate, (scene: Scene) => (string | undefined)[]> = {
   prd: ({ ledger }) => [ledger.prd?.text],
-  plan: (scene) => [checklists(scene, sprintRows(scene))],
+  plan: (scene) => [checklists(scene, sprintRows(scene), Infinity)],
   ship: (scene) => {
     const last = scene.ledger.evidence.get(ciKey(scene));
     return [last && preshipTable(preshipRows(scene.ledger, last))];
