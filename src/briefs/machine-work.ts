@@ -1,4 +1,4 @@
-import { commandsOf, projectChecks, setupChecks, testCountKey } from '../pipeline/checks.ts';
+import { commandsOf, mustKeepTests, projectChecks, setupChecks, testCountKey } from '../pipeline/checks.ts';
 import type { Job } from '../pipeline/job.ts';
 import type { Request } from '../pipeline/request.ts';
 import type { Check, Order } from '../schema/order.ts';
@@ -14,6 +14,7 @@ export function machineWork(job: Job, request: Request) {
     base: showsDiff ? from.since : undefined,
     baseline: gating && baselineFor(job, request, gating),
     checks: gating ?? preparation(job, request),
+    testFloor: gating && testFloorFor(job, request, gating),
     onRed: gating ? 'stop' : 'continue',
     capture: captureFor(job, request),
     print: role === 'doc-writer' ? printFor(job) : undefined,
@@ -39,6 +40,12 @@ function baselineFor({ ledger }: Job, { task, from, role }: Request, checks: Che
   return changesCode && isUncounted
     ? checks.filter(({ kind }) => ['setup', 'build', 'test'].includes(kind))
     : undefined;
+}
+
+/** The App refuses a candidate with fewer tests in any case. Telling the runner saves paying its judge. */
+function testFloorFor({ ledger }: Job, { task, from }: Request, checks: Check[]): Order['testFloor'] {
+  const passed = ledger.testCounts.get(testCountKey(from.baseCode, checks)) ?? undefined;
+  return mustKeepTests(task, from) ? { passed } : undefined;
 }
 
 function captureFor(job: Job, { task, proof }: Request): Order['capture'] {

@@ -2,9 +2,10 @@ import type { Commands } from '../schema/config.ts';
 import type { Contract } from '../schema/contract.ts';
 import { keyOf } from '../schema/hash.ts';
 import type { Check } from '../schema/order.ts';
+import type { Work } from '../schema/work.ts';
 import type { Job } from './job.ts';
 import { landedContracts } from './ledger.ts';
-import type { ChecksProof } from './task.ts';
+import type { ChecksProof, Task } from './task.ts';
 
 export const commandsOf = ({ ledger, config }: Job): Commands => ({ ...ledger.plan?.commands, ...config.commands });
 
@@ -51,6 +52,10 @@ export function checksOn(job: Job, code: string, landed: number[], arriving: Con
 }
 
 export const verifyName = ({ sprint }: Contract) => `sprint ${sprint} verify`;
+
+/** Whether as many tests must pass on this work as on its base. */
+export const mustKeepTests = ({ delivers, contract }: Task, { merges }: Work) =>
+  delivers === 'code' && !contract?.changesTests?.length && !merges;
 
 /** Under which key the number of passing tests on `code` is kept. */
 export const testCountKey = (code: string, checks: Check[]) =>

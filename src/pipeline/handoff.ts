@@ -1,6 +1,6 @@
 import { isDoc, isTest } from '../guards/paths.ts';
 import type { Handoff } from '../schema/handoff.ts';
-import { passedTests } from './conclude/checks.ts';
+import { passedTests } from '../schema/result.ts';
 import type { Job } from './job.ts';
 import { isOpen, stateOf, waitsOf } from './ledger.ts';
 import { sprintId } from './task.ts';

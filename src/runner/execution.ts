@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { AgentOrder, Check, Order } from '../schema/order.ts';
-import { type CheckResult, isGreen, Result } from '../schema/result.ts';
+import { type CheckResult, isGreen, passedTests, Result } from '../schema/result.ts';
 import { isJudge, writesFiles } from '../schema/role.ts';
 import type { Artifact } from './artifact.ts';
 import { completeBrief } from './brief.ts';
@@ -63,7 +63,7 @@ export class Execution {
       );
     }
     await this.#check('check', checks, station, this.result.checks);
-    if (onRed === 'stop' && !this.result.checks.every(isGreen)) return false;
+    if (onRed === 'stop' && this.#isRed()) return false;
     if (capture) {
       const { capturePages } = await import('./browser/capture.ts');
       const { workspace, launcher } = station;
@@ -76,6 +76,13 @@ export class Execution {
       });
     }
     return true;
+  }
+
+  #isRed() {
+    const { testFloor } = this.#order;
+    const { checks, baseline = [] } = this.result;
+    const floor = testFloor && (passedTests(baseline) ?? testFloor.passed);
+    return !checks.every(isGreen) || (passedTests(checks) ?? Infinity) < (floor ?? 0);
   }
 
   async #check(label: Bench['label'], checks: Check[], { workspace, launcher }: Station, results: CheckResult[]) {

@@ -61,6 +61,8 @@ export const Order = z.strictObject({
   /** Tests to count on `base`, when the journal has no count for it. */
   baseline: z.array(Check).optional(),
   checks: z.array(Check),
+  /** If present, it is red for fewer tests to pass than this, or else than in `baseline`. */
+  testFloor: z.strictObject({ passed: z.int().optional() }).optional(),
   /** A judge is not called on red. A planner or builder is, and is told. */
   onRed: z.enum(['stop', 'continue']),
   /** Pages to photograph and measure: paths in the workspace or, with `serve`, on the server it starts. */

@@ -23,6 +23,8 @@ export type CheckResult = z.infer<typeof CheckResult>;
 
 export const isGreen = ({ status }: CheckResult) => status === 'passed' || status === 'flaky';
 
+export const passedTests = (results: CheckResult[]) => results.find(({ kind }) => kind === 'test')?.tests?.passed;
+
 export const PageReport = z.object({
   url: z.string(),
   width: z.int(),

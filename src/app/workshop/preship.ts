@@ -1,6 +1,5 @@
 import { covers } from '../../guards/paths.ts';
 import { inspectRelease } from '../../guards/preship.ts';
-import { passedTests } from '../../pipeline/conclude/checks.ts';
 import { headChecks } from '../../pipeline/head.ts';
 import type { Job } from '../../pipeline/job.ts';
 import { isOpen, landedContracts, passed, stateOf } from '../../pipeline/ledger.ts';
@@ -9,6 +8,7 @@ import type { Snapshot } from '../../schema/change.ts';
 import type { PreshipRow, Signoff } from '../../schema/evidence.ts';
 import type { Finding } from '../../schema/finding.ts';
 import { keyOf } from '../../schema/hash.ts';
+import { passedTests } from '../../schema/result.ts';
 import type { Pass } from '../site.ts';
 
 /** Tags, and those that draft releases have spoken for. */

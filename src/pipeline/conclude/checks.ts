@@ -1,8 +1,8 @@
 import type { News } from '../../schema/fact.ts';
 import type { Finding } from '../../schema/finding.ts';
 import type { Check } from '../../schema/order.ts';
-import { isGreen, type CheckResult } from '../../schema/result.ts';
-import { testCountKey, verifyName } from '../checks.ts';
+import { isGreen, passedTests, type CheckResult } from '../../schema/result.ts';
+import { mustKeepTests, testCountKey, verifyName } from '../checks.ts';
 import type { Job } from '../job.ts';
 import { identify, toProducers } from '../owners.ts';
 import type { Task } from '../task.ts';
@@ -22,8 +22,6 @@ export function checkFindings({ config }: Job, results: CheckResult[], task?: Ta
     };
   });
 }
-
-export const passedTests = (results: CheckResult[]) => results.find(({ kind }) => kind === 'test')?.tests?.passed;
 
 export const countTests = (code: string, results: CheckResult[]): News[] =>
   results.some(({ kind }) => kind === 'test')
@@ -47,7 +45,7 @@ export function concludeChecks(job: Job, task: Task | undefined, { ticket, order
   const before =
     passedTests(result.baseline ?? []) ?? ledger.testCounts.get(testCountKey(ticket.from.baseCode, checks));
   const faults = checkFindings(job, checks, task);
-  if (faults.length === 0 && task?.delivers === 'code' && !task.contract?.changesTests?.length && !ticket.from.merges) {
+  if (faults.length === 0 && task && mustKeepTests(task, ticket.from)) {
     faults.push(...fewerTests(before, passedTests(checks)));
   }
   const route = task?.delivers === 'code' ? toProducers(ledger, task.id, task.producers) : task?.route;
