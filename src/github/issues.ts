@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { LABEL } from '../schema/names.ts';
 import type { Api, Since } from './api.ts';
 import { unless } from './errors.ts';
 import { Ignored, Text, Time, User } from './fields.ts';
@@ -43,6 +44,8 @@ export type Permission = z.infer<typeof Access>['permission'];
 
 export type Reaction = '+1' | '-1' | 'laugh' | 'confused' | 'heart' | 'hooray' | 'rocket' | 'eyes';
 
+export const OWN_LABEL = { name: LABEL, description: 'Starts a Slipway job' };
+
 export const NEWEST_FIRST = { sort: 'updated', direction: 'desc' };
 
 export const issues = (api: Api) => ({
@@ -55,6 +58,9 @@ export const issues = (api: Api) => ({
 
   /** Undefined if it was deleted, or moved out of reach. */
   issue: (issue_number: number) => unless([404, 410], api.get('/issues/{issue_number}', { issue_number }, Issue)),
+
+  /** Creates Slipway's label, unless it exists. */
+  defineLabel: () => unless([422], api.write('POST', '/labels', OWN_LABEL, Ignored)),
 
   /** Who last added the label. */
   async labeller(issue_number: number, name: string): Promise<User | undefined> {

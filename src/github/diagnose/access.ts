@@ -1,6 +1,7 @@
 import { LABEL, REQUIRED_CHECK } from '../../schema/names.ts';
 import { readManifest } from '../manifest.ts';
 import { unless } from '../errors.ts';
+import { OWN_LABEL } from '../issues.ts';
 import { fail, ok, type Outcome, type Patient, warn } from './patient.ts';
 
 export async function checkPermissions({ permissions }: Patient): Promise<Outcome> {
@@ -32,7 +33,7 @@ export async function ensureLabel({ octokit, repository }: Patient): Promise<Out
   if (await unless([404], octokit.request('GET /repos/{owner}/{repo}/labels/{name}', label))) {
     return ok(`\`${LABEL}\` exists.`);
   }
-  await octokit.request('POST /repos/{owner}/{repo}/labels', { ...label, description: 'Starts a Slipway job' });
+  await octokit.request('POST /repos/{owner}/{repo}/labels', { ...repository, ...OWN_LABEL });
   return ok(`Created \`${LABEL}\`.`);
 }
 
