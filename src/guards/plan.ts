@@ -23,11 +23,15 @@ export function planProblems({ sprints, pages }: Plan): string[] {
   ];
 }
 
-export const pageProblems = (pages: Pages = {}) =>
-  Object.entries(pages).flatMap(([page, path]) => {
+export function pageProblems(pages: Pages = {}): string[] {
+  const problems = Object.entries(pages).flatMap(([page, path]) => {
     const fault = path && pathFault(path);
     return fault ? [`The ${page} page "${path}" ${fault}.`] : [];
   });
+  if (pages.pdf && !pages.terms && !pages.landing)
+    problems.push('The PDF needs a terms or landing page to be printed from.');
+  return problems;
+}
 
 /** A reason to refuse a plan, with the contract and the field that it lies in. */
 export interface SprintProblem {

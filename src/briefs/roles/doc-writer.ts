@@ -37,8 +37,11 @@ function describeVersion({ config, now }: Job, nextVersion: string | undefined):
   );
 }
 
-function describePages({ ledger: { plan } }: Job): Part {
-  const pages = plan?.pages ?? {};
+function describePages({ ledger }: Job): Part {
+  const pages = ledger.plan?.pages ?? {};
+  const last = [...ledger.orders.values()].findLast(({ role, closed }) => role === 'doc-writer' && closed)?.closed;
+  // A run that completes has a detail only if printing failed.
+  const unprinted = last?.ending === 'complete' && last.detail;
   return (
     Object.keys(pages).length > 0 &&
     section(
@@ -47,6 +50,7 @@ function describePages({ ledger: { plan } }: Job): Part {
       quoteData(pages),
       pages.pdf &&
         `Do not write the PDF: a browser prints it from the ${pages.terms ? 'terms' : 'landing'} page once you are done, so give that page print styles.`,
+      unprinted && paragraphs('Last time, printing failed. Remove the cause:', quote(unprinted)),
     )
   );
 }

@@ -23,6 +23,8 @@ export async function deliverables(candidate: Candidate): Promise<Finding[]> {
     ),
     ...pages
       .filter((page) => !exists(page))
-      .map((file) => red('docs', { file, title: 'Page is missing', detail: `The plan asks for ${file}. Create it.` })),
+      .map((file) =>
+        red('docs', { file, title: 'Page is missing', detail: `The plan asks for ${file}, and it is not there.` }),
+      ),
   ];
 }
