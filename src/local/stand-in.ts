@@ -11,6 +11,7 @@ import type { JobSettings } from './actions/job-setup.ts';
 import { type Execute, nodeAction } from './actions/process.ts';
 import { startRunner } from './actions/runner.ts';
 import { restApi } from './api/rest.ts';
+import { attachments } from './attachments.ts';
 import { controlsFor } from './controls.ts';
 import { diceFor, type Faults, NO_FAULTS } from './faults.ts';
 import { host, recover } from './git/hosting.ts';
@@ -67,7 +68,9 @@ export async function startStandIn(options: StandInOptions) {
     execute: options.execute ?? nodeAction(resolve(options.actionBundle)),
   });
 
+  const attached = attachments(site);
   const app = new Hono()
+    .route('/', attached.routes)
     .route('/', manifestFlow(site))
     .route('/', artifactService(site, runner))
     .route('/', downloads(site))
@@ -94,6 +97,7 @@ export async function startStandIn(options: StandInOptions) {
       return { id: APP.id, slug: APP.slug, installationId: APP.installationId, privateKey, webhookSecret };
     },
     ...controlsFor(site, runner),
+    attach: attached.attach,
 
     async addRepository({ name, from }: { name: string; from: string }) {
       const repo = findRepo(site, `${OWNER}/${name}`) ?? (await host(site, name, from));

@@ -8,6 +8,7 @@ import { gitDataRoutes } from './git-data.ts';
 import { graphqlRoutes } from './graphql.ts';
 import { issueRoutes } from './issues.ts';
 import { labelRoutes } from './labels.ts';
+import { markdownRoutes } from './markdown.ts';
 import { mergeRoutes } from './merges.ts';
 import { protectionRoutes } from './protection.ts';
 import { pullRoutes } from './pulls.ts';
@@ -26,6 +27,7 @@ export const ROUTES: Routes = {
   ...graphqlRoutes,
   ...issueRoutes,
   ...labelRoutes,
+  ...markdownRoutes,
   ...mergeRoutes,
   ...protectionRoutes,
   ...pullRoutes,
