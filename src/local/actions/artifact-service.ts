@@ -35,7 +35,7 @@ export function artifactService(site: Site, runner: Runner) {
       for (const [key, abandoned] of uploads) if (abandoned.job.conclusion) uploads.delete(key);
       const key = newSecret();
       uploads.set(key, { job, name, blocks: new Map() });
-      return Response.json({ ok: true, signed_upload_url: `${site.url}/_blobs/uploads/${key}?sig=1` });
+      return Response.json({ ok: true, signed_upload_url: `${site.url}/_blobs/uploads/${key}?sig=${key}` });
     },
 
     FinalizeArtifact(job, { name }) {
