@@ -1,13 +1,11 @@
 import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { findBrowser } from '../../src/runner/browser/find.ts';
 import { packagePath } from '../../src/schema/package.ts';
-import { build, newcomer } from '../host/cli.ts';
+import { newcomer } from '../host/cli.ts';
 import { has, hasSandbox } from '../support/needs.ts';
-
-beforeAll(build);
 
 async function runDemo({ home, env }, variables = {}) {
   const options = { env: { ...env, TMPDIR: home, ...variables }, extendEnv: false, stdin: 'ignore' } as const;

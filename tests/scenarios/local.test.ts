@@ -1,11 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { packagePath } from '../../src/schema/package.ts';
-import { build, newcomer } from '../host/cli.ts';
-
-beforeAll(build);
+import { newcomer } from '../host/cli.ts';
 
 /** Asks one question, then fails one verdict, then does as it is told. */
 const AGENT = `
