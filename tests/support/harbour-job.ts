@@ -9,6 +9,9 @@ const POLL_MS = 40;
 /** How long the journal may stand still: while the job rests, and while it works. */
 const PATIENCE_MS = { resting: 20_000, working: 120_000 };
 
+/** The upload is the last thing that a job does, and says much of no interest. */
+const withoutUpload = (log) => log.split(/^.*Artifact name is valid/m)[0];
+
 const restOf = (status) => status?.waitingFor ?? (ENDINGS.includes(status?.stage) ? status.stage : undefined);
 
 /** One issue's trip down the line, as the people around it see it. Every action takes `{ as: login }`. */
@@ -187,12 +190,12 @@ export class Job {
     const comments = await this.comments().catch(() => []);
     return [
       `Status: ${JSON.stringify(this.status)}`,
-      ...facts.slice(-14).map((fact) => `Fact: ${JSON.stringify(fact).slice(0, 900)}`),
+      ...facts.slice(-14).map((fact) => `Fact: ${JSON.stringify(fact).slice(0, fact.type === 'ordered' ? 260 : 900)}`),
       ...comments.slice(-3).map(({ user, body }) => `Comment by ${user.login}: ${body.slice(0, 900)}`),
       ...this.repo.harbour
         .jobLogs()
         .slice(-2)
-        .map((log) => `Job log:\n${log.slice(-1200)}`),
+        .map((log) => `Job log:\n${withoutUpload(log).slice(-1200)}`),
     ].join('\n');
   }
 
