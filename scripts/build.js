@@ -1,13 +1,36 @@
 // Builds the command line into dist/ and the Action into action/dist/.
 import { existsSync } from 'node:fs';
-import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { build } from 'esbuild';
+
+/** `import { z }` holds all of zod and its locales. As a namespace, only what is used is bundled. */
+const onlyUsedZod = {
+  name: 'only-used-zod',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
+      contents: (await readFile(path, 'utf8')).replace("import { z } from 'zod'", "import * as z from 'zod'"),
+      loader: 'ts',
+    })),
+};
+
+/** Every order would load these and none calls them: the artifact client needs them only to find and download. */
+const UNCALLED = /^(@actions\/github|@octokit\/|undici$|unzip-stream$)/;
+const withoutUncalled = {
+  name: 'without-uncalled',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: UNCALLED }, ({ path, importer }) =>
+      importer.includes('node_modules') ? { path, namespace: 'uncalled' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'uncalled' }, () => ({ contents: 'module.exports = {}' }));
+  },
+};
 
 const shared = { bundle: true, platform: 'node', format: 'esm', target: 'node20', write: false };
 const standalone = {
   ...shared,
   minify: true,
+  plugins: [onlyUsedZod, withoutUncalled],
   // Bundled CommonJS dependencies call require().
   banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
 };

@@ -1,4 +1,4 @@
-import { execa } from 'execa';
+import { execFile, type ExecFileException } from 'node:child_process';
 
 export interface GitOptions {
   cwd: string;
@@ -37,23 +37,17 @@ export const isolatedEnv = () => ({
 
 /** Runs git, isolated from the account. */
 export async function git(args: string[], { cwd, input, env, allow = [], maxBytes = 512 * 1024 * 1024 }: GitOptions) {
-  const run = await execa('git', args, {
-    cwd,
-    input: input ?? '',
-    extendEnv: false,
-    env: { ...isolatedEnv(), ...env },
-    encoding: 'buffer',
-    stripFinalNewline: false,
-    maxBuffer: maxBytes,
-    reject: false,
+  const options = { cwd, env: { ...isolatedEnv(), ...env }, encoding: 'buffer', maxBuffer: maxBytes } as const;
+  const [error, bytes, complaints] = await new Promise<[ExecFileException | null, Buffer, Buffer]>((resolve) => {
+    const { stdin } = execFile('git', args, options, (...outcome) => resolve(outcome));
+    // Git may fail before it has read its input.
+    stdin?.on('error', () => {}).end(input);
   });
-  if (run.isMaxBuffer) throw new TooMuchOutput(args, `it printed more than ${maxBytes} bytes`);
-  const stderr = Buffer.from(run.stderr ?? [])
-    .toString()
-    .trim();
-  const code = run.exitCode ?? -1;
-  if (code !== 0 && !allow.includes(code)) throw new GitError(args, stderr || (run.shortMessage ?? ''));
-  const bytes = Buffer.from(run.stdout);
+  if (error?.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER')
+    throw new TooMuchOutput(args, `it printed more than ${maxBytes} bytes`);
+  const stderr = complaints.toString().trim();
+  const code = error ? (typeof error.code === 'number' ? error.code : -1) : 0;
+  if (error && !allow.includes(code)) throw new GitError(args, stderr || error.message.trim());
   return { code, bytes, stderr, text: () => bytes.toString().trimEnd() };
 }
 

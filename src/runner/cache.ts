@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rename, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { execa } from 'execa';
+import { runTool } from './tool.ts';
 
 const HOUR = 3_600_000;
 const DAY = 24 * HOUR;
@@ -91,7 +91,7 @@ export async function newestFirst(folder: string) {
 }
 
 async function sizeOf(path: string) {
-  const { stdout } = await execa('du', ['-sk', path], { reject: false });
+  const { stdout } = await runTool('du', ['-sk', path]);
   return (Number.parseInt(stdout) || 0) * 1024;
 }
 
@@ -100,7 +100,7 @@ export async function remove(folder: string) {
   try {
     await rm(folder, { recursive: true, force: true });
   } catch {
-    await execa('chmod', ['-R', 'u+rwx', folder], { reject: false });
+    await runTool('chmod', ['-R', 'u+rwx', folder]);
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   }
 }

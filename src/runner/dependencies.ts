@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
-import { execa } from 'execa';
 import { keyOf } from '../schema/hash.ts';
 import type { Check } from '../schema/order.ts';
 import { type Cache, remove } from './cache.ts';
 import { isDownloadFailure } from './download-failure.ts';
 import { Launcher, shell } from './launcher.ts';
+import { runTool } from './tool.ts';
 import { fromListing, pathIn, toListing } from './workspace/listing.ts';
 import type { Workspace } from './workspace/workspace.ts';
 
@@ -61,7 +61,7 @@ export async function stockDownloads(stocking: Stocking) {
   const entry = (await cache.find('dependencies', key)) ?? (await download(key, setup, inputs.map(pathIn), stocking));
   // Clones share their blocks where the file system can. Hard links would let an order write to the entry.
   const clone = process.platform === 'darwin' ? ['-cRp'] : ['-a', '--reflink=auto'];
-  if (entry) await execa('/bin/cp', [...clone, `${entry}/.`, launcher.place.home], { reject: false });
+  if (entry) await runTool('/bin/cp', [...clone, `${entry}/.`, launcher.place.home]);
 }
 
 async function download(

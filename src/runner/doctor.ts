@@ -1,5 +1,4 @@
 import { access, constants } from 'node:fs/promises';
-import { execa } from 'execa';
 import semver from 'semver';
 import type { Engine } from '../schema/config.ts';
 import type { Order } from '../schema/order.ts';
@@ -9,6 +8,7 @@ import { findBrowser } from './browser/find.ts';
 import { locate } from './engines/command.ts';
 import type { Job } from './job.ts';
 import type { Site } from './site.ts';
+import { askTool } from './tool.ts';
 
 const OLDEST_GIT = '2.30.0';
 const INSTALL = 'Run `slipway runner` on the runner.';
@@ -110,12 +110,5 @@ const appKey = (path: string) =>
 
 async function versionOf(program: string, { job, tmp }: Site) {
   const env = { PATH: job.env.PATH, HOME: tmp };
-  const { stdout, failed } = await execa(program, ['--version'], {
-    cwd: tmp,
-    env,
-    extendEnv: false,
-    reject: false,
-    timeout: 30_000,
-  });
-  return failed ? undefined : semver.coerce(stdout)?.version;
+  return semver.coerce(await askTool(program, ['--version'], { cwd: tmp, env }))?.version;
 }

@@ -12,6 +12,9 @@ import { isWatched, refMoved } from './ref-moves.ts';
 
 /** Serves clones, fetches and pushes through `git http-backend`. */
 export function smartHttp(site: Site, runner: Runner) {
+  /** Version 2 of the protocol opens every fetch with the same list of capabilities, so git is asked for it once. */
+  let greeting: BackendReply | undefined;
+
   async function answer(request: HonoRequest, fullName: string, path: string, exchange: Exchange) {
     const actor = identify(site, request.header('authorization'), runner.actorOf);
     exchange.actor = actor.login;
@@ -24,7 +27,15 @@ export function smartHttp(site: Site, runner: Runner) {
     );
 
     const body = Buffer.from(await request.arrayBuffer());
-    const backend = () => runBackend(site, repo, actor, request, path, body);
+    const greets =
+      path === 'info/refs' &&
+      request.query('service') === 'git-upload-pack' &&
+      request.header('git-protocol') === 'version=2';
+    const backend = async () => {
+      const reply = (greets && greeting) || (await runBackend(site, repo, actor, request, path, body));
+      if (greets && reply.status === 200) greeting = reply;
+      return reply;
+    };
     const serve = pushes ? () => exclusively(repo, () => receive(site, repo, actor, body, backend)) : backend;
     return isExposed(site, actor, exchange.route) ? unreliably(site, pushes, serve) : serve();
   }

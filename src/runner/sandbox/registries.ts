@@ -1,9 +1,9 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { z } from 'zod';
 import { keyOf } from '../../schema/hash.ts';
 import type { Cache } from '../cache.ts';
+import { askTool } from '../tool.ts';
 
 /** Where the account's package managers download from, and the variables that tell them so under a scratch home. */
 const Registries = z.object({ hosts: z.array(z.string()), env: z.record(z.string(), z.string()) });
@@ -63,10 +63,8 @@ export async function registriesOf(env: NodeJS.ProcessEnv, cache: Cache): Promis
 }
 
 async function askAll(env: NodeJS.ProcessEnv, emptyFolder: string): Promise<Registries> {
-  const ask: Ask = async (program, ...args) => {
-    const run = await execa(program, args, { cwd: emptyFolder, env, extendEnv: false, reject: false, timeout: 30_000 });
-    return run.failed ? [] : run.stdout.split('\n');
-  };
+  const ask: Ask = async (program, ...args) =>
+    (await askTool(program, args, { cwd: emptyFolder, env }))?.split('\n') ?? [];
   const answers = await Promise.all([npm, pip, go].map((manager) => manager(ask, env)));
   const urls = answers.flatMap((answer) => answer.urls).filter((url) => URL.canParse(url));
   const variables = answers.flatMap((answer) => Object.entries(answer.env));
