@@ -11,7 +11,7 @@ import type { AppSettings } from '../schema/app-settings.ts';
 import { keyOf } from '../schema/hash.ts';
 import { Loop } from './loop.ts';
 import type { Site } from './site.ts';
-import { timingAt } from './timing.ts';
+import { timingFor, type Timing } from './timing.ts';
 
 /** One loop for each repository that the App is installed on. They run side by side, and none waits for another. */
 export class Fleet {
@@ -23,8 +23,10 @@ export class Fleet {
   readonly #github: GitHub;
   readonly #settings: AppSettings;
   readonly #log: Logger;
-  readonly #processId = randomUUID().slice(0, 8);
+  readonly #timing: Timing;
   #listing: Promise<void> = Promise.resolve();
+  #next?: Promise<void>;
+  #listedAt = 0;
   #timer?: NodeJS.Timeout;
   #isStopped = false;
 
@@ -33,28 +35,35 @@ export class Fleet {
     this.#github = new GitHub(probot, settings.timeScale);
     this.#settings = settings;
     this.#log = log;
+    this.#timing = timingFor(settings);
   }
 
   /** Catches up with installations, renames and removals, now and from then on. */
   refresh(): Promise<void> {
-    this.#listing = this.#listing.then(async () => {
+    // Requests that arrive while one is waiting its turn share it.
+    this.#next ??= this.#listing = this.#listing.then(async () => {
+      this.#next = undefined;
       if (this.#isStopped) return;
+      this.#listedAt = Date.now();
       this.failing = await this.#muster().then(() => undefined, String);
       if (this.failing) this.#log.warn({ cause: this.failing }, 'Could not list repositories; will try again');
-      const timing = timingAt(this.#settings.timeScale);
-      const isInTrouble =
-        this.failing || this.loops.size === 0 || [...this.loops.values()].some(({ health }) => health.failing);
-      clearTimeout(this.#timer);
-      this.#timer = setTimeout(() => void this.refresh(), isInTrouble ? timing.pollPeople : timing.listRepositories);
+      this.#timer ??= setInterval(() => this.#isDue() && void this.refresh(), this.#timing.pollPeople);
     });
-    return this.#listing;
+    return this.#next;
   }
 
   async stop(): Promise<void> {
     this.#isStopped = true;
     await this.#listing;
-    clearTimeout(this.#timer);
+    clearInterval(this.#timer);
     await Promise.all([...this.loops.values()].map((loop) => loop.stop()));
+  }
+
+  /** A failing repository may have been renamed, suspended or removed, or its token revoked. */
+  #isDue(): boolean {
+    const loops = [...this.loops.values()];
+    const isInTrouble = this.failing !== undefined || loops.length === 0 || loops.some(({ health }) => health.failing);
+    return isInTrouble || Date.now() - this.#listedAt >= this.#timing.listRepositories;
   }
 
   async #muster(): Promise<void> {
@@ -72,6 +81,7 @@ export class Fleet {
       if (known && keyOf(known.site.client.info) === keyOf(info)) continue;
       const loop = known ?? new Loop(await this.#siteOf(info, identity));
       loop.site.client = this.#github.client(info);
+      loop.site.log = this.#logOf(info);
       this.loops.set(info.id, loop);
       loop.wake();
     }
@@ -79,6 +89,10 @@ export class Fleet {
 
   #cacheOf(repository: number): string {
     return join(this.#settings.cacheDir, 'mirrors', String(repository));
+  }
+
+  #logOf({ owner, name }: RepositoryInfo): Logger {
+    return this.#log.child({ repository: `${owner}/${name}` });
   }
 
   async #siteOf(info: RepositoryInfo, identity: Identity): Promise<Site> {
@@ -90,9 +104,9 @@ export class Fleet {
       journal: new Journal(mirror, info.id, settings.journalKeys),
       identity,
       settings,
-      timing: timingAt(settings.timeScale),
-      processId: this.#processId,
-      log: this.#log.child({ repository: `${info.owner}/${info.name}` }),
+      timing: this.#timing,
+      processId: randomUUID().slice(0, 8),
+      log: this.#logOf(info),
       diagnose: async () => {
         const { owner, name: repo, installationId } = site.client.info;
         const { data } = await (await this.#probot.auth()).rest.apps.getRepoInstallation({ owner, repo });

@@ -1,3 +1,5 @@
+import type { AppSettings } from '../schema/app-settings.ts';
+
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 
@@ -15,24 +17,29 @@ const REAL = {
   /** An intent is its process's for this long. That process starts nothing in the second half. */
   intent: MINUTE,
   /** How long GitHub's reads may trail its writes before something counts as missing. */
-  readLag: 30 * SECOND,
+  readLag: MINUTE,
+  /** How far GitHub's clock may be from ours. */
+  clockSkew: 5 * MINUTE,
 
   // The watchdog.
   noteRunning: MINUTE,
-  queued: 10 * MINUTE,
   timeoutGrace: 5 * MINUTE,
   cancelGrace: 5 * MINUTE,
 
-  // The repository's own CI.
+  /** The repository's own CI: a quick check may finish before a slower one has been created. */
   ciSettles: 10 * SECOND,
-  ciAppears: 2 * MINUTE,
-  ciFinishes: 60 * MINUTE,
 };
 
-export type Timing = typeof REAL;
+/** How long others are given: a runner to take an order, and CI to appear and to finish. */
+const PATIENCE = { queued: 10 * MINUTE, ciAppears: 2 * MINUTE, ciFinishes: 60 * MINUTE };
 
-export const timingAt = (scale: number) =>
-  Object.fromEntries(Object.entries(REAL).map(([name, ms]) => [name, ms * scale])) as Timing;
+export type Timing = typeof REAL & typeof PATIENCE;
+
+const scaled = (times: Record<string, number>, scale: number) =>
+  Object.entries(times).map(([name, ms]) => [name, ms * scale]);
+
+export const timingFor = ({ timeScale, patienceScale = timeScale }: AppSettings) =>
+  Object.fromEntries([...scaled(REAL, timeScale), ...scaled(PATIENCE, patienceScale)]) as Timing;
 
 export const backoff = ({ firstRetry, lastRetry }: Timing, failures: number) =>
   Math.min(lastRetry, firstRetry * 2 ** (failures - 1));

@@ -21,10 +21,12 @@ export interface YardSettings {
   /** The account that the runners belong to. */
   env: Variables;
   logLevel: AppSettings['logLevel'];
+  /** Other programs use it, so their CI gets as long as it would on GitHub. */
+  isShared?: boolean;
 }
 
 /** The whole of Slipway on one machine: the stand-in for GitHub with its runners, and the App. */
-export async function openYard({ from, config, stateDir, env, logLevel }: YardSettings) {
+export async function openYard({ from, config, stateDir, env, logLevel, isShared }: YardSettings) {
   const standIn = await startStandIn({
     stateDir: join(stateDir, 'github'),
     actionBundle: packagePath('action', 'dist', 'index.mjs'),
@@ -34,7 +36,10 @@ export async function openYard({ from, config, stateDir, env, logLevel }: YardSe
   });
   try {
     const hosted = await standIn.addRepository({ name: repositoryName(from), from });
-    const app = await startApp(await appSettings(standIn, stateDir, logLevel));
+    const app = await startApp({
+      ...(await appSettings(standIn, stateDir, logLevel)),
+      patienceScale: isShared ? 1 : TIME_SCALE,
+    });
     standIn.deliverTo(`${app.url}/api/github/webhooks`);
     return {
       ...hosted,

@@ -46,6 +46,7 @@ export class Execution {
       this.#commandsMs = performance.now() - startedAt;
       if (proceed && this.#order.agent) await this.#employ(this.#order.agent, station);
     });
+    this.result.seconds = Math.round(performance.now()) / 1000;
     return this.result;
   }
 

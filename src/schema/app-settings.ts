@@ -20,5 +20,7 @@ export const AppSettings = z.object({
   logLevel: z.enum(['debug', 'info', 'warn', 'error', 'silent']),
   /** Multiplies polling intervals, deadlines and rate windows. Below 1 only against the stand-in. */
   timeScale: z.number().positive(),
+  /** The same for how long runners and CI are waited for, where that differs. */
+  patienceScale: z.number().positive().optional(),
 });
 export type AppSettings = z.infer<typeof AppSettings>;

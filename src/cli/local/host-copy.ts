@@ -14,7 +14,14 @@ export async function hostCopy(project: Project, { json, state }: { json?: boole
   // The App reports an invalid configuration on the issue, as it would on GitHub.
   const config = project.config.ok ? project.config.value : Config.parse({});
   try {
-    const yard = await openYard({ from: project.root, config, stateDir, env: process.env, logLevel: 'info' });
+    const yard = await openYard({
+      from: project.root,
+      config,
+      stateDir,
+      env: process.env,
+      logLevel: 'info',
+      isShared: true,
+    });
     const access = accessTo(yard);
     console.log(json ? JSON.stringify(access) : describe(access));
     await stopped;
