@@ -8,6 +8,7 @@ import { ticketFor } from '../pipeline/request.ts';
 import { sha256 } from '../schema/hash.ts';
 import { journalPaths } from '../schema/names.ts';
 import type { Case } from './docket.ts';
+import type { Isolate } from './faults.ts';
 import { libraryFor } from './library.ts';
 import { isSuspended } from './observe/observe.ts';
 import type { Pass } from './site.ts';
@@ -24,8 +25,6 @@ export async function decide(pass: Pass, job: Case): Promise<Advanced> {
   job.advanced = { ...(await advance(job, workshopOf(pass))), seq: ledger.seq, config };
   return job.advanced;
 }
-
-export type Isolate = (job: Case, work: () => Promise<void>) => Promise<void>;
 
 /** Writes an order for each free slot. */
 export async function placeOrders(pass: Pass, decided: Map<Case, Advanced>, isolate: Isolate): Promise<void> {

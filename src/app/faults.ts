@@ -1,32 +1,51 @@
+import type { Logger } from 'pino';
 import { GitError } from '../git/git.ts';
 import { RateLimited, statusOf } from '../github/errors.ts';
+import type { Job } from '../pipeline/job.ts';
 import type { Hold } from '../pipeline/waits.ts';
 
 const STRIKES = 5;
 const NETWORK = /unable to access|could not read from remote|RPC failed|hung up|HTTP \d|Authentication failed/i;
 
 /** Trouble that passes by itself, and that no job is to blame for. */
-export const isTransient = (error: unknown) =>
+const isTransient = (error: unknown) =>
   error instanceof RateLimited ||
   (statusOf(error) ?? 0) >= 500 ||
   statusOf(error) === 401 ||
   (error instanceof GitError && NETWORK.test(error.stderr)) ||
   (error instanceof Error && (error.name === 'TimeoutError' || error.message === 'fetch failed'));
 
+export type Isolate = (job: Job, work: () => Promise<void>) => Promise<void>;
+
 /** Jobs that cannot be taken further. Each gets a hold that says why, journalled by a pass that does nothing else to it. */
 export class Faults {
   readonly #strikes = new Map<number, number>();
   readonly #holds = new Map<number, Hold>();
 
-  threw(issue: number, error: unknown): void {
+  /** One broken job never stalls another: it joins `broken`, and the rest of the pass leaves it out. */
+  isolator(log: Logger, broken: Set<number>): Isolate {
+    return async ({ ledger: { issue } }, work) => {
+      if (broken.has(issue)) return;
+      await work().catch((error: unknown) => {
+        broken.add(issue);
+        this.#threw(issue, error);
+        log.warn({ job: issue, err: error }, 'Could not take the job further; will try again');
+      });
+    };
+  }
+
+  #threw(issue: number, error: unknown): void {
     if (isTransient(error)) return;
     const strikes = (this.#strikes.get(issue) ?? 0) + 1;
     this.#strikes.set(issue, strikes);
-    if (strikes === STRIKES) this.#holds.set(issue, { rule: 'fault', detail: String(error).slice(0, 2000) });
+    if (strikes >= STRIKES) this.#holds.set(issue, { rule: 'fault', detail: String(error).slice(0, 2000) });
   }
 
-  refused(issue: number, detail: string): void {
-    this.#holds.set(issue, { rule: 'push-refused', detail });
+  /** Blames a refused push on the jobs whose refs GitHub named. */
+  refused(refs: string[], detail: string): void {
+    const issues = refs.flatMap((ref) => Number(/slipway\/(?:issue-)?(\d+)/.exec(ref)?.[1]) || []);
+    if (issues.length === 0) throw new Error(`GitHub refuses the journal: ${detail}`);
+    for (const issue of issues) this.#holds.set(issue, { rule: 'push-refused', detail });
   }
 
   holdFor(issue: number): Hold | undefined {

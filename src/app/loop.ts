@@ -5,6 +5,8 @@ import type { Letter, Site } from './site.ts';
 import { backoff } from './timing.ts';
 
 const EVERYTHING: Looks = { git: true, runs: true, talk: true };
+/** Losing a push now and then is the price of a second process. Losing this many in a row is worth a pause. */
+const RACES = 4;
 const TIDY_MS = 6 * 3_600_000;
 
 export interface Health {
@@ -23,6 +25,7 @@ export class Loop implements Courier {
   #running?: Promise<void>;
   #timer?: { at: number; handle: NodeJS.Timeout };
   #failures = 0;
+  #races = 0;
   #unsettled = 0;
   #notBefore = 0;
   #activity: Report['activity'] = 'idle';
@@ -51,7 +54,8 @@ export class Loop implements Courier {
     clearTimeout(this.#timer?.handle);
     const ring = () => {
       this.#timer = undefined;
-      this.wake(this.#due());
+      // Whatever is tried again, it is after a fetch has shown that the repository is still within reach.
+      this.wake({ git: true });
     };
     this.#timer = { at: time, handle: setTimeout(ring, Math.max(0, time - Date.now()) + 1) };
   }
@@ -64,7 +68,7 @@ export class Loop implements Courier {
     for (let round = 0; round < 3; round += 1) {
       await this.#passes.idle();
       if (this.#letters.length === 0 || this.#failures > 0) break;
-      await this.#pass({});
+      await this.#pass({ git: this.#races > 0 });
     }
     await this.#passes.idle();
     this.site.mirror.objects.release();
@@ -89,7 +93,9 @@ export class Loop implements Courier {
     try {
       const { outcome, undelivered, activity } = await this.#passes.run(looks, letters);
       this.#letters.unshift(...undelivered);
-      if (outcome === 'raced') return void (this.#wanted = { ...this.#wanted, ...looks, ...EVERYTHING });
+      this.#races = outcome === 'raced' ? this.#races + 1 : 0;
+      if (this.#races > RACES) this.#notBefore = Date.now() + backoff(timing, this.#races - RACES);
+      if (outcome === 'raced') return void (this.#wanted = { ...this.#wanted, ...looks, git: true });
 
       for (const look of ['runs', 'talk', 'thorough'] as const) if (looks[look]) this.#looked[look] = startedAt;
       if (outcome === 'unsettled') this.#unsettled += 1;

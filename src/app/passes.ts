@@ -1,24 +1,21 @@
 import type { JournalEntry } from '../journal/journal.ts';
 import type { Advanced } from '../pipeline/advance.ts';
-import type { Effect } from '../pipeline/effects.ts';
 import { record } from '../pipeline/job.ts';
-import { outlook } from '../pipeline/outlook.ts';
-import { hold, holdsFor } from '../pipeline/waits.ts';
+import { hold } from '../pipeline/waits.ts';
 import { BRANCH_PREFIX, JOURNAL_REF } from '../schema/names.ts';
-import type { Scene } from '../views/scene.ts';
 import { statusOf } from '../views/status.ts';
 import { readConfiguration, type Configuration } from './configuration.ts';
-import { decide, placeOrders, type Isolate } from './decide.ts';
+import { decide, placeOrders } from './decide.ts';
 import { Docket, type Case } from './docket.ts';
 import { Faults } from './faults.ts';
-import { branchRefOf } from './observe/branch.ts';
 import { isSuspended, observe } from './observe/observe.ts';
 import { listRuns } from './observe/runs.ts';
 import { sortByJob, type Tidings } from './observe/sort.ts';
 import { Listener } from './observe/talk.ts';
-import { agendaOf } from './publish/agenda.ts';
 import { passForeignPulls } from './publish/foreign.ts';
-import { Publisher, type Courier } from './publish/publisher.ts';
+import { Label } from './publish/label.ts';
+import { isOpen, Outbox, type Plan } from './publish/outbox.ts';
+import type { Courier } from './publish/publisher.ts';
 import { save } from './save.ts';
 import type { Letter, Pass, Site } from './site.ts';
 
@@ -38,32 +35,28 @@ export interface Report {
   activity: 'running' | 'waiting' | 'idle';
 }
 
-interface Plan {
-  scene: Scene;
-  agenda: Map<string, Effect>;
-}
-
 /** observe → fold → decide → one push → publish, for one repository. All that it keeps between passes is a cache. */
 export class Passes {
   readonly #site: Site;
-  readonly #courier: Courier;
+  readonly #outbox: Outbox;
   readonly #docket: Docket;
   readonly #listener = new Listener();
   readonly #faults = new Faults();
-  readonly #publishers = new Map<number, Publisher>();
+  readonly #label = new Label();
   #refs?: Map<string, string>;
   #configuration?: Configuration & { trunk: string };
 
   constructor(site: Site, courier: Courier) {
     this.#site = site;
-    this.#courier = courier;
+    this.#outbox = new Outbox(courier);
     this.#docket = new Docket(site.journal);
   }
 
   async run(looks: Looks, letters: Letter[]): Promise<Report> {
     const pass = await this.#begin(looks);
-    if (!pass) return { outcome: 'settled', undelivered: [], activity: 'idle' };
+    if (!pass) return { outcome: 'settled', undelivered: letters, activity: 'idle' };
     const { docket, log } = pass;
+    this.#outbox.prune(pass);
     const [talk, runs] = await Promise.all([
       looks.talk ? this.#listener.listen(pass, looks.thorough ?? false) : undefined,
       looks.runs ? listRuns(pass) : undefined,
@@ -74,27 +67,19 @@ export class Passes {
       log.error({ jobs: [...docket.unreadable] }, 'A newer Slipway wrote these jobs. Upgrade the App to continue them');
     }
 
-    // One broken job never stalls another: it is put back as the journal has it, and tried again.
     const broken = new Set<number>();
-    const isolate: Isolate = async (job, work) => {
-      const { issue } = job.ledger;
-      if (broken.has(issue)) return;
-      await work().catch((error: unknown) => {
-        broken.add(issue);
-        this.#faults.threw(issue, error);
-        log.warn({ job: issue, err: error }, 'Could not take the job further; will try again');
-      });
-    };
-
+    const isolate = this.#faults.isolator(log, broken);
     const decided = new Map<Case, Advanced>();
+    const delivered = new Set<number>();
     const visit = async (job: Case) => {
       const { issue } = job.ledger;
       const fault = this.#faults.holdFor(issue);
-      for (const letter of letters) if (letter.issue === issue) await letter.deliver(pass, job);
       if (fault) {
         record(job, ...hold(job.ledger, fault));
         pass.unsettled.add(issue);
       } else {
+        for (const letter of letters) if (letter.issue === issue) await letter.deliver(pass, job);
+        delivered.add(issue);
         await observe(pass, job, tidings.get(issue), runs);
       }
       decided.set(job, await decide(pass, job));
@@ -106,28 +91,38 @@ export class Passes {
 
     const plans = new Map<Case, Plan>();
     for (const [job, advanced] of decided)
-      await isolate(job, async () => void plans.set(job, this.#plan(pass, job, advanced)));
+      await isolate(job, async () => void plans.set(job, this.#outbox.plan(pass, job, advanced)));
     for (const job of docket.all) if (broken.has(job.ledger.issue)) docket.drop(job);
+    const undelivered = letters.filter(
+      ({ issue }) => !docket.unreadable.has(issue) && (broken.has(issue) || !delivered.has(issue)),
+    );
     if (!(await this.#save(pass, plans))) return { outcome: 'raced', undelivered: letters, activity: 'running' };
 
-    for (const [job, plan] of plans) await isolate(job, async () => this.#publish(pass, job, plan, tidings));
+    for (const [job, plan] of plans) {
+      const { issue } = job.ledger;
+      job.isFresh = false;
+      await isolate(job, async () => this.#outbox.publish(pass, job, plan, tidings.get(issue)?.pull));
+      if (!broken.has(issue) || !delivered.has(issue)) this.#faults.clear(issue);
+    }
     const isSettled = broken.size === 0 && pass.unsettled.size === 0;
     if (talk)
       await passForeignPulls(pass, talk.pulls, this.#listener).catch((err: unknown) =>
         log.warn({ err }, 'Could not pass another pull request'),
       );
+    if (looks.git)
+      await this.#label.ensure(pass).catch((err: unknown) => log.warn({ err }, 'Could not create the label'));
     if (talk && isSettled && !docket.all.some((job) => isSuspended(pass, job))) this.#listener.commit(pass);
 
     const isRunning = [...decided].some(([{ ledger }, { watching }]) => watching || ledger.open.size > 0);
     return {
       outcome: isSettled ? 'settled' : 'unsettled',
-      undelivered: letters.filter(({ issue }) => broken.has(issue) && !plans.has(docket.loaded(issue) as Case)),
+      undelivered,
       activity: isRunning ? 'running' : [...plans.values()].some(isOpen) ? 'waiting' : 'idle',
     };
   }
 
-  async idle(): Promise<void> {
-    await Promise.all([...this.#publishers.values()].map((publisher) => publisher.idle()));
+  idle(): Promise<void> {
+    return this.#outbox.idle();
   }
 
   /** Nothing, in a repository without a commit. */
@@ -142,6 +137,7 @@ export class Passes {
     }
     const refs = this.#refs;
     const trunk = refs.get(trunkRef);
+    if (!trunk && journal.tip) throw new Error(`${trunkRef} is gone. The default branch may have been renamed.`);
     if (!trunk) return undefined;
 
     if (this.#configuration?.trunk !== trunk)
@@ -149,26 +145,6 @@ export class Passes {
     await this.#docket.begin({ config: this.#configuration.config, now });
     const docket = this.#docket;
     return { ...this.#site, ...this.#configuration, now, remote, refs, docket, files: new Map(), unsettled: new Set() };
-  }
-
-  #plan(pass: Pass, job: Case, advanced: Advanced): Plan {
-    const { ledger, config, now, unsaved } = job;
-    const hasOrdered = unsaved.some(({ type }) => type === 'ordered');
-    const scene = {
-      ledger,
-      config,
-      now,
-      outlook: hasOrdered ? outlook(job) : advanced.outlook,
-      repoUrl: pass.client.info.url,
-    };
-    const agenda = agendaOf(pass, scene);
-    const publisher = this.#publishers.get(ledger.issue) ?? new Publisher(ledger.issue, this.#courier);
-    this.#publishers.set(ledger.issue, publisher);
-    if (job.isFresh) publisher.forget();
-    publisher.claim(pass, job, agenda);
-    // CI is looked for only once the head is on GitHub.
-    if (advanced.watching && unsaved.some(({ type }) => type === 'moved')) this.#courier.wakeAt(Date.now());
-    return { scene, agenda };
   }
 
   async #save(pass: Pass, plans: Map<Case, Plan>): Promise<boolean> {
@@ -180,22 +156,8 @@ export class Passes {
     if (entries.size === 0) return true;
 
     const outcome = await save(pass, entries);
-    if (outcome.ok || outcome.reason === 'stale') return outcome.ok;
-    const issues = outcome.refs.flatMap((ref) => Number(/slipway\/(?:issue-)?(\d+)/.exec(ref)?.[1]) || []);
-    if (issues.length === 0) throw new Error(`GitHub refuses the journal: ${outcome.detail}`);
-    for (const issue of issues) this.#faults.refused(issue, outcome.detail);
-    return false;
-  }
-
-  #publish(pass: Pass, job: Case, plan: Plan, tidings: Map<number, Tidings>): void {
-    const { issue } = job.ledger;
-    const publisher = this.#publishers.get(issue);
-    const pull = tidings.get(issue)?.pull;
-    job.isFresh = false;
-    this.#faults.clear(issue);
-    if (!isOpen(plan)) return void this.#publishers.delete(issue);
-    if (pull) publisher?.dashboard.saw(pull);
-    publisher?.publish(pass, plan.scene, plan.agenda, pass.refs.get(branchRefOf(job)));
+    if (!outcome.ok && outcome.reason === 'refused') this.#faults.refused(outcome.refs, outcome.detail);
+    return outcome.ok;
   }
 }
 
@@ -204,8 +166,3 @@ const NOTHING: Advanced = {
   requests: [],
   watching: false,
 };
-
-/** A job stays open, and so is loaded in every pass, until nothing more is owed to it or by it. */
-const isOpen = ({ scene: { ledger, outlook: view }, agenda }: Plan) =>
-  (ledger.start !== undefined && !ledger.end) ||
-  ledger.open.size + agenda.size + view.steps.length + holdsFor(ledger, 'journal').length > 0;

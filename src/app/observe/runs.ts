@@ -2,18 +2,16 @@ import type { Run } from '../../github/runs.ts';
 import { record, type Draft } from '../../pipeline/job.ts';
 import type { OrderState } from '../../pipeline/ledger.ts';
 import type { Pass } from '../site.ts';
-import { ageOf } from '../timing.ts';
+import { ageOf, type Timing } from '../timing.ts';
 import { collect, deliver, failure } from './results.ts';
 
-const CLOCK_SKEW_MS = 5 * 60_000;
-
 /** Runs are looked for from a little before the order, since GitHub's clock is not ours. */
-export const earliestRunOf = ({ at }: OrderState) => new Date(Date.parse(at) - CLOCK_SKEW_MS);
+export const earliestRunOf = ({ at }: OrderState, { clockSkew }: Timing) => new Date(Date.parse(at) - clockSkew);
 
-export async function listRuns({ client, docket }: Pass): Promise<Run[]> {
+export async function listRuns({ client, docket, timing }: Pass): Promise<Run[]> {
   const bound = docket.all.flatMap(({ ledger }) => [...ledger.open.values()].filter(({ binding }) => binding));
   const [oldest] = bound.toSorted((a, b) => a.at.localeCompare(b.at));
-  return oldest ? client.runs(earliestRunOf(oldest)) : [];
+  return oldest ? client.runs(earliestRunOf(oldest, timing)) : [];
 }
 
 /** The watchdog. An order is closed only once its run is known to be over. */

@@ -6,7 +6,7 @@ import { runNameOf, WORKFLOW_FILE } from '../../schema/names.ts';
 import { deliver, failure } from '../observe/results.ts';
 import { earliestRunOf } from '../observe/runs.ts';
 import type { Letter, Site } from '../site.ts';
-import type { Errand } from './errand.ts';
+import { Refused, type Errand } from './errand.ts';
 
 const LOOKS = 4;
 
@@ -24,7 +24,7 @@ export function dispatch({ client, identity, timing }: Site, order: OrderState):
     run.title === runNameOf(id) && run.actor.login === identity.login && run.status !== 'completed';
 
   async function find() {
-    const run = (await client.runs(earliestRunOf(order))).findLast(isWaiting);
+    const run = (await client.runs(earliestRunOf(order, timing))).findLast(isWaiting);
     return run && bind(run.id, run.attempt);
   }
 
@@ -39,7 +39,7 @@ export function dispatch({ client, identity, timing }: Site, order: OrderState):
         const found = await find();
         if (found) return found;
       }
-      throw new Error(`No run named "${runNameOf(id)}" has appeared.`);
+      throw new Refused(`No run named "${runNameOf(id)}" is waiting for its order.`);
     },
     refused: (detail) => async (pass, job) => {
       const open = job.ledger.open.get(id);

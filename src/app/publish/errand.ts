@@ -3,6 +3,9 @@ import type { Letter } from '../site.ts';
 
 export type Receipt = Omit<FactOf<'published'>, 'type' | 'at' | 'key'>;
 
+/** GitHub took the request, but did not do what it asked. */
+export class Refused extends Error {}
+
 /** One effect, ready to be carried out. Its text is fixed when it is made, from a ledger that is in the journal. */
 export interface Errand {
   /** Looks for it on GitHub, after any doubt about whether it was done. Absent where doing it twice is harmless. */

@@ -122,7 +122,7 @@ function release({ client }: Site, scene: Scene, { version, commit }: Effect & {
     return found && { id: found.id, url: found.url };
   }
   // GitHub would take a second draft of one tag, and a tag is never reused.
-  return { run: async () => (await find()) ?? client.createRelease(draft).then(({ id, url }) => ({ id, url })) };
+  return { find, run: async () => (await find()) ?? client.createRelease(draft).then(({ id, url }) => ({ id, url })) };
 }
 
 /** A cancelled job keeps its refs, since it can come back. A branch with newer commits is someone's work. */

@@ -6,7 +6,7 @@ import type { Scene } from '../../views/scene.ts';
 import type { Letter, Site } from '../site.ts';
 import { ageOf, backoff } from '../timing.ts';
 import { Dashboard, pictureOf, type Picture } from './dashboard.ts';
-import type { Errand, Receipt } from './errand.ts';
+import { Refused, type Errand, type Receipt } from './errand.ts';
 import { errandFor } from './errands.ts';
 
 const REFUSALS = [403, 404, 405, 409, 410, 422];
@@ -14,6 +14,11 @@ const REFUSALS = [403, 404, 405, 409, 410, 422];
 const REFUSED_TRIES = 3;
 const NOTIFY_TRIES = 8;
 const DASHBOARD = 'dashboard';
+
+const isRefusal = (error: unknown) => error instanceof Refused || REFUSALS.includes(statusOf(error) ?? 0);
+
+const NO_SETBACK = { count: 0, refusals: 0, notBefore: 0 };
+type Setback = typeof NO_SETBACK;
 
 export interface Courier {
   post(letter: Letter): void;
@@ -29,9 +34,9 @@ export class Publisher {
   readonly #aside = new PQueue();
   /** Keys under way, or done and on their way to the journal. */
   readonly #busy = new Map<string, Effect['kind'] | typeof DASHBOARD>();
-  /** Keys that nobody can have acted on yet. */
-  readonly #untried = new Set<string>();
-  readonly #failures = new Map<string, { count: number; notBefore: number }>();
+  /** Keys that someone may have acted on, each with the time until which a read could miss that. */
+  readonly #doubts = new Map<string, number>();
+  readonly #setbacks = new Map<string, Setback>();
   #picture?: Picture;
 
   constructor(issue: number, courier: Courier) {
@@ -45,9 +50,12 @@ export class Publisher {
     const keys = [...agenda.keys()].filter((key) => {
       if (!this.#isFree(key)) return false;
       const intent = job.ledger.intents.get(key);
-      if (!intent) return this.#untried.add(key);
+      if (!intent) {
+        this.#doubts.delete(key);
+        return true;
+      }
       const isOurs = intent.by === processId;
-      if (!isOurs) this.#untried.delete(key);
+      if (!isOurs) this.#doubts.set(key, Date.parse(intent.at) + timing.intent + timing.readLag);
       const lapsesIn = (isOurs ? timing.intent / 2 : timing.intent) - ageOf(intent.at, job.now);
       if (lapsesIn > 0 && !isOurs) this.#courier.wakeAt(Date.now() + lapsesIn);
       return lapsesIn <= 0;
@@ -80,7 +88,7 @@ export class Publisher {
     this.#busy.set(DASHBOARD, DASHBOARD);
     void this.#queue.add(async () => {
       await draw().then(
-        () => this.#failures.delete(DASHBOARD),
+        () => this.#setbacks.delete(DASHBOARD),
         (error: unknown) => this.#failed(site, DASHBOARD, error),
       );
       this.#busy.delete(DASHBOARD);
@@ -94,12 +102,16 @@ export class Publisher {
     this.#picture = undefined;
   }
 
+  get isIdle(): boolean {
+    return [this.#queue, this.#aside].every(({ size, pending }) => size + pending === 0);
+  }
+
   async idle(): Promise<void> {
     await Promise.all([this.#queue.onIdle(), this.#aside.onIdle()]);
   }
 
   #isFree(key: string): boolean {
-    const notBefore = this.#failures.get(key)?.notBefore ?? 0;
+    const notBefore = this.#setbacks.get(key)?.notBefore ?? 0;
     if (notBefore > Date.now()) this.#courier.wakeAt(notBefore);
     return !this.#busy.has(key) && notBefore <= Date.now();
   }
@@ -108,37 +120,61 @@ export class Publisher {
     const kind = this.#busy.get(key);
     try {
       await prepare?.();
-      const found = this.#untried.has(key) ? undefined : await errand.find?.();
-      if (!found && (Date.now() > lapsesAt || !kind)) {
-        this.#busy.delete(key);
-        return this.#courier.wakeAt(Date.now());
-      }
-      this.#untried.delete(key);
-      this.#report(key, found ?? (await errand.run()));
+      const lookedAt = Date.now();
+      const doubtedUntil = this.#doubts.get(key);
+      const found = doubtedUntil === undefined ? undefined : await errand.find?.();
+      if (found) return this.#report(key, found);
+
+      // A lagging read proves nothing. Only a dispatch goes ahead regardless, since its binding makes a second harmless.
+      const isInDoubt = errand.find && kind !== 'dispatch' && lookedAt < (doubtedUntil ?? 0);
+      if (isInDoubt) return this.#putOff(key, doubtedUntil ?? 0);
+      if (Date.now() > lapsesAt || !kind) return this.#putOff(key, Date.now());
+      this.#report(key, await this.#run(site, key, errand));
     } catch (error) {
-      const tries = this.#failed(site, key, error);
-      const isRefused = REFUSALS.includes(statusOf(error) ?? 0) && tries >= REFUSED_TRIES;
-      if (!isRefused && !(kind === 'notify' && tries >= NOTIFY_TRIES)) return void this.#busy.delete(key);
+      const { count, refusals } = this.#failed(site, key, error);
+      if (refusals < REFUSED_TRIES && !(kind === 'notify' && count >= NOTIFY_TRIES)) return void this.#busy.delete(key);
       this.#report(key, errand.refused?.(error instanceof Error ? error.message : String(error)) ?? {});
     }
   }
 
+  /** Unless GitHub plainly says no, the write may have taken effect. */
+  async #run({ timing }: Site, key: string, errand: Errand) {
+    const doubt = () => this.#doubts.set(key, Date.now() + timing.readLag);
+    try {
+      const outcome = await errand.run();
+      doubt();
+      return outcome;
+    } catch (error) {
+      if (isRefusal(error) || error instanceof RateLimited) this.#doubts.set(key, 0);
+      else doubt();
+      throw error;
+    }
+  }
+
+  #putOff(key: string, notBefore: number): void {
+    this.#setbacks.set(key, { ...NO_SETBACK, ...this.#setbacks.get(key), notBefore });
+    this.#busy.delete(key);
+    this.#courier.wakeAt(notBefore);
+  }
+
   #report(key: string, outcome: Receipt | Letter['deliver']): void {
-    this.#failures.delete(key);
+    this.#setbacks.delete(key);
     const published: Letter['deliver'] = (_pass, job) => {
       if (!job.ledger.published.has(key)) record(job, { type: 'published', key, ...outcome });
     };
     this.#courier.post({ issue: this.#issue, deliver: typeof outcome === 'function' ? outcome : published });
   }
 
-  /** Returns how many times it has failed. Being rate limited is not failing. */
-  #failed({ log, timing }: Site, key: string, error: unknown): number {
+  /** Being rate limited is not failing. */
+  #failed({ log, timing }: Site, key: string, error: unknown): Setback {
     const isLimited = error instanceof RateLimited;
-    const count = (this.#failures.get(key)?.count ?? 0) + (isLimited ? 0 : 1);
+    const before = this.#setbacks.get(key) ?? NO_SETBACK;
+    const count = before.count + (isLimited ? 0 : 1);
     const notBefore = isLimited ? error.until : Date.now() + backoff(timing, count);
-    this.#failures.set(key, { count, notBefore });
+    const setback = { count, refusals: before.refusals + (isRefusal(error) ? 1 : 0), notBefore };
+    this.#setbacks.set(key, setback);
     this.#courier.wakeAt(notBefore);
     log.warn({ job: this.#issue, effect: key, cause: String(error) }, 'Could not publish; will try again');
-    return count;
+    return setback;
   }
 }
