@@ -22,6 +22,13 @@ export async function readLines(repository: Repository, commit: string, issue: n
   return text === '' || text.endsWith('\n') ? text : `${text}\n`;
 }
 
+/** Whether these lines tell of a job that has started and not ended. Nothing is verified. */
+export function isUnderWay(lines: string): boolean {
+  const typeOf = (line = '') => parseLine(line)?.fact.type;
+  const last = lines.split('\n').findLast((line) => ['started', 'revived', 'ended'].includes(String(typeOf(line))));
+  return last !== undefined && typeOf(last) !== 'ended';
+}
+
 /** A job's `status.json`, unverified. Undefined if there is no such job. */
 export async function readStatus(repository: Repository, commit: string, issue: number): Promise<Status | undefined> {
   const bytes = await repository.read(commit, journalPaths.status(issue));

@@ -1,7 +1,7 @@
 import type { Repository } from '../git/repository.ts';
 import { journalPaths } from '../schema/names.ts';
 import { append, verify, type Chain } from './chain.ts';
-import { issuesIn, JOBS, OPEN, readLines } from './jobs.ts';
+import { issuesIn, isUnderWay, JOBS, OPEN, readLines } from './jobs.ts';
 import { Seal } from './line.ts';
 import { Witness } from './witness.ts';
 
@@ -37,6 +37,8 @@ export class Journal {
   readonly #histories = new Map<number, { file: string | undefined; chain: Chain; history: History }>();
   /** Each job's folder when it was last found intact. While that is unchanged, the job need not be looked at. */
   readonly #vouched = new Map<number, string>();
+  /** Each unmarked job's folder when its facts were found to have ended. */
+  readonly #ended = new Map<number, string | undefined>();
   #staged?: { commit: string; pages: Page[] };
   #tip: string | undefined;
 
@@ -67,10 +69,19 @@ export class Journal {
     return this.#issuesIn(JOBS);
   }
 
-  /** Jobs marked open, and any that this process knew and that have since been damaged or removed. */
+  /**
+   * Jobs marked open. Marks are not signed, so also those whose facts say that they are under way, and any that this
+   * process knew and that have since been damaged or removed.
+   */
   async openIssues(): Promise<number[]> {
     const open = new Set(await this.#issuesIn(OPEN));
     const folders = this.#tip === undefined ? undefined : await this.#repository.folder(this.#tip, JOBS);
+    for (const issue of await this.issues()) {
+      const folder = folders?.get(String(issue))?.id;
+      if (open.has(issue) || this.#ended.get(issue) === folder) continue;
+      if (isUnderWay(await this.#text(this.#tip, issue))) open.add(issue);
+      else this.#ended.set(issue, folder);
+    }
     for (const [issue, folder] of this.#vouched) {
       if (open.has(issue) || folders?.get(String(issue))?.id === folder) continue;
       if ((await this.read(issue)).integrity !== 'intact') open.add(issue);

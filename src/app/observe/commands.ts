@@ -33,6 +33,7 @@ async function run(pass: Pass, job: Draft, spoken: Spoken): Promise<Notice | und
   const { ledger } = job;
   const { command, person } = spoken;
   if (command.name === 'help') return { about: 'help' };
+  if (command.name === 'invalid' && command.isUnread) return refusal('too-intricate');
   if (command.name === 'invalid') return { about: 'help', typed: command.typed, nearest: command.nearest };
   if (holdsFor(ledger, 'journal').length > 0) return accept(job, spoken);
   if (command.name === 'status') return ledger.start ? { about: 'status' } : refusal('no-job');
@@ -65,6 +66,9 @@ async function run(pass: Pass, job: Draft, spoken: Spoken): Promise<Notice | und
 
 /** While the journal is in doubt nothing in it can be acted on, so an admin's `retry` is the only command. */
 function accept(job: Draft, { command, person }: Spoken): Notice | undefined {
+  // A rewind makes old commands look unheard. One that was written before the hold cannot be its answer.
+  if (job.unsaved.some((fact) => fact.type === 'waiting' && 'rule' in fact.wait && fact.wait.rule === 'journal'))
+    return undefined;
   if (command.name !== 'retry' || person.permission !== 'admin') return refusal('needs-admin');
   record(job, { type: 'accepted', by: person.login }, ...lift(holdsFor(job.ledger, 'journal')));
   return undefined;
