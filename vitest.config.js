@@ -17,8 +17,11 @@ const endToEnd = { globalSetup: 'tests/support/harbour-setup.ts', testTimeout: 6
 export default defineConfig({
   test: {
     projects: [
-      project('quick', ['tests/**/*.test.ts'], { exclude: ['tests/scenarios/**', 'tests/conformance/**'] }),
+      project('quick', ['tests/**/*.test.ts'], {
+        exclude: ['tests/scenarios/**', 'tests/conformance/**', 'tests/soak/**'],
+      }),
       project('scenarios', ['tests/scenarios/**/*.test.ts'], endToEnd),
+      project('soak', ['tests/soak/**/*.test.ts'], endToEnd),
       project('conformance', ['tests/conformance/**/*.test.ts'], endToEnd),
     ],
   },

@@ -17,8 +17,8 @@ const Dispatch = z.object({
   return_run_details: z.boolean().default(false),
 });
 
-const assertWorkflow = ({ param }: RepoCall) =>
-  found([WORKFLOW_FILE, String(WORKFLOW.id)].includes(param('workflow_id')));
+const assertWorkflow = ({ site, param }: RepoCall) =>
+  found(!site.faults.workflowMissing && [WORKFLOW_FILE, String(WORKFLOW.id)].includes(param('workflow_id')));
 const runOf = (call: RepoCall) => named(call, call.site.db.runs, 'run_id');
 const latestJob = (call: RepoCall, run = runOf(call)) => call.site.db.jobs.get(run.jobId);
 
