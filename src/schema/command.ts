@@ -9,5 +9,5 @@ export type Command =
   | { name: 'budget'; dollars: number }
   | { name: 'signoff'; login: string }
   | { name: 'status' | 'pause' | 'resume' | 'cancel' | 'doctor' | 'help' }
-  /** Unknown, or with a missing or bad argument. `nearest` is a command's name. */
-  | { name: 'invalid'; typed: string; nearest?: string };
+  /** Unknown, or with a missing or bad argument. `nearest` is a command's name. `isUnread`: too intricate to parse. */
+  | { name: 'invalid'; typed: string; nearest?: string; isUnread?: true };

@@ -23,6 +23,7 @@ export const Refusal = z.enum([
   'no-signoff',
   'no-plan',
   'nothing-to-revise',
+  'too-intricate',
 ]);
 export type Refusal = z.infer<typeof Refusal>;
 

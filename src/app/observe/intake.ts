@@ -9,6 +9,7 @@ import type { Plan } from '../../schema/contract.ts';
 import type { Route } from '../../schema/fact.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import type { Notice } from '../../schema/notice.ts';
+import { isIntricate } from '../../schema/parse/intricacy.ts';
 import { intakeRoute, namedFiles, visibleText } from '../../schema/parse/issue.ts';
 import { parsePrd } from '../../schema/parse/prd.ts';
 import type { Parsed } from '../../schema/problem.ts';
@@ -30,6 +31,7 @@ export async function start(pass: Pass, job: Draft, issue: Issue, command: Start
     .replace(/^\s*\/slipway(\s+(start|prd|docs|plan)\b)?/i, '')
     .trim();
   const text = [body, body.includes(said) ? '' : said].filter(Boolean).join('\n\n') || title;
+  if ([issue.body, text].some(isIntricate)) return { about: 'refusal', why: 'too-intricate' } satisfies Notice;
 
   const material = await readMaterial(pass, command, text);
   if (!material.ok) return { about: 'problems', problems: material.problems } satisfies Notice;

@@ -1,5 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import type { Command } from '../command.ts';
+import { isIntricate } from './intricacy.ts';
 import { blankNodes } from './markdown.ts';
 import { blank } from './spans.ts';
 import { visibleText } from './visible-text.ts';
@@ -32,6 +33,7 @@ const QUOTING_HTML = /<(blockquote|code|pre)\b[^]*?(?:<\/\1>|$)/gi;
 export function parseCommand(body: string): Command | undefined {
   if (!mayHoldCommand(body)) return undefined;
   const text = visibleText(body);
+  if ([body, text].some(isIntricate)) return { name: 'invalid', typed: '', isUnread: true };
   const spoken = blankNodes(text, ['code', 'inlineCode', 'blockquote']).replace(QUOTING_HTML, blank);
   const call = [...text.matchAll(/^[^\S\n]*\/slipway(?=\s|$)/gim)].find(
     (match) => spoken[match.index + match[0].indexOf('/')] === '/',

@@ -1,4 +1,5 @@
 import type { Nodes } from 'mdast';
+import { isIntricate, TOO_INTRICATE } from './intricacy.ts';
 import { nodesOf, spanOf } from './markdown.ts';
 import { type Edit, type Span, splice } from './spans.ts';
 
@@ -9,6 +10,7 @@ const INVISIBLE =
 /** What a reader of the rendered Markdown can see: no comments, tooltips, alternative text or invisible characters. */
 export function visibleText(markdown: string): string {
   const source = markdown.replace(/^\uFEFF+/, '').replace(/\r\n?/g, '\n');
+  if (isIntricate(source)) return TOO_INTRICATE;
   const nodes = nodesOf(source);
   const referenced = new Set(
     nodes.flatMap((node) => (node.type === 'linkReference' || node.type === 'imageReference' ? [node.identifier] : [])),

@@ -1,5 +1,6 @@
 import { waitsOf } from '../../pipeline/ledger.ts';
 import type { Notice, Refusal } from '../../schema/notice.ts';
+import { TOO_INTRICATE } from '../../schema/parse/intricacy.ts';
 import { describeProblem } from '../../schema/problem.ts';
 import type { Diagnosis } from '../../schema/result.ts';
 import { codeBlock, plain, plainLines, text } from '../escape.ts';
@@ -35,6 +36,7 @@ const refusals = ({ ledger }: Scene): Record<Refusal, string> => ({
     .map(({ id }) => command(`answer ${id} <text>`))
     .join(', ')}.`,
   'no-signoff': 'No open sign-off names that person. Sign-offs open at the ship gate.',
+  'too-intricate': `Nothing was done. ${TOO_INTRICATE}`,
   'no-plan': 'This job has no plan to redo.',
   'nothing-to-revise': `There is nothing to revise. Once there is a draft, comment ${command('revise <what to change>')}.`,
 });
