@@ -4,7 +4,7 @@ import type { Notice } from '../schema/notice.ts';
 import { approve, openGate } from './gates.ts';
 import type { Job } from './job.ts';
 import { passed, waitsOf } from './ledger.ts';
-import { outlook } from './outlook.ts';
+import { outlook, type Outlook } from './outlook.ts';
 import { signoffsOf } from './tasks/ship.ts';
 
 export interface Person {
@@ -31,6 +31,9 @@ export const signOff = (job: Job, login: string): News[] =>
     .filter(({ key, by }) => isAmong(by, login) && !passed(job.ledger, key))
     .map(({ key }) => approve(job.ledger, { gate: 'ship', key }, login, 'signoff'));
 
+const isAsked = ({ wanted }: Outlook, { key }: { key: string }) =>
+  wanted.some((step) => step.kind === 'prove' && step.proof.key === key);
+
 export interface Approval {
   id: number;
   person: Person;
@@ -54,7 +57,8 @@ export function weighApproval(job: Job, approval: Approval): News[] {
   if (isContested) return uncounted('changes-requested');
   if (!gate) return uncounted(waitsOf(ledger, 'gate').length > 0 ? 'too-early' : 'no-gate');
   if (id <= gate.lastReview || Date.parse(submittedAt) < Date.parse(gate.openedAt)) return uncounted('too-early');
-  if (!sawContent) return uncounted('other-content');
+  // A push in this same pass may have changed what the gate is about.
+  if (!sawContent || !(gate.isApproved || isAsked(outlook(job), gate))) return uncounted('other-content');
 
   return [
     ...(gate.gate === 'ship' ? signOff(job, login) : []),
@@ -67,12 +71,10 @@ export function weighApproval(job: Job, approval: Approval): News[] {
 export function weighMerge(job: Job, merger: Person | undefined, commit: string | undefined): News[] {
   const { ledger, config } = job;
   const shipped: News = { type: 'ended', how: 'shipped', commit };
-  const { approved, wanted } = outlook(job);
-  if (approved && !ledger.end) return [shipped];
+  const view = outlook(job);
+  if (view.approved && !ledger.end) return [shipped];
 
-  const gate = waitsOf(ledger, 'gate').find(
-    (open) => open.gate === 'ship' && wanted.some((step) => step.kind === 'prove' && step.proof.key === open.key),
-  );
+  const gate = waitsOf(ledger, 'gate').find((open) => open.gate === 'ship' && isAsked(view, open));
   const isSignedOff = signoffsOf(job).every(({ key }) => passed(ledger, key));
   const isHeld = waitsOf(ledger, 'hold').length > 0;
   if (gate && isSignedOff && !isHeld && merger && isApprover(config, merger))
