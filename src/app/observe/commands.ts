@@ -8,6 +8,7 @@ import type { FactOf } from '../../schema/fact.ts';
 import type { Notice, Refusal } from '../../schema/notice.ts';
 import type { Pass } from '../site.ts';
 import { isStarting, reroute, start } from './intake.ts';
+import { revive } from './pull.ts';
 import { unansweredThreads } from './reviews.ts';
 
 export interface Spoken extends Pick<FactOf<'heard'>, 'source' | 'comment' | 'opening'> {
@@ -44,11 +45,7 @@ async function run(pass: Pass, job: Draft, spoken: Spoken): Promise<Notice | und
   }
 
   const revives = command.name === 'start' || command.name === 'resume';
-  if (revives && ledger.end?.how === 'cancelled') {
-    if (ledger.end.cause !== 'command') return refusal('reopen');
-    record(job, { type: 'revived' });
-    return undefined;
-  }
+  if (revives && ledger.end?.how === 'cancelled') return (await revive(pass, job)) ? undefined : refusal('reopen');
   if (isStarting(command)) {
     if (ledger.end) return refusal('finished');
     if (ledger.start) return reroute(pass, job, command, person.login);

@@ -13,7 +13,7 @@ export async function observePull(pass: Pass, job: Draft, pull: Pull): Promise<v
   const { ledger } = job;
   const { end } = ledger;
   if (end && end.how !== 'cancelled') return;
-  if (pull.state === 'open' && end?.cause === 'pull-closed') record(job, { type: 'revived' });
+  if (pull.state === 'open' && wasClosed(job)) await revive(pass, job);
 
   if (pull.merged) await followMergedHead(pass, job, pull.headSha);
   if (!ledger.end) await observeReviews(pass, job, pull.number);
@@ -27,6 +27,17 @@ export async function observePull(pass: Pass, job: Draft, pull: Pull): Promise<v
   }
 }
 
+const wasClosed = ({ ledger: { end } }: Draft) => end?.cause === 'pull-closed' || end?.cause === 'issue-closed';
+
+/** Brings a cancelled job back, unless its issue or its pull request is closed. Returns whether it did. */
+export async function revive({ client }: Pass, job: Draft): Promise<boolean> {
+  const number = pullOf(job.ledger)?.id;
+  const [issue, pull] = await Promise.all([client.issue(job.ledger.issue), number ? client.pull(number) : undefined]);
+  const isOpen = issue?.state === 'open' && pull?.state !== 'closed';
+  if (isOpen) record(job, { type: 'revived' });
+  return isOpen;
+}
+
 /** What counts is the head that was merged, which may not be the last one seen. */
 async function followMergedHead({ mirror, remote }: Pass, job: Draft, commit: string): Promise<void> {
   const { head } = job.ledger;
@@ -38,7 +49,7 @@ async function followMergedHead({ mirror, remote }: Pass, job: Draft, commit: st
 
 export async function observeIssueState(pass: Pass, job: Draft, issue: Issue | undefined): Promise<void> {
   const { ledger } = job;
-  if (issue?.state === 'open' && ledger.end?.cause === 'issue-closed') record(job, { type: 'revived' });
+  if (issue?.state === 'open' && wasClosed(job)) await revive(pass, job);
   if (issue?.state === 'open' || !ledger.start || ledger.end) return;
 
   // Merging closes the issue too, and that may be the first that is heard of it.
