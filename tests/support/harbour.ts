@@ -41,13 +41,13 @@ const TIME_SCALE = 0.05;
  * @param options.app laid over the App's settings; `{ webhookSecret: undefined }` makes it poll
  */
 export async function openHarbour(options = {}) {
-  const harbour = new Harbour(options);
+  const harbour = new Harbour({ registries: inject('registries'), ...options });
   onTestFinished(({ task }) => harbour.close(task.result?.state !== 'fail'));
   await harbour.open();
   return harbour;
 }
 
-class Harbour {
+export class Harbour {
   root = realpathSync(mkdtempSync(join(tmpdir(), 'harbour-')));
   repos = [];
   #options;
@@ -170,7 +170,7 @@ class Harbour {
     const cache = join(this.root, 'cache/slipway-runner');
     mkdirSync(cache, { recursive: true });
     writeFiles(cache, { pruned: '' });
-    if (inject('registries')) symlinkSync(inject('registries'), join(cache, 'registries'));
+    if (this.#options.registries) symlinkSync(this.#options.registries, join(cache, 'registries'));
     const path = [dirname(process.execPath), '/usr/bin', '/bin', process.env.PATH];
     return { XDG_CACHE_HOME: dirname(cache), PATH: path.join(delimiter) };
   }
