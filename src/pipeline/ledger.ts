@@ -73,6 +73,8 @@ export interface TaskState {
   red: Set<number>;
   /** Failing verdicts by proof. */
   failures: Map<string, number>;
+  /** What each proof found when it last ran. */
+  found: Map<string, Raised[]>;
   /** Each actor's orders since its last complete one. */
   mishaps: Map<string, FactOf<'closed'>[]>;
   seenCode: Set<string>;
@@ -144,6 +146,7 @@ export const emptyTask = (): TaskState => ({
   charged: 0,
   red: new Set(),
   failures: new Map(),
+  found: new Map(),
   mishaps: new Map(),
   seenCode: new Set(),
   repeated: false,

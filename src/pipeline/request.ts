@@ -46,9 +46,9 @@ function reasonFor(findings: Tracked[], from: Work, isRedone: boolean): Reason {
 }
 
 export function toProve(ledger: Ledger, task: Task, proof: OrderedProof): Request {
-  const { attempts, failures } = stateOf(ledger, task.id);
-  const last = ledger.history.findLast((evidence) => evidence.task === task.id && evidence.proof === proof.name);
-  const findings = (last?.findings ?? []).flatMap(({ id }) => ledger.findings.get(id) ?? []);
+  const { attempts, failures, found } = stateOf(ledger, task.id);
+  const last = found.get(proof.name);
+  const findings = (last ?? []).flatMap(({ id }) => ledger.findings.get(id) ?? []);
   return {
     task,
     actor: proof.name,

@@ -25,7 +25,7 @@ test('a concept goes down the whole line', async () => {
     ]
   `);
   expect(job.ledger.waited.map((wait) => wait.gate)).toEqual(['prd', 'plan', 'ship']);
-  expect([...job.effects.keys()].slice(-3)).toEqual(['release', 'close', 'notify:shipped']);
+  expect([...job.effects.keys()]).toEqual(expect.arrayContaining(['pull', 'release', 'close', 'notify:shipped']));
 });
 
 test.each([

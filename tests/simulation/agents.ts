@@ -18,7 +18,12 @@ export interface Call extends Request {
 }
 
 /** What it does. Whatever is left out is done well. */
-export type Act = Partial<Result> & { edits?: Edits; minutes?: number };
+export type Act = Partial<Result> & {
+  edits?: Edits;
+  minutes?: number;
+  /** The run finishes and the runner keeps its result, but the artifact never arrives. */
+  isDropped?: boolean;
+};
 export type Agent = (call: Call) => Act | undefined;
 
 export const sprint = (
@@ -95,7 +100,11 @@ export function diligent(call: Call, plan: Plan): Act {
   const usual = { builder: 'src/mended.js', 'ui-builder': 'site/mended.css', 'doc-writer': 'README.md' }[
     role as string
   ]!;
-  const broken = role === task.producers[0] ? Object.keys(files).filter((path) => isBroken(files[path])) : [];
+  const isAlone =
+    task.producers.length === 1 || (role === 'builder' && findings.length > 0 && !ticket.from.conflicted.length);
+  const broken = Object.keys(files).filter(
+    (path) => isBroken(files[path]) && (isAlone || findings.some(({ file }) => file === path)),
+  );
   const edits = Object.fromEntries([...(own ?? [usual]), ...broken].map((path) => [path, `by order ${ticket.id}`]));
   return { answer: { status: 'ready', summary: `Wrote ${Object.keys(edits).join(', ')}.`, replies }, edits };
 }

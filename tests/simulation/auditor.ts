@@ -1,8 +1,8 @@
-import { apply } from '../../src/pipeline/fold/fold.ts';
+import { apply, fold } from '../../src/pipeline/fold/fold.ts';
 import { emptyLedger, type Ledger } from '../../src/pipeline/ledger.ts';
 import { sprintOf } from '../../src/pipeline/task.ts';
 import { judgesOf } from '../../src/pipeline/tasks/sprint.ts';
-import type { Plan } from '../../src/schema/contract.ts';
+import type { Contract } from '../../src/schema/contract.ts';
 import { Fact, type FactOf } from '../../src/schema/fact.ts';
 import { keyOf } from '../../src/schema/hash.ts';
 import { writesFiles } from '../../src/schema/role.ts';
@@ -17,12 +17,13 @@ export class Auditor {
   #world: World;
   #job: Played;
   #approvedPrd?: string;
-  #approvedPlan?: Plan;
+  #approvedContracts = new Map<string, Contract>();
   /** The attempts that each task has made since a person last stepped in. */
   #attempts = new Map<string, Set<number>>();
   /** What each producer left last, until it lands or is merged anew. */
   #work = new Map<string, string[]>();
-  #spentUsd = 0;
+  #costs = new Map<string, number>();
+  #facts: Fact[] = [];
 
   constructor(world: World, job: Played) {
     this.#world = world;
@@ -35,15 +36,17 @@ export class Auditor {
       const fact = Fact.parse(JSON.parse(JSON.stringify(written)));
       this.#audit(fact);
       apply(this.ledger, fact);
+      this.#facts.push(fact);
     }
-    insist(Math.abs(this.#spentUsd - this.ledger.spentUsd) < 1e-4, 'every order is paid for once');
+    const spentUsd = [...this.#costs.values()].reduce((sum, cost) => sum + cost, 0);
+    insist(Math.abs(spentUsd - this.ledger.spentUsd) < 1e-4, 'every order is paid for once');
   }
 
   /** The App loses its memory. */
   restart() {
     this.catchUp();
-    insist(digest(this.ledger) === digest(this.#job.ledger), 'a restart changes nothing');
-    this.#job.ledger = structuredClone(this.ledger);
+    insist(isSame(this.ledger, this.#job.ledger), 'a restart changes nothing');
+    this.#job.ledger = fold(this.ledger.issue, this.#facts);
   }
 
   #audit(fact: Fact) {
@@ -53,7 +56,7 @@ export class Auditor {
       case 'ordered':
         return this.#auditOrder(fact.ticket);
       case 'closed':
-        this.#spentUsd += fact.costUsd;
+        this.#costs.set(fact.order, fact.costUsd).delete(fact.replays ?? '');
         return;
       case 'produced':
         this.#work.set(fact.task, [...(this.#work.get(fact.task) ?? []), fact.commit]);
@@ -77,6 +80,7 @@ export class Auditor {
       case 'caught-up':
         this.#work.delete('sync');
         return this.#attempts.delete('sync');
+      case 'rerouted':
       case 'reset':
       case 'revised':
       case 'decided':
@@ -90,6 +94,7 @@ export class Auditor {
   #auditOrder({ task, key, role, attempt, allowanceUsd, from, inputs }: Ticket) {
     const { ledger } = this;
     const { config } = this.#job;
+    if (task === 'doctor') return;
     const isStopped = [...ledger.waits.values()].some(
       (wait) => ['hold', 'pause'].includes(wait.kind) && (wait.task ?? task) === task,
     );
@@ -107,10 +112,10 @@ export class Auditor {
     if (task === 'plan' && ledger.route === 'prd')
       insist(this.#approvedPrd === ledger.prd?.text, 'no gate is skipped', 'PRD');
     if (role && writesFiles(role) && ledger.route !== 'docs' && task !== 'sync')
-      insist(this.#approvedPlan, 'no gate is skipped', 'plan');
+      insist(this.#approvedContracts.size > 0, 'no gate is skipped', 'plan');
     if (sprintOf(task)) {
-      const contract = this.#approvedPlan?.sprints.find(({ sprint }) => sprint === sprintOf(task));
-      insist(contract && keyOf(contract) === inputs, 'no gate is skipped', `${task} is not as approved`);
+      const contract = this.#approvedContracts.get(inputs);
+      insist(contract, 'no gate is skipped', `${task} is not as approved`);
       insist(
         contract.needs.every((need) => from.after.includes(need)),
         'dependencies are respected',
@@ -130,7 +135,7 @@ export class Auditor {
     const isApprover = by === 'owner' || (by === 'writer' && gates.approvers.length === 0);
     insist(by ? isOpen && isApprover : gates[task] === 'notify', 'no gate is skipped', `${task} by ${by}`);
     if (task === 'prd') this.#approvedPrd = ledger.prd?.text;
-    if (task === 'plan') this.#approvedPlan = ledger.draft?.plan;
+    if (task === 'plan') for (const each of ledger.draft!.plan.sprints) this.#approvedContracts.set(keyOf(each), each);
   }
 
   #auditLanding({ task, contract }: FactOf<'landed'>) {
@@ -151,9 +156,12 @@ export class Auditor {
   }
 }
 
-const digest = (ledger: Ledger) =>
-  keyOf(
-    JSON.parse(
-      JSON.stringify(ledger, (_key, value) => (value instanceof Map || value instanceof Set ? [...value] : value)),
-    ),
+/** Deep equality, in which a field that is undefined is as good as missing. */
+function isSame(a, b): boolean {
+  if (a instanceof Map || a instanceof Set) return isSame([...a], [...b]);
+  if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return a === b;
+  return (
+    Object.keys(a).every((key) => isSame(a[key], b[key])) &&
+    Object.keys(b).every((key) => key in a || b[key] === undefined)
   );
+}

@@ -15,7 +15,7 @@ export class Git {
 
   commit(files: Files, ...parents: string[]) {
     const commit = sha(`commit ${this.#commits.size}`);
-    const code = sha(JSON.stringify(Object.entries(files).toSorted()));
+    const code = sha(JSON.stringify(Object.entries(files).toSorted(([a], [b]) => (a < b ? -1 : 1))));
     this.#commits.set(commit, { files, code, parents });
     return { commit, code };
   }

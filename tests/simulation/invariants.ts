@@ -71,7 +71,7 @@ function inspectQueue(world: World, job: Played) {
   insist(!isMoving || !wait, 'waitingFor is truthful', `#${ledger.issue} is moving, yet waits for ${wait}`);
 }
 
-function inspectApproved({ git }: World, { ledger }: Played) {
+function inspectApproved({ git, config }: World, { ledger }: Played) {
   const invariant = 'only a head that passed everything is approved';
   const files = git.files(ledger.head.commit);
   insist(
@@ -99,6 +99,7 @@ function inspectApproved({ git }: World, { ledger }: Played) {
   const isReviewed = ledger.history.some(({ proof, verdict }) => proof === 'reviewer:quality' && verdict === 'PASS');
   insist(isReviewed || isFastTrack(ledger), invariant, 'no review');
   insist(ledger.tasks.get('docs')?.landed, invariant, 'no docs');
+  insist(config.ship.records || !ledger.head.hasRecords, invariant, 'its records are still there');
   const open = [...ledger.findings.values()].find(isOpen);
   insist(!open, invariant, `finding ${open?.id} of ${open?.owner?.task} is ${open?.state}`);
 }

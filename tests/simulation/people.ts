@@ -92,6 +92,11 @@ const WHIMS: Whim[] = [
   ),
   (world, _job, dice) => world.pushToMain({ [anyFile(dice)]: anyText(dice) }),
   (world, _job, dice) => world.pushToMain({ 'src/elsewhere.js': anyText(dice) }),
+  (world, job) => world.callDoctor(job),
+  (world, job) => {
+    const { route, plan, end } = job.ledger;
+    if (!plan && !end && (route === 'prd' || route === 'plan')) world.reroute(job, route === 'prd' ? 'plan' : 'prd');
+  },
   (world, job, dice) => dice.chance(0.3) && world.command(job, { name: 'cancel' }),
   ...[
     () => ({ name: 'pause' }),

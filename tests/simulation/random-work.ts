@@ -96,6 +96,7 @@ const randomFinding = (dice: Dice) =>
 
 const ANYONE: Vice[] = [
   () => ({ answer: 'Done!' }),
+  () => ({ isDropped: true }),
   ...Ending.options
     .slice(1)
     .map((ending): Vice => ({ job }, dice) => ({
@@ -105,9 +106,8 @@ const ANYONE: Vice[] = [
       ...(dice.chance(0.5) && { resetsAt: new Date(job.now.getTime() + dice.between(-5, 60) * 60_000).toISOString() }),
     })),
   // The last request may take an agent past its allowance.
-  ({ ticket }) => ({ costUsd: ticket.allowanceUsd + REQUEST_USD }),
+  ({ ticket }) => ({ costUsd: ticket.allowanceUsd + 0.05 }),
 ];
-export const REQUEST_USD = 0.05;
 
 const PLANNERS: Vice[] = [
   answering({ sprints: [sprint(1, { needs: [1] })] }),

@@ -17,8 +17,9 @@ import { prdInputs } from '../../src/pipeline/tasks/prd.ts';
 import { Config, settingsFor } from '../../src/schema/config.ts';
 import type { Plan } from '../../src/schema/contract.ts';
 import type { Route } from '../../src/schema/fact.ts';
-import type { Order } from '../../src/schema/order.ts';
+import type { Check, Order } from '../../src/schema/order.ts';
 import { isGreen, Result } from '../../src/schema/result.ts';
+import type { Ticket } from '../../src/schema/work.ts';
 import { diligent, planOf, runChecks, sprint, type Act, type Agent } from './agents.ts';
 import { Git, type Edits } from './git.ts';
 import { workshopOver, type Inspector } from './workshop.ts';
@@ -49,6 +50,8 @@ export interface Played extends Draft {
   effects: Map<string, Effect>;
 }
 
+type Outcome = Pick<Run, 'result' | 'work'> & Pick<Act, 'isDropped'>;
+
 export interface Run extends Admitted<Played> {
   id: string;
   order: Pick<Order, 'checks' | 'resumes'>;
@@ -76,6 +79,8 @@ export class World {
   workshop = workshopOver(this.git, (...asked) => this.inspector?.(...asked));
   onPass?: () => void;
   #reviews = 0;
+  /** Results that the runner kept, by the order whose artifact never arrived. */
+  #kept = new Map<string, Outcome>();
 
   constructor(config: unknown = {}) {
     this.config = Config.parse(config);
@@ -237,6 +242,17 @@ export class World {
     record(job, { type: 'moved', by: 'person', commit, code }, { type: 'caught-up', commit: this.main });
   }
 
+  reroute(job: Played, route: 'prd' | 'plan') {
+    record(job, { type: 'rerouted', route });
+    const { title, text } = job.ledger.start!;
+    if (route === 'plan')
+      record(job, { type: 'prd-drafted', author: 'issue', inputs: prdInputs(job.ledger), title, text, answers: [] });
+  }
+
+  callDoctor(job: Played) {
+    record(job, { type: 'doctor-called', commit: this.main, code: this.git.code(this.main), on: job.ledger.issue });
+  }
+
   merge(job: Played, merger = OWNER) {
     record(job, ...weighMerge(job, merger, job.ledger.head.commit));
   }
@@ -245,25 +261,45 @@ export class World {
 
   #order(admitted: Admitted<Played>) {
     const { job, request, allowanceUsd } = admitted;
-    const { role, proof, from } = request;
     const id = nextOrderId(job.ledger);
-    const timeoutMinutes = role ? settingsFor(job.config, role).timeoutMinutes : 20;
+    const timeoutMinutes = request.role ? settingsFor(job.config, request.role).timeoutMinutes : 20;
     const ticket = ticketFor(request, { id, hash: id, allowanceUsd, timeoutMinutes });
     const order = { checks: checksFor(job, request), resumes: lostBefore(job.ledger, request) };
     record(job, { type: 'ordered', ticket });
 
+    const replays = order.resumes.find((lost) => this.#kept.has(lost));
+    const { isDropped, ...outcome } = replays
+      ? this.#kept.get(replays)!
+      : this.#carryOut(job, request, ticket, order.checks);
+    const run = { ...admitted, id, order, endsAt: this.time + Math.round(outcome.result.seconds! * 1000) };
+    if (isDropped) this.#kept.set(id, outcome);
+    const lost = { result: Result.parse({ order: id, ending: 'lost', costUsd: null }) };
+    this.running.push({
+      ...run,
+      ...(isDropped ? lost : { ...outcome, result: { ...outcome.result, order: id, replays } }),
+    });
+  }
+
+  #carryOut(job: Played, request: Request, ticket: Ticket, ordered: Check[]): Outcome {
+    const { role, proof, from } = request;
     const files = this.git.files(from.commit);
-    const checks = runChecks(order.checks, files);
+    const checks = runChecks(ordered, files);
     const urls = proof?.kind === 'judge' ? (proof.pages?.urls ?? []) : [];
     const call = role && (!proof || checks.every(isGreen)) && { ...request, job, role, ticket, files };
     const act: Act = call
       ? { costUsd: 0.1, pages: urls.map(photograph), ...diligent(call, job.plan), ...job.agent?.(call) }
       : {};
-    const { edits, minutes = call ? 1 : 0, ...told } = act;
-    const result = Result.parse({ order: id, ending: 'complete', costUsd: 0, checks, seconds: minutes * 60, ...told });
-    const work =
-      edits && result.secrets.length === 0 ? { commit: this.git.edit(from.commit, edits).commit } : undefined;
-    this.running.push({ ...admitted, id, order, result, work, endsAt: this.time + Math.round(minutes * MINUTE) });
+    const { edits, minutes = call ? 1 : 0, isDropped, ...told } = act;
+    const result = Result.parse({
+      order: ticket.id,
+      ending: 'complete',
+      costUsd: 0,
+      checks,
+      seconds: minutes * 60,
+      ...told,
+    });
+    const isSent = edits && result.secrets.length === 0;
+    return { result, isDropped, work: isSent ? { commit: this.git.edit(from.commit, edits).commit } : undefined };
   }
 
   #finish(run: Run) {

@@ -1,5 +1,6 @@
 import type { Raised } from '../../schema/evidence.ts';
 import { ownedBy, type Ledger, type Tracked } from '../ledger.ts';
+import { taskIn } from './state.ts';
 
 export function raise(ledger: Ledger, raiser: string, source: string, findings: Raised[]): void {
   for (const finding of findings) {
@@ -21,9 +22,12 @@ export function raise(ledger: Ledger, raiser: string, source: string, findings: 
 
 /** A proof that runs again closes whatever it found before and no longer finds. */
 export function recheck(ledger: Ledger, raiser: string, source: string, findings: Raised[]): void {
-  for (const known of ledger.findings.values()) {
-    if (known.raiser === raiser && known.source === source && !known.deferred) known.state = 'closed';
+  const { found } = taskIn(ledger, raiser);
+  for (const { id } of found.get(source) ?? []) {
+    const known = ledger.findings.get(id);
+    if (known?.source === source && !known.deferred) known.state = 'closed';
   }
+  found.set(source, findings);
   raise(ledger, raiser, source, findings);
 }
 

@@ -1,0 +1,81 @@
+import { expect, test } from 'vitest';
+import { planOf, question, sprint, World, WRITER } from '../simulation/world.ts';
+import { as, build, holds, ordersTo } from './scripts.ts';
+
+const two = planOf(sprint(1), sprint(2));
+
+test.each([
+  [{ name: 'retry', text: '' }, 'nothing-held'],
+  [{ name: 'resume' }, 'not-paused'],
+  [{ name: 'answer', text: 'yes' }, 'no-decision'],
+  [{ name: 'revise', text: '' }, 'nothing-to-revise'],
+  [{ name: 'signoff', login: 'reader' }, 'no-signoff'],
+  [{ name: 'budget', dollars: 0.1 }, 'budget-too-low'],
+])('%j is refused with %s', async (command, refusal) => {
+  const { world, job } = await build();
+  expect(world.command(job, command)).toBe(refusal);
+});
+
+test('only an approver sets a budget, which moves the alarm in proportion', async () => {
+  const { world, job, ledger } = await build({}, { gates: { approvers: ['owner'] } });
+  expect(world.command(job, { name: 'budget', dollars: 50 }, WRITER)).toBe('not-approver');
+  world.command(job, { name: 'budget', dollars: 50 });
+  expect(ledger.budget).toEqual({ stop: 50, alarm: 30 });
+});
+
+test.each([
+  ['pause', 'resume'],
+  ['cancel', null],
+])('%s keeps the result of a running order, orders nothing more, and can be resumed', async (name, wait) => {
+  const world = new World();
+  const job = world.start();
+  await world.pass();
+  world.command(job, { name });
+  await world.settle();
+  expect([job.ledger.orders.size, world.waitingFor(job)]).toEqual([1, wait]);
+
+  world.command(job, { name: 'resume' });
+  expect(await world.ship(job)).toBe('shipped');
+  expect(ordersTo(job, 'prd-writer')).toHaveLength(1);
+  expect(world.command(job, { name: 'resume' })).toBe('finished');
+});
+
+test('retry names one sprint, and carries its guidance there', async () => {
+  const { world, job, ledger } = await build({ plan: two, agent: as('builder', () => ({ answer: 0 })) });
+  world.command(job, { name: 'retry', sprint: 2, text: 'Answer in JSON' });
+  expect(holds(job)).toEqual(['sprint:1 malformed']);
+  expect(ledger.advice).toMatchObject([{ task: 'sprint:2', text: 'Answer in JSON' }]);
+});
+
+test('with two decisions open, an answer must name one', async () => {
+  const agent = as('builder', () => ({ answer: { status: 'needs-input', summary: '', question } }));
+  const { world, job, ledger } = await build({ plan: two, agent });
+  expect(world.command(job, { name: 'answer', text: '1' })).toBe('which-decision');
+  world.command(job, { name: 'answer', decision: 'D2', text: '1' });
+  expect([...ledger.waits.keys()]).toEqual(['d1']);
+});
+
+test('replan keeps what landed, and a dropped sprint leaves nothing open', async () => {
+  const agent = as(
+    'builder',
+    ({ task }, nth) => task.id === 'sprint:2' && { edits: { 'src/part-2.js': `BUG ${nth}` } },
+  );
+  const { world, job, ledger } = await build({ plan: two, agent });
+  job.plan = planOf(sprint(3));
+  world.command(job, { name: 'replan', text: 'Do without part 2' });
+  expect(await world.ship(job)).toBe('shipped');
+  expect(ledger.plan.sprints.map((contract) => contract.sprint)).toEqual([1, 3]);
+  expect([...ledger.findings.values()].filter(({ state }) => state !== 'closed')).toEqual([]);
+});
+
+test.each([
+  ['complete', []],
+  ['lost', [{ name: 'Runner', status: 'fail', detail: 'The run did not finish.' }]],
+])('the doctor runs once, and reports a run that is %s', async (ending, diagnoses) => {
+  const { world, job, ledger } = await build();
+  world.callDoctor(job);
+  await world.pass();
+  world.running[0].result.ending = ending;
+  await world.settle();
+  expect(ledger.notices).toMatchObject([{ notice: { about: 'doctor', diagnoses }, on: 1 }]);
+});
