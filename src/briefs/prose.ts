@@ -1,4 +1,5 @@
 import { stringify } from 'yaml';
+import { fenced } from '../schema/fence.ts';
 
 /** A piece of a brief, or a condition that did not hold. */
 export type Part = string | false | undefined;
@@ -7,12 +8,8 @@ export const paragraphs = (...parts: Part[]) => parts.filter(Boolean).join('\n\n
 
 export const section = (title: string, ...parts: Part[]) => paragraphs(`## ${title}`, ...parts);
 
-/** Text from people, agents or the repository, in a fence longer than any that it holds. */
-export function quote(text: string, language = 'text'): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
-}
+/** Text from people, agents or the repository. */
+export const quote = (text: string, language = 'text') => fenced(text.trimEnd(), language);
 
 export const quoteData = (value: unknown) =>
   quote(stringify(value, { lineWidth: 0, aliasDuplicateObjects: false }), 'yaml');

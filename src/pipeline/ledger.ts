@@ -79,6 +79,8 @@ export interface TaskState {
   mishaps: Map<string, FactOf<'closed'>[]>;
   seenCode: Set<string>;
   repeated: boolean;
+  /** A document that was refused, for its producer to mend. */
+  refused?: string;
 
   /** Where the current round's producers began, and what each has left so far. */
   round?: Work & { inputs: string };

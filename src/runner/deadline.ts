@@ -22,8 +22,11 @@ export class Deadline {
     return Math.max(0, this.#endsAt - Date.now());
   }
 
-  get reason() {
-    return this.#cancelled.aborted ? 'The run was cancelled.' : `The order ran past its ${this.#minutes} minutes.`;
+  /** Why the signal aborted. Being cancelled is not the agent's doing. */
+  get halt() {
+    return this.#cancelled.aborted
+      ? new Halt('lost', 'The run was cancelled.')
+      : new Halt('timeout', `The order ran past its ${this.#minutes} minutes.`);
   }
 
   /** A signal for one step, which aborts once it has used this part of the time that is left. */
@@ -32,7 +35,7 @@ export class Deadline {
   }
 
   enforce() {
-    if (this.signal.aborted) throw new Halt('timeout', this.reason);
+    if (this.signal.aborted) throw this.halt;
   }
 }
 

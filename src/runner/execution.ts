@@ -171,9 +171,7 @@ export class Execution {
     try {
       await step();
     } catch (error) {
-      const unforeseen = deadline.signal.aborted
-        ? new Halt('timeout', deadline.reason)
-        : new Halt('lost', String(error));
+      const unforeseen = deadline.signal.aborted ? deadline.halt : new Halt('lost', String(error));
       const { ending, message } = error instanceof Halt ? error : unforeseen;
       Object.assign(this.result, { ending, detail: message });
     }

@@ -93,7 +93,7 @@ export const Fact = z.discriminatedUnion('type', [
     dropped: z.object({ paths: z.array(z.string()), patch: z.string() }).optional(),
   }),
   /** A producer's attempt gave nothing to prove: an invalid plan, a credential, a question. */
-  fact('returned', { task, red: z.boolean(), findings: z.array(Raised) }),
+  fact('returned', { task, red: z.boolean(), findings: z.array(Raised), refused: z.string().optional() }),
   fact('proposed', {
     task,
     inputs: z.string(),

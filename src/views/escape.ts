@@ -1,5 +1,6 @@
 // Text from people, agents and test output enters a view only through this file, and always at a bounded length.
 import { stripVTControlCharacters } from 'node:util';
+import { fenced, fenceFor } from '../schema/fence.ts';
 
 /** Invisible. It breaks a pattern where no escape is possible. */
 export const JOINER = '\u2060';
@@ -36,9 +37,6 @@ export const inert = (raw: string, most = 100) =>
 
 const defuse = (literal: string) => literal.replace(READ_RAW, `$&${JOINER}`);
 
-const fenceFor = (literal: string, least: number) =>
-  '`'.repeat(Math.max(least, ...(literal.match(/`+/g) ?? []).map((run) => run.length + 1)));
-
 /** A Markdown code span. */
 export function code(raw: string, most = 200): string {
   const literal = defuse(plain(raw, most));
@@ -51,8 +49,7 @@ export function code(raw: string, most = 200): string {
 export function codeBlock(raw: string, most = 2000, language = 'text'): string {
   const whole = printable(raw).replace(/\n$/, '');
   const literal = defuse(whole.length > most ? `…${whole.slice(1 - most).replace(/^\p{Cs}/u, '')}` : whole);
-  const fence = fenceFor(literal, 3);
-  return literal && `${fence}${language}\n${literal}\n${fence}`;
+  return literal && fenced(literal, language);
 }
 
 /** One line of Markdown that reads as the text does. What its writer put in backticks stays code. */

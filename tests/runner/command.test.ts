@@ -63,7 +63,7 @@ test('a cancelled run saves the work so far', async () => {
   );
   await vi.waitUntil(() => existsSync(started), { timeout: 60_000 });
   cancellation.abort();
-  expect(await running).toMatchObject({ ending: 'timeout', detail: 'The run was cancelled.', changes: ['A work'] });
+  expect(await running).toMatchObject({ ending: 'lost', detail: 'The run was cancelled.', changes: ['A work'] });
 });
 
 test('children die with the agent, even in a session of their own', async () => {

@@ -37,7 +37,7 @@ export async function collect(pass: Pass, job: Draft, order: OrderState, run: Ru
     if (artifact.reason !== 'expired' && run.conclusion === 'success' && ageOf(finishedAt, now) < timing.readLag)
       return;
     const hasStarted = await client.runStarted(run.id);
-    const ending = order.stoppingSince && !job.ledger.end && hasStarted ? 'timeout' : 'lost';
+    const ending = isTimedOut(job, order) ? 'timeout' : 'lost';
     const what = hasStarted ? `its result is ${artifact.reason}` : 'it never started';
     return fail(
       ending,
@@ -48,9 +48,8 @@ export async function collect(pass: Pass, job: Draft, order: OrderState, run: Ru
 
   const result = readResult(artifact.files.get(RESULT_FILE), order.id);
   if (typeof result === 'string') return fail('lost', result);
-  // Cancelled by someone else, or with its job: that is not the agent's doing.
-  const wasInterrupted = result.ending === 'timeout' && run.conclusion === 'cancelled' && !isTimedOut(job, order);
-  if (wasInterrupted) result.ending = 'lost';
+  // The runner cannot tell who cancelled it.
+  if (result.ending === 'lost' && isTimedOut(job, order)) result.ending = 'timeout';
 
   const bundle = order.role && writesFiles(order.role) ? artifact.files.get(BUNDLE_FILE) : undefined;
   const taken = bundle && (await takeWork(pass, order, bundle, result));

@@ -1,14 +1,15 @@
 import type { Job } from '../../pipeline/job.ts';
-import { landedContracts, ownedBy, type Ledger } from '../../pipeline/ledger.ts';
+import { landedContracts, ownedBy, stateOf, type Ledger } from '../../pipeline/ledger.ts';
 import type { Request } from '../../pipeline/request.ts';
 import { sprintOf } from '../../pipeline/task.ts';
 import { describePrd } from '../documents.ts';
 import { describeFeedback } from '../feedback.ts';
 import type { Library } from '../library.ts';
-import { listing, paragraphs, quoteData, section, type Part } from '../prose.ts';
+import { listing, paragraphs, quote, quoteData, section, type Part } from '../prose.ts';
 
 export function briefPlanner(job: Job, request: Request, { pendingWork }: Library): string {
   const { ledger } = job;
+  const { refused } = stateOf(ledger, request.task.id);
   return paragraphs(
     describePrd(ledger.prd?.text, 'What the plan must deliver.'),
     listing(
@@ -18,6 +19,7 @@ export function briefPlanner(job: Job, request: Request, { pendingWork }: Librar
     ),
     describeCommands(job),
     describeProgress(ledger),
+    refused && section('Your last plan, which was refused', quote(refused, 'json')),
     describeFeedback(ledger, request),
     section(
       'Your task',

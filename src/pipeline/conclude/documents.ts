@@ -35,7 +35,8 @@ export function readPlan({ ledger }: Job, task: Task, { ticket, result }: Delive
   const news: News[] = [{ type: 'surveyed', code, checks: result.checks }, ...countTests(code, result.checks)];
   const refuse = (reasons: string[]): Reading => {
     const findings = identify(ledger, task, reasons.map(refusal));
-    return { news: [...news, { type: 'returned', task: task.id, red: false, findings }] };
+    const refused = JSON.stringify(result.answer).slice(0, LIMITS.contractBytes);
+    return { news: [...news, { type: 'returned', task: task.id, red: false, findings, refused }] };
   };
 
   const parsed = parseAnswer('planner', result.answer);

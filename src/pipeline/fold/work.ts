@@ -19,8 +19,9 @@ export const workFolds = {
     state.products.push(fact);
     answer(ledger, fact.answers);
   },
-  returned(ledger, { task, red, findings }) {
+  returned(ledger, { task, red, findings, refused }) {
     const state = taskIn(ledger, task);
+    state.refused = refused;
     countAttempt(state);
     if (red) state.red.add(state.attempts);
     raise(ledger, task, 'producer', findings);
@@ -69,6 +70,7 @@ export const workFolds = {
 function drafted(ledger: Ledger, task: string, { author, answers }: FactOf<'prd-drafted' | 'plan-drafted'>): void {
   const state = taskIn(ledger, task);
   state.round = undefined;
+  state.refused = undefined;
   answer(ledger, answers);
   if (author === 'agent') countAttempt(state);
   // What a person wrote is on the branch already, in their own formatting.

@@ -4,6 +4,7 @@ import type { AgentOrder } from '../../schema/order.ts';
 import type { Result } from '../../schema/result.ts';
 import type { Deadline } from '../deadline.ts';
 import type { Image } from '../images.ts';
+import { Halt } from '../halt.ts';
 import type { Job } from '../job.ts';
 import type { Launcher, Outcome } from '../launcher.ts';
 import { Unequipped } from '../unequipped.ts';
@@ -35,8 +36,11 @@ export const limitsOf = ({ agent, deadline }: Assignment) => ({
 /** The ending of an agent that the launcher stopped, if it did. */
 export function interruption({ stopped }: Outcome, { agent, deadline }: Assignment) {
   if (!stopped) return undefined;
-  const detail = stopped === 'silent' ? `The agent was silent for ${agent.silenceMinutes} minutes.` : deadline.reason;
-  return { ending: 'timeout', detail } as const;
+  const { ending, message } =
+    stopped === 'silent'
+      ? new Halt('timeout', `The agent was silent for ${agent.silenceMinutes} minutes.`)
+      : deadline.halt;
+  return { ending, detail: message };
 }
 
 export const lastWords = ({ output }: Outcome) => output.trim().split('\n').slice(-20).join('\n');
