@@ -38,8 +38,13 @@ export type Timing = typeof REAL & typeof PATIENCE;
 const scaled = (times: Record<string, number>, scale: number) =>
   Object.entries(times).map(([name, ms]) => [name, ms * scale]);
 
-export const timingFor = ({ timeScale, patienceScale = timeScale }: AppSettings) =>
-  Object.fromEntries([...scaled(REAL, timeScale), ...scaled(PATIENCE, patienceScale)]) as Timing;
+/** A pass takes as long at any scale. An intent that lapsed before its push had ended would never be acted on. */
+const SHORTEST_INTENT = 15 * SECOND;
+
+export function timingFor({ timeScale, patienceScale = timeScale }: AppSettings): Timing {
+  const timing = Object.fromEntries([...scaled(REAL, timeScale), ...scaled(PATIENCE, patienceScale)]) as Timing;
+  return { ...timing, intent: Math.max(timing.intent, SHORTEST_INTENT) };
+}
 
 export const backoff = ({ firstRetry, lastRetry }: Timing, failures: number) =>
   Math.min(lastRetry, firstRetry * 2 ** (failures - 1));
