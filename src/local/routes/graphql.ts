@@ -35,6 +35,7 @@ function pullFor({ site, actor }: Call, issue: Issue | undefined, need: Need) {
 const commentNode = ({ id, body, place, outdated, author, createdAt }: ReviewComment) => ({
   id: `PRRC_${id}`,
   databaseId: id,
+  fullDatabaseId: String(id),
   body,
   createdAt,
   path: place.path,
