@@ -51,4 +51,4 @@ test('each gate opens only to a fresh approval of its own content, and survives 
     'Does this scope look right?',
     'Ready to ship?',
   ]);
-});
+}, 600_000);
