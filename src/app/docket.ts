@@ -14,6 +14,8 @@ export interface Case extends Draft {
   advanced?: Advanced & { seq: number; config: Config };
   /** The default branch and head that were last compared. */
   compared?: string;
+  /** When git first showed it merged, while the API did not. */
+  lookedMergedAt?: string;
 }
 
 /** The jobs of one repository that are open, or that something has just happened to. Finished jobs stay on disk. */

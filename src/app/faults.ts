@@ -21,6 +21,8 @@ export type Isolate = (job: Job, work: () => Promise<void>) => Promise<void>;
 export class Faults {
   readonly #strikes = new Map<number, number>();
   readonly #holds = new Map<number, Hold>();
+  /** Jobs with an agent's work that GitHub will not take, and why. */
+  readonly unstorable = new Map<number, string>();
 
   /** One broken job never stalls another: it joins `broken`, and the rest of the pass leaves it out. */
   isolator(log: Logger, broken: Set<number>): Isolate {
@@ -42,10 +44,14 @@ export class Faults {
   }
 
   /** Blames a refused push on the jobs whose refs GitHub named. */
-  refused(refs: string[], detail: string): void {
+  refused(refs: string[], detail: string, isHeld: (issue: number) => boolean): void {
     const issues = refs.flatMap((ref) => Number(/slipway\/(?:issue-)?(\d+)/.exec(ref)?.[1]) || []);
     if (issues.length === 0) throw new Error(`GitHub refuses the journal: ${detail}`);
-    for (const issue of issues) this.#holds.set(issue, { rule: 'push-refused', detail });
+    for (const issue of issues) {
+      // A held job pushes nothing but the results that come in.
+      if (isHeld(issue) && !this.unstorable.has(issue)) this.unstorable.set(issue, detail);
+      else this.#holds.set(issue, { rule: 'push-refused', detail });
+    }
   }
 
   holdFor(issue: number): Hold | undefined {
@@ -55,5 +61,6 @@ export class Faults {
   clear(issue: number): void {
     this.#strikes.delete(issue);
     this.#holds.delete(issue);
+    this.unstorable.delete(issue);
   }
 }

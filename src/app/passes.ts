@@ -1,7 +1,7 @@
 import type { JournalEntry } from '../journal/journal.ts';
 import type { Advanced } from '../pipeline/advance.ts';
 import { record } from '../pipeline/job.ts';
-import { hold } from '../pipeline/waits.ts';
+import { holdsFor, hold } from '../pipeline/waits.ts';
 import { BRANCH_PREFIX, JOURNAL_REF } from '../schema/names.ts';
 import { statusOf } from '../views/status.ts';
 import { readConfiguration, type Configuration } from './configuration.ts';
@@ -144,7 +144,17 @@ export class Passes {
       this.#configuration = { ...(await readConfiguration(mirror, trunk)), trunk };
     await this.#docket.begin({ config: this.#configuration.config, now });
     const docket = this.#docket;
-    return { ...this.#site, ...this.#configuration, now, remote, refs, docket, files: new Map(), unsettled: new Set() };
+    return {
+      ...this.#site,
+      ...this.#configuration,
+      now,
+      remote,
+      refs,
+      docket,
+      files: new Map(),
+      unstorable: this.#faults.unstorable,
+      unsettled: new Set(),
+    };
   }
 
   async #save(pass: Pass, plans: Map<Case, Plan>): Promise<boolean> {
@@ -156,7 +166,9 @@ export class Passes {
     if (entries.size === 0) return true;
 
     const outcome = await save(pass, entries);
-    if (!outcome.ok && outcome.reason === 'refused') this.#faults.refused(outcome.refs, outcome.detail);
+    const isHeld = (issue: number) =>
+      [...entries.keys()].some(({ ledger }) => ledger.issue === issue && holdsFor(ledger, 'push-refused').length > 0);
+    if (!outcome.ok && outcome.reason === 'refused') this.#faults.refused(outcome.refs, outcome.detail, isHeld);
     return outcome.ok;
   }
 }

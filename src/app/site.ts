@@ -36,6 +36,8 @@ export interface Pass extends Site {
   docket: Docket;
   /** Files to write beside the facts: orders and their bindings. */
   files: Map<string, string | null>;
+  /** Jobs with an agent's work that GitHub will not take, and why. */
+  unstorable: ReadonlyMap<number, string>;
   /** Jobs whose state on GitHub is in flux. They decide nothing until the next look. */
   unsettled: Set<number>;
 }

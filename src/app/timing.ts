@@ -18,6 +18,8 @@ const REAL = {
   intent: MINUTE,
   /** How long GitHub's reads may trail its writes before something counts as missing. */
   readLag: MINUTE,
+  /** How long the API may take to admit to a merge that git shows. */
+  mergeLag: 5 * MINUTE,
   /** How far GitHub's clock may be from ours. */
   clockSkew: 5 * MINUTE,
 

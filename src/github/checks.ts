@@ -4,7 +4,7 @@ import type { CheckRun } from '../schema/check-run.ts';
 import type { Api } from './api.ts';
 import { checkRunBody } from './check-run-body.ts';
 import { unless } from './errors.ts';
-import { maybe, Text } from './fields.ts';
+import { Time, maybe, Text } from './fields.ts';
 import { readTail } from './streams.ts';
 
 const LOG_TAIL_BYTES = 24 * 1024;
@@ -18,14 +18,16 @@ const ReportedCheck = z
     status: z.string(),
     conclusion: maybe(z.string()),
     external_id: Text,
+    completed_at: maybe(Time),
     output: z.object({ title: Text, summary: Text, text: Text }),
     html_url: Text,
   })
-  .transform(({ app, external_id, output, html_url, ...check }) => ({
+  .transform(({ app, external_id, completed_at, output, html_url, ...check }) => ({
     ...check,
     ...output,
     appId: app?.id,
     externalId: external_id || undefined,
+    completedAt: completed_at,
     url: html_url,
   }));
 export type ReportedCheck = z.infer<typeof ReportedCheck>;

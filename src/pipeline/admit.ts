@@ -5,7 +5,8 @@ import type { Job } from './job.ts';
 import { LANDING } from './landing.ts';
 import { ordersOf, stateOf, waitsOf } from './ledger.ts';
 import { LEAST_ALLOWANCE_USD, unreservedUsd } from './limits/spend.ts';
-import type { Outlook } from './outlook.ts';
+import type { Step } from './next.ts';
+import { isStopped, type Outlook } from './outlook.ts';
 import type { Request } from './request.ts';
 import type { Task } from './task.ts';
 
@@ -47,8 +48,9 @@ function mayRun(job: Job, { tasks, steps }: Outlook, { task, role }: Request): b
 
   const isRunning = ({ id }: Task) => ordersOf(ledger, id).length > 0;
   // A sprint under way keeps its files between orders, unless it is waiting for a person.
+  const isMoving = ({ kind }: Step) => kind !== 'decide' && !(kind === 'land' && isStopped(ledger, LANDING));
   const isUnderWay = (other: Task) =>
-    hasBegun(job, other) && steps.some((step) => step.task === other && step.kind !== 'decide');
+    hasBegun(job, other) && steps.some((step) => step.task === other && isMoving(step));
   const isRival = (other: Task) => isRunning(other) || (!hasBegun(job, task) && isUnderWay(other));
   return !tasks.some((other) => other !== task && isRival(other) && shareFiles(task, other));
 }

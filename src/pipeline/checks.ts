@@ -33,7 +33,7 @@ export function checksOn(job: Job, code: string, landed: number[], arriving: Con
 
   const checks = projectChecks(job);
   for (const contract of contracts) {
-    const retired = contracts.flatMap((other) => (other === contract ? [] : (other.retires ?? [])));
+    const retired = contracts.flatMap((other) => (other.sprint > contract.sprint ? (other.retires ?? []) : []));
     for (const run of contract.verify) {
       if (retired.includes(run) || retired.includes(contract.sprint)) continue;
       if (!checks.some((check) => check.run === run)) checks.push({ kind: 'verify', name: verifyName(contract), run });

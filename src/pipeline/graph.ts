@@ -1,4 +1,5 @@
 import type { Job } from './job.ts';
+import { ownedBy } from './ledger.ts';
 import type { Task } from './task.ts';
 import { docsTask } from './tasks/docs.ts';
 import { evaluationTask } from './tasks/evaluation.ts';
@@ -26,7 +27,9 @@ export function graph(job: Job): Task[] {
   const fixes = fixTasks(job, built);
   const sync = syncTasks(job, [...built, ...ids(reviews, fixes)]);
   const suite = suiteTask(job, [...built, ...ids(fixes, sync)]);
-  const docs = docsTask(job, [...built, ...ids(reviews, fixes, sync)]);
+  // Docs wait for a green head, unless it is the doc writer who must make it so.
+  const mendsSuite = ownedBy(job.ledger, 'docs').some(({ raiser }) => raiser === suite.id);
+  const docs = docsTask(job, [...built, ...ids(reviews, fixes, sync, mendsSuite ? [] : [suite])]);
   const line = [...documents, ...sprints, ...reviews, ...fixes, ...sync, suite, docs];
   return [...line, shipTask(job, ids(line))];
 }

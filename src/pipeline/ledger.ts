@@ -21,6 +21,8 @@ export interface Ledger {
 
   /** The PR branch. Until it first moves, it is the starting commit and is not on GitHub. */
   head: { commit: string; code: string; at: string; pushed: boolean; hasRecords: boolean };
+  /** The position of the last push by a person. */
+  lastPushSeq: number;
   /** The newest commit of the default branch that the head contains. */
   base: string;
   drift?: FactOf<'drifted'>;
@@ -118,6 +120,7 @@ export const emptyLedger = (issue: number): Ledger => ({
   issue,
   seq: 0,
   head: { commit: '', code: '', at: '', pushed: false, hasRecords: false },
+  lastPushSeq: 0,
   base: '',
   unrecorded: new Set(),
   testCounts: new Map(),

@@ -29,8 +29,10 @@ export function next(task: Task, ledger: Ledger): Step[] | 'done' {
   if (task.delivers === 'code') {
     // Work for other inputs is kept as a start, on top of whatever the new ones need.
     const isLeftOver = ((round ?? candidate)?.inputs ?? task.inputs) !== task.inputs;
-    // What it waited for has landed since, so it must be judged, or mended, on top of that.
-    const isBehind = subject && !round && raised.some(({ fixedSeq = 0 }) => fixedSeq > subject.seq);
+    // What it waited for has landed since, or a person has pushed what may be the remedy for its findings.
+    const isDue = owned.some(({ state }) => state === 'due');
+    const newer = Math.max(isDue ? ledger.lastPushSeq : 0, ...raised.map(({ fixedSeq = 0 }) => fixedSeq));
+    const isBehind = subject && !round && newer > subject.seq;
     if ((isLeftOver || isBehind) && orders.length > 0) return [];
     if (isLeftOver && round) return [{ kind: 'join', task }];
     if (isBehind || (isLeftOver && candidate?.base !== ledger.head.commit)) return [{ kind: 'refresh', task }];

@@ -46,7 +46,7 @@ function reasonFor(findings: Tracked[], from: Work, isRedone: boolean): Reason {
 }
 
 export function toProve(ledger: Ledger, task: Task, proof: OrderedProof): Request {
-  const { attempts, failures, found } = stateOf(ledger, task.id);
+  const { attempts, found } = stateOf(ledger, task.id);
   const last = found.get(proof.name);
   const findings = (last ?? []).flatMap(({ id }) => ledger.findings.get(id) ?? []);
   return {
@@ -55,11 +55,14 @@ export function toProve(ledger: Ledger, task: Task, proof: OrderedProof): Reques
     role: proof.kind === 'judge' ? proof.role : undefined,
     proof,
     from: Work.parse(task.subject ?? headOf(ledger)),
-    attempt: task.producers.length > 0 ? Math.max(1, attempts) : (failures.get(proof.name) ?? 0) + 1,
+    attempt: task.producers.length > 0 ? Math.max(1, attempts) : timesTried(ledger, task.id, proof.name) + 1,
     reason: last ? 'fix' : 'build',
     findings,
   };
 }
+
+const timesTried = ({ history }: Ledger, task: string, proof: string) =>
+  history.filter((evidence) => evidence.task === task && evidence.proof === proof).length;
 
 export const nextOrderId = (ledger: Ledger) => `${ledger.issue}-${ledger.orders.size + 1}`;
 

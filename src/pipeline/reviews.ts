@@ -5,7 +5,7 @@ import { approve, openGate } from './gates.ts';
 import type { Job } from './job.ts';
 import { passed, waitsOf } from './ledger.ts';
 import { outlook, type Outlook } from './outlook.ts';
-import { signoffsOf } from './tasks/ship.ts';
+import { isLastLook, signoffsOf } from './tasks/ship.ts';
 
 export interface Person {
   login: string;
@@ -72,11 +72,12 @@ export function weighMerge(job: Job, merger: Person | undefined, commit: string 
   const { ledger, config } = job;
   const shipped: News = { type: 'ended', how: 'shipped', commit };
   const view = outlook(job);
-  if (view.approved && !ledger.end) return [shipped];
+  const isHeld = waitsOf(ledger, 'hold').length > 0;
+  const isApproved = view.approved || (!isHeld && view.wanted.some((step) => isLastLook(job, step)));
+  if (isApproved && !ledger.end) return [shipped];
 
   const gate = waitsOf(ledger, 'gate').find((open) => open.gate === 'ship' && isAsked(view, open));
   const isSignedOff = signoffsOf(job).every(({ key }) => passed(ledger, key));
-  const isHeld = waitsOf(ledger, 'hold').length > 0;
   if (gate && isSignedOff && !isHeld && merger && isApprover(config, merger))
     return [approve(ledger, gate, merger.login), shipped];
   return [

@@ -27,11 +27,10 @@ export async function observePush(pass: Pass, job: Draft, commit: string): Promi
   if (!isWhole) {
     const detail = `The branch no longer holds all that was in ${workRefOf(ledger.issue, before.commit)}.`;
     record(job, ...hold(ledger, { rule: 'rewritten', detail }));
-    return;
   }
 
   const changed = isKnown && before.pushed ? await mirror.changedPaths(before.commit, commit) : [];
-  if (changed.some((path) => path.startsWith(`${recordsOf(ledger.issue)}/`))) {
+  if (!isWhole || changed.some((path) => path.startsWith(`${recordsOf(ledger.issue)}/`))) {
     const problems = [...(await readPrd(pass, job, commit)), ...(await readPlan(pass, job, commit))];
     record(job, ...holdWhile(ledger, 'records', problems.length > 0 ? describeProblems(problems) : undefined));
   }

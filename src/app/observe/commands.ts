@@ -54,6 +54,10 @@ async function run(pass: Pass, job: Draft, spoken: Spoken): Promise<Notice | und
     return issue.state === 'open' ? start(pass, job, issue, command, person.login) : refusal('reopen');
   }
 
+  // Who may approve is in the configuration.
+  const isApprovers = command.name === 'budget' || command.name === 'signoff';
+  if (isApprovers && pass.configProblems) return refusal('needs-valid-file');
+
   const threads = command.name === 'revise' ? await unansweredThreads(pass, job) : [];
   const news = obey(job, command, person, threads);
   if (typeof news === 'string') return refusal(news);

@@ -44,10 +44,10 @@ export async function observe(pass: Pass, job: Case, tidings: Tidings | undefine
   }
 
   if (isLive()) record(job, ...holdWhile(ledger, 'config', pass.configProblems));
+  if (ledger.end && isTrusted) await stopOrders(pass, job);
   if (isSuspended(pass, job)) return;
   if (runs) await observeRuns(pass, job, runs);
-  if (ledger.end) await stopOrders(pass, job);
-  else if (isLive() && !pass.unsettled.has(ledger.issue)) {
+  if (isLive() && !pass.unsettled.has(ledger.issue)) {
     // A job that has just started, or come back, may find its branch changed.
     await observeBranch(pass, job);
     await observeDrift(pass, job);

@@ -3,7 +3,9 @@ import type { Pull } from '../../github/pulls.ts';
 import { record, type Draft } from '../../pipeline/job.ts';
 import { pullOf } from '../../pipeline/ledger.ts';
 import { weighMerge } from '../../pipeline/reviews.ts';
+import type { Case } from '../docket.ts';
 import type { Pass } from '../site.ts';
+import { ageOf } from '../timing.ts';
 import { contains } from './branch.ts';
 import { personOf } from './person.ts';
 import { observeReviews } from './reviews.ts';
@@ -47,7 +49,7 @@ async function followMergedHead({ mirror, remote }: Pass, job: Draft, commit: st
   if (code !== head.code) record(job, { type: 'moved', by: 'person', commit, code });
 }
 
-export async function observeIssueState(pass: Pass, job: Draft, issue: Issue | undefined): Promise<void> {
+export async function observeIssueState(pass: Pass, job: Case, issue: Issue | undefined): Promise<void> {
   const { ledger } = job;
   if (issue?.state === 'open' && wasClosed(job)) await revive(pass, job);
   if (issue?.state === 'open' || !ledger.start || ledger.end) return;
@@ -59,12 +61,17 @@ export async function observeIssueState(pass: Pass, job: Draft, issue: Issue | u
 }
 
 /** Reads the pull request itself. If git says it was merged and the API does not yet, the job waits for the API. */
-export async function askAfterPull(pass: Pass, job: Draft): Promise<void> {
+export async function askAfterPull(pass: Pass, job: Case): Promise<void> {
   const { ledger } = job;
   const number = pullOf(ledger)?.id;
   if (!number) return;
   await observePull(pass, job, await pass.client.pull(number));
-  if (!ledger.end && (await looksMerged(pass, job))) pass.unsettled.add(ledger.issue);
+  if (ledger.end || !(await looksMerged(pass, job))) return;
+  job.lookedMergedAt ??= pass.now.toISOString();
+  // A squash that was pushed by hand leaves the pull request open for good.
+  if (ageOf(job.lookedMergedAt, pass.now) > pass.timing.mergeLag)
+    record(job, ...weighMerge(job, undefined, pass.trunk));
+  else pass.unsettled.add(ledger.issue);
 }
 
 export async function looksMerged(pass: Pass, { ledger }: Draft): Promise<boolean> {

@@ -52,6 +52,8 @@ export async function collect(pass: Pass, job: Draft, order: OrderState, run: Ru
   if (result.ending === 'lost' && isTimedOut(job, order)) result.ending = 'timeout';
 
   const bundle = order.role && writesFiles(order.role) ? artifact.files.get(BUNDLE_FILE) : undefined;
+  const refusal = bundle && pass.unstorable.get(job.ledger.issue);
+  if (refusal) return fail('malformed', `GitHub would not store the work: ${refusal}`, result.costUsd);
   const taken = bundle && (await takeWork(pass, order, bundle, result));
   await deliver(pass, job, order, { result, ...taken, finishedAt, artifact: artifact.id });
 }

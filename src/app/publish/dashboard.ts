@@ -1,5 +1,6 @@
 import type { Pull } from '../../github/pulls.ts';
 import { pullOf, waitsOf } from '../../pipeline/ledger.ts';
+import { isLastLook } from '../../pipeline/tasks/ship.ts';
 import { holdsFor } from '../../pipeline/waits.ts';
 import type { CheckRun } from '../../schema/check-run.ts';
 import { keyOf } from '../../schema/hash.ts';
@@ -29,7 +30,10 @@ export function pictureOf(scene: Scene, branch: string | undefined): Picture | u
   const { id: number, nodeId } = pullOf(ledger) ?? {};
   if (!number || !nodeId || isDoubted) return { seq: ledger.seq, head, check };
 
-  const isReady = outlook.done.has('ship') || waitsOf(ledger, 'gate').some(({ gate }) => gate === 'ship');
+  const isReady =
+    outlook.done.has('ship') ||
+    outlook.wanted.some((step) => isLastLook(scene, step)) ||
+    waitsOf(ledger, 'gate').some(({ gate }) => gate === 'ship');
   const pull = {
     number,
     nodeId,

@@ -14,6 +14,7 @@ const PASSING = ['success', 'neutral', 'skipped'];
 interface Report {
   name: string;
   state: 'pending' | 'passed' | 'failed';
+  completedAt?: string;
   log(): Promise<string | undefined>;
 }
 
@@ -40,8 +41,9 @@ export async function inspectCi(pass: Pass, job: Job): Promise<Inspected | 'pend
     const isLate = Math.min(age, ageOf(asked, now)) > timing.ciFinishes;
     return isLate ? { stuck: `Still pending after an hour: ${names(named('pending'))}.` } : 'pending';
   }
-  // A quick check may finish before a slower one has been created.
-  if (named('failed').length === 0) return age < timing.ciSettles ? 'pending' : row('pass', names(reports));
+  // A check may finish before the one that follows it has been created.
+  const quiet = Math.min(age, ...reports.map(({ completedAt = head.at }) => ageOf(completedAt, now)));
+  if (named('failed').length === 0) return quiet < timing.ciSettles ? 'pending' : row('pass', names(reports));
 
   const findings: Finding[] = [];
   for (const { name, log } of named('failed')) {
@@ -64,8 +66,9 @@ async function reportsOn({ client, identity }: Pass, commit: string, ignoring?: 
   return [
     ...checks
       .filter(({ appId }) => appId !== identity.id && (!ignoring || appId !== ignoring))
-      .map(({ id, name, status, conclusion, text }): Report => ({
+      .map(({ id, name, status, conclusion, completedAt, text }): Report => ({
         name,
+        completedAt,
         state: stateOf(status === 'completed', conclusion),
         log: async () => (conclusion === 'cancelled' ? undefined : ((await client.jobLog(id)) ?? text.slice(-16_000))),
       })),

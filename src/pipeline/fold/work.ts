@@ -1,6 +1,7 @@
 import type { FactOf } from '../../schema/fact.ts';
 import { keyOf } from '../../schema/hash.ts';
 import type { Ledger } from '../ledger.ts';
+import { sprintId } from '../task.ts';
 import { answer, raise, recheck, unanswer } from './findings.ts';
 import { countAttempt, dated, resetCounters, taskIn, type Folds } from './state.ts';
 
@@ -10,6 +11,11 @@ export const workFolds = {
     drafted(ledger, 'prd', fact);
   },
   'plan-drafted'(ledger, fact) {
+    if (fact.author === 'person') {
+      const before = new Set(ledger.draft?.plan.sprints.map((contract) => keyOf(contract)));
+      const edited = fact.plan.sprints.filter((contract) => !before.has(keyOf(contract)));
+      for (const { sprint } of edited) resetCounters(ledger, sprintId(sprint));
+    }
     ledger.draft = dated(ledger, fact);
     drafted(ledger, 'plan', fact);
   },
@@ -74,6 +80,6 @@ function drafted(ledger: Ledger, task: string, { author, answers }: FactOf<'prd-
   answer(ledger, answers);
   if (author === 'agent') countAttempt(state);
   // What a person wrote is on the branch already, in their own formatting.
-  if (author === 'person') resetCounters(ledger, task);
-  else ledger.unrecorded.add(task);
+  if (author !== 'person') ledger.unrecorded.add(task);
+  else for (const id of [task, 'plan']) resetCounters(ledger, id);
 }

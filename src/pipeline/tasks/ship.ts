@@ -2,7 +2,7 @@ import { keyOf } from '../../schema/hash.ts';
 import { wholeDiff } from '../head.ts';
 import type { Job } from '../job.ts';
 import { byCause } from '../owners.ts';
-import type { Task } from '../task.ts';
+import type { Proof, Task } from '../task.ts';
 import { approval } from './proofs.ts';
 
 export const preshipKey = ({ ledger, config }: Job) =>
@@ -15,6 +15,7 @@ export const signoffsOf = (job: Job) => job.ledger.evidence.get(preshipKey(job))
 export function shipTask(job: Job, needs: string[]): Task {
   const { ledger } = job;
   const signoffs = signoffsOf(job).map(({ key }) => key);
+  const gate = approval(ledger, 'ship', ledger.head.code, { signoffs });
   return {
     id: 'ship',
     needs,
@@ -26,8 +27,14 @@ export function shipTask(job: Job, needs: string[]): Task {
     proofs: [
       [{ kind: 'preship', name: 'preship', key: preshipKey(job) }],
       [{ kind: 'ci', name: 'ci', key: ciKey(job) }],
-      [approval(ledger, 'ship', ledger.head.code, { signoffs })],
+      [gate],
+      // CI that skips drafts starts only once the gate opens.
+      [{ kind: 'ci', name: 'ci', key: keyOf(ciKey(job), gate.key) }],
     ],
     route: byCause(ledger),
   };
 }
+
+/** The ship gate has been passed, and only the last look at CI remains. */
+export const isLastLook = (job: Job, step: { kind: string; proof?: Proof }) =>
+  step.proof?.kind === 'ci' && step.proof.key !== ciKey(job);

@@ -12,13 +12,15 @@ const BOTH_SIDES_KEPT = {
 
 /**
  * Merges the default branch in: before docs and pre-ship, or at once on a conflict or a new version.
- * After pre-ship it is otherwise left alone, or a busy branch would void every approval.
+ * Otherwise never twice in a row, or after pre-ship: a busy branch would starve the job and void every approval.
  */
 export function syncTasks(job: Job, needs: string[]): Task[] {
   const { ledger } = job;
   const subject = stateOf(ledger, 'sync').candidate;
   const { drift } = ledger;
-  const wanted = drift && (drift.urgent || !passed(ledger, preshipKey(job)));
+  const landedAt = (id: string) => stateOf(ledger, id).landed?.seq ?? 0;
+  const isJustMerged = [...ledger.tasks.keys()].every((id) => id === 'sync' || landedAt(id) < landedAt('sync'));
+  const wanted = drift && (drift.urgent || !(isJustMerged || passed(ledger, preshipKey(job))));
   // A merge under way is finished first, however far the branch has moved since.
   const seed = subject?.merges ?? (wanted ? drift.commit : undefined);
   if (!seed) return [];
