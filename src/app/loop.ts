@@ -121,9 +121,11 @@ export class Loop implements Courier {
   #dueTimes() {
     const { timing, settings } = this.site;
     const polled = { running: timing.pollPeople, waiting: timing.pollPeople, idle: timing.pollIdle }[this.#activity];
-    const usual = settings.webhookSecret ? timing.sweep : polled;
+    const isRunning = this.#activity === 'running';
+    const swept = isRunning ? timing.busySweep : timing.sweep;
+    const usual = settings.webhookSecret ? swept : polled;
     const talk = this.#unsettled > 0 ? Math.min(usual, backoff(timing, this.#unsettled)) : usual;
-    const runs = this.#activity === 'running' && !settings.webhookSecret ? Math.min(talk, timing.pollRuns) : talk;
+    const runs = isRunning ? Math.min(talk, settings.webhookSecret ? timing.sweep : timing.pollRuns) : talk;
     const looked = this.#looked;
     return { runs: looked.runs + runs, talk: looked.talk + talk, thorough: looked.thorough + timing.fullSweep };
   }

@@ -9,6 +9,8 @@ const REAL = {
   pollPeople: 15 * SECOND,
   pollIdle: MINUTE,
   sweep: MINUTE,
+  /** While orders run, each redrawing of a pull request makes the next look at talk cost two calls. */
+  busySweep: 3 * MINUTE,
   fullSweep: 15 * MINUTE,
   listRepositories: 5 * MINUTE,
   firstRetry: 2 * SECOND,
