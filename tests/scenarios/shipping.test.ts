@@ -1,0 +1,124 @@
+import { expect, test } from 'vitest';
+import { DOCS_JOB, reopened, required } from '../support/harbour-talk.ts';
+import { openHarbour } from '../support/harbour.ts';
+
+const CI = { '.github/workflows/ci.yml': 'on: pull_request\n' };
+const workRefs = ({ repo, issue, branch }) => repo.git('for-each-ref', `refs/slipway/${issue}`, `refs/heads/${branch}`);
+const releases = (job, count) =>
+  job.until(async () => {
+    const all = await job.repo.api('GET /releases');
+    return all.length === count && all;
+  });
+
+/** Waits until pre-ship has passed this many times, which is when Slipway looks to CI. */
+const atCi = (job, times) => job.until(() => job.evidence('preship').length === times);
+
+test("the repository's CI: a log goes to a builder, no log asks a person, and green opens the gate", async () => {
+  const { repo, github, agents } = await openHarbour({ files: CI, config: { commands: {} }, app: { timeScale: 0.25 } });
+  const job = await repo.openIssue(DOCS_JOB);
+  const report = (state) => repo.api(`POST /statuses/${job.head}`, { state, context: 'deploy' }, 'bot');
+
+  await atCi(job, 1);
+  const { id } = await repo.api('POST /check-runs', { name: 'unit', head_sha: job.head, status: 'in_progress' }, 'bot');
+  await required(job, null);
+  github.attachJobLog(id, 'TypeError: greet is not a function\n');
+  await repo.api(`PATCH /check-runs/${id}`, { conclusion: 'failure' }, 'bot');
+
+  await atCi(job, 2);
+  await report('failure');
+  expect(agents.turns('builder')).toMatchObject([
+    { findings: [{ title: 'CI fails: unit', detail: expect.stringContaining('greet is not a function') }] },
+  ]);
+  expect((await job.held('ci')).comment).toContain('deploy failed, and left no log');
+  expect((await job.pull()).draft).toBe(true);
+
+  await report('success');
+  await job.command('/slipway retry');
+  await job.until('ship');
+  expect(job.evidence('ci').at(-1).rows).toEqual([{ name: 'ci', status: 'pass', detail: 'deploy' }]);
+});
+
+test('two jobs that both bump the version ship one after the other, by rebase and by squash', async () => {
+  const { repo, github } = await openHarbour({ config: { commands: {}, ship: { release: 'publish' } } });
+  github.requireCheck('tally', 'Slipway');
+  const [first, second] = [await repo.openIssue(), await repo.openIssue()];
+  await Promise.all([first.driveTo('merge'), second.driveTo('merge')]);
+  expect(first.evidence('ci')[0].rows).toMatchObject([{ status: 'not-applicable', detail: 'None found.' }]);
+
+  await required(first, 'success');
+  const { sha } = await first.merge({ method: 'rebase' });
+  expect(await releases(first, 1)).toMatchObject([{ tag_name: 'v1.1.0', draft: false }]);
+  expect(repo.git('rev-parse', 'v1.1.0')).toBe(sha);
+
+  await reopened(second, 'ship');
+  await second.approve('ship');
+  await required(second, 'success');
+  await second.merge({ method: 'squash' });
+  expect((await releases(second, 2)).map(({ tag_name }) => tag_name).toSorted()).toEqual(['v1.1.0', 'v1.2.0']);
+  expect(JSON.parse(repo.file('package.json')).version).toBe('1.2.0');
+  expect(repo.files()).toEqual(expect.arrayContaining(['src/greet1.js', 'src/greet2.js']));
+  for (const job of [first, second]) {
+    await job.until(() => workRefs(job) === '');
+    expect(await repo.api(`GET /issues/${job.issue}`)).toMatchObject({ state: 'closed' });
+  }
+});
+
+test('`merge: on-approval` merges past the required check, and `records: false` leaves none behind', async () => {
+  const ship = { merge: 'on-approval', records: false, release: 'none' };
+  const { repo, github } = await openHarbour({ config: { commands: {}, ship } });
+  github.requireCheck('tally', 'Slipway');
+  const job = await repo.openIssue();
+
+  await job.driveTo('ship');
+  await job.approve('ship');
+  await job.until('shipped');
+  await job.until(() => workRefs(job) === '');
+  expect(repo.files()).toContain('src/greet1.js');
+  expect(repo.files().filter((path) => path.startsWith('.slipway/'))).toEqual([]);
+  expect(job.facts('plan-drafted')).toHaveLength(1);
+  expect(await repo.api('GET /releases')).toEqual([]);
+});
+
+test.each([
+  ['owner', 'shipped'],
+  ['writer', 'merged-without-passing'],
+])('a merge by %s at the open ship gate ends the job as %s', async (as, stage) => {
+  const { repo } = await openHarbour({ config: { commands: {}, gates: { approvers: ['owner'] } } });
+  const job = await repo.openIssue(DOCS_JOB);
+  await job.until('ship');
+  const { head } = job;
+
+  await job.merge({ as });
+  expect(job.status.stage).toBe(stage);
+  const conclusion = stage === 'shipped' ? 'success' : 'failure';
+  await job.until(async () =>
+    (await job.checks(head)).some((it) => it.name === 'Slipway' && it.conclusion === conclusion),
+  );
+  if (stage !== 'shipped') expect(await job.reply()).toContain('no release was made');
+});
+
+test("other people's pull requests pass the check, and a job merged in mid-build makes no release", async () => {
+  const { repo, agents } = await openHarbour();
+  const job = await repo.openIssue();
+  const turn = await job.caught(agents.hold('builder'));
+  const { git } = await repo.clone({ as: 'writer' });
+  const propose = (head) => repo.api('POST /pulls', { title: head, head, base: 'main' }, 'writer');
+
+  await git('push', 'origin', `origin/${job.branch}:refs/heads/copy`);
+  await propose('copy');
+  await git('commit', '--allow-empty', '--message', 'Mine');
+  await git('push', 'origin', 'HEAD:refs/heads/mine');
+  const { head } = await propose('mine');
+  expect(await job.until(async () => (await job.checks(head.sha))[0])).toMatchObject({
+    name: 'Slipway',
+    conclusion: 'success',
+    output: { title: 'not a Slipway job' },
+  });
+  await required(job, null);
+
+  await git('merge', '--no-edit', `origin/${job.branch}`);
+  await git('push', 'origin', 'main');
+  await job.until(({ stage }) => stage === 'merged-without-passing' && !turn.isRunning);
+  expect(await job.reply()).toContain('no release was made');
+  expect(await repo.api('GET /releases')).toEqual([]);
+});
