@@ -1,7 +1,7 @@
 import type { JournalEntry } from '../journal/journal.ts';
 import type { Advanced } from '../pipeline/advance.ts';
 import { record } from '../pipeline/job.ts';
-import { holdsFor, hold } from '../pipeline/waits.ts';
+import { hold, holdsFor } from '../pipeline/waits.ts';
 import { BRANCH_PREFIX, JOURNAL_REF } from '../schema/names.ts';
 import { statusOf } from '../views/status.ts';
 import { readConfiguration, type Configuration } from './configuration.ts';
