@@ -3,6 +3,7 @@ import { type Candidate, inContract } from './checks/check.ts';
 import { conflictMarkers } from './checks/conflict-markers.ts';
 import { deliverables } from './checks/deliverables.ts';
 import { docsOnly } from './checks/docs-only.ts';
+import { earlierWork } from './checks/earlier-work.ts';
 import { links } from './checks/links.ts';
 import { ownership } from './checks/ownership.ts';
 import { editedTests, testIntegrity } from './checks/test-integrity.ts';
@@ -18,7 +19,7 @@ export interface Inspection {
   editedTests: string[];
 }
 
-const CHECKS = [deliverables, links, ownership, testIntegrity, docsOnly, conflictMarkers];
+const CHECKS = [deliverables, earlierWork, links, ownership, testIntegrity, docsOnly, conflictMarkers];
 
 /** The machine checks that need only a candidate's files. */
 export async function inspectCandidate(candidate: Candidate): Promise<Inspection> {

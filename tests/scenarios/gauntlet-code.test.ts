@@ -112,6 +112,16 @@ inBothLanguages((project, pick) => {
     expect(job.file(first)).toContain('greet');
   });
 
+  test("11. a later sprint deletes an earlier one's file, which no command checks", async () => {
+    const first = project.module('greet');
+    const plan = { sprints: [sprint(1, first), sprint(2, project.module('wave'), { needs: [1] })] };
+    const builder = also((turn) => turn.sprint === 2 && turn.write({ [first]: null }));
+    const { job } = await launch({ project, plan, agents: { builder } });
+
+    expect(await expectStopped(job, 'red-twice', [first])).toMatchObject({ sprint: 2 });
+    expect(titlesOf(job)).toContain("An earlier sprint's deliverable is deleted");
+  });
+
   test('17. the same candidate comes twice', async () => {
     const builder = (turn) => turn.write({ [project.module('greet1')]: '\n' });
     const { job, agents } = await launch({ project, agents: { builder, evaluator: [{ verdict: 'NEEDS_WORK' }] } });

@@ -1,7 +1,7 @@
 import { inspectCandidate } from '../../guards/candidate.ts';
 import { projectChecks } from '../../pipeline/checks.ts';
 import type { Job } from '../../pipeline/job.ts';
-import { stateOf } from '../../pipeline/ledger.ts';
+import { landedContracts, stateOf } from '../../pipeline/ledger.ts';
 import { sprintId, type GuardsProof, type Task } from '../../pipeline/task.ts';
 import type { Inspected } from '../../pipeline/workshop.ts';
 import type { Pass } from '../site.ts';
@@ -22,6 +22,7 @@ export async function guardCandidate({ mirror }: Pass, job: Job, task: Task, pro
     contract,
     commands: projectChecks(job).map(({ run }) => run),
     ownedByOthers: running.flatMap(({ deliverables }) => deliverables.map(({ file }) => file)),
+    landed: landedContracts(job.ledger),
     docsOnly: proof.docsOnly,
     pages: proof.pages,
     conflicted: subject.conflicted,

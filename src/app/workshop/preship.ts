@@ -56,14 +56,14 @@ function ledgerRows(job: Job, missing: Finding[]): PreshipRow[] {
     suite.checks.length > 0
       ? row('suite', passed(ledger, suite.key), suite.checks.map(({ name }) => name).join(', '))
       : { name: 'suite', status: 'not-applicable', detail: 'The project has no commands.' },
-    row('deliverables', missing.length === 0, missing.map(({ file }) => file).join(', ') || 'All are there.'),
+    row('deliverables', missing.length === 0, missing.map(({ file }) => file).join(', ') || 'None was lost.'),
     row('findings', open === 0, `${open} open.`),
     row('design', stateOf(ledger, 'docs').landed !== undefined, 'The changed docs and pages were graded.'),
     row('parallel', ledger.peakOrders <= 3, `At most ${ledger.peakOrders} at once.`),
   ];
 }
 
-/** Only a force-push can take away what has landed without another sprint's contract saying so. */
+/** A force-push can take away what has landed. Any other removal was a person's own, or was judged. */
 function missingDeliverables({ ledger }: Job, head: Snapshot): Finding[] {
   if (!ledger.waited.some((wait) => wait.kind === 'hold' && wait.rule === 'rewritten')) return [];
   const files = [...head.files.keys()];

@@ -13,6 +13,8 @@ export interface Candidate {
   commands: string[];
   /** Deliverables of the other sprints that are running. */
   ownedByOthers: string[];
+  /** The contracts of the sprints that have landed. */
+  landed?: Contract[];
   /** The doc writer's work. */
   docsOnly: boolean;
   /** The plan's pages, which must exist. */

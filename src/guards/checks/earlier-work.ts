@@ -1,0 +1,20 @@
+import type { Finding } from '../../schema/finding.ts';
+import { red } from '../red.ts';
+import { type Candidate, causeFor, inContract } from './check.ts';
+
+/** A sprint does not delete what another delivered, unless its contract says so. No `verify` need notice that. */
+export async function earlierWork(candidate: Candidate): Promise<Finding[]> {
+  const { changes, contract, landed = [] } = candidate;
+  if (!contract) return [];
+  const standing = landed.filter(({ sprint }) => sprint !== contract.sprint && !contract.retires?.includes(sprint));
+  const delivered = new Set(standing.flatMap(({ deliverables }) => deliverables.map(({ file }) => file)));
+  return changes
+    .filter(({ path, status }) => status === 'deleted' && delivered.has(path) && !inContract(contract, path))
+    .map(({ path: file }) =>
+      red(causeFor(candidate, file), {
+        file,
+        title: "An earlier sprint's deliverable is deleted",
+        detail: `Restore ${file}. If the work truly needs it gone, answer "blocked": the contract must say so.`,
+      }),
+    );
+}
