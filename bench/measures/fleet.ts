@@ -11,7 +11,7 @@ const POLLING = { webhookSecret: undefined };
 
 export function fleet({ sized }) {
   const repositories = sized(20);
-  return withRig({ files: CONTRACT }, async (rig) => {
+  return withRig({ files: CONTRACT, github: { faults: NO_FAULTS } }, async (rig) => {
     await populate(rig, repositories);
     const cold = await restart(rig, { loseCache: true });
     const warm = await restart(rig, { loseCache: false });
@@ -35,22 +35,18 @@ export function fleet({ sized }) {
   });
 }
 
-/** The App itself opens the jobs, in hurried time and without rate limits. */
+/** The App itself opens the jobs. They are more than an hour's limits allow, so it starts afresh for each repository. */
 async function populate(rig, repositories) {
-  const { faults } = rig.github;
-  const limited = { ...faults };
-  Object.assign(faults, NO_FAULTS);
-  await rig.stopApp();
-  for (const number of times(repositories - 1, Number)) await rig.addRepository(`busy-${number}`);
-  await rig.startApp({ timeScale: 0.02 });
-  for (const repo of rig.repos) {
+  for (const number of times(repositories, Number)) {
+    await rig.stopApp();
+    const repo = number === 1 ? rig.repo : await rig.addRepository(`busy-${number}`);
+    await rig.startApp({ timeScale: 0.25 });
     const jobs = await Promise.all(times(EACH.open, () => repo.openIssue(FROM_CONTRACT)));
-    for (const job of jobs) await job.until('plan', { patienceMs: 600_000 });
+    for (const job of jobs) await job.until('plan');
   }
   await rig.rest();
   await rig.stopApp();
   for (const repo of rig.repos) await addFinishedJobs(rig, repo, EACH.finished);
-  Object.assign(faults, { ...limited, primaryLimit: faults.primaryLimit });
 }
 
 async function restart(rig, options) {

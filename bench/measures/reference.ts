@@ -28,7 +28,8 @@ export async function reference({ unitMs, sized }) {
   const { handovers } = chain;
   const speedOf = ({ units }) => SERIAL_UNITS / units;
   const callsOf = ({ calls, runs }) => calls.length / runs;
-  const [chattiest] = [chain, diamond, independent].toSorted((a, b) => callsOf(b) - callsOf(a));
+  const shapes = [independent, diamond, chain];
+  const [chattiest] = shapes.toSorted((a, b) => callsOf(b) - callsOf(a));
   return [
     figure('Six independent sprints', speedOf(independent), 'times serial speed', {
       atLeast: 2.2,
@@ -46,7 +47,7 @@ export async function reference({ unitMs, sized }) {
     }),
     figure('GitHub API calls per agent run', callsOf(chattiest), 'calls', {
       atMost: 8,
-      note: `the worst shape: ${chattiest.calls.length} calls, ${chattiest.runs} runs`,
+      note: `the worst shape; independent, diamond and chain take ${shapes.map(callsOf).map(rounded).join(', ')}`,
       detail: byRoute(chattiest.calls),
     }),
   ];
