@@ -104,7 +104,7 @@ test('a force-push that loses work is a hold, and a deleted branch cancels until
   expect(await ask(job, '/slipway resume')).toContain('restoring the branch');
   await git('push', 'origin', job.branch);
   await repo.api(`PATCH /pulls/${pullRequest}`, { state: 'open' });
-  await job.until('ship');
+  await reopened(job, 'ship');
 
   agents.script({ builder: (turn) => turn.write({ 'src/greet.js': 'export const again = true;\n' }) });
   await git('rm', 'src/greet.js');
@@ -114,7 +114,7 @@ test('a force-push that loses work is a hold, and a deleted branch cancels until
   expect((await job.held('rewritten')).comment).toContain('force-pushed');
   expect(job.head).toBe(await git('rev-parse', 'HEAD'));
   await job.command('/slipway retry');
-  await reopened(job, 'ship');
+  await reopened(job, 'ship', 3);
   expect(job.file('src/greet.js')).toContain('again');
 });
 
