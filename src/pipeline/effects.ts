@@ -7,7 +7,7 @@ import type { Job } from './job.ts';
 import { pullOf, waitsOf, type Dated, type Ledger, type Tracked } from './ledger.ts';
 import { isStopped, type Outlook } from './outlook.ts';
 import { ciKey, preshipKey } from './tasks/ship.ts';
-import { holdsFor } from './waits.ts';
+import { holdsFor, liveWaits } from './waits.ts';
 
 /** A wait that needs a person. */
 export type Call = WaitOf<'gate' | 'decision' | 'hold'>;
@@ -71,8 +71,7 @@ function* replies(ledger: Ledger): Generator<Keyed> {
 }
 
 function* calls(ledger: Ledger): Generator<Keyed> {
-  if (ledger.end) return;
-  for (const wait of ledger.waits.values()) {
+  for (const wait of liveWaits(ledger)) {
     if (wait.kind === 'pause' || wait.kind === 'provider') continue;
     const key = wait.kind === 'gate' ? gateKey(wait.id) : `call:${wait.id}`;
     yield [key, wait.kind === 'gate' ? { kind: 'gate', wait } : { kind: 'call', wait }];

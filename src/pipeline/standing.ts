@@ -4,6 +4,7 @@ import type { Job } from './job.ts';
 import { ordersOf, stateOf, waitsOf } from './ledger.ts';
 import type { Outlook } from './outlook.ts';
 import { sprintId } from './task.ts';
+import { holdsFor, liveWaits } from './waits.ts';
 
 // Computed for display. Nothing here drives a decision.
 
@@ -34,7 +35,8 @@ const STAGES: Record<string, Stage> = {
 export const stageOfTask = (task: string): Stage => STAGES[task.split(':')[0] ?? ''] ?? 'ship';
 
 export function stageOf({ ledger }: Job, { tasks, done }: Outlook): Stage {
-  return ledger.end?.how ?? stageOfTask(tasks.find(({ id }) => !done.has(id))?.id ?? 'ship');
+  const end = holdsFor(ledger, 'journal').length > 0 ? undefined : ledger.end;
+  return end?.how ?? stageOfTask(tasks.find(({ id }) => !done.has(id))?.id ?? 'ship');
 }
 
 export function waitingFor({ ledger }: Job, { steps, approved }: Outlook): Status['waitingFor'] {
@@ -43,7 +45,8 @@ export function waitingFor({ ledger }: Job, { steps, approved }: Outlook): Statu
     if (step.kind === 'land') return !isLandingHeld;
     return step.kind !== 'decide' && !(step.kind === 'prove' && step.proof.kind === 'approval');
   });
-  if (ledger.end || ledger.open.size > 0 || isDue) return null;
+  if (ledger.end) return liveWaits(ledger).length > 0 ? 'hold' : null;
+  if (ledger.open.size > 0 || isDue) return null;
   if (waitsOf(ledger, 'pause').length > 0) return 'resume';
   if (waitsOf(ledger, 'hold').length > 0) return 'hold';
   if (waitsOf(ledger, 'decision').length > 0) return 'decision';

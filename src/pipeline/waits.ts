@@ -28,6 +28,9 @@ export const lift = (waits: Wait[]): News[] => waits.map(({ id }) => ({ type: 'l
 export const holdsFor = (ledger: Ledger, ...rules: HoldRule[]) =>
   waitsOf(ledger, 'hold').filter(({ rule }) => rules.includes(rule));
 
+/** The waits that still matter. An end makes them moot, unless it is the journal that cannot be believed. */
+export const liveWaits = (ledger: Ledger) => (ledger.end ? holdsFor(ledger, 'journal') : [...ledger.waits.values()]);
+
 /** For holds that follow a file: opens, replaces or lifts the hold so that it says `detail`. */
 export function holdWhile(ledger: Ledger, rule: HoldRule, detail: string | undefined): News[] {
   const open = holdsFor(ledger, rule);
