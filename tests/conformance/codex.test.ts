@@ -1,9 +1,10 @@
 import { symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { serve } from '../runner/action-process.ts';
 import { SANDBOXED, World, writeFiles } from '../runner/world.ts';
+import { openHarbour } from '../support/harbour.ts';
 import { hasSandbox } from '../support/needs.ts';
 
 const CODEX = join(import.meta.dirname, 'node_modules/@openai/codex/bin/codex.js');
@@ -88,5 +89,30 @@ describe.skipIf(!hasSandbox())('Codex', () => {
       detail: expect.stringContaining('prices'),
     });
     expect(requests).toEqual([]);
+  });
+
+  test("judges another engine's work in a real job", async () => {
+    const runner = new World();
+    const criteria = ['1.1', '1.2'].map((id) => ({ id, status: 'PASS', evidence: 'Read it.' }));
+    const verdict = { verdict: 'PASS', criteria, findings: [], summary: 'Sound.' };
+    const { requests } = await withCodex(runner, run('cat src/greet1.js'), say(JSON.stringify(verdict)));
+    const { repo } = await openHarbour({
+      sandbox: true,
+      config: { roles: { evaluator: { engine: 'codex', model: 'scripted' } }, prices: { scripted: PRICE } },
+      github: {
+        secrets: { OPENAI_API_KEY: KEY },
+        runnerEnv: {
+          PATH: `${runner.bin}:${dirname(process.execPath)}:/usr/bin:/bin`,
+          OPENAI_BASE_URL: runner.env.OPENAI_BASE_URL,
+        },
+      },
+    });
+    const job = await repo.openIssue();
+    await job.driveTo(({ sprints }) => sprints[0]?.status === 'landed');
+
+    expect(JSON.stringify(requests[1].body)).toContain('Attempt 1 for 1.');
+    const [{ order, summary }] = job.evidence('evaluator');
+    expect(summary).toBe('Sound.');
+    expect(job.facts('closed').find((fact) => fact.order === order).costUsd).toBe(2 * COST_OF_A_TURN);
   });
 });
