@@ -29,8 +29,6 @@ export const writePage = (turn) =>
 /** The shortest job that ships: a writer, a judge, machine checks and the ship gate. */
 export const openDocsJob = (repo) => repo.openIssue({ title: 'Explain Tally', body: '/slipway docs', labels: [] });
 
-export const endingsOf = (job) => job.facts('closed').map(({ ending }) => ending);
-
 export const requiredCheckOf = async (job) => (await job.checks()).find(({ name }) => name === 'Slipway');
 
 /** Expects that nothing was posted or paid for twice. */

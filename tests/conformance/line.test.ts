@@ -1,0 +1,114 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { GitHub } from '../../src/github/github.ts';
+import { createProbot } from '../../src/github/probot.ts';
+import { WORKFLOW_PATH } from '../../src/schema/installed.ts';
+import { packagePath } from '../../src/schema/package.ts';
+import { newcomer } from '../host/cli.ts';
+import { CONCEPT, finding, openHarbour } from '../support/harbour.ts';
+import { PATIENT } from '../support/harbour-recovery.ts';
+import { audit } from './openapi.ts';
+
+const REPO = '/repos/{owner}/{repo}';
+
+/** Requests whose route is put together at run time, or hidden in a method of Octokit's. */
+const ASSEMBLED = [
+  `GET ${REPO}/actions/workflows/{workflow_id}/runs`,
+  `POST ${REPO}/actions/workflows/{workflow_id}/dispatches`,
+  `POST ${REPO}/actions/runs/{run_id}/cancel`,
+  `POST ${REPO}/actions/runs/{run_id}/force-cancel`,
+  'POST /app-manifests/{code}/conversions',
+];
+
+/** Every route that the product's source names, so that a new kind of request fails this test until it is exercised. */
+function routesInSource() {
+  const files = ['app', 'cli', 'github', 'host'].flatMap((folder) =>
+    readdirSync(packagePath('src', folder), { recursive: true })
+      .filter((file) => file.endsWith('.ts') && !/^(local|demo)\//.test(file))
+      .map((file) => readFileSync(join(packagePath('src', folder), file), 'utf8')),
+  );
+  const source = files.join('\n');
+  const whole = [...source.matchAll(/'((?:GET|POST|PUT|PATCH|DELETE) \/[^']*)'/g)].map(([, route]) => route);
+  const calls = source.matchAll(
+    /(?:api|#app)\s*\.(?:get|list|recent|download|write)\(\s*(?:'([A-Z]+)',\s*)?'(\/[^']*|)'/g,
+  );
+  const scoped = [...calls].map(
+    ([, method = 'GET', path]) => `${method} ${/^\/(app|installation)\b/.test(path) ? '' : REPO}${path}`,
+  );
+  return [...new Set([...whole, ...scoped, ...ASSEMBLED])].map((route) => route.replace(/\/zip$/, '/{archive_format}'));
+}
+
+async function shipAJob({ repo }) {
+  const job = await repo.openIssue({ body: CONCEPT });
+  job.inbox.ignore();
+  await job.until('prd');
+  await job.requestChanges('prd', 'Say more.', { comments: [{ path: '.slipway/1/prd.md', line: 1, body: 'Why?' }] });
+  await job.command('/slipway status', { on: job.status.pullRequest });
+  await job.driveTo('ship');
+  await job.approve('ship');
+  await job.until('shipped');
+  await job.until(() => repo.journalFile('open/1') === undefined);
+
+  const mistyped = await repo.openIssue({ body: '/slipway statsu', labels: [] });
+  mistyped.inbox.ignore();
+  await expect.poll(() => mistyped.facts('published').length, PATIENT).toBe(2);
+  return job;
+}
+
+/** What the App asks only on a bad day, or in a repository with previews, through the App's own client. */
+async function askRareQuestions(harbour, job) {
+  const github = new GitHub(createProbot(harbour.appSettings()), 1);
+  const client = github.client((await github.repositories())[0]);
+  const [{ run }] = job.facts('bound');
+  const sha = harbour.repo.git('rev-parse', 'HEAD');
+  const { id } = await harbour.repo.api('POST /deployments', { ref: sha, required_contexts: [] });
+  await harbour.repo.api(`POST /deployments/${id}/statuses`, { state: 'success', environment_url: 'https://a.test' });
+  const [{ id: check }] = await job.checks((await job.pull()).head.sha);
+  harbour.github.attachJobLog(check, 'It failed.');
+
+  expect(await client.previewUrl(sha)).toBe('https://a.test');
+  expect(await client.jobLog(check)).toBe('It failed.');
+  expect(await client.runStarted(run)).toBe(true);
+  expect(await client.run(run)).toMatchObject({ status: 'completed' });
+  expect(await client.issue(job.issue)).toMatchObject({ state: 'closed' });
+  await client.cancelRun(run);
+  await client.cancelRun(run, true);
+}
+
+async function setUpAndDiagnose({ github }) {
+  github.requireCheck('tally', 'Slipway');
+  const clone = newcomer({ GITHUB_API_URL: github.apiUrl, GITHUB_SERVER_URL: github.serverUrl }).folder('tally');
+  const setup = clone.slipway('setup');
+  const start = await new Promise((resolve) =>
+    setup.stdout.on('data', (text) => String(text).replace(/http:\S+/, resolve)),
+  );
+  const page = await (await fetch(start)).text();
+  const attribute = (name) => new RegExp(`${name}="(.*?)"`).exec(page)[1].replaceAll('&quot;', '"');
+  const form = { method: 'POST', body: new URLSearchParams({ manifest: attribute('value') }), redirect: 'manual' };
+  await fetch((await fetch(attribute('action'), form)).headers.get('location'), { redirect: 'manual' });
+  await setup;
+  await clone.slipway('setup', '--url', 'http://127.0.0.1:9');
+  await clone.slipway('doctor', '--repo', 'owner/tally');
+}
+
+test("every kind of request that Slipway makes, and every reply and webhook, fits GitHub's description", async () => {
+  const harbour = await openHarbour({
+    files: { [WORKFLOW_PATH]: readFileSync(packagePath('templates/workflow.yml'), 'utf8') },
+    config: { ship: { merge: 'on-approval' } },
+    agents: { evaluator: [{ verdict: 'NEEDS_WORK', findings: [finding({ file: 'src/greet1.js', line: 1 })] }] },
+  });
+  await harbour.stopApp();
+  const { exchanges, problems } = audit(harbour.github);
+  await harbour.startApp();
+
+  const job = await shipAJob(harbour);
+  await harbour.stopApp();
+  await askRareQuestions(harbour, job);
+  await setUpAndDiagnose(harbour);
+
+  expect.soft(problems()).toEqual([]);
+  const made = new Set(exchanges.filter(({ actor }) => actor !== 'owner').map(({ route }) => route));
+  expect(routesInSource().length).toBeGreaterThan(40);
+  expect(routesInSource().filter((route) => !made.has(route))).toEqual([]);
+});

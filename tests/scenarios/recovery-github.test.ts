@@ -1,0 +1,135 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import {
+  expectNothingTwice,
+  openDocsJob,
+  openQuickHarbour,
+  PATIENT,
+  requiredCheckOf,
+} from '../support/harbour-recovery.ts';
+
+const POLLING = { app: { webhookSecret: undefined } };
+
+function record({ github }) {
+  const exchanges = [];
+  github.onExchange((exchange) => exchange.actor !== 'owner' && exchanges.push(exchange));
+  return exchanges;
+}
+
+const health = async ({ app }) => (await fetch(`${app.url}/health`)).json();
+const isGreen = async (job) => (await requiredCheckOf(job))?.conclusion === 'success';
+
+test('a job ships with webhooks off and dispatches that name no run, and idle polling then costs no rate limit', async () => {
+  const harbour = await openQuickHarbour({ ...POLLING, github: { faults: { dispatchReply: 'empty' } } });
+  const exchanges = record(harbour);
+  const job = await harbour.repo.openIssue();
+  await job.driveTo('shipped');
+  await expectNothingTwice(job);
+  expect(exchanges.filter(({ kind }) => kind === 'webhook')).toEqual([]);
+  expect(new Set(exchanges.filter(({ route }) => route.endsWith('/dispatches')).map(({ status }) => status))).toEqual(
+    new Set([204]),
+  );
+
+  await job.until(() => harbour.repo.journalFile('open/1') === undefined);
+  const lastStatuses = () =>
+    exchanges
+      .filter(({ kind }) => kind === 'rest')
+      .slice(-9)
+      .map(({ status }) => status);
+  await expect.poll(lastStatuses, PATIENT).toEqual(Array(9).fill(304));
+});
+
+test('both rate limits are waited out', async () => {
+  // Short windows: an hour is 7 seconds.
+  const faults = { primaryLimit: 25, secondaryLimit: 1 };
+  const harbour = await openQuickHarbour({ github: { faults, timeScale: 0.002 } });
+  const exchanges = record(harbour);
+  const job = await openDocsJob(harbour.repo);
+  const refusals = () => exchanges.filter(({ status }) => status === 403 || status === 429);
+  const hasMet = (limit) => refusals().some(({ reply }) => limit.test(reply.message));
+
+  harbour.github.faults.throttle = 1;
+  await expect.poll(() => hasMet(/secondary/), PATIENT).toBe(true);
+  Object.assign(harbour.github.faults, { throttle: 0, primaryLimit: 1 });
+  await expect.poll(() => hasMet(/API rate limit/), PATIENT).toBe(true);
+  harbour.github.faults.primaryLimit = 60;
+
+  await job.until('ship');
+  await expectNothingTwice(job);
+});
+
+test('a write that took effect is not repeated, though its reply was lost and reads lag', async () => {
+  const harbour = await openQuickHarbour();
+  const { repo, github } = harbour;
+  // The first of each write fails outright, so that a read finds nothing. The second works, but says otherwise.
+  const writes = /^POST .*\/(comments|pulls|dispatches)$/;
+  const only = /\/(issues\/\{issue_number\}\/comments|pulls|dispatches)$/;
+  const counts = new Map();
+  const faultsFor = (route) => ({ failBefore: Number(!counts.has(route)), failAfter: Number(counts.get(route) === 1) });
+  github.faults.only = {
+    test(route) {
+      const isWrite = writes.test(route);
+      Object.assign(github.faults, isWrite ? faultsFor(route) : { failBefore: 0, failAfter: 0 });
+      if (isWrite) counts.set(route, (counts.get(route) ?? 0) + 1);
+      return only.test(route);
+    },
+  };
+  github.faults.staleReads = 1;
+  const exchanges = record(harbour);
+
+  const job = await openDocsJob(repo);
+  await job.until('ship');
+  expect(exchanges.filter(({ status }) => status === 502)).toHaveLength(6);
+  await expectNothingTwice(job);
+});
+
+test('an order that outlives every token lands, and a sweep through pages of talk catches up after downtime', async () => {
+  const harbour = await openQuickHarbour();
+  const { repo, agents, github } = harbour;
+  const writer = agents.hold('doc-writer');
+  const job = await openDocsJob(repo);
+  await job.caught(writer);
+  github.expireTokens();
+  writer.release();
+  await job.until('ship');
+
+  await harbour.stopApp({ loseCache: true });
+  await job.review('APPROVE');
+  await job.comment('/slipway status');
+  const chat = await repo.openIssue({ labels: [] });
+  for (let count = 0; count < 120; count += 1) await chat.comment(`Remark ${count}`);
+  const exchanges = record(harbour);
+  await harbour.startApp();
+
+  expect(await job.reply()).toContain('#1');
+  await job.until(() => isGreen(job));
+  expect(exchanges.some(({ url }) => /issues\/comments.*[?&]page=2/.test(url))).toBe(true);
+  await expectNothingTwice(job);
+});
+
+test('a polling App follows a suspension and two renames, and keeps no copy once it is removed', async () => {
+  const harbour = await openQuickHarbour(POLLING);
+  const { repo, agents, github, root } = harbour;
+  const [writer, judge] = [agents.hold('doc-writer'), agents.hold('design-evaluator')];
+  const job = await openDocsJob(repo);
+
+  await job.caught(writer);
+  github.suspendInstallation();
+  writer.release();
+  await expect.poll(() => health(harbour), PATIENT).toMatchObject({ repositories: 0 });
+  github.unsuspendInstallation();
+
+  await job.caught(judge);
+  repo.fullName = github.renameRepository('tally', 'abacus');
+  await github.renameDefaultBranch('abacus', 'trunk');
+  judge.release();
+  await job.driveTo('shipped');
+  expect(repo.file('docs/1.md', 'trunk')).toContain('It adds');
+  await expectNothingTwice(job);
+
+  const mirrors = join(root, 'app/mirrors');
+  expect(existsSync(mirrors) && readdirSync(mirrors)).toHaveLength(1);
+  github.removeInstallation();
+  await expect.poll(() => readdirSync(mirrors), PATIENT).toEqual([]);
+});

@@ -1,0 +1,160 @@
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { nodeAction } from '../../src/local/actions/process.ts';
+import { packagePath } from '../../src/schema/package.ts';
+import { expectNothingTwice, openDocsJob, openQuickHarbour, PATIENT, writePage } from '../support/harbour-recovery.ts';
+import { answer, bash, CLAUDE_BINARY, refuse, startModelServer } from '../support/model-server.ts';
+
+/** The facts of one type about a role's orders. */
+function factsOf(job, type, role = 'doc-writer') {
+  const ids = job.facts('ordered').flatMap(({ ticket }) => (ticket.role === role ? ticket.id : []));
+  return job.facts(type).filter(({ order, ticket }) => ids.includes(order ?? ticket.id));
+}
+const endingsOf = (job) => factsOf(job, 'closed').map(({ ending }) => ending);
+const runOf = (job, index, role) => job.until(() => factsOf(job, 'bound', role)[index]?.run);
+const closed = (job, count) => job.until(() => factsOf(job, 'closed')[count - 1]);
+const statusOfRun = async (repo, run) => (await repo.api(`GET /actions/runs/${run}`)).status;
+
+test('runs that die, are cancelled or are re-run charge one ledger, across restarts, and the third holds the job', async () => {
+  const harbour = await openQuickHarbour();
+  const { repo, agents, github } = harbour;
+  const writer = agents.hold('doc-writer');
+  const job = await openDocsJob(repo);
+
+  await job.caught(writer, 1);
+  github.runner.kill();
+  await job.caught(writer, 2);
+  await harbour.restartApp({ loseCache: true });
+  await repo.api(`POST /actions/runs/${await runOf(job, 1)}/cancel`);
+  await job.caught(writer, 3);
+
+  await harbour.stopApp();
+  const third = await runOf(job, 2);
+  github.runner.kill(third);
+  await expect.poll(() => statusOfRun(repo, third), PATIENT).toBe('completed');
+  await repo.api(`POST /actions/runs/${third}/rerun`);
+  await expect.poll(() => statusOfRun(repo, third), PATIENT).toBe('completed');
+  expect(harbour.jobLogs().at(-1)).toContain('Another run has this order');
+  await harbour.startApp();
+
+  const { comment } = await job.held('lost');
+  expect(comment).toContain('Three runs in a row were lost');
+  expect(endingsOf(job)).toEqual(['lost', 'lost', 'lost']);
+  expect(factsOf(job, 'closed').map(({ estimated }) => estimated)).toEqual([true, true, true]);
+  expect(job.status.spentUsd).toBe(6);
+  expect(writer.turns.map(({ attempt }) => attempt)).toEqual([1, 1, 1]);
+
+  writer.release();
+  await job.command('/slipway retry');
+  await job.until('ship');
+});
+
+test('a missing workflow, an offline runner and a job dropped from the queue are named, and cost nothing', async () => {
+  const { repo, github } = await openQuickHarbour({ github: { faults: { workflowMissing: true } } });
+  github.runner.takeOffline();
+  const job = await openDocsJob(repo);
+  expect((await job.held('unequipped')).comment).toContain('slipway init');
+
+  github.faults.workflowMissing = false;
+  await job.command('/slipway retry');
+  expect(await job.reply()).toMatch(/runner online\?/i);
+  expect(job.status.holds).toEqual([]);
+
+  github.runner.dropQueued();
+  expect(await job.until(() => job.facts('closed')[1])).toMatchObject({
+    ending: 'lost',
+    detail: expect.stringContaining('never started'),
+  });
+  expect(job.status.spentUsd).toBe(0);
+
+  github.runner.bringOnline();
+  await job.until('ship');
+  await expectNothingTwice(job);
+});
+
+test('a stuck run is cancelled, then forced, and is retried only once it is dead', async () => {
+  const action = nodeAction(packagePath('action/dist/index.mjs'));
+  const stuck = { isAlive: false, overlaps: 0 };
+  async function execute(env, control) {
+    if (stuck.isAlive) stuck.overlaps += 1;
+    if (env.INPUT_ORDER !== factsOf(job, 'ordered')[0]?.ticket.id) return action(env, control);
+    stuck.isAlive = true;
+    await once(control.killed, 'abort');
+    Object.assign(stuck, { isAlive: false, wasAskedFirst: control.cancelled.aborted });
+    return 1;
+  }
+  const config = { roles: { 'doc-writer': { timeout: 0.01 } } };
+  const harbour = await openQuickHarbour({ config, github: { execute } });
+  const job = await openDocsJob(harbour.repo);
+  await runOf(job, 0);
+  await harbour.repo.push(harbour.configFile({ roles: {} }));
+
+  await closed(job, 2);
+  expect(endingsOf(job).slice(0, 2)).toEqual(['timeout', 'complete']);
+  expect(stuck).toEqual({ isAlive: false, overlaps: 0, wasAskedFirst: true });
+});
+
+test('after a full quota or an expired artifact, the retry uploads the kept result, and it is paid for once', async () => {
+  const fillQuota = (turn) => {
+    writePage(turn);
+    github.faults.artifactQuotaFull = true;
+  };
+  const harbour = await openQuickHarbour({ agents: { 'doc-writer': fillQuota } });
+  const { repo, agents, github } = harbour;
+  const judge = agents.hold('design-evaluator');
+  github.onExchange(({ route, request }) => {
+    const hasFailed = route === 'workflow_run.completed' && request.workflow_run.conclusion === 'failure';
+    if (hasFailed) github.faults.artifactQuotaFull = false;
+  });
+  const job = await openDocsJob(repo);
+
+  await job.caught(judge);
+  const run = await runOf(job, 0, 'design-evaluator');
+  await harbour.stopApp();
+  judge.release();
+  await expect.poll(() => statusOfRun(repo, run), PATIENT).toBe('completed');
+  github.runner.expireArtifacts(run);
+  await harbour.startApp();
+  await job.until('ship');
+
+  const lost = job.facts('closed').filter(({ ending }) => ending === 'lost');
+  expect(lost.map(({ detail }) => /result is (\w+)/.exec(detail)[1])).toEqual(['missing', 'expired']);
+  expect(job.facts('closed').flatMap(({ replays }) => replays ?? [])).toEqual(lost.map(({ order }) => order));
+  expect(agents.turns().map(({ role }) => role)).toEqual(['doc-writer', 'design-evaluator']);
+  expect(job.status.spentUsd).toBe(0.2);
+});
+
+test('a usage limit is no success: the job waits for the reset, and loses no attempt', async () => {
+  let resetsAt;
+  const model = await startModelServer(({ turn }) => {
+    resetsAt ??= Math.ceil(Date.now() / 1000) + 15;
+    const headers = {
+      'anthropic-ratelimit-unified-status': 'rejected',
+      'anthropic-ratelimit-unified-reset': String(resetsAt),
+      'anthropic-ratelimit-unified-representative-claim': 'five_hour',
+    };
+    if (endingsOf(job).length === 0) return refuse(429, 'rate_limit_error', { headers });
+    return turn === 0 ? bash('echo "It adds." >> README.md') : answer({ status: 'ready', summary: 'Explained.' });
+  });
+  const bin = mkdtempSync(join(tmpdir(), 'claude-'));
+  symlinkSync(CLAUDE_BINARY, join(bin, 'claude'));
+  onTestFinished(() => (model.close(), rmSync(bin, { recursive: true })));
+  const PATH = [bin, dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter);
+  const { repo } = await openQuickHarbour({
+    config: { roles: { 'doc-writer': { engine: 'claude' } } },
+    github: {
+      secrets: { CLAUDE_CODE_OAUTH_TOKEN: 'a-dummy-token' },
+      runnerEnv: { PATH, ANTHROPIC_BASE_URL: model.url },
+    },
+  });
+  const job = await openDocsJob(repo);
+
+  await closed(job, 2);
+  expect(endingsOf(job).slice(0, 2)).toEqual(['usage-limit', 'complete']);
+  const [first, second] = factsOf(job, 'ordered');
+  expect(Date.parse(second.at)).toBeGreaterThanOrEqual(resetsAt * 1000);
+  expect([first.ticket.attempt, second.ticket.attempt]).toEqual([1, 1]);
+});
