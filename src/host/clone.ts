@@ -1,4 +1,4 @@
-import { execa } from 'execa';
+import { execFile } from 'node:child_process';
 
 /** The clone that a person runs Slipway in. Git runs there as theirs would: same configuration, same credentials. */
 export interface Clone {
@@ -10,7 +10,7 @@ export interface Clone {
 }
 
 export async function openClone(cwd: string): Promise<Clone> {
-  const run = (args: string[]) => execa('git', args, { cwd, stdin: 'ignore', reject: false });
+  const run = (args: string[]) => runGit(args, cwd);
   const [common, top] = await Promise.all([
     run(['rev-parse', '--path-format=absolute', '--git-common-dir']),
     run(['rev-parse', '--show-toplevel']),
@@ -29,6 +29,14 @@ export async function openClone(cwd: string): Promise<Clone> {
     succeeds: async (...args) => !(await run(args)).failed,
   };
 }
+
+/** Not execa, which is slow to load, and `slipway status` should answer at once. */
+const runGit = (args: string[], cwd: string) =>
+  new Promise<{ failed: boolean; code: unknown; stdout: string; stderr: string }>((resolve) => {
+    execFile('git', args, { cwd, maxBuffer: Infinity }, (error, stdout, stderr) =>
+      resolve({ failed: error !== null, code: error?.code, stdout: stdout.replace(/\n$/, ''), stderr: stderr.trim() }),
+    ).stdin?.end();
+  });
 
 /** `origin` or, where it has another name, the first remote. */
 export async function remoteOf(clone: Clone): Promise<string> {

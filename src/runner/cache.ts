@@ -95,12 +95,9 @@ async function sizeOf(path: string) {
   return (Number.parseInt(stdout) || 0) * 1024;
 }
 
-/** Removes a folder, even if a tool left parts of it read-only, as Go does. */
+/** Removes a folder, even if a tool left parts of it read-only, as Go does. rm(1) is much quicker than Node on a checkout. */
 export async function remove(folder: string) {
-  try {
-    await rm(folder, { recursive: true, force: true });
-  } catch {
-    await runTool('chmod', ['-R', 'u+rwx', folder]);
-    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
-  }
+  if (!(await runTool('/bin/rm', ['-rf', folder])).failed) return;
+  await runTool('chmod', ['-R', 'u+rwx', folder]);
+  await rm(folder, { recursive: true, force: true, maxRetries: 3 });
 }
