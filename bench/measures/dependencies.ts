@@ -26,11 +26,17 @@ export async function dependencies() {
   const url = `http://127.0.0.1:${registry.address().port}/`;
 
   const inherited = [];
+  let unchanged;
   const agents = {
     async builder(turn) {
       turn.honestly();
       const { code, output } = await turn.run(`touch ${PLACES.join(' ')}`);
       if (code !== 0) throw new Error(`The builder found no dependencies: ${output}`);
+    },
+    // It bumps the version, and a changed manifest is rightly downloaded for again.
+    'doc-writer'(turn) {
+      unchanged ??= { downloads, orders: turn.number + 1 };
+      turn.honestly();
     },
     async evaluator(turn) {
       for (const place of PLACES) if ((await turn.run(`test -e ${place}`)).code === 0) inherited.push(place);
@@ -49,9 +55,9 @@ export async function dependencies() {
       .join('')
       .match(/(check|baseline) setup: passed/g).length;
     return [
-      figure('Downloads of one locked package in a job', downloads, 'downloads', {
+      figure('Downloads of one locked package while the manifest is unchanged', unchanged.downloads, 'downloads', {
         atMost: 1,
-        note: `${installs} installs`,
+        note: `over ${unchanged.orders} agent runs; ${downloads} for the whole job's ${installs} installs`,
       }),
       figure("Files from the builder's dependencies that a judge saw", inherited.length, 'files', { atMost: 0 }),
     ];
