@@ -46,7 +46,11 @@ test.skipIf(!has(findBrowser() ?? 'chromium'))('a diamond of six sprints ships, 
   await job.until('plan');
   expect((await job.comments()).at(-1).body).toMatch(/Rough estimate\*\* 17 to 31 runs · \$\d+ to \$\d+ · \d+m to /);
 
-  const { decisions } = await job.driveTo('decision');
+  const judge = agents.hold('evaluator', { sprint: 2 });
+  await job.driveTo(() => agents.turns('design-evaluator').length > 0);
+  judge.release();
+
+  const { decisions } = await job.until('decision');
   expect(standings(job)).toEqual(['landed', 'landed', 'landed', 'waiting', 'landed', 'waiting']);
   expect(await job.reply()).toMatch(/Formal or casual\?[^]*1\. Formal\n2\. Casual[^]*Recommended:\*\* Casual/);
   await job.command(`/slipway answer ${decisions[0].id} 1`);
