@@ -69,7 +69,7 @@ test('an offline runner is reported, and the job keeps waiting', async () => {
 
   expect(await job.reply()).toContain('is the runner online?');
   await job.until(() => chat.messages.length === 1);
-  expect(chat.messages[0]).toMatch(/is the runner online\?[^]*\|Issue>/);
+  expect(chat.messages[0]).toMatch(/is the runner online\?[^]*\|Pull request>/);
   github.runner.bringOnline();
   await job.until('plan');
 });
