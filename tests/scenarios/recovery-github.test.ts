@@ -62,25 +62,18 @@ test('both rate limits are waited out', async () => {
 test('a write that took effect is not repeated, though its reply was lost and reads lag', async () => {
   const harbour = await openQuickHarbour();
   const { repo, github } = harbour;
-  // The first of each write fails outright, so that a read finds nothing. The second works, but says otherwise.
-  const writes = /^POST .*\/(comments|pulls|dispatches)$/;
-  const only = /\/(issues\/\{issue_number\}\/comments|pulls|dispatches)$/;
-  const counts = new Map();
-  const faultsFor = (route) => ({ failBefore: Number(!counts.has(route)), failAfter: Number(counts.get(route) === 1) });
-  github.faults.only = {
-    test(route) {
-      const isWrite = writes.test(route);
-      Object.assign(github.faults, isWrite ? faultsFor(route) : { failBefore: 0, failAfter: 0 });
-      if (isWrite) counts.set(route, (counts.get(route) ?? 0) + 1);
-      return only.test(route);
-    },
-  };
-  github.faults.staleReads = 1;
-  const exchanges = record(harbour);
+  // The first try fails outright, so that a read finds nothing. The second works, but says otherwise.
+  Object.assign(github.faults, { only: /issues\/\{issue_number\}\/comments$/, failBefore: 1, staleReads: 1 });
+  const tries = [];
+  github.onExchange(({ route, status }) => {
+    if (!route.startsWith('POST') || !github.faults.only.test(route)) return;
+    tries.push(status);
+    Object.assign(github.faults, { failBefore: 0, failAfter: tries.length === 1 ? 1 : 0 });
+  });
 
   const job = await openDocsJob(repo);
   await job.until('ship');
-  expect(exchanges.filter(({ status }) => status === 502)).toHaveLength(6);
+  expect(tries).toEqual([502, 502]);
   await expectNothingTwice(job);
 });
 

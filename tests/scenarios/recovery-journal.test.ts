@@ -92,7 +92,7 @@ test('keys rotate, and an admin brings a job back from a lost key', async () => 
   const { harbour, job } = await queued({ app: { journalKeys: [OLD_KEY] } });
   await harbour.restartApp({ journalKeys: [NEW_KEY, OLD_KEY] });
   await job.command('/slipway pause');
-  expect(job.status).toMatchObject({ waitingFor: 'resume', holds: [] });
+  expect(job.facts('waiting')).toMatchObject([{ wait: { kind: 'pause' } }]);
 
   await harbour.restartApp({ journalKeys: [THIRD_KEY] });
   await heldBy(job);
@@ -100,7 +100,8 @@ test('keys rotate, and an admin brings a job back from a lost key', async () => 
 
   await harbour.restartApp({ journalKeys: [THIRD_KEY], loseCache: true });
   await job.command('/slipway resume');
-  expect(job.status).toMatchObject({ waitingFor: null, holds: [] });
+  expect(job.facts('lifted').map(({ id }) => id)).toEqual(['h1', 'p1']);
+  expect(job.status.holds).toEqual([]);
 });
 
 test('a job in a newer format is left untouched, and holds up no other', async () => {

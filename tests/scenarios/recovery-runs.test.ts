@@ -79,8 +79,9 @@ test('a stuck run is cancelled, then forced, and is retried only once it is dead
   const action = nodeAction(packagePath('action/dist/index.mjs'));
   const stuck = { isAlive: false, overlaps: 0 };
   async function execute(env, control) {
-    if (stuck.isAlive) stuck.overlaps += 1;
-    if (env.INPUT_ORDER !== factsOf(job, 'ordered')[0]?.ticket.id) return action(env, control);
+    const nth = factsOf(job, 'ordered').findIndex(({ ticket }) => ticket.id === env.INPUT_ORDER);
+    if (nth > 0 && stuck.isAlive) stuck.overlaps += 1;
+    if (nth !== 0) return action(env, control);
     stuck.isAlive = true;
     await once(control.killed, 'abort');
     Object.assign(stuck, { isAlive: false, wasAskedFirst: control.cancelled.aborted });
