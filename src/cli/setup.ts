@@ -43,7 +43,8 @@ export async function setup(options: Options): Promise<void> {
   const { app, about } = await connectAsApp(await readSettings());
   if (known.APP_ID && hook) {
     const secret = known.WEBHOOK_SECRET ?? newSecret();
-    const config = { url: hook, secret, content_type: 'json' };
+    // Under `data`, since Octokit takes a parameter named `url` for the address of the request itself.
+    const config = { data: { url: hook, secret, content_type: 'json' } };
     if (!(await unless([404], app.request('PATCH /app/hook/config', config)))) {
       throw new Error(`The App's webhook is off. In its settings, tick Active and enter ${hook}. Then run this again.`);
     }

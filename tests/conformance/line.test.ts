@@ -72,6 +72,7 @@ async function askRareQuestions(harbour, job) {
   expect(await client.runStarted(run)).toBe(true);
   expect(await client.run(run)).toMatchObject({ status: 'completed' });
   expect(await client.issue(job.issue)).toMatchObject({ state: 'closed' });
+  expect(await client.comments(job.status.pullRequest)).not.toEqual([]);
   await client.cancelRun(run);
   await client.cancelRun(run, true);
 }
@@ -79,7 +80,7 @@ async function askRareQuestions(harbour, job) {
 async function setUpAndDiagnose({ github }) {
   github.requireCheck('tally', 'Slipway');
   const clone = newcomer({ GITHUB_API_URL: github.apiUrl, GITHUB_SERVER_URL: github.serverUrl }).folder('tally');
-  const setup = clone.slipway('setup');
+  const setup = clone.slipway('setup', '--no-open');
   const start = await new Promise((resolve) =>
     setup.stdout.on('data', (text) => String(text).replace(/http:\S+/, resolve)),
   );
@@ -88,14 +89,14 @@ async function setUpAndDiagnose({ github }) {
   const form = { method: 'POST', body: new URLSearchParams({ manifest: attribute('value') }), redirect: 'manual' };
   await fetch((await fetch(attribute('action'), form)).headers.get('location'), { redirect: 'manual' });
   await setup;
-  await clone.slipway('setup', '--url', 'http://127.0.0.1:9');
+  expect((await clone.slipway('setup', '--url', 'http://127.0.0.1:9')).stderr).toBe('');
   await clone.slipway('doctor', '--repo', 'owner/tally');
 }
 
 test("every kind of request that Slipway makes, and every reply and webhook, fits GitHub's description", async () => {
   const harbour = await openHarbour({
     files: { [WORKFLOW_PATH]: readFileSync(packagePath('templates/workflow.yml'), 'utf8') },
-    config: { ship: { merge: 'on-approval' } },
+    config: { commands: { test: 'test -s README.md' }, ship: { merge: 'on-approval' } },
     agents: { evaluator: [{ verdict: 'NEEDS_WORK', findings: [finding({ file: 'src/greet1.js', line: 1 })] }] },
   });
   await harbour.stopApp();

@@ -14,7 +14,7 @@ export const CONCEPT = 'Make Tally friendlier.';
 const gitAs =
   (login, cwd) =>
   async (...args) =>
-    (await git(['-c', `user.name=${login}`, '-c', `user.email=${login}@localhost`, ...args], { cwd })).text();
+    (await git(['-c', `user.name=${login}`, '-c', `user.email=${login}@people.invalid`, ...args], { cwd })).text();
 
 async function commit(run, dir, files, message) {
   writeFiles(dir, files);
