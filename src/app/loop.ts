@@ -125,7 +125,7 @@ export class Loop implements Courier {
     const swept = isRunning ? timing.busySweep : timing.sweep;
     const usual = settings.webhookSecret ? swept : polled;
     const talk = this.#unsettled > 0 ? Math.min(usual, backoff(timing, this.#unsettled)) : usual;
-    const runs = isRunning ? Math.min(talk, settings.webhookSecret ? timing.sweep : timing.pollRuns) : talk;
+    const runs = isRunning && !settings.webhookSecret ? Math.min(talk, timing.pollRuns) : talk;
     const looked = this.#looked;
     return { runs: looked.runs + runs, talk: looked.talk + talk, thorough: looked.thorough + timing.fullSweep };
   }

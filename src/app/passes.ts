@@ -152,6 +152,7 @@ export class Passes {
       refs,
       docket,
       files: new Map(),
+      tips: new Map(),
       unstorable: this.#faults.unstorable,
       unsettled: new Set(),
     };

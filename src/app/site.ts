@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { Mirror, Remote } from '../git/mirror.ts';
 import type { Identity, RepositoryClient } from '../github/github.ts';
+import type { Run } from '../github/runs.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Draft } from '../pipeline/job.ts';
 import type { AppSettings } from '../schema/app-settings.ts';
@@ -36,11 +37,15 @@ export interface Pass extends Site {
   docket: Docket;
   /** Files to write beside the facts: orders and their bindings. */
   files: Map<string, string | null>;
+  /** What webhooks have told of each job, which spares a pass the repository's lists. */
+  tips: Map<number, Tip[]>;
   /** Jobs with an agent's work that GitHub will not take, and why. */
   unstorable: ReadonlyMap<number, string>;
   /** Jobs whose state on GitHub is in flux. They decide nothing until the next look. */
   unsettled: Set<number>;
 }
+
+export type Tip = { completed: Run } | 'reviewed';
 
 /** What an effect or a webhook has to tell a job. It is delivered at the start of the next pass. */
 export interface Letter {

@@ -16,6 +16,9 @@ const REAL = {
   firstRetry: 2 * SECOND,
   lastRetry: 5 * MINUTE,
 
+  /** How long the pull request may show the last step of work that needs nobody. */
+  redraw: 30 * SECOND,
+
   /** An intent is its process's for this long. That process starts nothing in the second half. */
   intent: MINUTE,
   /** How long GitHub's reads may trail its writes before something counts as missing. */

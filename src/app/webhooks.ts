@@ -1,13 +1,15 @@
 import type { Probot } from 'probot';
 import { z } from 'zod';
 import { User } from '../github/fields.ts';
+import { Run } from '../github/runs.ts';
+import { issueOfRun } from '../schema/names.ts';
 import { parseCommand } from '../schema/parse/command.ts';
 import type { Fleet } from './fleet.ts';
 import { hear } from './observe/commands.ts';
 import { personOf } from './observe/person.ts';
 import { issueOfBranch } from './observe/talk.ts';
 import type { Looks } from './passes.ts';
-import type { Letter } from './site.ts';
+import type { Letter, Tip } from './site.ts';
 
 const Payload = z.object({
   action: z.string().optional(),
@@ -16,11 +18,12 @@ const Payload = z.object({
   requested_action: z.object({ identifier: z.string().optional() }).optional(),
   check_run: z.object({ external_id: z.string().nullish() }).optional(),
   check_suite: z.object({ head_branch: z.string().nullish() }).optional(),
-  pull_request: z.object({ merged: z.boolean().nullish() }).optional(),
+  pull_request: z.object({ merged: z.boolean().nullish(), head: z.object({ ref: z.string() }) }).optional(),
+  workflow_run: Run.optional().catch(undefined),
 });
 type Payload = z.infer<typeof Payload>;
 
-/** A webhook only says where to look. Buttons are the exception, since GitHub tells of them nowhere else. */
+/** A webhook makes the loop look sooner, and says where. Only a button press would be lost with it. */
 export function listenToWebhooks(probot: Probot, fleet: Fleet): void {
   probot.onAny(({ id, name, payload: raw }) => {
     const payload = Payload.parse(raw);
@@ -32,18 +35,26 @@ export function listenToWebhooks(probot: Probot, fleet: Fleet): void {
       (repository.default_branch ?? info?.defaultBranch) === info?.defaultBranch;
     if (!isAsKnown) void fleet.refresh();
 
-    const press = pressIn(payload, `button:${id}`);
+    const letter = pressIn(payload, `button:${id}`) ?? tipIn(name, payload);
     const looks = looksFor(name, payload, payload.sender.login === fleet.identity?.login);
-    if (press) loop?.post(press);
+    if (letter) loop?.post(letter);
     if (looks) loop?.wake(looks);
   });
 }
 
 function looksFor(event: string, { action, pull_request }: Payload, isOurOwn: boolean): Looks | undefined {
-  if (event === 'workflow_run') return action === 'completed' ? { git: true, runs: true } : undefined;
+  if (event === 'workflow_run') return action === 'completed' ? { git: true } : undefined;
   if (isOurOwn && !pull_request?.merged) return undefined;
-  if (['check_run', 'check_suite', 'status', 'push'].includes(event)) return { git: true };
+  if (['check_run', 'check_suite', 'status', 'push', 'pull_request_review'].includes(event)) return { git: true };
   return event.startsWith('issue') || event.startsWith('pull_request') ? { git: true, talk: true } : undefined;
+}
+
+function tipIn(event: string, { action, workflow_run: run, pull_request: pull }: Payload): Letter | undefined {
+  const letter = (issue: number | undefined, tip: Tip): Letter | undefined =>
+    issue ? { issue, deliver: ({ tips }) => void tips.set(issue, [...(tips.get(issue) ?? []), tip]) } : undefined;
+  if (run && action === 'completed') return letter(issueOfRun(run.title), { completed: run });
+  const isReview = event === 'pull_request_review' && action === 'submitted';
+  return isReview && pull ? letter(issueOfBranch(pull.head.ref), 'reviewed') : undefined;
 }
 
 /** A button's identifier is a command, and "Re-run" is `retry`. */

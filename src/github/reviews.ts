@@ -23,13 +23,15 @@ const ReviewComment = z
     line: maybe(z.number()),
     original_line: maybe(z.number()),
     in_reply_to_id: maybe(z.number()),
+    pull_request_review_id: maybe(z.number()),
     user: User,
     created_at: Time,
   })
-  .transform(({ line, original_line, in_reply_to_id, created_at, ...comment }) => ({
+  .transform(({ line, original_line, in_reply_to_id, pull_request_review_id, created_at, ...comment }) => ({
     ...comment,
     line: line ?? original_line,
     inReplyTo: in_reply_to_id,
+    review: pull_request_review_id,
     createdAt: created_at,
   }));
 export type ReviewComment = z.infer<typeof ReviewComment>;
@@ -83,9 +85,6 @@ export function reviews(api: Api, { owner, name }: RepositoryInfo) {
       (await api.list('/pulls/{pull_number}/reviews', { pull_number }, Reviews)).filter(
         (review): review is Review => review.state !== 'PENDING' && review.submittedAt !== undefined,
       ),
-
-    reviewComments: (pull_number: number, review_id: number) =>
-      api.list('/pulls/{pull_number}/reviews/{review_id}/comments', { pull_number, review_id }, ReviewComments),
 
     /** Every line comment on the pull request, oldest first. */
     threadComments,

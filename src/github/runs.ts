@@ -5,7 +5,7 @@ import { unless } from './errors.ts';
 import { Ignored, maybe, Text, Time, User } from './fields.ts';
 import type { RepositoryInfo } from './repositories.ts';
 
-const Run = z
+export const Run = z
   .object({
     id: z.number(),
     run_attempt: z.number().default(1),

@@ -1,4 +1,5 @@
 import type { Evidence } from '../schema/evidence.ts';
+import { keyOf } from '../schema/hash.ts';
 import type { Notice } from '../schema/notice.ts';
 import type { WaitOf } from '../schema/wait.ts';
 import { gateKey } from './gates.ts';
@@ -87,13 +88,17 @@ const standsAlone = ({ proof, verdict, task }: Evidence) =>
     ? verdict !== 'PASS'
     : !['approval', 'signoff', 'architect'].includes(proof) && task !== 'doctor';
 
+/** The last look at CI usually finds what the first did. */
+const repeats = ({ proof, commit, rows, verdict }: Evidence, before: Evidence | undefined) =>
+  proof === 'ci' && verdict === 'PASS' && commit === before?.commit && keyOf(rows) === keyOf(before.rows);
+
 function* verdicts(job: Job): Generator<Keyed> {
   const { ledger } = job;
   const on = (commit: string, evidence: Dated<Evidence>): Keyed => [
     verdictKey(evidence, commit),
     { kind: 'verdict', evidence, commit },
   ];
-  const shown = ledger.history.filter(standsAlone);
+  const shown = ledger.history.filter(standsAlone).filter((each, index, all) => !repeats(each, all[index - 1]));
   for (const evidence of shown) yield on(evidence.commit, evidence);
   if (ledger.end || !ledger.head.pushed) return;
 

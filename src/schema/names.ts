@@ -16,6 +16,7 @@ export const recordsOf = (issue: number) => `${RECORDS_ROOT}/${issue}`;
 export const workRefOf = (issue: number, commit: string) => `refs/slipway/${issue}/${commit.slice(0, 12)}`;
 
 export const runNameOf = (order: string) => `Slipway ${order}`;
+export const issueOfRun = (name: string) => Number(/^Slipway (\d+)-\d+$/.exec(name)?.[1]) || undefined;
 export const artifactNameOf = (order: string) => `slipway-${order}`;
 
 /** Paths in the journal's tree. */

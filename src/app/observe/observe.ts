@@ -12,6 +12,7 @@ import { observeDrift } from './drift.ts';
 import { observeIntegrity } from './integrity.ts';
 import { personOf } from './person.ts';
 import { askAfterPull, looksMerged, observeIssueState, observePull } from './pull.ts';
+import { observeReviews } from './reviews.ts';
 import { observeRuns, stopOrders } from './runs.ts';
 import type { Tidings } from './sort.ts';
 import { observeTriggers } from './triggers.ts';
@@ -24,6 +25,7 @@ export const isSuspended = (pass: Pass, { ledger }: Case) =>
 export async function observe(pass: Pass, job: Case, tidings: Tidings | undefined, runs: Run[] | undefined) {
   const { ledger } = job;
   const isLive = () => ledger.start !== undefined && !ledger.end;
+  const tips = pass.tips.get(ledger.issue) ?? [];
   await observeIntegrity(pass, job);
   const isTrusted = holdsFor(ledger, 'journal').length === 0;
 
@@ -32,7 +34,9 @@ export async function observe(pass: Pass, job: Case, tidings: Tidings | undefine
   }
   if (!isSuspended(pass, job)) {
     if (isLive()) await observeBranch(pass, job);
-    if (tidings?.pull && pullOf(ledger)?.id === tidings.pull.number) await observePull(pass, job, tidings.pull);
+    const pull = pullOf(ledger)?.id;
+    if (tidings?.pull && pull === tidings.pull.number) await observePull(pass, job, tidings.pull);
+    else if (pull && isLive() && tips.includes('reviewed')) await observeReviews(pass, job, pull);
     if (tidings?.issue) await observeIssueState(pass, job, tidings.issue);
   }
   for (const comment of tidings?.commands ?? []) {
@@ -46,7 +50,8 @@ export async function observe(pass: Pass, job: Case, tidings: Tidings | undefine
   if (isLive()) record(job, ...holdWhile(ledger, 'config', pass.configProblems));
   if (ledger.end && isTrusted) await stopOrders(pass, job);
   if (isSuspended(pass, job)) return;
-  if (runs) await observeRuns(pass, job, runs);
+  const completed = tips.flatMap((tip) => (tip === 'reviewed' ? [] : tip.completed));
+  await observeRuns(pass, job, [...completed, ...(runs ?? [])], runs !== undefined);
   if (isLive() && !pass.unsettled.has(ledger.issue)) {
     // A job that has just started, or come back, may find its branch changed.
     await observeBranch(pass, job);

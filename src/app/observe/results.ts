@@ -35,7 +35,7 @@ export async function collect(pass: Pass, job: Draft, order: OrderState, run: Ru
   if (!artifact.ok) {
     if (artifact.reason === 'oversized') return fail('oversized', 'The result is over the limit of 100 MB.');
     if (artifact.reason !== 'expired' && run.conclusion === 'success' && ageOf(finishedAt, now) < timing.readLag)
-      return;
+      return void pass.unsettled.add(job.ledger.issue);
     const hasStarted = await client.runStarted(run.id);
     const ending = isTimedOut(job, order) ? 'timeout' : 'lost';
     const what = hasStarted ? `its result is ${artifact.reason}` : 'it never started';

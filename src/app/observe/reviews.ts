@@ -40,7 +40,7 @@ export async function observeReviews(pass: Pass, job: Draft, pull: number): Prom
     const person = await personOf(pass, review.user);
     record(job, { type: 'heard', source: sourceOf(review) });
     if (!isHeard(config, person)) continue;
-    const inline = await pass.client.reviewComments(pull, review.id);
+    const inline = (await pass.client.threadComments(pull)).filter((comment) => comment.review === review.id);
     const remarks = [review.body, ...inline.map(({ path, body }) => `${path}: ${body}`)];
     const news = weighApproval(job, {
       id: review.id,

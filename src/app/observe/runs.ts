@@ -15,13 +15,13 @@ export async function listRuns({ client, docket, timing }: Pass): Promise<Run[]>
 }
 
 /** The watchdog. An order is closed only once its run is known to be over. */
-export async function observeRuns(pass: Pass, job: Draft, runs: Run[]): Promise<void> {
+export async function observeRuns(pass: Pass, job: Draft, runs: Run[], isWholeList: boolean): Promise<void> {
   const { client, timing, now } = pass;
   for (const order of [...job.ledger.open.values()]) {
     const { binding } = order;
     if (!binding) continue;
     const listed = runs.find(({ id }) => id === binding.run);
-    if (!listed && ageOf(binding.at, now) < timing.readLag) continue;
+    if (!listed && (!isWholeList || ageOf(binding.at, now) < timing.readLag)) continue;
 
     const run = listed ?? (await client.run(binding.run));
     if (!run) await deliver(pass, job, order, { result: failure(order, 'lost', 'The run was deleted.', null) });

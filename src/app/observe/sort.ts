@@ -4,6 +4,7 @@ import { pullOf } from '../../pipeline/ledger.ts';
 import { keyOf } from '../../schema/hash.ts';
 import { mayHoldCommand } from '../../schema/parse/command.ts';
 import type { Pass } from '../site.ts';
+import { ageOf } from '../timing.ts';
 import { issueOfPull, type Listener, type Talk } from './talk.ts';
 import { isLabelled } from './triggers.ts';
 
@@ -38,7 +39,11 @@ export async function sortByJob(pass: Pass, talk: Talk, listener: Listener): Pro
       pull.updatedAt,
     );
     const job = issue === undefined ? undefined : docket.loaded(issue);
-    const isOurs = job ? pullOf(job.ledger)?.id === pull.number : hasChanged && pull.user.login === pass.identity.login;
+    // Times are whole seconds and reads lag, so one that has just changed may hold more than it showed.
+    const isStirring = hasChanged || talk.thorough || ageOf(pull.updatedAt, pass.now) < pass.timing.readLag;
+    const isOurs = job
+      ? isStirring && pullOf(job.ledger)?.id === pull.number
+      : hasChanged && pull.user.login === pass.identity.login;
     if (issue && isOurs) tidingsOf(issue).pull = pull;
   }
 

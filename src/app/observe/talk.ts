@@ -9,6 +9,7 @@ const OVERLAP_MS = 10 * 60_000;
 /** What people have done lately. Three conditional requests, which cost nothing while nothing happens. */
 export interface Talk {
   since: string;
+  thorough: boolean;
   issues: Issue[];
   pulls: Pull[];
   /** Oldest first. */
@@ -42,6 +43,7 @@ export class Listener {
     ]);
     return {
       since,
+      thorough,
       issues: this.#current('issue', [...labelled, ...issues]).filter(({ isPull }) => !isPull),
       pulls: this.#current('pull', [...open, ...pulls]),
       comments: comments.toSorted((a, b) => a.id - b.id),

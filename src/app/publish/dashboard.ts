@@ -9,12 +9,15 @@ import { requiredCheck } from '../../views/required-check.ts';
 import type { Scene } from '../../views/scene.ts';
 import { externalIdOf, requiredCheckOn } from '../observe/integrity.ts';
 import type { Site } from '../site.ts';
+import type { Timing } from '../timing.ts';
 
 /** What the pull request and its required check should show. */
 export interface Picture {
   seq: number;
   head: string;
   check: CheckRun;
+  /** Changes with anything that a reader should see at once: a push, a wait, a failing verdict. */
+  news: string;
   pull?: { number: number; nodeId: string; title: string; body: string; draft: boolean | undefined };
 }
 
@@ -27,8 +30,10 @@ export function pictureOf(scene: Scene, branch: string | undefined): Picture | u
   const check = { ...requiredCheck(scene), externalId: externalIdOf(ledger.issue, ledger.seq) };
   // A forged journal can claim anything, even that the job has shipped.
   if (isDoubted) check.conclusion = 'action_required';
+  const failures = ledger.history.filter(({ verdict }) => verdict !== 'PASS').length;
+  const news = keyOf(head, lookOf(check), [...ledger.waits.keys()], failures, ledger.budget);
   const { id: number, nodeId } = pullOf(ledger) ?? {};
-  if (!number || !nodeId || isDoubted) return { seq: ledger.seq, head, check };
+  if (!number || !nodeId || isDoubted) return { seq: ledger.seq, head, check, news };
 
   const isReady =
     outlook.done.has('ship') ||
@@ -41,7 +46,7 @@ export function pictureOf(scene: Scene, branch: string | undefined): Picture | u
     body: pullBody(scene),
     draft: ledger.end ? undefined : !isReady,
   };
-  return { seq: ledger.seq, head, check, pull };
+  return { seq: ledger.seq, head, check, news, pull };
 }
 
 const lookOf = ({ conclusion, title, summary }: Pick<CheckRun, 'title' | 'summary'> & { conclusion?: string }) =>
@@ -52,6 +57,8 @@ export class Dashboard {
   #check?: { head: string; id: number; look: string; isComplete: boolean };
   #text?: string;
   #draft?: boolean;
+  #news?: string;
+  #behindSince?: number;
   /** Whether the last check sent was a success. */
   isGreen = false;
 
@@ -65,9 +72,17 @@ export class Dashboard {
     return showsCheck && (!pull || (this.#text === textOf(pull) && (pull.draft ?? this.#draft) === this.#draft));
   }
 
+  /** When to draw a picture that differs. Mere progress waits a little, since the next step often overtakes it. */
+  dueAt({ news }: Picture, { redraw }: Timing): number {
+    this.#behindSince ??= Date.now();
+    return news === this.#news ? this.#behindSince + redraw : 0;
+  }
+
   /** The check goes first: it is what lets a merge through. */
-  async draw(site: Site, { head, check, pull }: Picture): Promise<void> {
+  async draw(site: Site, { head, check, news, pull }: Picture): Promise<void> {
     const { client } = site;
+    this.#news = undefined;
+    this.#behindSince = undefined;
     await this.#drawCheck(site, head, check);
     if (!pull) return;
 
@@ -86,6 +101,7 @@ export class Dashboard {
       await client.setDraft(pull.nodeId, pull.draft);
       this.#draft = pull.draft;
     }
+    this.#news = news;
   }
 
   async #drawCheck(site: Site, head: string, check: CheckRun): Promise<void> {

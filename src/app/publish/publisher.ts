@@ -85,6 +85,8 @@ export class Publisher {
     // Receipts change the picture, so it waits for them, unless it has a green check to take down.
     const isInFlux = [...this.#busy.values()].some((kind) => kind !== 'notify') && !this.dashboard.isGreen;
     if (!picture || isInFlux || !this.#isFree(DASHBOARD) || this.dashboard.shows(picture)) return;
+    const dueAt = this.dashboard.dueAt(picture, site.timing);
+    if (dueAt > Date.now()) return this.#courier.wakeAt(dueAt);
     this.#busy.set(DASHBOARD, DASHBOARD);
     void this.#queue.add(async () => {
       await draw().then(
