@@ -57,7 +57,7 @@ async function runWithAct(checkout, job, { log, cancelled }) {
     ['--action-offline-mode', '--no-cache-server', '--container-daemon-socket', '-'],
     ['--input', `order=${job.INPUT_ORDER}`, '--input', `hash=${job.INPUT_HASH}`],
     ['--secret', `GITHUB_TOKEN=${job['INPUT_GITHUB-TOKEN']}`],
-    ...Object.entries(job).map(([name, value]) => (CONTEXT.test(name) ? ['--env', `${name}=${value}`] : [])),
+    ...Object.entries<string>(job).map(([name, value]) => (CONTEXT.test(name) ? ['--env', `${name}=${value}`] : [])),
   ];
   const env = { PATH: job.PATH, HOME: mkdtempSync(join(job.RUNNER_TEMP, 'home-')), ACT_DISABLE_VERSION_CHECK: '1' };
   const options = { cwd: checkout, env, extendEnv: false, reject: false, all: true, cancelSignal: cancelled };

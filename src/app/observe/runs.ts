@@ -17,7 +17,7 @@ export async function listRuns({ client, docket, timing }: Pass): Promise<Run[]>
 /** The watchdog. An order is closed only once its run is known to be over. */
 export async function observeRuns(pass: Pass, job: Draft, runs: Run[], isWholeList: boolean): Promise<void> {
   const { client, timing, now } = pass;
-  for (const order of [...job.ledger.open.values()]) {
+  for (const order of job.ledger.open.values()) {
     const { binding } = order;
     if (!binding) continue;
     const listed = runs.find(({ id }) => id === binding.run);
@@ -55,7 +55,7 @@ function hasAskedAfterRunner({ ledger }: Draft): boolean {
 
 /** A finished job stops its orders. Their cost is still counted when they end. */
 export async function stopOrders(pass: Pass, job: Draft): Promise<void> {
-  for (const order of [...job.ledger.open.values()]) {
+  for (const order of job.ledger.open.values()) {
     if (order.task === 'doctor' || order.stoppingSince) continue;
     if (order.binding) record(job, { type: 'stopping', order: order.id });
     else await deliver(pass, job, order, { result: failure(order, 'lost', 'The job ended first.', 0) });

@@ -17,6 +17,12 @@ const DASHBOARD = 'dashboard';
 
 const isRefusal = (error: unknown) => error instanceof Refused || REFUSALS.includes(statusOf(error) ?? 0);
 
+const receiptOf =
+  (key: string, receipt: Receipt): Letter['deliver'] =>
+  (_pass, job) => {
+    if (!job.ledger.published.has(key)) record(job, { type: 'published', key, ...receipt });
+  };
+
 const NO_SETBACK = { count: 0, refusals: 0, notBefore: 0 };
 type Setback = typeof NO_SETBACK;
 
@@ -161,10 +167,10 @@ export class Publisher {
 
   #report(key: string, outcome: Receipt | Letter['deliver']): void {
     this.#setbacks.delete(key);
-    const published: Letter['deliver'] = (_pass, job) => {
-      if (!job.ledger.published.has(key)) record(job, { type: 'published', key, ...outcome });
-    };
-    this.#courier.post({ issue: this.#issue, deliver: typeof outcome === 'function' ? outcome : published });
+    this.#courier.post({
+      issue: this.#issue,
+      deliver: typeof outcome === 'function' ? outcome : receiptOf(key, outcome),
+    });
   }
 
   /** Being rate limited is not failing. */

@@ -15,7 +15,7 @@ interface Report {
   name: string;
   state: 'pending' | 'passed' | 'failed';
   completedAt?: string;
-  log(): Promise<string | undefined>;
+  log: () => Promise<string | undefined>;
 }
 
 /** The repository's own checks and statuses on the head. The App waits for them, so that no runner has to. */
