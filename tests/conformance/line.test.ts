@@ -80,7 +80,7 @@ async function askRareQuestions(harbour, job) {
 async function setUpAndDiagnose({ github }) {
   github.requireCheck('tally', 'Slipway');
   const clone = newcomer({ GITHUB_API_URL: github.apiUrl, GITHUB_SERVER_URL: github.serverUrl }).folder('tally');
-  const setup = clone.slipway('setup', '--no-open');
+  const setup = clone.slipway('setup', '--no-open', '--url', 'http://127.0.0.1:9/old');
   const start = await new Promise((resolve) =>
     setup.stdout.on('data', (text) => String(text).replace(/http:\S+/, resolve)),
   );

@@ -3,7 +3,10 @@ import type { Bare } from './bare.ts';
 
 type Author = Pick<Commit, 'name' | 'email'>;
 const GITHUB: Author = { name: 'GitHub', email: 'noreply@github.com' };
-const authorFor = (login: Login): Author => ({ name: login, email: `${login}@users.noreply.github.com` });
+const authorFor = (login: Login): Author => ({
+  name: login,
+  email: `${login.replace('[bot]', '')}@users.noreply.github.com`,
+});
 
 /** Undefined when the two conflict. */
 export async function mergedTree(repo: Bare, ours: string, theirs: string) {
