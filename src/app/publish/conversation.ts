@@ -1,5 +1,4 @@
 import { unless } from '../../github/errors.ts';
-import { pullOf } from '../../pipeline/ledger.ts';
 import { signoffsOf } from '../../pipeline/tasks/ship.ts';
 import type { WaitOf } from '../../schema/wait.ts';
 import { dismissalMessage, gateComment } from '../../views/comments/gate.ts';
@@ -38,7 +37,6 @@ export function openGate(site: Site, scene: Scene, key: string, pull: number, wa
   const signers = wait.gate === 'ship' ? signoffsOf(scene).flatMap(({ by }) => by) : [];
   const reviewers = [...new Set([...approvers, ...signers].map((login) => login.replace(/^@/, '')))].slice(0, 15);
   const spent = new Set(ledger.heard.keys());
-  const nodeId = pullOf(ledger)?.nodeId;
 
   return {
     async find() {
@@ -53,7 +51,6 @@ export function openGate(site: Site, scene: Scene, key: string, pull: number, wa
       for (const review of reviews.filter((each) => each.state === 'APPROVED' && spent.has(sourceOf(each)))) {
         await unless([403, 404, 422], client.dismissReview(pull, review.id, dismissalMessage()));
       }
-      if (wait.gate === 'ship' && nodeId) await client.setDraft(nodeId, false);
       await unless([403, 404, 422], client.requestReviewers(pull, reviewers));
       const { id, createdAt } = await client.comment(pull, text);
       return { id, openedAt: createdAt, lastReview: Math.max(0, ...reviews.map((review) => review.id)) };

@@ -86,22 +86,25 @@ export class Dashboard {
     await this.#drawCheck(site, head, check);
     if (!pull) return;
 
-    if (this.#text === undefined || this.#draft === undefined) {
-      const shown = await client.pull(pull.number);
-      this.saw(shown);
-      this.#draft = shown.draft;
-    }
+    await this.drawDraft(site, pull);
     if (this.#text !== textOf(pull)) {
       this.#text = undefined;
       await client.updatePull(pull.number, { title: pull.title, body: pull.body });
       this.#text = textOf(pull);
     }
-    if (pull.draft !== undefined && pull.draft !== this.#draft) {
-      this.#draft = undefined;
-      await client.setDraft(pull.nodeId, pull.draft);
-      this.#draft = pull.draft;
-    }
     this.#news = news;
+  }
+
+  async drawDraft({ client }: Site, pull: NonNullable<Picture['pull']>): Promise<void> {
+    if (this.#text === undefined || this.#draft === undefined) {
+      const shown = await client.pull(pull.number);
+      this.saw(shown);
+      this.#draft = shown.draft;
+    }
+    if (pull.draft === undefined || pull.draft === this.#draft) return;
+    this.#draft = undefined;
+    await client.setDraft(pull.nodeId, pull.draft);
+    this.#draft = pull.draft;
   }
 
   async #drawCheck(site: Site, head: string, check: CheckRun): Promise<void> {
