@@ -16,6 +16,8 @@ const endToEnd = { globalSetup: 'tests/support/harbour-setup.ts', testTimeout: 6
 
 export default defineConfig({
   test: {
+    // Tests spend much of their time waiting for other processes.
+    maxWorkers: '100%',
     projects: [
       project('quick', ['tests/**/*.test.ts'], {
         exclude: ['tests/scenarios/**', 'tests/conformance/**', 'tests/soak/**'],

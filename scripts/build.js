@@ -1,7 +1,6 @@
 // Builds the command line into dist/ and the Action into action/dist/.
-import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
 import { build } from 'esbuild';
 
 /** `import { z }` holds all of zod and its locales. As a namespace, only what is used is bundled. */
@@ -40,13 +39,16 @@ const targets = [
   { ...shared, entryPoints: { slipway: 'src/cli/main.ts' }, outdir: 'dist', splitting: true, packages: 'external' },
   { ...standalone, entryPoints: ['action/src/main.ts'], outfile: 'action/dist/index.mjs' },
   { ...standalone, entryPoints: ['action/src/browser.ts'], outfile: 'action/dist/browser.mjs' },
-].filter(({ entryPoints }) => existsSync(Object.values(entryPoints)[0]));
+];
 
-for (const { outputFiles } of await Promise.all(targets.map((target) => build(target)))) {
-  for (const { path, contents } of outputFiles) {
-    // Renamed into place, so that a running Slipway never reads half a file.
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(`${path}.${process.pid}`, contents, { mode: 0o755 });
-    await rename(`${path}.${process.pid}`, path);
-  }
+const outputs = (await Promise.all(targets.map((target) => build(target)))).flatMap(({ outputFiles }) => outputFiles);
+for (const { path, contents } of outputs) {
+  // Renamed into place, so that a running Slipway never reads half a file.
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(`${path}.${process.pid}`, contents, { mode: 0o755 });
+  await rename(`${path}.${process.pid}`, path);
 }
+
+// Chunks are named by their content, so earlier builds leave some behind.
+const chunks = (await readdir('dist')).filter((name) => name.endsWith('.js')).map((name) => resolve('dist', name));
+for (const chunk of chunks) if (!outputs.some(({ path }) => path === chunk)) await rm(chunk, { force: true });

@@ -22,7 +22,7 @@ jobs:
           - { os: ubuntu-latest, node: '20.19' }
           - { os: macos-latest, node: '24' }
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 60
+    timeout-minutes: 90
     env:
       SLIPWAY_REQUIRE_TOOLS: '1'
     steps:
@@ -47,3 +47,4 @@ jobs:
       - run: npm test
       - run: npm run test:package
       - run: npm run test:scenarios
+      - run: npm run test:soak
