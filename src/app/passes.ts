@@ -11,7 +11,7 @@ import { Faults } from './faults.ts';
 import { isSuspended, observe } from './observe/observe.ts';
 import { listRuns } from './observe/runs.ts';
 import { sortByJob, type Tidings } from './observe/sort.ts';
-import { Listener } from './observe/talk.ts';
+import { Listener, type Talk } from './observe/talk.ts';
 import { passForeignPulls } from './publish/foreign.ts';
 import { Label } from './publish/label.ts';
 import { isOpen, Outbox, type Plan } from './publish/outbox.ts';
@@ -57,15 +57,7 @@ export class Passes {
     if (!pass) return { outcome: 'settled', undelivered: letters, activity: 'idle' };
     const { docket, log } = pass;
     this.#outbox.prune(pass);
-    const [talk, runs] = await Promise.all([
-      looks.talk ? this.#listener.listen(pass, looks.thorough ?? false) : undefined,
-      looks.runs ? listRuns(pass) : undefined,
-    ]);
-    const tidings = talk ? await sortByJob(pass, talk, this.#listener) : new Map<number, Tidings>();
-    for (const issue of [...tidings.keys(), ...letters.map((letter) => letter.issue)]) await docket.open(issue);
-    if (looks.thorough && docket.unreadable.size > 0) {
-      log.error({ jobs: [...docket.unreadable] }, 'A newer Slipway wrote these jobs. Upgrade the App to continue them');
-    }
+    const { talk, runs, tidings } = await this.#look(pass, looks, letters);
 
     const broken = new Set<number>();
     const isolate = this.#faults.isolator(log, broken);
@@ -105,12 +97,7 @@ export class Passes {
       if (!broken.has(issue) || !delivered.has(issue)) this.#faults.clear(issue);
     }
     const isSettled = broken.size === 0 && pass.unsettled.size === 0;
-    if (talk)
-      await passForeignPulls(pass, talk.pulls, this.#listener).catch((err: unknown) =>
-        log.warn({ err }, 'Could not pass another pull request'),
-      );
-    if (looks.git)
-      await this.#label.ensure(pass).catch((err: unknown) => log.warn({ err }, 'Could not create the label'));
+    await this.#tendRepository(pass, looks, talk);
     if (talk && isSettled && !docket.all.some((job) => isSuspended(pass, job))) this.#listener.commit(pass);
 
     const isRunning = [...decided].some(([{ ledger }, { watching }]) => watching || ledger.open.size > 0);
@@ -156,6 +143,28 @@ export class Passes {
       unstorable: this.#faults.unstorable,
       unsettled: new Set(),
     };
+  }
+
+  /** Reads GitHub's lists, and loads each job that they or the letters concern. */
+  async #look(pass: Pass, looks: Looks, letters: Letter[]) {
+    const { docket, log } = pass;
+    const [talk, runs] = await Promise.all([
+      looks.talk ? this.#listener.listen(pass, looks.thorough ?? false) : undefined,
+      looks.runs ? listRuns(pass) : undefined,
+    ]);
+    const tidings = talk ? await sortByJob(pass, talk, this.#listener) : new Map<number, Tidings>();
+    for (const issue of [...tidings.keys(), ...letters.map((letter) => letter.issue)]) await docket.open(issue);
+    if (looks.thorough && docket.unreadable.size > 0) {
+      log.error({ jobs: [...docket.unreadable] }, 'A newer Slipway wrote these jobs. Upgrade the App to continue them');
+    }
+    return { talk, runs, tidings };
+  }
+
+  /** Duties that belong to no job, and so must not fail the pass. */
+  async #tendRepository(pass: Pass, looks: Looks, talk: Talk | undefined): Promise<void> {
+    const warn = (what: string) => (err: unknown) => pass.log.warn({ err }, `Could not ${what}`);
+    if (talk) await passForeignPulls(pass, talk.pulls, this.#listener).catch(warn('pass another pull request'));
+    if (looks.git) await this.#label.ensure(pass).catch(warn('create the label'));
   }
 
   async #save(pass: Pass, plans: Map<Case, Plan>): Promise<boolean> {

@@ -19,7 +19,7 @@ export interface Remark {
 }
 
 /** The gate that a job is at, or on its way to. */
-export function gateAhead(job: Job): Gate {
+function gateAhead(job: Job): Gate {
   const { tasks, done } = outlook(job);
   const unfinished = (id: string) => tasks.some((task) => task.id === id) && !done.has(id);
   return unfinished('prd') ? 'prd' : unfinished('plan') ? 'plan' : 'ship';

@@ -9,8 +9,8 @@ export type Verdict = z.infer<typeof Verdict>;
 /** Answers to a person's review comments, by finding id. */
 const replies = z.array(z.object({ id: z.string(), text: z.string() })).optional();
 
-export const PrdAnswer = z.object({ title: z.string().trim().min(1), prd: z.string().trim().min(1), replies });
-export const PlanAnswer = Plan.extend({ replies });
+const PrdAnswer = z.object({ title: z.string().trim().min(1), prd: z.string().trim().min(1), replies });
+const PlanAnswer = Plan.extend({ replies });
 
 export const WorkAnswer = z.object({
   status: z.enum(['ready', 'blocked', 'needs-input']),
@@ -42,7 +42,7 @@ const Grade = z.object({ score: z.number().min(1).max(5), evidence: z.string().t
 export const Grades = z.object({ coherence: Grade, originality: Grade, craft: Grade, functionality: Grade });
 export type Grades = z.infer<typeof Grades>;
 
-export const DesignAnswer = EvaluatorAnswer.extend({ grades: Grades });
+const DesignAnswer = EvaluatorAnswer.extend({ grades: Grades });
 
 export const ANSWERS = {
   'prd-writer': PrdAnswer,

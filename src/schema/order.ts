@@ -13,7 +13,7 @@ export const OrderId = z.string().regex(/^\d+-\d+$/);
 export const Reason = z.enum(['build', 'fix', 'conflict', 'revise']);
 export type Reason = z.infer<typeof Reason>;
 
-export const CheckKind = z.enum(['setup', 'build', 'lint', 'test', 'check', 'verify']);
+const CheckKind = z.enum(['setup', 'build', 'lint', 'test', 'check', 'verify']);
 export const Check = z.object({ kind: CheckKind, name: z.string(), run: z.string() });
 export type Check = z.infer<typeof Check>;
 

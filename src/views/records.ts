@@ -13,11 +13,8 @@ type RecordFile = [path: string, text: string | null];
 const yaml = (value: unknown) => stringify(value, { aliasDuplicateObjects: false });
 
 /** The records that the PR branch does not have yet. */
-export const records = (job: Job) => filesOf(job, [...job.ledger.unrecorded]);
-
-export const allRecords = (job: Job) => filesOf(job, [...job.ledger.tasks.keys()]);
-
-const filesOf = (job: Job, tasks: string[]) => new Map(tasks.flatMap((task) => [...recordsOfTask(job, task)]));
+export const records = (job: Job) =>
+  new Map([...job.ledger.unrecorded].flatMap((task) => [...recordsOfTask(job, task)]));
 
 function* recordsOfTask(job: Job, task: string): Generator<RecordFile> {
   const { issue, prd, draft } = job.ledger;

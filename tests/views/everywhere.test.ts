@@ -10,7 +10,6 @@ import { threadReply } from '../../src/views/comments/reply.ts';
 import { landingMessage } from '../../src/views/commits.ts';
 import { notification } from '../../src/views/notification.ts';
 import { pullBody, pullTitle } from '../../src/views/pull.ts';
-import { allRecords } from '../../src/views/records.ts';
 import { releaseNotes } from '../../src/views/release.ts';
 import { requiredCheck } from '../../src/views/required-check.ts';
 import { statusOf } from '../../src/views/status.ts';
@@ -19,7 +18,7 @@ import { play } from '../simulation/history.ts';
 import { finding, judgement, planOf, sprint, World } from '../simulation/world.ts';
 import { linksOf, valuesOf } from './gfm.ts';
 import { CLOSING, hostile, LIVE } from './hostile.ts';
-import { sceneOf } from './stage.ts';
+import { allRecords, sceneOf } from './stage.ts';
 
 /** All the Markdown that a job could show as it stands. */
 function pagesOf(job): string[] {

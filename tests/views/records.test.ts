@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { Handoff } from '../../src/schema/handoff.ts';
-import { allRecords, records } from '../../src/views/records.ts';
-import { habitTracker } from './stage.ts';
+import { records } from '../../src/views/records.ts';
+import { allRecords, habitTracker } from './stage.ts';
 
 test('the PRD and the plan read back as they were drafted', async () => {
   const { world, job } = habitTracker();

@@ -1,4 +1,5 @@
 import { outlook } from '../../src/pipeline/outlook.ts';
+import { records } from '../../src/views/records.ts';
 import type { Scene } from '../../src/views/scene.ts';
 import { finding, grades, judgement, planOf, question, sprint, World } from '../simulation/world.ts';
 
@@ -78,3 +79,6 @@ export function habitTracker({ setbacks = 1, asks = false, config = {} } = {}) {
   });
   return { world, job };
 }
+
+/** Every record, as if none had been written yet. */
+export const allRecords = (job) => records({ ...job, ledger: { ...job.ledger, unrecorded: job.ledger.tasks.keys() } });

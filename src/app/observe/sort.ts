@@ -21,8 +21,11 @@ export interface Tidings {
 export async function sortByJob(pass: Pass, talk: Talk, listener: Listener): Promise<Map<number, Tidings>> {
   const { docket } = pass;
   const byJob = new Map<number, Tidings>();
-  const tidingsOf = (issue: number) =>
-    byJob.get(issue) ?? byJob.set(issue, { commands: [] }).get(issue) ?? { commands: [] };
+  const tidingsOf = (issue: number) => {
+    const tidings = byJob.get(issue) ?? { commands: [] };
+    byJob.set(issue, tidings);
+    return tidings;
+  };
 
   for (const issue of talk.issues) {
     const { number, state, createdAt, updatedAt } = issue;

@@ -16,7 +16,7 @@ async function read(patient: Patient, path: string): Promise<Buffer | undefined>
   return file && 'content' in file ? Buffer.from(file.content, 'base64') : undefined;
 }
 
-export async function readConfig(patient: Patient) {
+async function readConfig(patient: Patient) {
   for (const path of CONFIG_PATHS) {
     const bytes = await read(patient, path);
     if (bytes) return parseConfig(path, bytes);

@@ -26,7 +26,7 @@ echo "refusing to allow a GitHub App to create or update workflow \\\`$file\\\` 
 exit 1
 `;
 
-export function assertRepoName(name: string) {
+function assertRepoName(name: string) {
   if (!/^[\w.-]{1,100}$/.test(name) || /^\.+$|\.git$/.test(name)) {
     throw new Error(`"${name}" is not a repository name: use letters, digits, ".", "-" and "_".`);
   }
