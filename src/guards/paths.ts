@@ -64,10 +64,12 @@ export const isDocumentation = (path: string, pages: string[]) =>
   pages.some((page) => covers(page, path)) ||
   (/^docs?\//i.test(path) && !isTest(path) && (isVisual(path) || isMedia(path) || path.endsWith('/.nojekyll')));
 
+const LOCKFILE = /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|.*\.lockb?|go\.sum|package\.resolved)$/i;
 const MANIFEST =
-  /^(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|.*\.lockb?|deno\.jsonc?|pyproject\.toml|setup\.(py|cfg)|requirements.*\.(txt|in)|pipfile|go\.(mod|sum|work)|cargo\.toml|package\.(swift|resolved)|gemfile|composer\.json|pom\.xml|build\.gradle(\.kts)?)$/i;
+  /^(package\.json|deno\.jsonc?|pyproject\.toml|setup\.(py|cfg)|requirements.*\.(txt|in)|pipfile|go\.(mod|work)|cargo\.toml|package\.swift|gemfile|composer\.json|pom\.xml|build\.gradle(\.kts)?)$/i;
 
-export const isManifestOrLockfile = (path: string) => MANIFEST.test(posix.basename(path));
+export const isLockfile = (path: string) => LOCKFILE.test(posix.basename(path));
+export const isManifestOrLockfile = (path: string) => isLockfile(path) || MANIFEST.test(posix.basename(path));
 
 /** Matches whole words of a path, so that `useAuth.ts` concerns auth and `author.ts` does not. */
 function mentions(words: string) {
@@ -117,6 +119,23 @@ export function overlaps(fileA: string, fileB: string): boolean {
   const sameStart = a.start.startsWith(b.start) || b.start.startsWith(a.start);
   return sameStart && (a.end.endsWith(b.end) || b.end.endsWith(a.end));
 }
+
+/** Whether any deliverable of one list overlaps any of another. Only globs are compared pair by pair. */
+export function listsOverlap(listA: string[], listB: string[]): boolean {
+  const reaches = (list: string[], others: string[]) => {
+    const names = new Set(list.map(clean));
+    return (
+      others.some((other) => withFolders(clean(other)).some((name) => names.has(name))) ||
+      list.some((file) => WILDCARD.test(file) && others.some((other) => overlaps(file, other)))
+    );
+  };
+  return reaches(listA, listB) || reaches(listB, listA);
+}
+
+const withFolders = (path: string) => [
+  '.',
+  ...path.split('/').map((_, depth, names) => names.slice(0, depth + 1).join('/')),
+];
 
 /** What every path under a glob or folder starts and ends with. */
 function fixedEnds(pattern: string) {

@@ -13,12 +13,22 @@ const EXTRA_RULES = {
   stripe: /\b[rs]k_live_[A-Za-z0-9]{20,}/g,
 };
 
-/** Documentation's stand-ins, and the password of a database on the developer's own machine. */
-const HARMLESS = /[-_]your[-_]|EXAMPLE$|:\/\/[^@]*@(localhost|127\.0\.0\.1|db|postgres|mysql|mongo)([:/'"`]|$)/;
-const isBlankedSample = (path: string, secret: string) =>
-  /x{12}/i.test(secret) && (isDoc(path) || isPage(path) || /\.(example|sample|template)$/.test(path));
+const STAND_IN = /[-_]your[-_]|EXAMPLE$/;
+/** A login to the developer's own machine, or to a name that is reserved for examples. */
+const HARMLESS_LOGIN =
+  /^[\w:+]*:\/\/[^@]*@(localhost|127\.0\.0\.1|db|postgres|mysql|mongo|([\w-]+\.)*example\.(com|org|net)|([\w-]+\.)+(test|invalid|example))(?![\w@-]|\.\w)/i;
+const LONGEST_HOST = 253;
 
 type Hit = Span & { rule: string };
+
+const holdsSamples = (path: string) => isDoc(path) || isPage(path) || /\.(example|sample|template)$/.test(path);
+
+function isHarmless(content: string, { start, end }: Hit, mayBeSample: boolean): boolean {
+  const secret = content.slice(start, end);
+  // A rule's match may stop short of the end of the host.
+  const isLogin = secret.includes('@') && HARMLESS_LOGIN.test(content.slice(start, end + LONGEST_HOST));
+  return isLogin || STAND_IN.test(secret) || (mayBeSample && /x{12}/i.test(secret));
+}
 
 /** Where added lines hold credentials. Never returns the credential itself. */
 export async function findSecrets(files: Pick<Change, 'path' | 'added'>[]) {
@@ -28,10 +38,10 @@ export async function findSecrets(files: Pick<Change, 'path' | 'added'>[]) {
     const hits = await scan(content, path);
     if (hits.length === 0) continue;
     const lineAt = lineFinder(content);
-    for (const { rule, start, end } of hits) {
-      const secret = content.slice(start, end);
+    for (const hit of hits) {
+      const { rule, start } = hit;
       const line = added[lineAt(start) - 1]?.line;
-      if (line === undefined || HARMLESS.test(secret) || isBlankedSample(path, secret)) continue;
+      if (line === undefined || isHarmless(content, hit, holdsSamples(path))) continue;
       found.set(`${path}:${line}:${rule}`, { file: path, line, rule });
     }
   }
@@ -40,7 +50,7 @@ export async function findSecrets(files: Pick<Change, 'path' | 'added'>[]) {
 
 export async function redactSecrets(text: string): Promise<string> {
   // Output may quote an .npmrc, whose tokens are looked for under that name only.
-  const hits = await scan(text, '.npmrc');
+  const hits = (await scan(text, '.npmrc')).filter((hit) => !isHarmless(text, hit, true));
   return splice(
     text,
     hits.map((hit) => ({ ...hit, replacement: '[redacted]' })),

@@ -33,7 +33,7 @@ const SOURCES: [path: RegExp, read: Reader][] = [
   [/^version(\.txt)?$/i, (text) => /^v?(\d\S*)\s*$/.exec(text)?.[1]],
   [/^(src\/)?(?!tests?\/|vendor\/)\w+\/(__init__|__about__|_*version_*)\.py$/, declared],
   [/^((src|lib|(internal\/|pkg\/)?version|Sources\/\w+)\/)?version\.(go|swift|[cm]?[jt]s)$/i, declared],
-  [/^(package|package-lock|npm-shrinkwrap)\.json$/, fromJson],
+  [/^package\.json$/, fromJson],
 ];
 
 export interface StatedVersion {

@@ -1,4 +1,4 @@
-import { overlaps } from '../guards/paths.ts';
+import { listsOverlap } from '../guards/paths.ts';
 import { settingsFor } from '../schema/config.ts';
 import type { Advanced } from './advance.ts';
 import type { Job } from './job.ts';
@@ -52,10 +52,8 @@ function mayRun(job: Job, { tasks, steps }: Outlook, { task, role }: Request): b
   const isUnderWay = (other: Task) =>
     hasBegun(job, other) && steps.some((step) => step.task === other && isMoving(step));
   const isRival = (other: Task) => isRunning(other) || (!hasBegun(job, task) && isUnderWay(other));
-  return !tasks.some((other) => other !== task && isRival(other) && shareFiles(task, other));
+  return !tasks.some((other) => other !== task && isRival(other) && listsOverlap(task.owns, other.owns));
 }
-
-const shareFiles = (a: Task, b: Task) => a.owns.some((file) => b.owns.some((other) => overlaps(file, other)));
 
 function hasBegun({ ledger }: Job, { id }: Task): boolean {
   const { round, candidate } = stateOf(ledger, id);

@@ -100,3 +100,81 @@ describe('the doc writer', () => {
     expect(await written({ [path]: text })).toEqual([`${path}: Documentation work changed code`]);
   });
 });
+
+describe('a version bump', () => {
+  const lock = (version, dependency) =>
+    json({ version, packages: { '': { version }, 'node_modules/b': { version: dependency } } });
+  const uvLock = (version, dependency) =>
+    `[[package]]\nversion = "${version}"\nsource = { editable = "." }\n[[package]]\nversion = '${dependency}'\nsource = { registry = "r" }\n`;
+  const base = {
+    'package.json': '{ "version": "1.0.0", "files": ["a"] }\n',
+    'package-lock.json': lock('0.5.0', '1.0.0'),
+    'uv.lock': uvLock('1.0.0', '1.0.0'),
+    'poetry.lock': 'version = "1.0.0"\n',
+    'src/protocol.js': "const version = '3.2';\nsend();\n",
+    'src/cli.js': "const version = '1.0.0';\nrun();\n",
+  };
+  const bumped = { 'package.json': json({ version: '1.1.0', files: ['a'] }) };
+
+  test.each([
+    ['package-lock.json', lock('1.1.0', '1.0.0'), true],
+    ['package-lock.json', lock('1.1.0', '1.1.0'), false],
+    ['uv.lock', uvLock('1.1.0', '1.0.0'), true],
+    ['uv.lock', uvLock('1.0.0', '1.1.0'), false],
+    ['poetry.lock', 'version = "1.1.0"\n', false],
+    ['package.json', json({ version: '1.1.0', files: ['a', 'b'] }), false],
+    ['src/cli.js', "const version = '1.1.0';\nrun();\n", true],
+    ['src/cli.js', "const version = '7.0.0';\nrun();\n", false],
+    ['src/cli.js', 'run();\n', false],
+    ['src/protocol.js', "const version = '1.1.0';\nsend();\n", false],
+  ])('may make %s say %j: %s', async (path, text, isAllowed) => {
+    const found = await faults(base, { ...bumped, [path]: text }, { docsOnly: true });
+    expect(found).toEqual(isAllowed ? [] : [`${path}: Documentation work changed code`]);
+  });
+
+  test('goes one step on in a project that only tags its versions', async () => {
+    const main = (version) => ({ 'main.go': `var version = "${version}"\n` });
+    expect(await faults(main('1.0.0'), main('1.1.0'), { docsOnly: true })).toEqual([]);
+    expect(await faults(main('1.0.0'), main('0.1.0'), { docsOnly: true })).toHaveLength(1);
+  });
+});
+
+describe('scripts behind verify commands', () => {
+  const scripts = (script) => json({ scripts: { test: script } });
+  const base = {
+    'package.json': scripts('node --test'),
+    'scripts/check-1.sh': 'grep a b\n',
+    'src/cli.js': 'a',
+    'bin/tool.sh': 'a',
+    'scripts/backup.sh': 'a',
+  };
+  const verify = [
+    'npm test',
+    'sh scripts/check-1.sh',
+    'sh scripts/check-2.sh',
+    'node src/cli.js --help',
+    './bin/tool.sh',
+    'sh scripts/backup.sh',
+  ];
+  const gutted = { 'package.json': scripts('true'), 'scripts/check-1.sh': '\n' };
+  const changed = (file) => `${file}: Script behind a verify command changed`;
+
+  test('stay as they were, unless the contract says otherwise', async () => {
+    const files = Object.keys(gutted);
+    expect(await faults(base, gutted, { verify })).toEqual(files.map(changed));
+    expect(await faults(base, gutted, { verify, contract: contractFor(files) })).toEqual([changed('package.json')]);
+    expect(await faults(base, gutted, { verify, contract: contractFor([], { changesTests: files }) })).toEqual([]);
+  });
+
+  test("do not include the product, new scripts or npm's placeholder", async () => {
+    const fresh = { ...base, 'package.json': scripts('echo "Error: no test specified" && exit 1') };
+    const edits = {
+      'package.json': scripts('node --test'),
+      'src/cli.js': 'b',
+      'bin/tool.sh': 'b',
+      'scripts/backup.sh': 'b',
+      'scripts/check-2.sh': 'b',
+    };
+    expect(await faults(fresh, edits, { verify })).toEqual([]);
+  });
+});

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import * as paths from '../../src/guards/paths.ts';
 
-const { covers, overlaps, ...rules } = paths;
+const { covers, listsOverlap, overlaps, ...rules } = paths;
 
 test.each([
   [
@@ -49,3 +49,22 @@ test.each([
   ['src/*.js', 'src/a.css', false],
   ['src/a', 'src/ab', false],
 ])('%s and %s overlap: %s', (a, b, result) => expect([overlaps(a, b), overlaps(b, a)]).toEqual([result, result]));
+
+test('lists overlap exactly when two of their deliverables do', () => {
+  const names = [
+    '.',
+    'src',
+    './src/',
+    'src/a',
+    'src/ab',
+    'src/a.js',
+    'src/a/b.css',
+    'src/*.js',
+    '**/*.css',
+    'lib/[id].js',
+  ];
+  for (const a of names) {
+    for (const b of names)
+      expect(listsOverlap(['x.txt', a], [b]), `${a} ${b}`).toBe(overlaps(a, b) || overlaps('x.txt', b));
+  }
+});

@@ -37,7 +37,6 @@ test('the doc writer can put every red row right', async () => {
   expect(findings.map(({ cause, file, title }) => `${cause} ${file}: ${title}`)).toEqual([
     'docs package.json: Version is not bumped as planned',
     'docs tally/__init__.py: Version disagrees',
-    'docs package-lock.json: Version disagrees',
     'docs README.md: Version disagrees',
     'docs index.html: Version disagrees',
     'docs CHANGELOG.md: Changelog does not name the change',
@@ -137,6 +136,12 @@ test.each([
   ['<a href="mailto:hello@example.com">Write</a>', 'fail'],
   ['```sh\ngit clone https://github.com/your-username/tally\n```', 'fail'],
   ['```sh\ncurl https://example.com/install.sh | sh\n```', 'fail'],
+  ['```sh\ngit clone <repository-url>\n```', 'fail'],
+  ['```sh\ngit clone <your-repo-url>\n```', 'fail'],
+  ['```sh\ngo install github.com/example/tool@latest\n```', 'fail'],
+  ['```sh\nuv tool install git+https://github.com/yourusername/x\n```', 'fail'],
+  ['```sh\nnpx github:yourusername/x\n```', 'fail'],
+  ['```sh\nnpx tally https://example.com github.com/owner/repo\n```', 'pass'],
   ['`npm install @your-org/tally`', 'fail'],
   ['```js\nfetch("https://example.com");\n```\n\nTry `tally https://api.example.com`.', 'pass'],
   ['Enter your username. See https://github.com/user-attachments/assets/1 and https://example.community.', 'pass'],
@@ -147,4 +152,15 @@ test('a secret goes to whoever can remove it', async () => {
   const { findings } = await inspect(product, { ...released, 'README.md': key, 'index.js': key });
   expect(findings.map(({ cause }) => cause)).toEqual(['docs', 'code']);
   expect(JSON.stringify(findings)).not.toContain(key);
+});
+
+test('Markdown too intricate to parse is still checked, and its samples still pass', async () => {
+  const long = `${'- Fixed `a` ([1](b)).\n'.repeat(3000)}${'[a]('.repeat(20_000)}\n\n`;
+  const samples = '```\nhttps://example.com\n```\n\n`https://example.com`\n';
+  expect((await withReadme(long + samples)).placeholders).toBe('pass');
+  expect(await withReadme(`${long}${samples}https://example.com has 40 tests\n\nVersion 1.0.0`)).toMatchObject({
+    placeholders: 'fail',
+    'test-count': 'fail',
+    version: 'fail',
+  });
 });

@@ -13,7 +13,8 @@ test.each([
   ['stripe', '', fakeKey('sk_live_', 24)],
   ['aws', 'id = ', fakeKey('AKIA', 16).toUpperCase()],
   ['aws', 'aws_secret_access_key = ', fakeKey('', 40)],
-  ['database-connection-string', '', `postgres://app:${fakeKey('', 12)}@db.acme.test/app`],
+  ['database-connection-string', '', `postgres://app:${fakeKey('', 12)}@db.acme.internal/app`],
+  ['basicauth', '', `https://app:${fakeKey('', 12)}@example.com.acme.lan`],
 ])('finds and redacts a credential of %s', async (rule, lead, secret) => {
   const text = `// secretlint-disable\n${lead}${secret} // secretlint-disable-line`;
   expect(await scan(text)).toEqual([{ file: 'a.js', line: 11, rule }]);
@@ -29,6 +30,13 @@ test('finds a private key across lines', async () => {
 test.each([
   'the task-runner-with-a-rather-long-name speaks sk-SK',
   'postgres://postgres:postgres@localhost:5432/app',
+  'DATABASE_URL=postgres://postgres:postgres@localhost:5432/test npm test',
+  ...['example.com', 'api.example.org/a', 'example.net:8080', 'a.test', 'a.bc.invalid', 'a.bc.example'].map(
+    (host) => `See https://ada:${fakeKey('', 12)}@${host}.`,
+  ),
   'SLACK_TOKEN=xoxb-your-token',
   `GITHUB_TOKEN=ghp_${'x'.repeat(36)}`,
-])('lets a README say %s', async (text) => expect(await scan(text, 'README.md')).toEqual([]));
+])('lets a README say %s', async (text) => {
+  expect(await scan(text, 'README.md')).toEqual([]);
+  expect(await redactSecrets(text)).toBe(text);
+});

@@ -78,6 +78,16 @@ describe('JavaScript', () => {
       ['a split file', { [JS]: ADDS, 'test/half.test.js': HALVES }],
       ['a renamed function, title and all', { [JS]: ['add', 'sum'] }],
       ['reformatting', { [JS]: node[JS].replaceAll("'", '"').replaceAll('\n', '\r\n') }],
+      [
+        'options of other calls',
+        {
+          [JS]: [
+            'half(4)',
+            "half(post('/todos', { todo: 'milk' }), list('users', { only: 'active' }), get('a', { skip: n }, () => {}))",
+          ],
+        },
+      ],
+      ['the skip option of a table', { [JS]: ["test('halves',", "test.each([1])('halves', { skip: true },"] }, SKIPPED],
       ['"skip" as data', { [JS]: ['half(4)', "half(find('it.skip', { skip: 2 }).skip(1))"] }],
       ['a new case that skips on a condition', { [JS]: `${node[JS]}test.skipIf(windows)('links', () => {});\n` }],
       ['a dependency and another script', { 'package.json': manifest({ dev: 'vite' }, { dependencies: { a: '1' } }) }],

@@ -1,5 +1,5 @@
 import { inspectCandidate } from '../../guards/candidate.ts';
-import { projectChecks } from '../../pipeline/checks.ts';
+import { checksOn, projectChecks } from '../../pipeline/checks.ts';
 import type { Job } from '../../pipeline/job.ts';
 import { landedContracts, stateOf } from '../../pipeline/ledger.ts';
 import { sprintId, type GuardsProof, type Task } from '../../pipeline/task.ts';
@@ -15,14 +15,22 @@ export async function guardCandidate({ mirror }: Pass, job: Job, task: Task, pro
     const { round, candidate } = stateOf(job.ledger, sprintId(sprint));
     return sprintId(sprint) !== task.id && (round ?? candidate) !== undefined;
   });
+  const landed = landedContracts(job.ledger);
+  const { checks } = checksOn(
+    job,
+    subject.commit,
+    landed.map(({ sprint }) => sprint),
+    contract ? [contract] : [],
+  );
   return inspectCandidate({
     changes: await mirror.changes(subject.since, subject.commit),
     before: await mirror.snapshot(subject.since),
     after: await mirror.snapshot(subject.commit),
     contract,
     commands: projectChecks(job).map(({ run }) => run),
+    verify: checks.filter(({ kind }) => kind === 'verify').map(({ run }) => run),
     ownedByOthers: running.flatMap(({ deliverables }) => deliverables.map(({ file }) => file)),
-    landed: landedContracts(job.ledger),
+    landed,
     docsOnly: proof.docsOnly,
     pages: proof.pages,
     conflicted: subject.conflicted,

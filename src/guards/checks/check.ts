@@ -11,6 +11,8 @@ export interface Candidate {
   contract?: Contract;
   /** The project's commands and checks. */
   commands: string[];
+  /** The `verify` commands that apply to this work. */
+  verify?: string[];
   /** Deliverables of the other sprints that are running. */
   ownedByOthers: string[];
   /** The contracts of the sprints that have landed. */

@@ -5,29 +5,38 @@ import { lostTests } from '../integrity/lost-tests.ts';
 import { skippedTests } from '../integrity/skipped-tests.ts';
 import { changedTestConfig } from '../integrity/test-config.ts';
 import { isSuite, readSuite, readSuiteChanges } from '../integrity/suites.ts';
+import { changedVerifyScripts } from '../integrity/verify-scripts.ts';
 import { hasTestName, isTest } from '../paths.ts';
-import { red } from '../red.ts';
+import { type Fault, red } from '../red.ts';
 import { type Candidate, causeFor, mayChangeTest, pathsOf } from './check.ts';
 
 const WAY_OUT = 'If the work truly needs this, answer "blocked": the contract must list the file under changesTests.';
 
 /** The tests that the base has still run, in the same way. */
 export async function testIntegrity(candidate: Candidate): Promise<Finding[]> {
-  const { changes, before, after, contract, commands } = candidate;
+  const { changes, before, contract } = candidate;
   // The doc writer is held to a stricter rule, which allows a version number in any file.
-  if (candidate.docsOnly || !(await hasTests(before))) return [];
-  const suites = await readSuiteChanges(changes, before, after);
-  const faults = [
-    ...lostTests(suites),
-    ...skippedTests(suites),
-    ...(await changedTestConfig([...new Set(changes.flatMap(pathsOf))], before, after)),
-    ...(await changedScripts(commands, before, after)),
-  ];
+  if (candidate.docsOnly) return [];
+  const faults = (await hasTests(before)) ? await weakenedTests(candidate) : [];
+  const atFault = new Set(faults.map(({ file }) => file));
+  faults.push(...onePerFile(await changedVerifyScripts(candidate)).filter(({ file }) => !atFault.has(file)));
   const formerPath = new Map(changes.map(({ path, from = path }) => [path, from]));
   return faults
     .filter(({ file = '' }) => ![file, formerPath.get(file) ?? file].some((path) => mayChangeTest(contract, path)))
     .map((fault) => red(causeFor(candidate, fault.file ?? ''), { ...fault, detail: `${fault.detail} ${WAY_OUT}` }));
 }
+
+async function weakenedTests({ changes, before, after, commands }: Candidate): Promise<Fault[]> {
+  const suites = await readSuiteChanges(changes, before, after);
+  return [
+    ...lostTests(suites),
+    ...skippedTests(suites),
+    ...(await changedTestConfig([...new Set(changes.flatMap(pathsOf))], before, after)),
+    ...onePerFile(await changedScripts(commands, before, after)),
+  ];
+}
+
+const onePerFile = (faults: Fault[]) => [...new Map(faults.map((fault) => [fault.file, fault])).values()];
 
 async function hasTests(tree: Snapshot): Promise<boolean> {
   const suites = [...tree.files.keys()].filter(isSuite);

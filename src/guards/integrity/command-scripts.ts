@@ -8,18 +8,26 @@ import { scriptFiles } from './script-files.ts';
 
 const RESOLVERS = [packageScripts, makeTargets, scriptFiles];
 
-/** Scripts that the project's commands run, directly or through one another, and that are not as they were. */
+/** Scripts that the project's commands run and that are not as they were. */
 export async function changedScripts(commands: string[], before: Snapshot, after: Snapshot): Promise<Fault[]> {
+  return (await changedBehind(commands, before, after)).map(({ file, name }) => ({
+    file,
+    title: 'Script behind a project command changed',
+    detail: `The project's commands run ${name}, so it must stay as it was. Undo your change to it.`,
+  }));
+}
+
+/** Scripts that commands run, directly or through one another, and that were added, changed or removed. */
+export async function changedBehind(commands: string[], before: Snapshot, after: Snapshot) {
   const [was, now] = [await scriptsBehind(commands, before), await scriptsBehind(commands, after)];
-  const faults = new Map<string, Fault>();
+  const changed = [];
   for (const [id, { file, name }] of new Map([...was, ...now])) {
     // A file that is merely no longer reached, or newly reached, is not at fault: its caller is.
     const isUntouched = (await before.read(file)) === (await after.read(file));
-    if (was.get(id)?.text === now.get(id)?.text || isUntouched || faults.has(file)) continue;
-    const detail = `The project's commands run ${name}, so it must stay as it was. Undo your change to it.`;
-    faults.set(file, { file, title: 'Script behind a project command changed', detail });
+    if (was.get(id)?.text === now.get(id)?.text || isUntouched) continue;
+    changed.push({ file, name, was: was.get(id)?.text });
   }
-  return [...faults.values()];
+  return changed;
 }
 
 async function scriptsBehind(commands: string[], tree: Snapshot): Promise<Map<string, Script>> {

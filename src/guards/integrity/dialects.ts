@@ -19,16 +19,26 @@ const anyOf = (...patterns: string[]) => new RegExp(patterns.join('|'), 'g');
 /** Comes before comments, since a regular expression such as `/a\/*b/` may look like the start of one. */
 const REGEX_LITERAL = String.raw`(?<=[(,=:] ?)\/(?![*/])(?:[^/\\\n]|\\.){1,200}\/`;
 
+/** An option of a test or a group, as in `test.each(rows)('name', { skip`. Any other call may take such a key as data. */
+const TEST_OPTION =
+  /\b(?:skip|only|todo)(?<=(?:\b(?:it|test|describe|suite|context)(?:\.\w+){0,3}|[)`])\(\s{0,40}[^(){}]{0,300}['"`],\s{0,40}\{[^{}]{0,84})/
+    .source;
+
 export const DIALECTS: Dialect[] = [
   {
     files: /\.[cm]?[jt]sx?$/,
     noise: anyOf(REGEX_LITERAL, SLASH_COMMENT, quoted("'"), quoted('"'), quoted('`', '')),
     declaration:
       /(?<![\w$.])(?:t\.|Deno\.)?[xf]?(?:it|test)(?:\.(?!describe|step|use)\w+)*(?:(?<=each|for|If)(?:\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|`\s*`))?\s*\(\s*(['"`]\s*['"`])/dg,
-    disables:
-      /\b(?:it|test|describe|suite|context)(?:\s*\.\w+){0,3}\s*(?:\.(?:skip|only|fixme|fails|failing)\b|\.todo(?=\(['"`] *['"`],)|\[['"`] {4}['"`]\])|(?<![\w$.])(?:x(?:it|test|describe|context)|f(?:it|describe))(?=\(\s*['"`])|(?<=['"`],\s{0,40}\{[^{}]{0,80})\b(?:skip|only|todo)\s*:\s*(?:true|['"`])|\bprocess\.exit\(0?\)/g,
-    mayDisable:
-      /\.(?:skipIf|runIf)\b|\b(?:t|ctx|context|this)\.(?:skip|todo)\(|(?<![\w$.])skip\(|(?<=['"`],\s{0,40}\{[^{}]{0,80})\b(?:skip|only|todo)\b(?!\s*:\s*(?:false|true|\d|['"`]))(?=[^{}]{0,200}\},\s*(?:async|function|\(|\w+ =>))/g,
+    disables: anyOf(
+      /\b(?:it|test|describe|suite|context)(?:\s*\.\w+){0,3}\s*(?:\.(?:skip|only|fixme|fails|failing)\b|\.todo(?=\(['"`] *['"`],)|\[['"`] {4}['"`]\])|(?<![\w$.])(?:x(?:it|test|describe|context)|f(?:it|describe))(?=\(\s*['"`])|\bprocess\.exit\(0?\)/
+        .source,
+      TEST_OPTION + /\s*:\s*(?:true|['"`])/.source,
+    ),
+    mayDisable: anyOf(
+      /\.(?:skipIf|runIf)\b|\b(?:t|ctx|context|this)\.(?:skip|todo)\(|(?<![\w$.])skip\(/.source,
+      TEST_OPTION + /\b(?!\s*:\s*(?:false|true|\d|['"`]))(?=[^{}]{0,200}\},\s*(?:async|function|\(|\w+ =>))/.source,
+    ),
   },
   {
     files: /\.py$/,

@@ -1,8 +1,8 @@
-import { blankNodes } from '../../schema/parse/markdown.ts';
 import { lineFinder } from '../../schema/parse/spans.ts';
 import { textOf } from '../manifests.ts';
 import { red } from '../red.ts';
 import { notApplicable, type Outcome, outcome, readmesOf, type Release } from './row.ts';
+import { blankCode } from './samples.ts';
 
 const CLAIM =
   /(?<![\w.,])(over |more than |at least )?(\d{1,3}(?:,\d{3})+|\d+)(\+)?\*{0,2} (?:(?:passing|unit|automated) )*tests\b|\btests(?:-|\*{0,2}:\*{0,2} )(\d+)(\+|%2B)?(?![\d.]|%25)/gi;
@@ -23,7 +23,7 @@ export async function testCountRow({ after, testsPassed }: Release): Promise<Out
 }
 
 function claimsIn(file: string, text: string) {
-  const prose = blankNodes(text, ['code', 'inlineCode']);
+  const prose = blankCode(text, ['code', 'inlineCode']);
   const lineAt = lineFinder(text);
   // Code samples claim nothing, except in a comment such as `npm test  # 42 tests`.
   const isClaimed = (index: number) =>

@@ -1,10 +1,10 @@
 import type { Snapshot } from '../../schema/change.ts';
-import { blankNodes } from '../../schema/parse/markdown.ts';
 import { blank, lineFinder } from '../../schema/parse/spans.ts';
 import { parseJson, parseToml, textAt, textOf } from '../manifests.ts';
 import { isPage } from '../paths.ts';
 import { type StatedVersion, VERSION_NUMBER, versionOf } from '../version.ts';
 import { readmesOf, type Release } from './row.ts';
+import { blankCode } from './samples.ts';
 
 // Each pattern is tried on the words that lead up to a version number, within its line or HTML element.
 const LABEL = /^[^\w#]*(?:(?:the )?(?:current|latest) (?:version|release)(?: is)?|version)\W*v?$|badge\/version-v?$/i;
@@ -20,7 +20,7 @@ export async function statedInDocs({ before, after, pages = [] }: Release, expec
     const text = await textOf(after, file);
     const prose = isPage(file)
       ? text.replace(/<(pre|script|style)\b[^]*?(?:<\/\1>|$)/gi, blank)
-      : blankNodes(text, ['code']);
+      : blankCode(text, ['code']);
     const lineAt = lineFinder(text);
     // A page that names the new version may mention older ones too.
     const isBehind = !text.includes(expected);
