@@ -26,10 +26,16 @@ function gatingChecks({ proof }: Request): Check[] | undefined {
   return proof?.kind === 'checks' ? proof.checks : undefined;
 }
 
-/** The planner learns how the project stands. Those who run code get its dependencies. */
+/**
+ * The planner learns how the project stands. Those who run code get its dependencies.
+ * Those who may not change code get a build too, so that what it rewrites is not held against them.
+ */
 function preparation(job: Job, { role }: Request): Check[] {
   if (role === 'planner') return projectChecks(job);
-  return role && (writesFiles(role) || isJudge(role)) ? setupChecks(job) : [];
+  if (!role) return [];
+  if (isJudge(role) || role === 'doc-writer')
+    return projectChecks(job).filter(({ kind }) => kind === 'setup' || kind === 'build');
+  return writesFiles(role) ? setupChecks(job) : [];
 }
 
 /** Tests are counted once per base, so that a candidate with fewer can be refused. */

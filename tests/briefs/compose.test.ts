@@ -99,3 +99,13 @@ test('a doctor order names each engine once, and calls no agent', async () => {
   expect(order).toMatchObject({ checks: [], doctor: { engines: ['claude', 'codex'], keyPath: '/keys/app.pem' } });
   expect(order.agent).toBeUndefined();
 });
+
+test('reviewers and the doc writer start from a build', async () => {
+  const { world, job, all } = briefed({
+    config: { commands: { ...commands, build: 'npm run build' } },
+    plan: planOf(sprint(1), sprint(2)),
+  });
+  await world.ship(job);
+  const prepared = ['builder', 'reviewer', 'doc-writer'].map((name) => kinds(all(name)[0].checks));
+  expect(prepared).toEqual(['setup', 'setup+build', 'setup+build']);
+});
