@@ -32,7 +32,7 @@ export async function openYard({ from, config, stateDir, env, logLevel, isShared
     actionBundle: packagePath('action', 'dist', 'index.mjs'),
     slots: config.runner.slots,
     timeScale: TIME_SCALE,
-    ...runnerSettings(env, config, join(stateDir, 'runner-cache')),
+    ...runnerSettings(env, config, stateDir),
   });
   try {
     const hosted = await standIn.addRepository({ name: repositoryName(from), from });

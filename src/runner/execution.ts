@@ -159,7 +159,7 @@ export class Execution {
   async #collect(agent: AgentOrder, { workspace }: Station, before: Survey) {
     const { store, artifact } = this.#means;
     const forced = (this.#order.print ?? []).map(({ pdf }) => pdf);
-    const work = await commitWork(workspace, { deliverables: deliverablesOf(agent), forced }, before);
+    const work = await commitWork(workspace, agent.role, { deliverables: deliverablesOf(agent), forced }, before);
     if (!work) return;
     this.result.secrets = await artifact.scrubber.secretsIn(work, store);
     if (this.result.secrets.length === 0) await work.bundle(artifact.bundleFile);

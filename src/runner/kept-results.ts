@@ -11,6 +11,8 @@ const keyFor = (job: Job, id: string, { commit, agent }: Order) => keyOf(job.rep
 
 /** Keeps what a model was paid for, in case it never reaches the App. */
 export async function keepResult(cache: Cache, job: Job, order: Order, result: Result, artifactDir: string) {
+  // A lost run is tried again, and a replay would only lose it again.
+  if (result.ending === 'lost') return;
   if (result.answer === undefined && result.ending !== 'allowance') return;
   await cache.put('results', keyFor(job, order.id, order), (folder) => cp(artifactDir, folder, { recursive: true }));
 }

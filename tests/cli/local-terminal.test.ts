@@ -43,10 +43,14 @@ test("the runner gets the account's toolchains and registries, and its keys only
   };
   const secrets = { ANTHROPIC_API_KEY: 'dummy', DATABASE_URL: 'dummy' };
   const env = { ...account, ...secrets, OPENAI_API_KEY: '', GITHUB_TOKEN: 'dummy', INPUT_ORDER: '1-1' };
-  const settings = runnerSettings(env, Config.parse({ sandbox: { env: ['DATABASE_URL'] } }), '/state/cache');
+  const settings = runnerSettings(env, Config.parse({ sandbox: { env: ['DATABASE_URL'] } }), '/state');
 
   expect(settings.secrets).toEqual(secrets);
-  expect(settings.runnerEnv).toMatchObject({ ...account, XDG_CACHE_HOME: '/state/cache' });
+  expect(settings.runnerEnv).toMatchObject({
+    ...account,
+    XDG_CACHE_HOME: '/state/runner-cache',
+    SLIPWAY_STATE_DIR: '/state',
+  });
   expect(Object.values(settings.runnerEnv)).not.toContain('dummy');
   expect(settings.runnerEnv).not.toHaveProperty('INPUT_ORDER');
 });

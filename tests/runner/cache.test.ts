@@ -3,6 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Cache } from '../../src/runner/cache.ts';
+import { keepResult } from '../../src/runner/kept-results.ts';
 import { registriesOf } from '../../src/runner/sandbox/registries.ts';
 import { World } from './world.ts';
 
@@ -39,13 +40,29 @@ test('when two runners make the same entry, one whole entry stands', async () =>
 test('package managers are asked for their registries once, and their logins stay behind', async () => {
   const world = new World();
   world.install('npm', `echo asked >> ${world.root}/asked; echo https://me:secret@npm.test:8443/`);
+  world.install('yarn', '[ $3 = registry ] && echo https://yarn.test || echo undefined');
   world.install('go', 'echo https://go.test,direct; echo off');
   const { env } = world.dispatch();
   await registriesOf(env, new Cache(env));
   const registries = await registriesOf(env, new Cache(env));
   expect(registries).toMatchObject({
-    hosts: ['npm.test:8443', 'go.test'],
+    hosts: ['npm.test:8443', 'yarn.test', 'go.test'],
     env: { npm_config_registry: 'https://npm.test:8443/' },
   });
   expect(readFileSync(join(world.root, 'asked'), 'utf8')).toBe('asked\n');
+});
+
+test('a lost run is not kept, even with an answer', async () => {
+  const world = new World();
+  const cache = new Cache({ HOME: world.home });
+  for (const ending of ['lost', 'complete']) {
+    await keepResult(
+      cache,
+      { repository: 'app' },
+      { id: ending, commit: world.head },
+      { ending, answer: {} },
+      world.repo,
+    );
+  }
+  expect(readdirSync(join(cache.root, 'results'))).toHaveLength(1);
 });

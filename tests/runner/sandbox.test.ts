@@ -130,3 +130,24 @@ describe.skipIf(!hasSandbox())('the sandbox', () => {
     expect(diagnoses).toContainEqual(expect.objectContaining({ name: 'Sandbox', status: 'ok' }));
   });
 });
+
+test.skipIf(!hasSandbox())("a state folder beside an agent is hidden, but for the order's workspace", async () => {
+  const world = new World();
+  const state = join(world.home, 'agents/state');
+  writeFiles(state, { 'app.pem': 'PRIVATE', '../notes.txt': 'beside' });
+  Object.assign(world.env, { SLIPWAY_STATE_DIR: state, XDG_CACHE_HOME: join(state, 'runner-cache') });
+  const script = `cat ${state}/app.pem ${world.home}/agents/notes.txt README.md > seen; ${answering()}`;
+  const { work } = await world.run({ sandbox: SANDBOXED, agent: world.agent('builder', script) });
+  expect(world.git('show', `${work}:seen`)).toBe('beside# App');
+});
+
+test.skipIf(!hasSandbox())("Claude Code's commands use the same temporary folder as set-up", async () => {
+  const world = new World();
+  const { agent, requests } = await withClaude(world, inTurns(bash('cat "$TMPDIR/note"'), answer({})));
+  await world.run({
+    sandbox: SANDBOXED,
+    checks: [check('echo left > "$TMPDIR/note"', 'setup')],
+    agent: agent('builder'),
+  });
+  expect(requests.at(-1).results[0].trim()).toBe('left');
+});

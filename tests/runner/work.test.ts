@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { contractFor } from '../guards/diff.ts';
 import { answering, check, GITHUB_TOKEN, World } from './world.ts';
 
 const build = (world, script, order = {}) =>
@@ -152,4 +153,27 @@ test('a judge may leave scratch files and rerun the build, but not change the wo
   const meddling = await judge('echo fixed > app.js; git commit -qam Hidden');
   expect(meddling).toMatchObject({ ending: 'malformed', costUsd: 0.25, detail: expect.stringContaining('app.js') });
   expect([meddling.answer, meddling.work]).toEqual([undefined, undefined]);
+});
+
+test('a deliverable that set-up generated is collected', async () => {
+  const world = new World();
+  const contract = contractFor(['./package-lock.json', 'uv.lock', 'src']);
+  const result = await world.run({
+    checks: [check('mkdir src; echo made | tee package-lock.json uv.lock other.lock src/stamp', 'setup')],
+    agent: world.agent('builder', `echo mine > uv.lock; ${answering()}`, { contract }),
+  });
+  expect(result.changes).toEqual(['A package-lock.json', 'A uv.lock']);
+  expect(world.git('show', `${result.work}:uv.lock`)).toBe('mine');
+});
+
+test("generated files are not the doc writer's work, even if it made them again", async () => {
+  const world = new World({ 'package.json': '1', 'stamp.js': '1' });
+  const result = await world.run({
+    checks: [check('echo 2 | tee package-lock.json stamp.js API.md', 'setup')],
+    agent: world.agent(
+      'doc-writer',
+      `echo 3 | tee package.json package-lock.json stamp.js API.md .coverage; ${answering()}`,
+    ),
+  });
+  expect(result.changes).toEqual(['A API.md', 'M package.json']);
 });

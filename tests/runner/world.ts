@@ -55,7 +55,7 @@ export class World {
     this.git('init', '--quiet', '--template=');
     this.commit(files);
     // Package managers that name no registry, and say so at once.
-    for (const name of ['npm', 'python3', 'go']) this.install(name, 'exit 1');
+    for (const name of ['npm', 'yarn', 'python3', 'go']) this.install(name, 'exit 1');
     symlinkSync(process.execPath, join(this.bin, 'node'));
   }
 

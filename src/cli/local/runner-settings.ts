@@ -1,3 +1,4 @@
+import { join, resolve } from 'node:path';
 import type { Variables } from '../../host/home.ts';
 import { settingsFor, type Config } from '../../schema/config.ts';
 import { Role } from '../../schema/role.ts';
@@ -10,14 +11,21 @@ const NOT_INHERITED = /^(INPUT_|ACTIONS_|GITHUB_|RUNNER_|SLIPWAY_|PRIVATE_KEY|WE
  * Makes a person's account the runner, with its toolchains, registries and model credentials.
  * As on any runner, the Action then shows agents and commands only what the sandbox allows.
  */
-export function runnerSettings(env: Variables, config: Config, cacheDir: string) {
+export function runnerSettings(env: Variables, config: Config, stateDir: string) {
   const secretNames = [...Object.values(CREDENTIALS).flat(), ...config.sandbox.env];
   const variables = Object.entries(env).flatMap(([name, value]) => (value ? [[name, value] as const] : []));
   const inherited = variables.filter(([name]) => !secretNames.includes(name) && !NOT_INHERITED.test(name));
   const direct = [env.no_proxy ?? env.NO_PROXY, '127.0.0.1', 'github.localhost'].filter(Boolean).join(',');
   return {
     secrets: Object.fromEntries(variables.filter(([name]) => secretNames.includes(name))),
-    runnerEnv: { ...Object.fromEntries(inherited), NO_PROXY: direct, no_proxy: direct, XDG_CACHE_HOME: cacheDir },
+    runnerEnv: {
+      ...Object.fromEntries(inherited),
+      NO_PROXY: direct,
+      no_proxy: direct,
+      XDG_CACHE_HOME: join(stateDir, 'runner-cache'),
+      // It holds tokens and keys, so the sandbox hides it.
+      SLIPWAY_STATE_DIR: resolve(stateDir),
+    },
   };
 }
 

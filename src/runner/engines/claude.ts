@@ -30,14 +30,15 @@ export async function runClaude(assignment: Assignment): Promise<Performance> {
   const credential = credentialOf(assignment);
   if (launcher.sandbox.enabled) await launcher.proveSandbox();
 
+  const ownTmp = await mkdtemp(`${launcher.place.tmp}-`);
   const events = new ClaudeEvents();
   const outcome = await launcher.run({
-    argv: [program, ...(await flagsFor(assignment))],
+    argv: [program, ...(await flagsFor(assignment, ownTmp))],
     env: {
       ...FIXED_ENV,
       ...networkSettings(job.env),
       ...pick(job.env, ['ANTHROPIC_BASE_URL']),
-      ...(await privateHome(assignment)),
+      ...(await privateHome(assignment, ownTmp)),
       [credential.variable]: String(CREDENTIAL_DESCRIPTOR),
     },
     input: await messageFor(assignment),
@@ -68,11 +69,13 @@ function credentialOf({ job: { credentials } }: Assignment) {
 }
 
 /** Claude Code reads shell profiles outside its sandbox, so only its commands get the home that commands can write. */
-async function privateHome({ folder, launcher }: Assignment) {
+async function privateHome({ folder, launcher }: Assignment, ownTmp: string) {
   const { home, tmp } = launcher.place;
   const profile = join(folder, 'commands.sh');
-  await writeFile(profile, `export ${assignments({ HOME: home, ...launcher.sandbox.proxyExceptions() })}\n`);
-  const ownTmp = await mkdtemp(`${tmp}-`);
+  await writeFile(
+    profile,
+    `export ${assignments({ HOME: home, TMPDIR: tmp, ...launcher.sandbox.proxyExceptions() })}\n`,
+  );
   return {
     HOME: folder,
     CLAUDE_CONFIG_DIR: folder,
@@ -82,7 +85,7 @@ async function privateHome({ folder, launcher }: Assignment) {
   };
 }
 
-async function flagsFor({ agent, launcher, folder }: Assignment) {
+async function flagsFor({ agent, launcher, folder }: Assignment, ownTmp: string) {
   const { role, model, allowanceUsd } = agent;
   const instructions = join(folder, 'instructions.md');
   await writeFile(instructions, agent.instructions);
@@ -92,7 +95,8 @@ async function flagsFor({ agent, launcher, folder }: Assignment) {
     enabled: launcher.sandbox.enabled,
     failIfUnavailable: true,
     allowUnsandboxedCommands: false,
-    ...launcher.sandbox.policy(launcher.access()),
+    // Claude Code lets commands write in its temporary folder. Only on Linux does that let them read it too.
+    ...launcher.sandbox.policy(launcher.access({ readable: process.platform === 'linux' ? [] : [ownTmp] })),
   };
   return [
     ['--print', '--verbose', '--input-format=stream-json', '--output-format=stream-json', '--include-partial-messages'],

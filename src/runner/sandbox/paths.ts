@@ -28,9 +28,15 @@ export function privateFolders(env: NodeJS.ProcessEnv, cacheRoot: string) {
   // The runner keeps its credentials two levels above its temporary folder.
   const installation = env.RUNNER_TEMP && join(env.RUNNER_TEMP, '../..');
   const runner = installation && existsSync(join(installation, '.runner')) ? installation : undefined;
-  return real([...shared, env.HOME, cacheRoot, runner, env.RUNNER_TEMP, env.GITHUB_WORKSPACE]).filter(
-    (path) => path !== '/',
-  );
+  return real([
+    ...shared,
+    env.HOME,
+    cacheRoot,
+    runner,
+    env.RUNNER_TEMP,
+    env.GITHUB_WORKSPACE,
+    env.SLIPWAY_STATE_DIR,
+  ]).filter((path) => path !== '/');
 }
 
 /** The toolchains that the account has installed, without the private files beside them. */

@@ -33,6 +33,14 @@ const npm: Manager = async (ask) => {
   return { urls: [url], env: { npm_config_registry: url, YARN_NPM_REGISTRY_SERVER: url, COREPACK_NPM_REGISTRY: url } };
 };
 
+/** Yarn 1 and its successors name the setting differently. Their lockfiles may name a host that npm does not use. */
+const yarn: Manager = async (ask) => {
+  const answers = await Promise.all(
+    ['registry', 'npmRegistryServer'].map((name) => ask('yarn', 'config', 'get', name)),
+  );
+  return { urls: answers.flat(), env: {} };
+};
+
 const pip: Manager = async (ask, env) => {
   const [index = '', extra = '', files = ''] = await ask('python3', '-c', PIP_QUESTION);
   const uvIndex = env.UV_DEFAULT_INDEX ?? env.UV_INDEX_URL ?? index;
@@ -51,7 +59,7 @@ const go: Manager = async (ask) => {
 /** Asks the package managers. They take a while to answer, so the answer is kept for the hour. */
 export async function registriesOf(env: NodeJS.ProcessEnv, cache: Cache): Promise<Registries> {
   const settings = Object.entries(env).filter(([name]) =>
-    /^(PATH|npm_config_registry|(PIP|UV)_.*|GOPROXY)$/i.test(name),
+    /^(PATH|npm_config_registry|(PIP|UV|YARN)_.*|GOPROXY)$/i.test(name),
   );
   const key = keyOf(settings, new Date().toISOString().slice(0, 13));
   const entry =
@@ -63,9 +71,10 @@ export async function registriesOf(env: NodeJS.ProcessEnv, cache: Cache): Promis
 }
 
 async function askAll(env: NodeJS.ProcessEnv, emptyFolder: string): Promise<Registries> {
-  const ask: Ask = async (program, ...args) =>
-    (await askTool(program, args, { cwd: emptyFolder, env }))?.split('\n') ?? [];
-  const answers = await Promise.all([npm, pip, go].map((manager) => manager(ask, env)));
+  // Corepack would otherwise download a Yarn that is not installed.
+  const options = { cwd: emptyFolder, env: { ...env, COREPACK_ENABLE_NETWORK: '0' } };
+  const ask: Ask = async (program, ...args) => (await askTool(program, args, options))?.split('\n') ?? [];
+  const answers = await Promise.all([npm, yarn, pip, go].map((manager) => manager(ask, env)));
   const urls = answers.flatMap((answer) => answer.urls).filter((url) => URL.canParse(url));
   const variables = answers.flatMap((answer) => Object.entries(answer.env));
   return {

@@ -17,6 +17,7 @@ export const CLUTTER = [
   '.parcel-cache/',
   '.next/',
   '.nyc_output/',
+  '.coverage',
   '.DS_Store',
 ];
 

@@ -1,14 +1,27 @@
 import { diffTrees } from '../../git/diff.ts';
+import { covers, isDocumentation, isLockfile, isManifestOrLockfile, isMedia, isPage } from '../../guards/paths.ts';
 import { BUNDLE_REF } from '../../schema/result.ts';
+import type { Role } from '../../schema/role.ts';
 import { readable, toListing } from './listing.ts';
-import { differences, type Expectations, holdToLimits, type Survey, surveyAll, surveyTracked } from './survey.ts';
+import {
+  type Difference,
+  differences,
+  type Expectations,
+  holdToLimits,
+  type Survey,
+  surveyAll,
+  surveyTracked,
+} from './survey.ts';
 import type { Workspace } from './workspace.ts';
 
-/** What changed since `before`, as one commit on the order's. So what the project's own commands left is not in it. */
-export async function commitWork(workspace: Workspace, expected: Expectations, before: Survey) {
+/** The agent's work since `before`, as one commit on the order's. */
+export async function commitWork(workspace: Workspace, role: Role, expected: Expectations, before: Survey) {
   const { store, commit } = workspace;
   const after = await surveyAll(workspace, expected, before);
-  const changes = await differences(workspace, before.tree, after.tree);
+  const generated = await differences(workspace, workspace.tree, before.tree);
+  const edits = await differences(workspace, before.tree, after.tree);
+  const changes =
+    role === 'doc-writer' ? writtenByHand(edits, generated) : [...delivered(generated, expected), ...edits];
   if (changes.length === 0) return undefined;
 
   const index = await workspace.copyIndex();
@@ -29,6 +42,21 @@ export async function commitWork(workspace: Workspace, expected: Expectations, b
       await store.git(['bundle', 'create', '--quiet', file, `${commit}..${BUNDLE_REF}`]);
     },
   };
+}
+
+/** What the project's own commands left is work only if the contract asks for that very file, or for a lockfile's folder. */
+const delivered = (generated: Difference[], { deliverables }: Expectations) =>
+  generated.filter(({ path }) => {
+    const file = readable(path);
+    return deliverables.some((named) => covers(named, file) && (isLockfile(file) || covers(file, named)));
+  });
+
+/** Running the build again, or `npm version`, rewrites generated files, which the doc writer may not change. */
+function writtenByHand(edits: Difference[], generated: Difference[]) {
+  const isWritten = (path: string) =>
+    isDocumentation(path, []) || isPage(path) || isMedia(path) || (isManifestOrLockfile(path) && !isLockfile(path));
+  const output = new Set(generated.map(({ path }) => path).filter((path) => !isWritten(path)));
+  return edits.filter(({ path }) => !output.has(path));
 }
 
 export type Work = NonNullable<Awaited<ReturnType<typeof commitWork>>>;
