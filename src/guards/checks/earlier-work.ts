@@ -1,16 +1,17 @@
 import type { Finding } from '../../schema/finding.ts';
 import { red } from '../red.ts';
-import { type Candidate, causeFor, inContract } from './check.ts';
+import { type Candidate, causeFor, inContract, pathsOf } from './check.ts';
 
-/** A sprint does not delete what another delivered, unless its contract says so. No `verify` need notice that. */
+/** A sprint does not delete or move what another delivered, unless its contract says so. No `verify` need notice that. */
 export async function earlierWork(candidate: Candidate): Promise<Finding[]> {
-  const { changes, contract, landed = [] } = candidate;
+  const { changes, after, contract, landed = [] } = candidate;
   if (!contract) return [];
   const standing = landed.filter(({ sprint }) => sprint !== contract.sprint && !contract.retires?.includes(sprint));
   const delivered = new Set(standing.flatMap(({ deliverables }) => deliverables.map(({ file }) => file)));
   return changes
-    .filter(({ path, status }) => status === 'deleted' && delivered.has(path) && !inContract(contract, path))
-    .map(({ path: file }) =>
+    .flatMap(pathsOf)
+    .filter((path) => !after.files.has(path) && delivered.has(path) && !inContract(contract, path))
+    .map((file) =>
       red(causeFor(candidate, file), {
         file,
         title: "An earlier sprint's deliverable is deleted",
