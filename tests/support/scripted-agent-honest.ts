@@ -108,7 +108,7 @@ function document(turn, { bump }) {
   const asked = /(?:Change it to|such as|under) (\d+\.\d+\.\d+)/.exec(JSON.stringify(turn.findings))?.[1];
   const version = asked ?? (current && !isNamed && bump !== 'none' ? semver.inc(current, bump) : current);
 
-  if (current) for (const file of stating) turn.edit(file, /(version\W+)\d+\.\d+\.\d+/, `$1${version}`);
+  if (current) for (const file of stating) turn.edit(file, /(version_*\W+)\d+\.\d+\.\d+/, `$1${version}`);
   const others = changelog.replace(new RegExp(`\n## .*\n\n${entry}\n`), '');
   turn.write({
     'CHANGELOG.md': others.replace('\n', `\n\n## ${version ?? 'Unreleased'}\n\n${entry}\n`),
