@@ -50,10 +50,19 @@ export class Listener {
     };
   }
 
-  /** Whether this is the first look at something. It counts once the pass is saved. */
-  isNew(key: string, changedAt: string): boolean {
+  hasSeen(key: string): boolean {
+    return this.#seen.has(key);
+  }
+
+  /** It counts once the pass is saved. */
+  see(key: string, changedAt: string): void {
     this.#seeing.set(key, changedAt);
-    return !this.#seen.has(key);
+  }
+
+  /** Whether this is the first look at something. */
+  isNew(key: string, changedAt: string): boolean {
+    this.see(key, changedAt);
+    return !this.hasSeen(key);
   }
 
   /** Called when all that was heard is in the journal. */

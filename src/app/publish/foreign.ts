@@ -11,7 +11,9 @@ export async function passForeignPulls(pass: Pass, pulls: Pull[], listener: List
   for (const pull of pulls) {
     const { state, headSha, updatedAt } = pull;
     if (state !== 'open' || issueOfPull(pull) || ours.has(headSha)) continue;
-    if (!listener.isNew(`foreign:${headSha}`, updatedAt)) continue;
-    if (!(await requiredCheckOn(pass, headSha))) await pass.client.createCheck(headSha, foreignCheck());
+    const key = `foreign:${headSha}`;
+    const isDue = !listener.hasSeen(key) && !(await requiredCheckOn(pass, headSha));
+    if (isDue) await pass.client.createCheck(headSha, foreignCheck());
+    listener.see(key, updatedAt);
   }
 }
