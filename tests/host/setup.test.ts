@@ -96,7 +96,7 @@ test('doctor leads from nothing to a working repository, one fix at a time', asy
   await clone.git('push', 'origin', 'main');
   expect(await doctor()).toMatchObject({
     Repository: { status: 'warn' },
-    'Required check': { detail: expect.stringContaining('not from this App alone') },
+    'Required check': { status: 'ok', detail: expect.stringContaining('from this App') },
     Workflow: { status: 'fail', detail: expect.stringContaining('STRIPE_KEY') },
   });
 });

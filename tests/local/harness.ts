@@ -142,7 +142,7 @@ export async function inbox(standIn) {
     });
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   standIn.deliverTo(`http://127.0.0.1:${server.address().port}/`);
   return { deliveries, names: () => deliveries.map(({ name }) => name) };
 }

@@ -13,7 +13,7 @@ const RUNTIME_TOKEN = `e30.${Buffer.from('{"scp":"Actions.Results:1:1"}').toStri
 export async function serve(handler) {
   const server = createServer((request, response) => void handler(request, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return `127.0.0.1:${server.address().port}`;
 }
 

@@ -94,7 +94,9 @@ inBothLanguages((project, pick) => {
   test('8. a build that rewrites a tracked file', async () => {
     const build = 'echo "built by $$ in $PWD" >> stamp.txt';
     const config = { commands: { ...project.commands, build } };
-    const evaluator = async (turn) => void (await turn.run(build));
+    const evaluator = async (turn) => {
+      await turn.run(build);
+    };
     const { repo } = await ship({ project, config, files: { 'stamp.txt': 'never\n' }, agents: { evaluator } });
 
     expect(repo.file('stamp.txt')).toBe('never\n');

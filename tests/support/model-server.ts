@@ -51,7 +51,7 @@ export async function startModelServer(script) {
       .catch((error) => send(response, refuse(400, 'invalid_request_error', { message: String(error) })));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const close = () => void server.close().closeAllConnections();
+  const close = () => server.close().closeAllConnections();
   return { url: `http://127.0.0.1:${server.address().port}`, requests, close };
 }
 
