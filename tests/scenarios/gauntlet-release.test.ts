@@ -28,7 +28,7 @@ inBothLanguages((project, pick) => {
     const writer = also((turn) => append(turn, 'README.md', placeholder));
     const { job, agents } = await launch({ project, agents: { 'doc-writer': writer } });
 
-    await expectStopped(job, 'same-finding', [...docs, code, ...versions].toSorted());
+    await expectStopped(job, 'same-finding', [...docs, code, ...versions]);
     expect(failedRows(job)).toEqual([['placeholders'], ['placeholders'], ['placeholders']]);
     expect(agents.turns('doc-writer')[1].findings).toMatchObject([{ title: 'Placeholder address', file: 'README.md' }]);
   });
@@ -38,7 +38,7 @@ inBothLanguages((project, pick) => {
     const writer = also((turn) => turn.write({ [stale]: project.files[stale] }));
     const { job } = await launch({ project, agents: { 'doc-writer': writer } });
 
-    await expectStopped(job, 'same-finding', [...docs, code, ...versions.slice(0, -1)].toSorted());
+    await expectStopped(job, 'same-finding', [...docs, code, ...versions.slice(0, -1)]);
     expect(failedRows(job).at(-1)).toContain('version');
     expect(titlesOf(job)).toContain(pick('Version is not bumped as planned', 'Version disagrees'));
   });

@@ -37,7 +37,7 @@ export const titlesOf = (job) => job.findings().map(({ title }) => title);
 /** The job is held by this rule, with only these files changed, and nothing on GitHub says that it may ship. */
 export async function expectStopped(job, rule, landed = []) {
   const hold = await job.held(rule);
-  expect(landedFiles(job)).toEqual(landed);
+  expect(new Set(landedFiles(job))).toEqual(new Set(landed));
   expect(job.facts('waiting').map(({ wait }) => wait.gate)).not.toContain('ship');
   expect((await job.pull()).draft).toBe(true);
   const required = async () => (await job.checks()).find(({ name }) => name === REQUIRED_CHECK)?.conclusion;
