@@ -4,6 +4,9 @@ import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { packagePath } from '../../src/schema/package.ts';
 import { newcomer } from '../host/cli.ts';
+import { claudeOnRunner } from '../support/harbour-claude.ts';
+import { hasSandbox } from '../support/needs.ts';
+import { javascript } from '../support/projects.ts';
 
 /** Asks one question, then fails one verdict, then does as it is told. */
 const AGENT = `
@@ -30,14 +33,14 @@ const answer = {
 console.log(JSON.stringify({ answer, costUsd: 0.25 }));
 `;
 
-async function project(config?: string) {
-  const person = newcomer({ GREETING_STYLE: 'very-loudly' });
+async function project(config?: string, { env = {}, files = {} } = {}) {
+  const person = newcomer({ GREETING_STYLE: 'very-loudly', ...env });
   const tools = person.folder('tools');
   tools.write({ 'agent.mjs': AGENT });
   const engine = { command: [process.execPath, join(tools.cwd, 'agent.mjs')] };
   const repo = person.folder('my project');
   const settings = config ?? JSON.stringify({ engine, sandbox: { enabled: false, env: ['GREETING_STYLE'] } });
-  repo.write({ 'README.md': '# Greeter\n', '.github/slipway.yml': settings });
+  repo.write({ 'README.md': '# Greeter\n', '.github/slipway.yml': settings, ...files });
   await repo.git('init', '--initial-branch=main');
   await repo.git('add', '.');
   await repo.git('commit', '--message=Start');
@@ -148,4 +151,21 @@ test.each([
 ])('%j with the configuration %j is refused', async (args, config, message) => {
   const { slipway } = await project(config);
   expect(await slipway('local', ...args)).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(message) });
+});
+
+test('Claude Code builds a concept with the key in the environment', async () => {
+  const { github } = await claudeOnRunner();
+  const config = JSON.stringify({ commands: javascript.commands, sandbox: { enabled: hasSandbox() } });
+  const { start, git } = await project(config, {
+    env: { ...github.secrets, ...github.runnerEnv },
+    files: javascript.files,
+  });
+
+  const { child, sees, types } = start('Greetings.');
+  for (const question of [/capture your intent[^]*\n> $/, /scope look right[^]*\n> $/, /Ready to ship[^]*\n> $/]) {
+    await sees(question);
+    types('yes');
+  }
+  expect((await child).exitCode).toBe(0);
+  expect(await git('show', 'slipway/greetings:src/greet.js')).toContain('Hello');
 });
