@@ -83,7 +83,7 @@ export class Execution {
     const { testFloor } = this.#order;
     const { checks, baseline = [] } = this.result;
     const floor = testFloor && (passedTests(baseline) ?? testFloor.passed);
-    return !checks.every(isGreen) || (passedTests(checks) ?? Infinity) < (floor ?? 0);
+    return !checks.every(isGreen) || (passedTests(checks) ?? 0) < (floor ?? 0);
   }
 
   async #check(label: Bench['label'], checks: Check[], { workspace, launcher }: Station, results: CheckResult[]) {

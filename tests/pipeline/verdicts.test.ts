@@ -54,6 +54,20 @@ describe('the verdict is computed', () => {
     expect(verdicts(job, 'checks', 'sprint:1')).toEqual(expected);
   });
 
+  test.each([
+    ['that the base had, is red', 9, 'NEEDS_WORK'],
+    ['on both sides, is not compared', undefined, 'PASS'],
+  ])('a missing test count, %s', async (_, passed, expected) => {
+    const agent = as('evaluator', ({ proof: { checks } }) => ({
+      baseline: runChecks(checks.checks, {}).map((check) => ({
+        ...check,
+        tests: passed && { passed, failed: 0, skipped: 0 },
+      })),
+      checks: runChecks(checks.checks, {}).map((check) => ({ ...check, tests: undefined })),
+    }));
+    expect(verdicts((await build({ agent })).job, 'checks', 'sprint:1')[0]).toBe(expected);
+  });
+
   test('a verify that cannot start is for the planner', async () => {
     const agent = as('planner', () => ({ answer: planOf(sprint(1)) }));
     const { world, job } = await build({ plan: planOf(sprint(1, { verify: ['missing-program'] })), agent });

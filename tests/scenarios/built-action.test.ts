@@ -18,7 +18,7 @@ test('the built Action uploads the work so far when it is told to stop', async (
   });
   await vi.waitUntil(() => existsSync(started), { timeout: 60_000 });
   child.kill('SIGTERM');
-  expect(await result).toMatchObject({ ending: 'timeout', changes: ['A work'] });
+  expect(await result).toMatchObject({ ending: 'lost', changes: ['A work'] });
 });
 
 describe.skipIf(!hasSandbox())('in the sandbox', () => {

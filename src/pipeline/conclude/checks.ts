@@ -77,8 +77,10 @@ export function concludeChecks(job: Job, task: Task | undefined, { ticket, order
   return { isGreen: faults.length === 0, news };
 }
 
+/** A runner whose count is unknown is never compared. One that stops counting has been cut short. */
 function fewerTests(before: number | null | undefined, after: number | undefined): Finding[] {
-  if (typeof before !== 'number' || after === undefined || after >= before) return [];
-  const detail = `${before} tests passed before this change and ${after} pass now. Restore the ones that no longer run.`;
+  if (!before || (after ?? 0) >= before) return [];
+  const now = after === undefined ? 'the run now ends without a count' : `${after} pass now`;
+  const detail = `${before} tests passed before this change and ${now}. Restore the ones that no longer run.`;
   return [{ severity: 'critical', cause: 'code', title: 'Fewer tests pass than before', detail }];
 }
