@@ -47,6 +47,7 @@ async function registration({ standIn, as, asApp, app, owner }) {
   await get(asApp, '/app/installations', 'installation');
   await get(app, '/installation/repositories', '/repos/owner/demo', 'collaborators/outsider/permission');
   await get(owner, '/user');
+  await owner('POST /markdown', { text: 'Hello', mode: 'gfm' });
 }
 
 async function conversation({ app, owner }, number) {
