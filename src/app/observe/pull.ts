@@ -52,6 +52,8 @@ async function followMergedHead({ mirror, remote }: Pass, job: Draft, commit: st
 export async function observeIssueState(pass: Pass, job: Case, issue: Issue | undefined): Promise<void> {
   const { ledger } = job;
   if (issue?.state === 'open' && wasClosed(job)) await revive(pass, job);
+  const isOwedClosing = ledger.end?.how === 'shipped' && !ledger.published.has('close');
+  if (issue?.state === 'closed' && isOwedClosing) record(job, { type: 'published', key: 'close' });
   if (issue?.state === 'open' || !ledger.start || ledger.end) return;
 
   // Merging closes the issue too, and that may be the first that is heard of it.

@@ -67,6 +67,12 @@ export class Dashboard {
     this.#text = keyOf(title, body.trim());
   }
 
+  /** The pull request as GitHub has just given it. */
+  read(pull: Pull): void {
+    this.saw(pull);
+    this.#draft = pull.draft;
+  }
+
   shows({ head, check, pull }: Picture): boolean {
     const showsCheck = this.#check?.head === head && this.#check.look === lookOf(check);
     return showsCheck && (!pull || (this.#text === textOf(pull) && (pull.draft ?? this.#draft) === this.#draft));
@@ -96,11 +102,7 @@ export class Dashboard {
   }
 
   async drawDraft({ client }: Site, pull: NonNullable<Picture['pull']>): Promise<void> {
-    if (this.#text === undefined || this.#draft === undefined) {
-      const shown = await client.pull(pull.number);
-      this.saw(shown);
-      this.#draft = shown.draft;
-    }
+    if (this.#text === undefined || this.#draft === undefined) this.read(await client.pull(pull.number));
     if (pull.draft === undefined || pull.draft === this.#draft) return;
     this.#draft = undefined;
     await client.setDraft(pull.nodeId, pull.draft);

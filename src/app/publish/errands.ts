@@ -16,12 +16,19 @@ import { branchRefOf } from '../observe/branch.ts';
 import { externalIdOf } from '../observe/integrity.ts';
 import type { Letter, Site } from '../site.ts';
 import { comment, openGate, reply } from './conversation.ts';
+import type { Dashboard } from './dashboard.ts';
 import { dispatch } from './dispatch.ts';
 import type { Errand } from './errand.ts';
 import { notify } from './notify.ts';
 
 /** How an effect is carried out. Nothing, if it has to wait for the pull request. */
-export function errandFor(site: Site, scene: Scene, key: string, effect: Effect): Errand | undefined {
+export function errandFor(
+  site: Site,
+  scene: Scene,
+  key: string,
+  effect: Effect,
+  dashboard: Dashboard,
+): Errand | undefined {
   const { client } = site;
   const { ledger } = scene;
   const { issue } = ledger;
@@ -36,7 +43,7 @@ export function errandFor(site: Site, scene: Scene, key: string, effect: Effect)
     case 'cancel':
       return harmless(() => client.cancelRun(effect.run));
     case 'pull':
-      return openPull(site, scene);
+      return openPull(site, scene, dashboard);
     case 'gate':
       return pull ? { ...openGate(site, scene, key, pull, effect.wait), refused: holdFor('open the gate') } : undefined;
     case 'call':
@@ -68,9 +75,12 @@ const holdFor =
   (_pass, job) =>
     record(job, ...hold(job.ledger, { rule: 'fault', detail: `GitHub would not let Slipway ${what}: ${detail}` }));
 
-function openPull({ client }: Site, scene: Scene): Errand {
+function openPull({ client }: Site, scene: Scene, dashboard: Dashboard): Errand {
   const draft = { branch: branchOf(scene.ledger.issue), title: pullTitle(scene), body: pullBody(scene) };
-  const receipt = ({ number, url, nodeId }: Pull) => ({ id: number, url, nodeId });
+  function receipt(pull: Pull) {
+    dashboard.read(pull);
+    return { id: pull.number, url: pull.url, nodeId: pull.nodeId };
+  }
   async function find() {
     const found = await client.findPull(draft.branch);
     return found && receipt(found);

@@ -79,7 +79,8 @@ export class Publisher {
 
     for (const [key, effect] of agenda) {
       const intent = ledger.intents.get(key);
-      const errand = intent?.by === site.processId && this.#isFree(key) && errandFor(site, scene, key, effect);
+      const errand =
+        intent?.by === site.processId && this.#isFree(key) && errandFor(site, scene, key, effect, this.dashboard);
       if (!errand) continue;
       // The ship gate needs the draft lifted, a merge the green check, and a job is not put away before its last picture is up.
       const prepare =
