@@ -75,6 +75,7 @@ async function askRareQuestions(harbour, job) {
   expect(await client.comments(job.status.pullRequest)).not.toEqual([]);
   await client.cancelRun(run);
   await client.cancelRun(run, true);
+  await client.closeIssue(job.issue);
 }
 
 async function setUpAndDiagnose({ github }) {
