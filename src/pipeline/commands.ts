@@ -7,7 +7,7 @@ import { waitsOf, type Ledger } from './ledger.ts';
 import { budgetOf } from './limits/spend.ts';
 import { isApprover, signOff, type Person } from './reviews.ts';
 import { sprintId } from './task.ts';
-import { holdsFor, lift, wait } from './waits.ts';
+import { holdsFor, isInDoubt, lift, wait } from './waits.ts';
 
 /** Commands that steer a job which has started. They only append facts. */
 export type Steering = Exclude<Command, { name: 'start' | 'prd' | 'docs' | 'plan' | 'build' | 'eval' | 'invalid' }>;
@@ -67,7 +67,7 @@ function retry(ledger: Ledger, person: Person, { sprint, text }: Command & { nam
   const by = person.login;
   const task = sprint === undefined ? undefined : sprintId(sprint);
   const holds = waitsOf(ledger, 'hold').filter((held) => !task || held.task === task);
-  const isUntrusted = holdsFor(ledger, 'journal').length > 0;
+  const isUntrusted = isInDoubt(ledger);
   if (isUntrusted && person.permission !== 'admin') return 'needs-admin';
 
   const liftable = holds.filter(({ rule }) => rule !== 'stop' && rule !== 'config' && rule !== 'records');

@@ -8,7 +8,7 @@ import type { Job } from './job.ts';
 import { pullOf, waitsOf, type Dated, type Ledger, type Tracked } from './ledger.ts';
 import { isStopped, type Outlook } from './outlook.ts';
 import { ciKey, preshipKey } from './tasks/ship.ts';
-import { holdsFor, liveWaits } from './waits.ts';
+import { isInDoubt, liveWaits } from './waits.ts';
 
 /** A wait that needs a person. */
 export type Call = WaitOf<'gate' | 'decision' | 'hold'>;
@@ -120,7 +120,7 @@ function* shipping(job: Job, { approved }: Outlook): Generator<Keyed> {
   if (!end && approved && config.ship.merge === 'on-approval' && pullOf(ledger) && !isStopped(ledger)) {
     yield [`merge:${head.commit}`, { kind: 'merge', commit: head.commit }];
   }
-  if (end?.how !== 'shipped' || holdsFor(ledger, 'journal').length > 0) return;
+  if (end?.how !== 'shipped' || isInDoubt(ledger)) return;
 
   const version = ledger.evidence.get(preshipKey(job))?.version;
   const isBumped = ledger.plan !== undefined && ledger.plan.bump !== 'none' && config.ship.version;

@@ -4,7 +4,7 @@ import type { Job } from './job.ts';
 import { ordersOf, stateOf, waitsOf } from './ledger.ts';
 import type { Outlook } from './outlook.ts';
 import { sprintId } from './task.ts';
-import { holdsFor, liveWaits } from './waits.ts';
+import { isInDoubt, liveWaits } from './waits.ts';
 
 // Computed for display. Nothing here drives a decision.
 
@@ -35,7 +35,7 @@ const STAGES: Record<string, Stage> = {
 export const stageOfTask = (task: string): Stage => STAGES[task.split(':')[0] ?? ''] ?? 'ship';
 
 export function stageOf({ ledger }: Job, { tasks, done }: Outlook): Stage {
-  const end = holdsFor(ledger, 'journal').length > 0 ? undefined : ledger.end;
+  const end = isInDoubt(ledger) ? undefined : ledger.end;
   return end?.how ?? stageOfTask(tasks.find(({ id }) => !done.has(id))?.id ?? 'ship');
 }
 

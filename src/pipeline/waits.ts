@@ -31,6 +31,9 @@ export const holdsFor = (ledger: Ledger, ...rules: HoldRule[]) =>
 /** The waits that still matter. An end makes them moot, unless it is the journal that cannot be believed. */
 export const liveWaits = (ledger: Ledger) => (ledger.end ? holdsFor(ledger, 'journal') : [...ledger.waits.values()]);
 
+/** The journal was forged or rewound, and no admin has accepted it yet. */
+export const isInDoubt = (ledger: Ledger) => holdsFor(ledger, 'journal').length > 0;
+
 /** For holds that follow a file: opens, replaces or lifts the hold so that it says `detail`. */
 export function holdWhile(ledger: Ledger, rule: HoldRule, detail: string | undefined): News[] {
   const open = holdsFor(ledger, rule);

@@ -1,5 +1,5 @@
 import { openGate } from '../pipeline/gates.ts';
-import { holdsFor } from '../pipeline/waits.ts';
+import { isInDoubt } from '../pipeline/waits.ts';
 import type { CheckRun } from '../schema/check-run.ts';
 import type { FactOf } from '../schema/fact.ts';
 import { REQUIRED_CHECK as name } from '../schema/names.ts';
@@ -50,7 +50,7 @@ export const requiredCheck = (scene: Scene): CheckRun => ({ name, detailsUrl: pu
 
 function showing(scene: Scene): Showing {
   const { ledger, outlook } = scene;
-  if (ledger.end) return holdsFor(ledger, 'journal').length > 0 ? UNTRUSTED : ENDINGS[ledger.end.how];
+  if (ledger.end) return isInDoubt(ledger) ? UNTRUSTED : ENDINGS[ledger.end.how];
   if (outlook.approved) return APPROVED;
 
   // A gate asks for a person only once an approval would count.

@@ -2,7 +2,7 @@ import type { Issue } from '../../github/issues.ts';
 import { obey } from '../../pipeline/commands.ts';
 import { record, type Draft } from '../../pipeline/job.ts';
 import { isWriter, type Person } from '../../pipeline/reviews.ts';
-import { holdsFor, lift } from '../../pipeline/waits.ts';
+import { holdsFor, isInDoubt, lift } from '../../pipeline/waits.ts';
 import type { Command } from '../../schema/command.ts';
 import type { FactOf } from '../../schema/fact.ts';
 import type { Notice, Refusal } from '../../schema/notice.ts';
@@ -36,7 +36,7 @@ async function run(pass: Pass, job: Draft, spoken: Spoken): Promise<Notice | und
   if (command.name === 'help') return { about: 'help' };
   if (command.name === 'invalid' && command.isUnread) return refusal('too-intricate');
   if (command.name === 'invalid') return { about: 'help', typed: command.typed, nearest: command.nearest };
-  if (holdsFor(ledger, 'journal').length > 0) return accept(job, spoken);
+  if (isInDoubt(ledger)) return accept(job, spoken);
   if (command.name === 'status') return ledger.start ? { about: 'status' } : refusal('no-job');
   if (command.name === 'doctor') {
     const code = await pass.mirror.codeOf(pass.trunk);

@@ -2,7 +2,7 @@ import type { Run } from '../../github/runs.ts';
 import { record } from '../../pipeline/job.ts';
 import { pullOf } from '../../pipeline/ledger.ts';
 import { isWriter } from '../../pipeline/reviews.ts';
-import { holdsFor, holdWhile } from '../../pipeline/waits.ts';
+import { holdWhile, isInDoubt } from '../../pipeline/waits.ts';
 import { parseCommand } from '../../schema/parse/command.ts';
 import type { Case } from '../docket.ts';
 import type { Pass } from '../site.ts';
@@ -18,8 +18,7 @@ import type { Tidings } from './sort.ts';
 import { observeTriggers } from './triggers.ts';
 
 /** A job concludes nothing from a journal that is in doubt, or under a configuration that cannot be read. */
-export const isSuspended = (pass: Pass, { ledger }: Case) =>
-  pass.configProblems !== undefined || holdsFor(ledger, 'journal').length > 0;
+export const isSuspended = (pass: Pass, { ledger }: Case) => pass.configProblems !== undefined || isInDoubt(ledger);
 
 /** Turns what has happened to one job, on GitHub and in git, into facts. */
 export async function observe(pass: Pass, job: Case, tidings: Tidings | undefined, runs: Run[] | undefined) {
@@ -27,7 +26,7 @@ export async function observe(pass: Pass, job: Case, tidings: Tidings | undefine
   const isLive = () => ledger.start !== undefined && !ledger.end;
   const tips = pass.tips.get(ledger.issue) ?? [];
   await observeIntegrity(pass, job);
-  const isTrusted = holdsFor(ledger, 'journal').length === 0;
+  const isTrusted = !isInDoubt(ledger);
 
   if (tidings?.issue?.state === 'open' && isTrusted) {
     await observeTriggers(pass, job, tidings.issue, tidings.isJustOpened ?? false);

@@ -1,5 +1,5 @@
 import { desired, type Effect } from '../../pipeline/effects.ts';
-import { holdsFor } from '../../pipeline/waits.ts';
+import { holdsFor, isInDoubt } from '../../pipeline/waits.ts';
 import type { Scene } from '../../views/scene.ts';
 import type { Site } from '../site.ts';
 
@@ -9,7 +9,7 @@ const SAFE: Effect['kind'][] = ['call', 'notice', 'reaction', 'notify'];
 /** The effects that a job still owes, with one notification per configured channel. */
 export function agendaOf({ settings }: Site, scene: Scene): Map<string, Effect> {
   const { ledger, outlook } = scene;
-  const isDoubted = holdsFor(ledger, 'journal').length > 0;
+  const isDoubted = isInDoubt(ledger);
   const isRefused = holdsFor(ledger, 'fault').length > 0;
   const agenda = new Map<string, Effect>();
   for (const [key, effect] of desired(scene, outlook)) {

@@ -1,7 +1,7 @@
 import type { Pull } from '../../github/pulls.ts';
 import { pullOf, waitsOf } from '../../pipeline/ledger.ts';
 import { isLastLook } from '../../pipeline/tasks/ship.ts';
-import { holdsFor } from '../../pipeline/waits.ts';
+import { isInDoubt } from '../../pipeline/waits.ts';
 import type { CheckRun } from '../../schema/check-run.ts';
 import { keyOf } from '../../schema/hash.ts';
 import { pullBody, pullTitle } from '../../views/pull.ts';
@@ -23,7 +23,7 @@ export interface Picture {
 
 export function pictureOf(scene: Scene, branch: string | undefined): Picture | undefined {
   const { ledger, outlook } = scene;
-  const isDoubted = holdsFor(ledger, 'journal').length > 0;
+  const isDoubted = isInDoubt(ledger);
   const head = isDoubted ? branch : ledger.head.pushed ? ledger.head.commit : undefined;
   if (!head) return undefined;
 
@@ -63,8 +63,8 @@ export class Dashboard {
   isGreen = false;
 
   /** A person's edit to the body, a ticked box included, is undone by the next drawing. */
-  saw({ title, body }: Pull): void {
-    this.#text = keyOf(title, body.trim());
+  saw(pull: Pull): void {
+    this.#text = textOf(pull);
   }
 
   /** The pull request as GitHub has just given it. */
