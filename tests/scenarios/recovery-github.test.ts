@@ -57,6 +57,9 @@ test('both rate limits are waited out', async () => {
 
   await job.until('ship');
   await expectNothingTwice(job);
+  // Only one write fits in a window, so a gate that began again at its first write would never reach its last.
+  const requests = exchanges.filter(({ route, status }) => route.endsWith('/requested_reviewers') && status === 201);
+  expect(requests).toHaveLength(1);
 });
 
 test('a write that took effect is not repeated, though its reply was lost and reads lag', async () => {

@@ -79,13 +79,16 @@ export class Job {
    */
   async until(goal, { patienceMs } = {}) {
     const reached = typeof goal === 'function' ? goal : (status) => restOf(status) === goal && status;
-    let [seq, movedAt] = [undefined, Date.now()];
+    let [seq, progress, movedAt] = [undefined, 0, Date.now()];
     for (;;) {
       const { status } = this;
       const outcome = status && (await reached(status));
       if (outcome) return outcome;
       this.repo.harbour.assertSound();
-      if (status?.seq !== seq) [seq, movedAt] = [status?.seq, Date.now()];
+      // An effect that is tried for ever renews its intent for ever, which is no progress.
+      const made = status?.seq === seq ? progress : this.facts().filter(({ type }) => type !== 'intended').length;
+      if (made !== progress) movedAt = Date.now();
+      [seq, progress] = [status?.seq, made];
       if (Date.now() - movedAt > (patienceMs ?? PATIENCE_MS[restOf(status) ? 'resting' : 'working'])) {
         throw new Error(`#${this.issue} never reached ${String(goal)}.\n${await this.report()}`);
       }

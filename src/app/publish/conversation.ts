@@ -6,7 +6,7 @@ import { marker } from '../../views/marker.ts';
 import type { Scene } from '../../views/scene.ts';
 import { sourceOf } from '../observe/reviews.ts';
 import type { Site } from '../site.ts';
-import type { Errand } from './errand.ts';
+import type { Errand, Once } from './errand.ts';
 
 const marked = (text: string, key: string) => `${text}\n\n${marker(key)}`;
 
@@ -45,13 +45,14 @@ export function openGate(site: Site, scene: Scene, key: string, pull: number, wa
       const earlier = (await client.reviews(pull)).filter(({ submittedAt }) => submittedAt < found.createdAt);
       return { id: found.id, openedAt: found.createdAt, lastReview: Math.max(0, ...earlier.map(({ id }) => id)) };
     },
-    async run() {
+    async run(once) {
       const reviews = await client.reviews(pull);
       // Dismissing and requesting are courtesies: a repository's rules may forbid either.
+      const courtesy: Once = (name, write) => once(name, () => unless([403, 404, 422], write()));
       for (const review of reviews.filter((each) => each.state === 'APPROVED' && spent.has(sourceOf(each)))) {
-        await unless([403, 404, 422], client.dismissReview(pull, review.id, dismissalMessage()));
+        await courtesy(sourceOf(review), () => client.dismissReview(pull, review.id, dismissalMessage()));
       }
-      await unless([403, 404, 422], client.requestReviewers(pull, reviewers));
+      await courtesy('request', () => client.requestReviewers(pull, reviewers));
       const { id, createdAt } = await client.comment(pull, text);
       return { id, openedAt: createdAt, lastReview: Math.max(0, ...reviews.map((review) => review.id)) };
     },

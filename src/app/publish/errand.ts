@@ -6,11 +6,15 @@ export type Receipt = Omit<FactOf<'published'>, 'type' | 'at' | 'key'>;
 /** GitHub took the request, but did not do what it asked. */
 export class Refused extends Error {}
 
+/** Makes a write, unless an earlier try at the same effect did. */
+export type Once = (name: string, write: () => Promise<unknown>) => Promise<void>;
+
 /** One effect, ready to be carried out. Its text is fixed when it is made, from a ledger that is in the journal. */
 export interface Errand {
   /** Looks for it on GitHub, after any doubt about whether it was done. Absent where doing it twice is harmless. */
   find?(): Promise<Receipt | Letter['deliver'] | undefined>;
-  run(): Promise<Receipt | Letter['deliver']>;
+  /** Every write but the last goes through `once`. Repeated, it could take each turn that a rate limit allows. */
+  run(once: Once): Promise<Receipt | Letter['deliver']>;
   /** What to tell the job if GitHub refuses for good. By default the effect is given up. */
   refused?(detail: string): Letter['deliver'];
 }

@@ -6,7 +6,7 @@ import type { Scene } from '../../views/scene.ts';
 import type { Letter, Site } from '../site.ts';
 import { ageOf, backoff } from '../timing.ts';
 import { Dashboard, pictureOf, type Picture } from './dashboard.ts';
-import { Refused, type Errand, type Receipt } from './errand.ts';
+import { Refused, type Errand, type Once, type Receipt } from './errand.ts';
 import { errandFor } from './errands.ts';
 
 const REFUSALS = [403, 404, 405, 409, 410, 422];
@@ -43,6 +43,8 @@ export class Publisher {
   /** Keys that someone may have acted on, each with the time until which a read could miss that. */
   readonly #doubts = new Map<string, number>();
   readonly #setbacks = new Map<string, Setback>();
+  /** The writes that effects have made on their way to their last. */
+  readonly #written = new Set<string>();
   #picture?: Picture;
 
   constructor(issue: number, courier: Courier) {
@@ -151,8 +153,12 @@ export class Publisher {
   /** Unless GitHub plainly says no, the write may have taken effect. */
   async #run({ timing }: Site, key: string, errand: Errand) {
     const doubt = () => this.#doubts.set(key, Date.now() + timing.readLag);
+    const once: Once = async (name, write) => {
+      if (!this.#written.has(`${key} ${name}`)) await write();
+      this.#written.add(`${key} ${name}`);
+    };
     try {
-      const outcome = await errand.run();
+      const outcome = await errand.run(once);
       doubt();
       return outcome;
     } catch (error) {
