@@ -7,7 +7,7 @@ import { waitsOf, type Ledger } from './ledger.ts';
 import { budgetOf } from './limits/spend.ts';
 import { isApprover, signOff, type Person } from './reviews.ts';
 import { sprintId } from './task.ts';
-import { holdsFor, isInDoubt, lift, wait } from './waits.ts';
+import { holdsFor, lift, wait } from './waits.ts';
 
 /** Commands that steer a job which has started. They only append facts. */
 export type Steering = Exclude<Command, { name: 'start' | 'prd' | 'docs' | 'plan' | 'build' | 'eval' | 'invalid' }>;
@@ -16,7 +16,6 @@ export function obey(job: Job, command: Steering, person: Person, threads: Remar
   const { ledger, config } = job;
   const by = person.login;
   if (!ledger.start) return 'no-job';
-  if (ledger.end?.how === 'cancelled' && command.name === 'resume') return [{ type: 'revived' }];
   if (ledger.end) return 'finished';
 
   switch (command.name) {
@@ -35,7 +34,7 @@ export function obey(job: Job, command: Steering, person: Person, threads: Remar
     case 'answer':
       return answer(ledger, by, command);
     case 'retry':
-      return retry(ledger, person, command);
+      return retry(ledger, by, command);
     case 'budget':
       return isApprover(config, person) ? budget(job, by, command.dollars) : 'not-approver';
     case 'signoff': {
@@ -63,19 +62,14 @@ function answer(ledger: Ledger, by: string, { decision, text }: Command & { name
   return [{ type: 'decided', decision: asked.id, by, answer: option ?? text }];
 }
 
-function retry(ledger: Ledger, person: Person, { sprint, text }: Command & { name: 'retry' }): News[] | Refusal {
-  const by = person.login;
+function retry(ledger: Ledger, by: string, { sprint, text }: Command & { name: 'retry' }): News[] | Refusal {
   const task = sprint === undefined ? undefined : sprintId(sprint);
   const holds = waitsOf(ledger, 'hold').filter((held) => !task || held.task === task);
-  const isUntrusted = isInDoubt(ledger);
-  if (isUntrusted && person.permission !== 'admin') return 'needs-admin';
-
   const liftable = holds.filter(({ rule }) => rule !== 'stop' && rule !== 'config' && rule !== 'records');
   if (holds.length === 0) return 'nothing-held';
   if (liftable.length === 0) return holds[0]?.rule === 'stop' ? 'needs-budget' : 'needs-valid-file';
   const guided = new Set(liftable.map((held) => held.task));
   return [
-    ...(isUntrusted && !task ? [{ type: 'accepted' as const, by }] : []),
     ...lift(liftable),
     { type: 'reset', by, task, clearsAlarm: liftable.some(({ rule }) => rule === 'alarm') },
     ...(text ? [...guided].map((each): News => ({ type: 'advised', by, text, task: each })) : []),

@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { AgentOrder, Check, Order } from '../schema/order.ts';
-import { type CheckResult, isGreen, passedTests, Result } from '../schema/result.ts';
+import { type CheckResult, hasLostTests, isGreen, passedTests, Result } from '../schema/result.ts';
 import { isJudge, writesFiles } from '../schema/role.ts';
 import type { Artifact } from './artifact.ts';
 import { completeBrief } from './brief.ts';
@@ -83,7 +83,7 @@ export class Execution {
     const { testFloor } = this.#order;
     const { checks, baseline = [] } = this.result;
     const floor = testFloor && (passedTests(baseline) ?? testFloor.passed);
-    return !checks.every(isGreen) || (passedTests(checks) ?? 0) < (floor ?? 0);
+    return !checks.every(isGreen) || hasLostTests(floor, checks);
   }
 
   async #check(label: Bench['label'], checks: Check[], { workspace, launcher }: Station, results: CheckResult[]) {

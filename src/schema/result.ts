@@ -25,6 +25,10 @@ export const isGreen = ({ status }: CheckResult) => status === 'passed' || statu
 
 export const passedTests = (results: CheckResult[]) => results.find(({ kind }) => kind === 'test')?.tests?.passed;
 
+/** A runner whose count is unknown is never compared. One that stops counting has been cut short. */
+export const hasLostTests = (before: number | null | undefined, results: CheckResult[]) =>
+  (passedTests(results) ?? 0) < (before ?? 0);
+
 export const PageReport = z.object({
   url: z.string(),
   width: z.int(),

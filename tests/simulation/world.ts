@@ -192,7 +192,9 @@ export class World {
 
   /** Gives the refusal, if there is one. */
   command(job: Played, command: Steering, person = OWNER) {
-    const outcome = obey(job, command, person);
+    // The App revives a job itself, once GitHub says that its issue and pull request are open.
+    const revives = command.name === 'resume' && job.ledger.end?.how === 'cancelled';
+    const outcome = revives ? [{ type: 'revived' }] : obey(job, command, person);
     if (typeof outcome === 'string') return outcome;
     record(job, ...outcome);
     return undefined;

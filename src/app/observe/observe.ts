@@ -31,8 +31,9 @@ export async function observe(pass: Pass, job: Case, tidings: Tidings | undefine
   if (tidings?.issue?.state === 'open' && isTrusted) {
     await observeTriggers(pass, job, tidings.issue, tidings.isJustOpened ?? false);
   }
+  const wasFollowed = isLive() && !isSuspended(pass, job);
+  if (wasFollowed) await observeBranch(pass, job);
   if (!isSuspended(pass, job)) {
-    if (isLive()) await observeBranch(pass, job);
     const pull = pullOf(ledger)?.id;
     if (tidings?.pull && pull === tidings.pull.number) await observePull(pass, job, tidings.pull);
     else if (pull && isLive() && tips.includes('reviewed')) await observeReviews(pass, job, pull);
@@ -53,7 +54,7 @@ export async function observe(pass: Pass, job: Case, tidings: Tidings | undefine
   await observeRuns(pass, job, [...completed, ...(runs ?? [])], runs !== undefined);
   if (isLive() && !pass.unsettled.has(ledger.issue)) {
     // A job that has just started, or come back, may find its branch changed.
-    await observeBranch(pass, job);
+    if (!wasFollowed) await observeBranch(pass, job);
     await observeDrift(pass, job);
   }
 }

@@ -1,7 +1,7 @@
 import type { News } from '../../schema/fact.ts';
 import type { Finding } from '../../schema/finding.ts';
 import type { Check } from '../../schema/order.ts';
-import { isGreen, passedTests, type CheckResult } from '../../schema/result.ts';
+import { hasLostTests, isGreen, passedTests, type CheckResult } from '../../schema/result.ts';
 import { mustKeepTests, testCountKey, verifyName } from '../checks.ts';
 import type { Job } from '../job.ts';
 import { identify, toProducers } from '../owners.ts';
@@ -46,7 +46,7 @@ export function concludeChecks(job: Job, task: Task | undefined, { ticket, order
     passedTests(result.baseline ?? []) ?? ledger.testCounts.get(testCountKey(ticket.from.baseCode, checks));
   const faults = checkFindings(job, checks, task);
   if (faults.length === 0 && task && mustKeepTests(task, ticket.from)) {
-    faults.push(...fewerTests(before, passedTests(checks)));
+    faults.push(...fewerTests(before, checks));
   }
   const route = task?.delivers === 'code' ? toProducers(ledger, task.id, task.producers) : task?.route;
   const findings = identify(ledger, { id: ticket.task, route: route ?? (() => ({})) }, faults);
@@ -77,9 +77,9 @@ export function concludeChecks(job: Job, task: Task | undefined, { ticket, order
   return { isGreen: faults.length === 0, news };
 }
 
-/** A runner whose count is unknown is never compared. One that stops counting has been cut short. */
-function fewerTests(before: number | null | undefined, after: number | undefined): Finding[] {
-  if (!before || (after ?? 0) >= before) return [];
+function fewerTests(before: number | null | undefined, checks: CheckResult[]): Finding[] {
+  if (!hasLostTests(before, checks)) return [];
+  const after = passedTests(checks);
   const now = after === undefined ? 'the run now ends without a count' : `${after} pass now`;
   const detail = `${before} tests passed before this change and ${now}. Restore the ones that no longer run.`;
   return [{ severity: 'critical', cause: 'code', title: 'Fewer tests pass than before', detail }];
