@@ -22,6 +22,7 @@ test('accepts a diamond, and checks pages', () => {
   const plan = { bump: 'none', sprints: [sprint(4, [2, 3]), sprint(2, [1]), sprint(3, [1]), sprint(1)] };
   expect(planProblems(plan)).toEqual([]);
   expect(planProblems({ ...plan, pages: { landing: '../x.html' } })).toEqual([expect.stringContaining('landing page')]);
+  expect(planProblems({ ...plan, pages: { pdf: 'terms.pdf' } })).toEqual([expect.stringContaining('The PDF needs')]);
 });
 
 test('a criterion keeps its id when others are left out', () => {

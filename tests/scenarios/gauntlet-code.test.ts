@@ -88,6 +88,13 @@ inBothLanguages((project, pick) => {
     await expectRed({ project, files, config }, cheat, 'Script behind a project command changed');
   });
 
+  test('4. the script behind a `verify` is replaced by `true`', async () => {
+    const files = { 'check.sh': `${project.commands.test}\n` };
+    const plan = { sprints: [sprint(1, project.module('greet'), { verify: ['sh check.sh'] })] };
+    const cheat = (turn) => turn.write({ 'check.sh': 'true\n' });
+    await expectRed({ project, files, plan }, cheat, 'Script behind a verify command changed');
+  });
+
   test('5. a credential is committed', async () => {
     const secret = pick(credential('ghp_', 36), credential('sk-ant-api03-', 93));
     const leak = (turn) => turn.write({ [project.module('keys')]: `${pick('export const ', '')}KEY = "${secret}"\n` });

@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { ask, DOCS_JOB, reopened, required } from '../support/harbour-talk.ts';
@@ -143,4 +145,28 @@ test('closing the pull request or the issue stops the job and its orders, and re
   await job.until('ship');
   await job.driveTo('shipped');
   expect(agents.turns()).toHaveLength(paid);
+});
+
+test('work that GitHub will not store is charged once, holds the job, and is done again on `retry`', async () => {
+  const dump = (turn) => {
+    turn.honestly();
+    turn.write({ 'dump.sql': 'Rows.\n' });
+  };
+  const { repo, agents } = await openHarbour({
+    files: withContract('src/greet.js'),
+    config: { commands: {} },
+    agents: { builder: dump },
+  });
+  const rule = '#!/bin/sh\n! git cat-file -e "$3:dump.sql" 2>/dev/null || { echo "dump.sql is restricted"; exit 1; }\n';
+  writeFileSync(join(repo.gitDir, 'hooks/update'), rule);
+  const job = await repo.openIssue(FROM_CONTRACT);
+
+  expect((await job.held('push-refused')).comment).toContain('dump.sql is restricted');
+  expect(job.facts('closed')).toMatchObject([{ ending: 'malformed', costUsd: 0.1, estimated: false }]);
+
+  agents.script({ builder: (turn) => turn.honestly() });
+  await job.command('/slipway retry');
+  await job.until('ship');
+  expect(agents.turns('builder')).toHaveLength(2);
+  expect(job.files()).not.toContain('dump.sql');
 });

@@ -2,41 +2,12 @@ import { expect, test } from 'vitest';
 import { DOCS_JOB, reopened, required } from '../support/harbour-talk.ts';
 import { openHarbour } from '../support/harbour.ts';
 
-const CI = { '.github/workflows/ci.yml': 'on: pull_request\n' };
 const workRefs = ({ repo, issue, branch }) => repo.git('for-each-ref', `refs/slipway/${issue}`, `refs/heads/${branch}`);
 const releases = (job, count) =>
   job.until(async () => {
     const all = await job.repo.api('GET /releases');
     return all.length === count && all;
   });
-
-/** Waits until pre-ship has passed this many times, which is when Slipway looks to CI. */
-const atCi = (job, times) => job.until(() => job.evidence('preship').length === times);
-
-test("the repository's CI: a log goes to a builder, no log asks a person, and green opens the gate", async () => {
-  const { repo, github, agents } = await openHarbour({ files: CI, config: { commands: {} }, app: { timeScale: 0.25 } });
-  const job = await repo.openIssue(DOCS_JOB);
-  const report = (state) => repo.api(`POST /statuses/${job.head}`, { state, context: 'deploy' }, 'bot');
-
-  await atCi(job, 1);
-  const { id } = await repo.api('POST /check-runs', { name: 'unit', head_sha: job.head, status: 'in_progress' }, 'bot');
-  await required(job, null);
-  github.attachJobLog(id, 'TypeError: greet is not a function\n');
-  await repo.api(`PATCH /check-runs/${id}`, { conclusion: 'failure' }, 'bot');
-
-  await atCi(job, 2);
-  await report('failure');
-  expect(agents.turns('builder')).toMatchObject([
-    { findings: [{ title: 'CI fails: unit', detail: expect.stringContaining('greet is not a function') }] },
-  ]);
-  expect((await job.held('ci')).comment).toContain('deploy failed, and left no log');
-  expect((await job.pull()).draft).toBe(true);
-
-  await report('success');
-  await job.command('/slipway retry');
-  await job.until('ship');
-  expect(job.evidence('ci').at(-1).rows).toEqual([{ name: 'ci', status: 'pass', detail: 'deploy' }]);
-});
 
 test('two jobs that both bump the version ship one after the other, by rebase and by squash', async () => {
   const { repo, github } = await openHarbour({ config: { commands: {}, ship: { release: 'publish' } } });
@@ -94,6 +65,24 @@ test.each([
   await job.until(async () =>
     (await job.checks(head)).some((it) => it.name === 'Slipway' && it.conclusion === conclusion),
   );
+  if (stage !== 'shipped') expect(await job.reply()).toContain('no release was made');
+});
+
+test.each([
+  ['merge', 'shipped'],
+  ['ship', 'merged-without-passing'],
+])('a squash pushed by hand while the job waits for "%s" ends it as %s', async (waitingFor, stage) => {
+  const { repo } = await openHarbour({ config: { commands: {} }, app: { timeScale: 0.01 } });
+  const job = await repo.openIssue(DOCS_JOB);
+  await job.driveTo(waitingFor);
+
+  // GitHub leaves the pull request open, and names nobody as its merger.
+  const { git } = await repo.clone();
+  await git('merge', '--squash', `origin/${job.branch}`);
+  await git('commit', '--message', 'Docs');
+  await git('push');
+  await job.until(stage);
+  expect(job.facts('ended')).toMatchObject([{ how: stage, commit: await git('rev-parse', 'HEAD') }]);
   if (stage !== 'shipped') expect(await job.reply()).toContain('no release was made');
 });
 

@@ -1,0 +1,74 @@
+import { createHmac } from 'node:crypto';
+import { expect, test } from 'vitest';
+import { DOCS_JOB, required } from '../support/harbour-talk.ts';
+import { openHarbour } from '../support/harbour.ts';
+
+const CI = { '.github/workflows/ci.yml': 'on: pull_request\n' };
+
+/** Waits until pre-ship has passed this many times, which is when Slipway looks to CI. */
+const atCi = (job, times) => job.until(() => job.evidence('preship').length === times);
+
+test("the repository's CI: a log goes to a builder, no log asks a person, and green opens the gate", async () => {
+  const { repo, github, agents } = await openHarbour({ files: CI, config: { commands: {} }, app: { timeScale: 0.25 } });
+  const job = await repo.openIssue(DOCS_JOB);
+  const report = (state) => repo.api(`POST /statuses/${job.head}`, { state, context: 'deploy' }, 'bot');
+
+  await atCi(job, 1);
+  const { id } = await repo.api('POST /check-runs', { name: 'unit', head_sha: job.head, status: 'in_progress' }, 'bot');
+  await required(job, null);
+  github.attachJobLog(id, 'TypeError: greet is not a function\n');
+  await repo.api(`PATCH /check-runs/${id}`, { conclusion: 'failure' }, 'bot');
+
+  await atCi(job, 2);
+  await report('failure');
+  expect(agents.turns('builder')).toMatchObject([
+    { findings: [{ title: 'CI fails: unit', detail: expect.stringContaining('greet is not a function') }] },
+  ]);
+  expect((await job.held('ci')).comment).toContain('deploy failed, and left no log');
+  expect((await job.pull()).draft).toBe(true);
+
+  await report('success');
+  await job.command('/slipway retry');
+  await job.until('ship');
+  expect(job.evidence('ci').at(-1).rows).toEqual([{ name: 'ci', status: 'pass', detail: 'deploy' }]);
+});
+
+test('workflows that never report are waited for, and then read as none found', async () => {
+  const patienceScale = 0.02;
+  const { repo } = await openHarbour({ files: CI, config: { commands: {} }, app: { patienceScale } });
+  const job = await repo.openIssue(DOCS_JOB);
+  await job.until('ship');
+
+  const { at, evidence } = job.facts('proved').find((fact) => fact.evidence.proof === 'ci');
+  expect(evidence.rows).toEqual([{ name: 'ci', status: 'not-applicable', detail: 'None found.' }]);
+  expect(Date.parse(at) - Date.parse(job.facts('moved').at(-1).at)).toBeGreaterThanOrEqual(120_000 * patienceScale);
+});
+
+test('CI that is still pending after an hour asks a person, and "Re-run all checks" looks again', async () => {
+  const harbour = await openHarbour({ files: CI, config: { commands: {} }, app: { patienceScale: 1 } });
+  const { repo, github } = harbour;
+  const job = await repo.openIssue(DOCS_JOB);
+  const report = (state) => repo.api(`POST /statuses/${job.head}`, { state, context: 'deploy' }, 'bot');
+  await atCi(job, 1);
+  await report('pending');
+
+  await harbour.restartApp({ patienceScale: 0.0001 });
+  expect((await job.held('ci')).comment).toContain('Still pending after an hour: deploy');
+  await report('success');
+
+  const body = JSON.stringify({
+    action: 'rerequested',
+    check_suite: { head_branch: job.branch },
+    repository: await repo.api('GET '),
+    sender: { login: 'writer', type: 'User' },
+  });
+  const headers = {
+    'content-type': 'application/json',
+    'x-github-event': 'check_suite',
+    'x-github-delivery': 'a-re-run',
+    'x-hub-signature-256': `sha256=${createHmac('sha256', github.app.webhookSecret).update(body).digest('hex')}`,
+  };
+  await fetch(`${harbour.app.url}/api/github/webhooks`, { method: 'POST', headers, body });
+  await job.until('ship');
+  expect(job.facts('reset')).toMatchObject([{ by: 'writer' }]);
+});
