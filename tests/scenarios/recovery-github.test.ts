@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import {
   expectNothingTwice,
   openDocsJob,
@@ -78,6 +78,29 @@ test('a write that took effect is not repeated, though its reply was lost and re
   await job.until('ship');
   expect(tries).toEqual([502, 502]);
   await expectNothingTwice(job);
+});
+
+test('a merge in the middle of a pass ships, though only its closed issue can be read at first', async () => {
+  const { repo } = await openQuickHarbour();
+  const job = await openDocsJob(repo);
+  await job.until('ship');
+  const open = await job.pull();
+
+  // The merge falls between the App's fetch from git and its list of issues, and reads of the pull request lag.
+  const { fetch } = globalThis;
+  let [merging, isLagging] = [undefined, true];
+  const network = vi.spyOn(globalThis, 'fetch').mockImplementation(async (url, init) => {
+    if (url.includes('/issues?')) await (merging ??= repo.api(`PUT /pulls/${open.number}/merge`, {}));
+    if (isLagging && url.includes('/pulls?')) return Response.json([]);
+    if (!isLagging || !merging || !url.endsWith(`/pulls/${open.number}`)) return fetch(url, init);
+    isLagging = false;
+    return Response.json(open);
+  });
+  onTestFinished(() => network.mockRestore());
+
+  await job.comment('Merging.');
+  await job.until('shipped');
+  expect(job.facts('ended')).toHaveLength(1);
 });
 
 test('an order that outlives every token lands, and a sweep through pages of talk catches up after downtime', async () => {

@@ -59,7 +59,14 @@ export async function observeIssueState(pass: Pass, job: Case, issue: Issue | un
   // Merging closes the issue too, and that may be the first that is heard of it.
   await askAfterPull(pass, job);
   if (ledger.end || pass.unsettled.has(ledger.issue)) return;
-  record(job, { type: 'ended', how: 'cancelled', cause: 'issue-closed' });
+  if (await hasTrunkMovedOn(pass)) pass.unsettled.add(ledger.issue);
+  else record(job, { type: 'ended', how: 'cancelled', cause: 'issue-closed' });
+}
+
+/** The pass read git before the API, so a merge may have fallen between them. */
+async function hasTrunkMovedOn({ client, mirror, remote, trunk }: Pass): Promise<boolean> {
+  const ref = `refs/heads/${client.info.defaultBranch}`;
+  return (await mirror.fetch(remote, [ref])).get(ref) !== trunk;
 }
 
 /** Reads the pull request itself. If git says it was merged and the API does not yet, the job waits for the API. */
