@@ -122,7 +122,11 @@ test('each command runs once, with a reaction, and not from code, a quote or an 
 
 test('a decision is answered, and a hold explains itself and is lifted by Re-run, a button or replan', async () => {
   const question = { text: 'Which greeting?', options: ['Hello', 'Ahoy'], recommendation: 'Hello' };
-  const failing = { verdict: 'FAIL', findings: [finding()] };
+  const failing = ({ criteria }) => ({
+    verdict: 'FAIL',
+    findings: [finding()],
+    criteria: criteria.map(({ id }) => ({ id, status: 'FAIL', evidence: 'It throws.' })),
+  });
   const { repo, github, agents } = await openHarbour({
     files: { 'one.yaml': stringify(sprint(1, 'src/greet.js')) },
     config: { commands: {} },
@@ -137,6 +141,7 @@ test('a decision is answered, and a hold explains itself and is lifted by Re-run
   expect(agents.turns('builder')[1].prompt).toContain('Ahoy');
   for (const part of [/The verdict is FAIL/, /attempt 2\//, /Spend:.*\$0\.30/, /\/slipway retry 1/, /git fetch/])
     expect(comment).toMatch(part);
+  await job.until(async () => (await job.pull()).body.includes('The verdict is FAIL'));
   expect((await job.pull()).body).not.toContain('[x]');
 
   agents.script({ builder: (turn) => turn.exit(1) });

@@ -26,26 +26,24 @@ export async function sortByJob(pass: Pass, talk: Talk, listener: Listener): Pro
     byJob.set(issue, tidings);
     return tidings;
   };
+  // Times are whole seconds and reads lag, so one that has just changed may hold more than it showed.
+  const isStirring = (what: unknown[], updatedAt: string) =>
+    listener.isNew(keyOf(what, updatedAt), updatedAt) || ageOf(updatedAt, pass.now) < pass.timing.readLag;
 
   for (const issue of talk.issues) {
     const { number, state, createdAt, updatedAt } = issue;
     const isJustOpened = listener.isNew(`opened:${number}`, updatedAt) && createdAt >= talk.since;
-    const hasChanged = listener.isNew(`issue:${keyOf(number, state, isLabelled(issue), updatedAt)}`, updatedAt);
+    const hasChanged = isStirring([number, state, isLabelled(issue)], updatedAt);
     if (docket.loaded(number) || (state === 'open' && hasChanged))
       Object.assign(tidingsOf(number), { issue, isJustOpened });
   }
 
   for (const pull of talk.pulls.toReversed()) {
     const issue = issueOfPull(pull);
-    const hasChanged = listener.isNew(
-      `pull:${keyOf(pull.number, pull.state, pull.merged, pull.updatedAt)}`,
-      pull.updatedAt,
-    );
+    const hasChanged = isStirring([pull.number, pull.state, pull.merged], pull.updatedAt);
     const job = issue === undefined ? undefined : docket.loaded(issue);
-    // Times are whole seconds and reads lag, so one that has just changed may hold more than it showed.
-    const isStirring = hasChanged || talk.thorough || ageOf(pull.updatedAt, pass.now) < pass.timing.readLag;
     const isOurs = job
-      ? isStirring && pullOf(job.ledger)?.id === pull.number
+      ? (hasChanged || talk.thorough) && pullOf(job.ledger)?.id === pull.number
       : hasChanged && pull.user.login === pass.identity.login;
     if (issue && isOurs) tidingsOf(issue).pull = pull;
   }
