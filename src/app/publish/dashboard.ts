@@ -1,5 +1,6 @@
 import type { Pull } from '../../github/pulls.ts';
-import { pullOf, waitsOf } from '../../pipeline/ledger.ts';
+import { LANDING } from '../../pipeline/landing.ts';
+import { ordersOf, pullOf, waitsOf } from '../../pipeline/ledger.ts';
 import { isLastLook } from '../../pipeline/tasks/ship.ts';
 import { isInDoubt } from '../../pipeline/waits.ts';
 import type { CheckRun } from '../../schema/check-run.ts';
@@ -16,8 +17,10 @@ export interface Picture {
   seq: number;
   head: string;
   check: CheckRun;
-  /** Changes with anything that a reader should see at once: a push, a wait, a failing verdict. */
+  /** Changes with anything that a reader should see at once: a wait, or a failing verdict. */
   news: string;
+  /** A merge is being checked, so the head is about to move again. */
+  isLanding: boolean;
   pull?: { number: number; nodeId: string; title: string; body: string; draft: boolean | undefined };
 }
 
@@ -31,9 +34,10 @@ export function pictureOf(scene: Scene, branch: string | undefined): Picture | u
   // A forged journal can claim anything, even that the job has shipped.
   if (isDoubted) check.conclusion = 'action_required';
   const failures = ledger.history.filter(({ verdict }) => verdict !== 'PASS').length;
-  const news = keyOf(head, lookOf(check), [...ledger.waits.keys()], failures, ledger.budget);
+  const news = keyOf(lookOf(check), [...ledger.waits.keys()], failures, ledger.budget);
+  const picture = { seq: ledger.seq, head, check, news, isLanding: ordersOf(ledger, LANDING).length > 0 };
   const { id: number, nodeId } = pullOf(ledger) ?? {};
-  if (!number || !nodeId || isDoubted) return { seq: ledger.seq, head, check, news };
+  if (!number || !nodeId || isDoubted) return picture;
 
   const isReady =
     outlook.done.has('ship') ||
@@ -46,7 +50,7 @@ export function pictureOf(scene: Scene, branch: string | undefined): Picture | u
     body: pullBody(scene),
     draft: ledger.end ? undefined : !isReady,
   };
-  return { seq: ledger.seq, head, check, news, pull };
+  return { ...picture, pull };
 }
 
 const lookOf = ({ conclusion, title, summary }: Pick<CheckRun, 'title' | 'summary'> & { conclusion?: string }) =>
@@ -79,9 +83,10 @@ export class Dashboard {
   }
 
   /** When to draw a picture that differs. Mere progress waits a little, since the next step often overtakes it. */
-  dueAt({ news }: Picture, { redraw }: Timing): number {
+  dueAt({ head, news, isLanding }: Picture, { redraw }: Timing): number {
     this.#behindSince ??= Date.now();
-    return news === this.#news ? this.#behindSince + redraw : 0;
+    const isProgress = news === this.#news && (head === this.#check?.head || isLanding);
+    return isProgress ? this.#behindSince + redraw : 0;
   }
 
   /** The check goes first: it is what lets a merge through. */
