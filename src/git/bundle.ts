@@ -11,9 +11,12 @@ import { checkExtent, MAX_ENTRIES, Refusal, TOO_LARGE, TOO_MANY } from './work-e
 
 const MAX_HEADER_BYTES = 4096;
 const HOST_FAULT =
-  /No space left|quota exceeded|Out of memory|ENOENT|EAGAIN|ENOMEM|was killed with SIG(KILL|TERM|INT)/i;
+  /No space left|quota exceeded|Out of memory|Cannot allocate|Too many open files|Input\/output error|Read-only file system|No such file|not a git repository/i;
 
-/** Takes the one commit of an untrusted bundle into the mirror. Nothing gets in until all of it has been checked. */
+/**
+ * Takes the one commit of an untrusted bundle into the mirror. Nothing gets in until all of it has been checked.
+ * What is no fault of the bundle is thrown, so that good work is tried again.
+ */
 export async function importWork(
   mirror: Mirror,
   bundle: Uint8Array,
@@ -29,7 +32,7 @@ export async function importWork(
     await mkdir(join(quarantine, 'pack'));
     const alone = { cwd: mirror.dir, env: { GIT_OBJECT_DIRECTORY: quarantine } };
     const joined = { ...alone, env: { ...alone.env, GIT_ALTERNATE_OBJECT_DIRECTORIES: 'objects' } };
-    await git(['index-pack', '--stdin', '--strict', '--fix-thin'], { ...joined, input: pack });
+    await indexPack(pack, joined);
     const tree = await checkHistory(commit, parent, alone);
     const base = await mirror.treeOf(parent);
     const reader = new ObjectReader(joined.cwd, joined.env);
@@ -42,20 +45,12 @@ export async function importWork(
     }
     return { ok: true, commit };
   } catch (error) {
-    return { ok: false, detail: explain(error) };
+    if (error instanceof Refusal) return { ok: false, detail: error.message };
+    if (error instanceof MalformedPack) return { ok: false, detail: `The bundle is malformed: ${error.message}.` };
+    throw error;
   } finally {
     await rm(quarantine, { recursive: true, force: true });
   }
-}
-
-/** Rethrows what is no fault of the bundle, so that good work is tried again. */
-function explain(error: unknown) {
-  if (error instanceof Refusal) return error.message;
-  if (error instanceof MalformedPack) return `The bundle is malformed: ${error.message}.`;
-  if (error instanceof GitError && !HOST_FAULT.test(error.stderr)) {
-    return `Git rejects the bundle's objects: ${error.stderr.slice(0, 1000)}`;
-  }
-  throw error;
 }
 
 function splitBundle(bundle: Buffer) {
@@ -66,6 +61,14 @@ function splitBundle(bundle: Buffer) {
   const commit = new RegExp(`^([0-9a-f]{40}) ${BUNDLE_REF}$`).exec(refs.join('\n'))?.[1];
   if (!commit) throw new Refusal(`The bundle must hold ${BUNDLE_REF} and no other ref.`);
   return { commit, pack: bundle.subarray(end + 2) };
+}
+
+async function indexPack(pack: Buffer, quarantine: GitOptions) {
+  const args = ['index-pack', '--stdin', '--strict', '--fix-thin'];
+  const { code, stderr } = await git(args, { ...quarantine, input: pack, allow: [128] });
+  if (code === 0) return;
+  if (HOST_FAULT.test(stderr)) throw new GitError(args, stderr);
+  throw new Refusal(`Git rejects the bundle's objects: ${stderr.slice(0, 1000)}`);
 }
 
 /** Returns the commit's tree. */

@@ -46,6 +46,7 @@ export async function git(args: string[], { cwd, input, env, allow = [], maxByte
   if (error?.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER')
     throw new TooMuchOutput(args, `it printed more than ${maxBytes} bytes`);
   const stderr = complaints.toString().trim();
+  if (error?.signal) throw new GitError(args, `it was stopped by ${error.signal}`);
   const code = error ? (typeof error.code === 'number' ? error.code : -1) : 0;
   if (error && !allow.includes(code)) throw new GitError(args, stderr || error.message.trim());
   return { code, bytes, stderr, text: () => bytes.toString().trimEnd() };

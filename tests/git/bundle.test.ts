@@ -63,6 +63,20 @@ test('refuses bytes that are no bundle, or half of one', async () => {
   expect(await refusalOf(bytes.subarray(0, -5))).toContain('Git rejects');
 });
 
+test.each([
+  ['index-pack', 'kill -KILL $$', 'SIGKILL'],
+  ['index-pack', 'echo "fatal: Too many open files" >&2; exit 128', 'Too many open files'],
+  ['cat-file --batch-all-objects', 'kill -TERM $$', 'SIGTERM'],
+])('trouble on the host is never blamed on the work: %s, %s', async (command, script, cause) => {
+  const { mirror, parent, commit, bundle, intercept } = await runner();
+  const work = commit({ a: '1' });
+  const bytes = bundle(work);
+  const restore = intercept(command, script);
+  await expect(importWork(mirror, bytes, parent)).rejects.toThrow(cause);
+  restore();
+  expect(await importWork(mirror, bytes, parent)).toEqual({ ok: true, commit: work });
+});
+
 test('refuses paths that no checkout should have', async () => {
   const { object, tree, refusalOfTree } = await runner();
   const blob = object('blob', 'x');

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { isolatedEnv } from '../../src/git/git.ts';
 import { Mirror } from '../../src/git/mirror.ts';
 
@@ -41,5 +41,17 @@ export async function sandbox() {
     return id;
   }
 
-  return { root, clone, remote, mirror, git, gitIn, commit, publish };
+  /** Runs a line of shell before each git whose arguments begin with `command`. Returns what undoes that. */
+  function intercept(command, script) {
+    const path = process.env.PATH;
+    const bin = mkdtempSync(join(root, 'bin-'));
+    const shim = `#!/bin/sh\ncase "$*" in "${command}"*) ${script};; esac\nPATH='${path}' exec git "$@"\n`;
+    writeFileSync(join(bin, 'git'), shim, { mode: 0o755 });
+    vi.stubEnv('PATH', bin);
+    const restore = () => void vi.unstubAllEnvs();
+    onTestFinished(restore);
+    return restore;
+  }
+
+  return { root, clone, remote, mirror, git, gitIn, commit, publish, intercept };
 }
