@@ -1,4 +1,4 @@
-import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { Socket } from 'node:net';
 import { GitError, isolatedEnv } from './git.ts';
 
@@ -19,7 +19,8 @@ interface Request {
 
 /** One `git cat-file` that answers a burst of reads. It ends when idle, and never keeps Node alive by itself. */
 export class ObjectReader {
-  readonly #child: ChildProcessWithoutNullStreams;
+  /** It has no pipes if file descriptors have run out. */
+  readonly #child: ChildProcess;
   readonly #idle: NodeJS.Timeout;
   readonly #waiting: Request[] = [];
   #header = '';
@@ -27,20 +28,20 @@ export class ObjectReader {
   #stderr = '';
 
   constructor(dir: string, env: Record<string, string> = {}) {
-    const child = spawn('git', ARGS, { cwd: dir, env: { ...isolatedEnv(), ...env } });
+    const child: ChildProcess = spawn('git', ARGS, { cwd: dir, env: { ...isolatedEnv(), ...env } });
     this.#child = child;
     this.#idle = setTimeout(() => (this.#waiting.length > 0 ? this.#idle.refresh() : this.close()), IDLE_MS);
     child.unref();
-    for (const pipe of child.stdio) if (pipe instanceof Socket) pipe.unref();
-    child.stdout.on('data', (chunk: Buffer) => this.#receive(chunk));
-    child.stderr.on('data', (chunk: Buffer) => (this.#stderr = chunk.toString().trim()));
-    child.stdin.on('error', () => this.close());
+    for (const pipe of [child.stdin, child.stdout, child.stderr]) if (pipe instanceof Socket) pipe.unref();
+    child.stdout?.on('data', (chunk: Buffer) => this.#receive(chunk));
+    child.stderr?.on('data', (chunk: Buffer) => (this.#stderr = chunk.toString().trim()));
+    child.stdin?.on('error', () => this.close());
     child.on('error', (error) => this.#fail(error.message));
-    child.on('close', () => this.#fail(this.#stderr));
+    child.on('close', (_, signal) => this.#fail(signal ? `it was stopped by ${signal}` : this.#stderr));
   }
 
   get isOpen() {
-    return this.#child.stdin.writable;
+    return this.#child.stdin?.writable ?? false;
   }
 
   /** The first `keep` bytes of an object. The rest is never held in memory. */
@@ -48,13 +49,13 @@ export class ObjectReader {
     return new Promise((resolve, reject) => {
       this.#waiting.push({ keep, resolve, reject });
       this.#idle.ref().refresh();
-      this.#child.stdin.write(`${id}\n`);
+      this.#child.stdin?.write(`${id}\n`);
     });
   }
 
   /** Reads already asked for are still answered. */
   close() {
-    this.#child.stdin.end();
+    this.#child.stdin?.end();
   }
 
   #receive(chunk: Buffer) {

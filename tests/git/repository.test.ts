@@ -1,5 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { chmodSync, symlinkSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { build } from 'esbuild';
 import { expect, test } from 'vitest';
 import { sandbox } from './sandbox.ts';
 
@@ -132,4 +134,44 @@ test('merges by history or from a given base, and leaves markers in conflicts', 
   expect(String(await mirror.read(clash.tree, 'a'))).toMatch(/^<{7} .*\nA\n={7}\nZ\n>{7} /);
   expect([await mirror.mergeBase(ours, theirs), await mirror.mergeBase(ours, orphan)]).toEqual([base, undefined]);
   expect([await mirror.isAncestor(base, ours), await mirror.isAncestor(ours, base)]).toEqual([true, false]);
+});
+
+test('a reader that dies fails its reads, and is replaced', async () => {
+  const { mirror, publish, intercept } = await sandbox();
+  const head = await publish({ a: '1' });
+  mirror.objects.release();
+  const restore = intercept('cat-file', 'kill -KILL $$');
+  await expect(mirror.read(head, 'a')).rejects.toThrow('SIGKILL');
+  restore();
+  expect(String(await mirror.read(head, 'a'))).toBe('1');
+});
+
+test('running out of file descriptors fails a read, not the process', async () => {
+  const { mirror, root } = await sandbox();
+  const contents = `
+    import { openSync } from 'node:fs';
+    import { ObjectStore } from '../../src/git/object-store.ts';
+    try { for (;;) openSync('/dev/null'); } catch {}
+    await new ObjectStore(process.argv[2]).has('1'.repeat(40)).catch((error) => console.log(error.message));`;
+  const outfile = join(root, 'starved.mjs');
+  const stdin = { contents, resolveDir: import.meta.dirname };
+  await build({ stdin, outfile, bundle: true, platform: 'node', format: 'esm' });
+  const starved = ['-c', 'ulimit -n 64 && exec "$@"', 'sh', process.execPath, outfile, mirror.dir];
+  expect(String(execFileSync('sh', starved, { stdio: 'pipe' }))).toContain('EMFILE');
+});
+
+test('a submodule is a line to compare and a conflict to report, never a file to read', async () => {
+  const { mirror, remote, git } = await sandbox();
+  async function pointAt(digit, ...parents) {
+    git('update-index', '--add', '--cacheinfo', `160000,${digit.repeat(40)},-lib`);
+    const id = git('commit-tree', git('write-tree'), '-m', 'Point', ...parents.flatMap((parent) => ['-p', parent]));
+    git('push', remote.url, `${id}:refs/heads/${digit}`);
+    await mirror.fetchCommits(remote, [id]);
+    return id;
+  }
+  const base = await pointAt('1');
+  const [ours, theirs] = [await pointAt('2', base), await pointAt('3', base)];
+  expect(await mirror.read(ours, '-lib')).toBeUndefined();
+  expect(await mirror.changes(base, ours)).toMatchObject([{ path: '-lib', mode: '160000', added: { length: 1 } }]);
+  expect((await mirror.merge({ ours, theirs })).conflicts).toEqual(['-lib']);
 });
