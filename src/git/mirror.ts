@@ -47,6 +47,7 @@ export class Mirror extends Repository {
   static async open(dir: string): Promise<Mirror> {
     const mirror = new Mirror(dir);
     mirror.#create();
+    if (!(await mirror.objects.isWhole())) mirror.#discard();
     return mirror;
   }
 
@@ -139,7 +140,7 @@ export class Mirror extends Repository {
     if (!existsSync(join(this.dir, 'HEAD'))) this.#discard();
   }
 
-  /** A power cut can leave half an object. The work in hand fails, and the next fetch starts clean. */
+  /** The work in hand fails, and the next fetch starts clean. */
   #discardIfDamaged(error: unknown): never {
     if (error instanceof GitError && DAMAGED.test(error.stderr)) this.#discard();
     throw error;

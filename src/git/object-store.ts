@@ -1,4 +1,6 @@
 import { createHash } from 'node:crypto';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { Memory } from './memory.ts';
 import { ObjectReader } from './object-reader.ts';
@@ -33,6 +35,13 @@ export class ObjectStore {
 
   async has(id: string) {
     return (await this.#find(id, 0)) !== undefined;
+  }
+
+  /** Whether every loose object can be read to its end. They are not flushed to disk, so a power cut can spoil any. */
+  async isWhole() {
+    const files = await readdir(join(this.dir, 'objects'), { recursive: true });
+    const ids = files.filter((file) => /^[0-9a-f]{2}\/[0-9a-f]{38}$/.test(file)).map((file) => file.replace('/', ''));
+    return (await Promise.all(ids.map((id) => this.has(id).catch(() => false)))).every(Boolean);
   }
 
   blob(id: string, keep = Infinity) {

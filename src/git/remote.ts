@@ -17,7 +17,10 @@ export interface RefUpdate {
 export type PushOutcome =
   { ok: true } | { ok: false; reason: 'stale' } | { ok: false; reason: 'refused'; refs: string[]; detail: string };
 
-const LOST_RACE = /stale info|cannot lock ref|incorrect old value|reference already exists|reference does not exist/;
+const LOST_RACE =
+  /stale info|cannot lock ref(?!.*cannot create)|incorrect old value|reference already exists|reference does not exist/;
+/** A branch `a` leaves no room for `a/b`. Git says that it cannot lock the ref, but no retry will help. */
+const NAME_TAKEN = /exists; cannot create '(\S+)'/;
 const BYSTANDER = /\(atomic (push|transaction) fail/;
 const SERVER_FAULT = /\((failed|failure|unpacker error|Internal Server Error|remote failed to report status)\)/i;
 const UNKNOWN_COMMIT = /not our ref|unadvertised object|couldn't find remote ref/;
@@ -68,7 +71,10 @@ export async function pushRefs(
   if ([...rejections.map(({ why }) => why), ...remarks].some((text) => LOST_RACE.test(text))) {
     return { ok: false, reason: 'stale' };
   }
-  const refused = rejections.filter(({ why }) => !BYSTANDER.test(why) && !SERVER_FAULT.test(why));
+  const blocked = NAME_TAKEN.exec(push.stderr)?.[1];
+  const refused = rejections.filter(
+    ({ ref, why }) => ref === blocked || !(BYSTANDER.test(why) || SERVER_FAULT.test(why)),
+  );
   if (refused.length === 0) throw new GitError(args, `${push.stderr}\n${push.text()}`);
 
   // A hook declines all refs alike. Then only its own words tell which one it meant.

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Mirror } from '../../src/git/mirror.ts';
@@ -90,6 +90,24 @@ test.each([
   });
 });
 
+test('a branch whose name is in the way is a refusal, not a race to run again', async () => {
+  const { mirror, remote, publish, git } = await sandbox();
+  const to = await publish({});
+  git('push', remote.url, 'HEAD:refs/heads/slipway');
+  const branch = 'refs/heads/slipway/issue-1';
+  expect(
+    await mirror.push(
+      remote,
+      [JOURNAL, branch].map((ref) => ({ ref, to, from: null })),
+    ),
+  ).toEqual({
+    ok: false,
+    reason: 'refused',
+    refs: [branch],
+    detail: expect.stringContaining("'refs/heads/slipway' exists"),
+  });
+});
+
 test('a remote that cannot be reached throws', async () => {
   const { mirror, remote, publish } = await sandbox();
   const to = await publish({});
@@ -116,6 +134,43 @@ test('carries on after a power cut left an empty object', async () => {
   const restarted = await Mirror.open(mirror.dir);
   await restarted.fetch(remote, [MAIN]).catch(() => restarted.fetch(remote, [MAIN]));
   expect(String(await restarted.read(to, 'a'))).toBe('1');
+});
+
+test('carries on after an object is spoilt while it runs', async () => {
+  const { mirror, remote, publish } = await sandbox();
+  const head = await publish({ a: '1' });
+  const to = await mirror.commit({ tree: head, parents: [head], message: 'Spoilt' });
+  writeFileSync(join(mirror.dir, 'objects', to.slice(0, 2), to.slice(2)), '');
+  await expect(mirror.push(remote, [{ ref: JOURNAL, to }])).rejects.toThrow('is empty');
+  expect(await mirror.objects.has(head)).toBe(false);
+  await mirror.fetch(remote, [MAIN]);
+  expect(String(await mirror.read(head, 'a'))).toBe('1');
+});
+
+test.each([
+  ['empty', (bytes) => bytes.subarray(0, 0)],
+  ['zeroed', (bytes) => bytes.fill(0)],
+  ['cut short', (bytes) => bytes.subarray(0, -8)],
+])('carries on after a power cut left a file %s under a whole commit', async (_, damage) => {
+  const { mirror, remote, publish } = await sandbox();
+  const head = await publish({});
+  const tree = await mirror.edit(head, new Map([['a', 'a line that was being written']]));
+  const to = await mirror.commit({ tree, parents: [head], message: 'Cut' });
+  await mirror.push(remote, [{ ref: MAIN, to }]);
+  const [blob] = await mirror.idsOf(to, ['a']);
+  const file = join(mirror.dir, 'objects', blob.slice(0, 2), blob.slice(2));
+  writeFileSync(file, damage(readFileSync(file)));
+
+  const restarted = await Mirror.open(mirror.dir);
+  await restarted.fetch(remote, [MAIN]);
+  expect(String(await restarted.read(to, 'a'))).toBe('a line that was being written');
+});
+
+test('a restart keeps a mirror that is whole', async () => {
+  const { mirror, publish } = await sandbox();
+  const head = await publish({});
+  const unpushed = await mirror.commit({ tree: head, parents: [head], message: 'Kept' });
+  expect(await (await Mirror.open(mirror.dir)).objects.has(unpushed)).toBe(true);
 });
 
 test('tidying drops what is long unused and what a crash left, and keeps the rest', async () => {
