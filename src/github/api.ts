@@ -23,6 +23,14 @@ const GraphqlReply = z.object({
   errors: z.array(z.object({ type: z.string().optional(), message: z.string() })).optional(),
 });
 
+/** GraphQL refuses with a 200. Callers tell a refusal from an outage by the status that REST would give. */
+const STATUSES: Record<string, number> = {
+  FORBIDDEN: 403,
+  NOT_FOUND: 404,
+  UNPROCESSABLE: 422,
+  SERVICE_UNAVAILABLE: 503,
+};
+
 /** GitHub's API with every reply parsed. Each route must always be read with the same schema. */
 export class Api {
   readonly #connection: Connection;
@@ -84,8 +92,10 @@ export class Api {
     });
     const { data, errors = [] } = parse(route, GraphqlReply, reply.data);
     if (errors.some(({ type }) => type?.startsWith('RATE_LIMIT'))) throw this.#connection.limiter.block();
-    if (errors.length > 0)
-      throw new Error(`GitHub refused a query: ${errors.map(({ message }) => message).join('; ')}`);
+    if (errors.length > 0) {
+      const error = new Error(`GitHub refused a query: ${errors.map(({ message }) => message).join('; ')}`);
+      throw Object.assign(error, { status: STATUSES[errors[0]?.type ?? ''] });
+    }
     return parse(route, schema, data);
   }
 

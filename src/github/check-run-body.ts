@@ -9,6 +9,9 @@ const BUTTONS = 3;
 const clip = (text: string, bytes: number) =>
   text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
 
+/** It does the same over an annotation with a four-byte character, such as an emoji. */
+const narrow = (text: string) => text.replace(/[\u{10000}-\u{10FFFF}]/gu, '\uFFFD');
+
 /** A check run as the API takes it. */
 export const checkRunBody = (check: CheckRun) => ({
   name: check.name,
@@ -21,14 +24,15 @@ export const checkRunBody = (check: CheckRun) => ({
     summary: clip(check.summary, TEXT_BYTES),
     text: check.text && clip(check.text, TEXT_BYTES),
     annotations: check.annotations
-      ?.slice(0, ANNOTATIONS)
+      ?.filter(({ path }) => path === narrow(path))
+      .slice(0, ANNOTATIONS)
       .map(({ path, line, level, title, message }) => ({
         path,
         start_line: Math.max(line, 1),
         end_line: Math.max(line, 1),
         annotation_level: level,
-        title: clip(title, TITLE_BYTES),
-        message: clip(message || title, TEXT_BYTES),
+        title: clip(narrow(title), TITLE_BYTES),
+        message: clip(narrow(message || title), TEXT_BYTES),
       })),
   },
   actions: check.buttons?.slice(0, BUTTONS) ?? [],

@@ -4,7 +4,7 @@ import type { Api, Since } from './api.ts';
 import { unless } from './errors.ts';
 import { Ignored, Text, Time, User } from './fields.ts';
 
-const Label = z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)]);
+const Label = z.union([z.string(), z.object({ name: Text }).transform(({ name }) => name)]);
 
 const Issue = z
   .object({

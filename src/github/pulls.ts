@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Api, Since } from './api.ts';
+import { statusOf } from './errors.ts';
 import { Ignored, maybe, Text, Time, User } from './fields.ts';
 import { NEWEST_FIRST } from './issues.ts';
 import type { RepositoryInfo } from './repositories.ts';
@@ -43,10 +44,7 @@ export type Pull = z.infer<typeof Pull>;
 
 const Pulls = z.array(Pull);
 const Merged = z.object({ sha: z.string() });
-const MergeRules = z.object({
-  allow_merge_commit: z.boolean().default(true),
-  allow_squash_merge: z.boolean().default(true),
-});
+const METHOD_FORBIDDEN = /not allowed|must not contain merge commits/i;
 
 export const pulls = (api: Api, repository: RepositoryInfo) => ({
   /** Last updated first. Pages are short, because each entry is large. */
@@ -77,9 +75,14 @@ export const pulls = (api: Api, repository: RepositoryInfo) => ({
   },
 
   /** Merges only if the head is still `sha` (409 otherwise), and returns the resulting commit. */
-  async merge(pull_number: number, sha: string): Promise<string> {
-    const rules = await api.get('', {}, MergeRules);
-    const merge_method = rules.allow_merge_commit ? 'merge' : rules.allow_squash_merge ? 'squash' : 'rebase';
-    return (await api.write('PUT', '/pulls/{pull_number}/merge', { pull_number, sha, merge_method }, Merged)).sha;
+  merge(pull_number: number, sha: string): Promise<string> {
+    const mergeBy = async (merge_method: string) =>
+      (await api.write('PUT', '/pulls/{pull_number}/merge', { pull_number, sha, merge_method }, Merged)).sha;
+    // Settings, branch protection and rulesets can each forbid a method, and the App cannot read them all.
+    const elseBy = (method: string) => (error: unknown) => {
+      if (statusOf(error) === 405 && METHOD_FORBIDDEN.test(String(error))) return mergeBy(method);
+      throw error;
+    };
+    return mergeBy('merge').catch(elseBy('squash')).catch(elseBy('rebase'));
   },
 });

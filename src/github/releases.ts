@@ -22,8 +22,8 @@ export type Release = z.infer<typeof Release>;
 const Releases = z.array(Release);
 
 export const releases = (api: Api) => ({
-  /** Drafts too, whose tags do not exist yet. */
-  releases: () => api.list('/releases', {}, Releases),
+  /** The newest, with drafts, whose tags do not exist yet. Older ones are known by their tags. */
+  releases: () => api.get('/releases', { per_page: 100 }, Releases),
 
   createRelease: ({ tag, commit, name, body, draft }: Omit<Release, 'id' | 'url'> & { body: string }) =>
     api.write('POST', '/releases', { tag_name: tag, target_commitish: commit, name, body, draft }, Release),

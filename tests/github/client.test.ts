@@ -49,14 +49,44 @@ test("finds a branch's pull request, never a fork's", async () => {
   });
 });
 
-test('merges the given head by a method the repository allows', async () => {
+test.each(['Merge commits are not allowed on this repository.', 'This branch must not contain merge commits.'])(
+  'merges the given head by another method when told "%s"',
+  async (message) => {
+    const route = `PUT ${REPO}/pulls/8/merge`;
+    const { client, sent } = await connect({
+      // A rule on the branch does not show in the repository's settings.
+      [`GET ${REPO}`]: { body: { allow_merge_commit: true } },
+      [route]: ({ body }) =>
+        body.merge_method === 'merge' ? { status: 405, body: { message } } : { body: { sha: 'b' } },
+    });
+    expect(await client.merge(8, 'a')).toBe('b');
+    expect(sent(route).at(-1).body).toEqual({ sha: 'a', merge_method: 'squash' });
+  },
+);
+
+test.each([
+  ['Base branch was modified. Review and try the merge again.', ['merge']],
+  ['That method is not allowed on this repository.', ['merge', 'squash', 'rebase']],
+])('a merge that is refused with "%s" fails after trying %j', async (message, methods) => {
   const route = `PUT ${REPO}/pulls/8/merge`;
-  const { client, sent } = await connect({
-    [`GET ${REPO}`]: { body: { allow_merge_commit: false } },
-    [route]: { body: { sha: 'b' } },
-  });
-  expect(await client.merge(8, 'a')).toBe('b');
-  expect(sent(route)[0].body).toEqual({ sha: 'a', merge_method: 'squash' });
+  const { client, sent } = await connect({ [route]: { status: 405, body: { message } } });
+  await expect(client.merge(8, 'a')).rejects.toMatchObject({ status: 405, message });
+  expect(sent(route).map(({ body }) => body.merge_method)).toEqual(methods);
+});
+
+test('finds who labelled an issue among nameless labels and deleted accounts', async () => {
+  const labeled = (name, actor) => ({ event: 'labeled', label: { name }, actor });
+  const body = [labeled('Slipway', person), labeled(null, null), { event: 'unheard_of' }];
+  const { client } = await connect({ [`GET ${REPO}/issues/7/events`]: { body } });
+  expect(await client.labeller(7, 'slipway')).toEqual({ login: 'owner', isBot: false });
+});
+
+test('a long history of releases costs one request', async () => {
+  const release = { tag_name: 'v1', target_commitish: 'a', draft: false, html_url: 'u' };
+  const body = Array.from({ length: 350 }, (_, id) => ({ ...release, id }));
+  const { client, sent } = await connect({ [`GET ${REPO}/releases`]: { body } });
+  expect(await client.releases()).toHaveLength(100);
+  expect(sent(`GET ${REPO}/releases`)).toHaveLength(1);
 });
 
 test('gathers unresolved threads across pages, with their replies', async () => {
@@ -91,6 +121,16 @@ test('a GraphQL error is thrown, though it comes with a 200', async () => {
   await expect(client.setDraft('N', false)).rejects.toThrow('No such node');
 });
 
+test.each([
+  ['FORBIDDEN', 403],
+  ['NOT_FOUND', 404],
+  ['UNPROCESSABLE', 422],
+  ['SERVICE_UNAVAILABLE', 503],
+])('a GraphQL error of type %s has the status that REST would give', async (type, status) => {
+  const { client } = await connect({ 'POST /graphql': { body: { errors: [{ type, message: 'No' }] } } });
+  await expect(client.setDraft('N', false)).rejects.toMatchObject({ status });
+});
+
 test("a check run is cut to GitHub's limits, between characters", async () => {
   const route = `POST ${REPO}/check-runs`;
   const { client, sent } = await connect({ [route]: { status: 201, body: { id: 3, html_url: 'u' } } });
@@ -103,6 +143,17 @@ test("a check run is cut to GitHub's limits, between characters", async () => {
     status: 'in_progress',
     output: { summary: '😀'.repeat(16_383), annotations: { length: 50 } },
   });
+});
+
+test('annotations go without emoji, over which GitHub refuses the whole check run', async () => {
+  const route = `POST ${REPO}/check-runs`;
+  const { client, sent } = await connect({ [route]: { status: 201, body: { id: 3, html_url: 'u' } } });
+  const annotation = { path: 'a', line: 1, level: 'failure', title: 'No 🚀', message: 'Expected 🚀, got é✓' };
+  const annotations = [annotation, { ...annotation, path: '🚀.md' }];
+  await client.createCheck('a', { name: 'N', title: 'T', summary: 'S', annotations });
+  expect(sent(route)[0].body.output.annotations).toMatchObject([
+    { title: 'No \uFFFD', message: 'Expected \uFFFD, got é✓' },
+  ]);
 });
 
 test('a job log is its end, without colours or times', async () => {
