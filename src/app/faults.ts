@@ -13,7 +13,7 @@ const isTransient = (error: unknown) =>
   (statusOf(error) ?? 0) >= 500 ||
   statusOf(error) === 401 ||
   (error instanceof GitError && NETWORK.test(error.stderr)) ||
-  (error instanceof Error && (error.name === 'TimeoutError' || error.message === 'fetch failed'));
+  (error instanceof Error && (error.name === 'TimeoutError' || ['fetch failed', 'terminated'].includes(error.message)));
 
 export type Isolate = (job: Job, work: () => Promise<void>) => Promise<void>;
 

@@ -12,6 +12,7 @@ import { takenTags } from './workshop/preship.ts';
 
 const CONVENTIONS = ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md'];
 const QUOTED_BYTES = 48 * 1024;
+const CUT_SHORT = '\n\n[Cut short here. The rest is in the file.]';
 const QUOTED_SOURCES = 8;
 const RECENT_JOBS = 3;
 
@@ -27,16 +28,19 @@ function ownPrompt(role: Role): string {
 export async function libraryFor(pass: Pass, job: Job, role: Role | undefined): Promise<Library> {
   const { mirror, trunk, settings } = pass;
   const { start } = job.ledger;
-  const read = async (commit: string, path: string) => mirror.read(commit, path, QUOTED_BYTES);
+  const read = async (commit: string, path: string) =>
+    mirror.read(commit, await mirror.follow(commit, path), QUOTED_BYTES);
   const decode = (bytes: Buffer) => new TextDecoder().decode(bytes);
 
   const prompts = Role.options.map(async (each) => {
     const override = await read(trunk, `${PROMPT_OVERRIDES}/${each}.md`);
     return [each, override ? decode(override) : ownPrompt(each)];
   });
-  const conventions = CONVENTIONS.map(async (path) => {
+  // One of them is often a symlink to another.
+  const distinct = new Set(await Promise.all(CONVENTIONS.map((path) => mirror.follow(trunk, path))));
+  const conventions = [...distinct].map(async (path) => {
     const bytes = await read(trunk, path);
-    return bytes ? [{ path, text: decode(bytes) }] : [];
+    return bytes ? [{ path, text: decode(bytes) + (bytes.length > QUOTED_BYTES ? CUT_SHORT : '') }] : [];
   });
   const sources = (start?.sources ?? []).map(async (path, index) => {
     const bytes = start && index < QUOTED_SOURCES ? await read(start.commit, path) : undefined;

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { posix, resolve } from 'node:path';
 import type { Change, Snapshot } from '../schema/change.ts';
 import { RECORDS_ROOT } from '../schema/names.ts';
 import { diffTrees } from './diff.ts';
@@ -6,7 +6,7 @@ import { git, GitError } from './git.ts';
 import { graft } from './graft.ts';
 import { Memory } from './memory.ts';
 import { objectId, ObjectStore, type NewCommit } from './object-store.ts';
-import { FILE, FOLDER, namesOf, SUBMODULE, textOf, type Entry, type Tree } from './tree.ts';
+import { FILE, FOLDER, namesOf, SUBMODULE, SYMLINK, textOf, type Entry, type Tree } from './tree.ts';
 
 const weighChanges = (changes: Change[]) =>
   changes.reduce((sum, { added, removed }) => sum + 300 + 200 * (added.length + removed.length), 0) +
@@ -39,6 +39,14 @@ export class Repository {
     const entry = await this.#entry(commit, path);
     if (!entry || entry.mode === FOLDER || entry.mode === SUBMODULE) return undefined;
     return this.objects.blob(entry.id, maxBytes + 1);
+  }
+
+  /** The path that a symlink leads to. Any other path leads to itself. */
+  async follow(commit: string, path: string, hops = 8): Promise<string> {
+    const entry = await this.#entry(commit, path);
+    if (entry?.mode !== SYMLINK || hops === 0) return path;
+    const target = (await this.objects.blob(entry.id, 4096)).toString();
+    return this.follow(commit, posix.join(posix.dirname(path), target), hops - 1);
   }
 
   /** What stands directly in a folder. */

@@ -1,3 +1,5 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { ask, gateComments, gatesOf, reopened } from '../support/harbour-talk.ts';
@@ -75,4 +77,19 @@ test('a configuration with a mistake holds the job until it is corrected', async
   await repo.push({ [path]: null, '.github/Slipway.YAML': fromWindows(`${config}budget: { stop: 40 }\n`) });
   await job.until('plan');
   expect(await ask(job, '/slipway status')).toContain('$40');
+});
+
+test('conventions are read through symlinks, once, and say so if they are cut short', async () => {
+  const { repo, agents } = await openHarbour({ files: { 'docs/rules.md': `Be brief.\n${'Truly.\n'.repeat(8000)}` } });
+  const { dir, git } = await repo.clone();
+  symlinkSync('docs/rules.md', join(dir, 'AGENTS.md'));
+  symlinkSync('./AGENTS.md', join(dir, 'CLAUDE.md'));
+  await git('add', '--all');
+  await git('commit', '--message', 'Share the rules');
+  await git('push');
+
+  await (await repo.openIssue()).until('plan');
+  const { prompt } = agents.turns('planner')[0];
+  expect(prompt.match(/Be brief\./g)).toHaveLength(1);
+  expect(prompt).toContain('The rest is in the file.');
 });
