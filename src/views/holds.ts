@@ -1,3 +1,4 @@
+import type { Ledger } from '../pipeline/ledger.ts';
 import { sprintOf } from '../pipeline/task.ts';
 import type { HoldRule, WaitOf } from '../schema/wait.ts';
 import { command } from './names.ts';
@@ -7,15 +8,15 @@ type Hold = WaitOf<'hold'>;
 interface Wording {
   cause: string;
   /** What a person does next. `retry` is that command, aimed at the held sprint. */
-  next: (retry: string) => string;
+  next: (retry: string, canReplan: boolean) => string;
   /** The commands that can lift it with one press. */
   buttons: ('retry' | 'replan')[];
 }
 
 const stuck = (cause: string): Wording => ({
   cause,
-  next: (retry) =>
-    `Comment ${command(retry)} for fresh attempts, with any guidance after it, or ${command('replan')} to change the plan.`,
+  next: (retry, canReplan) =>
+    `Comment ${command(retry)} for fresh attempts, with any guidance after it${canReplan ? `, or ${command('replan')} to change the plan` : ''}.`,
   buttons: ['retry', 'replan'],
 });
 
@@ -91,9 +92,11 @@ const HOLDS: Record<HoldRule, Wording> = {
 
 const retryOf = ({ task }: Hold) => (sprintOf(task) === undefined ? 'retry' : `retry ${sprintOf(task)}`);
 
+const hasPlan = ({ draft, route }: Ledger) => draft !== undefined && route !== 'eval';
+
 export const holdCause = ({ rule }: Hold) => HOLDS[rule].cause;
 
-export const holdRemedy = (hold: Hold) => HOLDS[hold.rule].next(retryOf(hold));
+export const holdRemedy = (ledger: Ledger, hold: Hold) => HOLDS[hold.rule].next(retryOf(hold), hasPlan(ledger));
 
-export const holdCommands = (hold: Hold) =>
-  HOLDS[hold.rule].buttons.map((name) => (name === 'retry' ? retryOf(hold) : name));
+export const holdCommands = (ledger: Ledger, hold: Hold) =>
+  HOLDS[hold.rule].buttons.flatMap((name) => (name === 'retry' ? retryOf(hold) : hasPlan(ledger) ? name : []));

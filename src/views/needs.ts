@@ -1,4 +1,5 @@
 import { passed, type Ledger } from '../pipeline/ledger.ts';
+import { holdsFor, isInDoubt, liveWaits } from '../pipeline/waits.ts';
 import type { Wait } from '../schema/wait.ts';
 import { text } from './escape.ts';
 import { holdCause, holdCommands, holdRemedy } from './holds.ts';
@@ -17,7 +18,8 @@ export interface Need {
 const URGENCY: Wait['kind'][] = ['pause', 'hold', 'decision', 'gate'];
 
 export function needsOf(ledger: Ledger): Need[] {
-  const waits = ledger.end ? [] : [...ledger.waits.values()];
+  // Until a journal in doubt is accepted, every other command is refused.
+  const waits = isInDoubt(ledger) ? holdsFor(ledger, 'journal') : liveWaits(ledger);
   return URGENCY.flatMap((kind) => waits.filter((wait) => wait.kind === kind)).flatMap(
     (wait) => needOf(ledger, wait) ?? [],
   );
@@ -29,10 +31,8 @@ export function needOf(ledger: Ledger, wait: Wait): Need | undefined {
   switch (wait.kind) {
     case 'pause':
       return need('Paused', `${text(wait.by)} paused the job. Comment ${command('resume')} to carry on.`, ['resume']);
-    case 'hold': {
-      const commands = holdCommands(wait).filter((name) => name !== 'replan' || ledger.draft);
-      return need(`Held${where}: ${holdCause(wait)}`, holdRemedy(wait), commands);
-    }
+    case 'hold':
+      return need(`Held${where}: ${holdCause(wait)}`, holdRemedy(ledger, wait), holdCommands(ledger, wait));
     case 'decision':
       return need(
         `Decision needed${where}`,

@@ -1,12 +1,13 @@
 import { openGate } from '../pipeline/gates.ts';
+import type { Ledger } from '../pipeline/ledger.ts';
 import { isInDoubt } from '../pipeline/waits.ts';
 import type { CheckRun } from '../schema/check-run.ts';
 import type { FactOf } from '../schema/fact.ts';
 import { REQUIRED_CHECK as name } from '../schema/names.ts';
 import { buttonsFor } from './buttons.ts';
+import { comebackOf } from './comeback.ts';
 import { pullUrl, room } from './links.ts';
 import { strong, within } from './markdown.ts';
-import { command } from './names.ts';
 import { needsOf } from './needs.ts';
 import type { Scene } from './scene.ts';
 
@@ -23,13 +24,13 @@ const WORKING: Showing = {
   summary: "Nothing is needed from you. The pull request's description shows the progress.",
 };
 
-const ENDINGS: Record<FactOf<'ended'>['how'], Showing> = {
+const endings = (ledger: Ledger): Record<FactOf<'ended'>['how'], Showing> => ({
   shipped: APPROVED,
   cancelled: {
     conclusion: 'cancelled',
     title: 'Cancelled',
-    summary: `The job was cancelled. Comment ${command('resume')} to carry on from where it stopped.`,
-    buttons: buttonsFor(['resume']),
+    summary: `The job was cancelled. ${comebackOf(ledger).action}`,
+    buttons: buttonsFor(comebackOf(ledger).commands),
   },
   'merged-without-passing': {
     conclusion: 'failure',
@@ -37,20 +38,16 @@ const ENDINGS: Record<FactOf<'ended'>['how'], Showing> = {
     summary: 'This was merged before it was approved at the ship gate. No release was made.',
   },
   evaluated: { conclusion: 'cancelled', title: 'Evaluation only', summary: 'This job judged code and built nothing.' },
-};
-
-const UNTRUSTED: Showing = {
-  conclusion: 'failure',
-  title: 'The journal cannot be trusted',
-  summary: 'It says that this job has ended, but it was altered or rewound, or its key has changed.',
-};
+});
 
 /** The check to require on the default branch. */
 export const requiredCheck = (scene: Scene): CheckRun => ({ name, detailsUrl: pullUrl(scene), ...showing(scene) });
 
 function showing(scene: Scene): Showing {
   const { ledger, outlook } = scene;
-  if (ledger.end) return isInDoubt(ledger) ? UNTRUSTED : ENDINGS[ledger.end.how];
+  // A forged journal can claim anything, even that the job has shipped.
+  const isTrusted = !isInDoubt(ledger);
+  if (ledger.end && isTrusted) return endings(ledger)[ledger.end.how];
   if (outlook.approved) return APPROVED;
 
   // A gate asks for a person only once an approval would count.
@@ -64,7 +61,7 @@ function showing(scene: Scene): Showing {
       room(scene, 30_000),
       needs.map(({ title, action }) => `${strong(title)}\n\n${action}`),
     ),
-    buttons: buttonsFor([...needs.flatMap(({ commands }) => commands), 'cancel']),
+    buttons: buttonsFor([...needs.flatMap(({ commands }) => commands), ...(isTrusted ? ['cancel'] : [])]),
   };
 }
 

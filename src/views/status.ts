@@ -20,7 +20,7 @@ export function statusOf(scene: Scene): Status {
       .filter((wait) => wait.kind === 'hold')
       .map((hold) => ({
         rule: hold.rule,
-        message: [`${holdCause(hold)}.`, plainLines(hold.detail ?? '', 2000), holdRemedy(hold)]
+        message: [`${holdCause(hold)}.`, plainLines(hold.detail ?? '', 2000), holdRemedy(ledger, hold)]
           .filter(Boolean)
           .join('\n'),
         sprint: sprintOf(hold.task),

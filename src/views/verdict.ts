@@ -62,7 +62,7 @@ export function verdictCheck(scene: Scene, evidence: Dated<Evidence>): CheckRun 
         ),
       ) || undefined,
     annotations: findings.flatMap(annotationOf).slice(0, MOST_ANNOTATIONS),
-    buttons: buttonsFor(holds.flatMap(holdCommands)),
+    buttons: buttonsFor(holds.flatMap((hold) => holdCommands(ledger, hold))),
   };
 }
 

@@ -44,7 +44,7 @@ test('a journal in doubt cannot claim to have shipped', async () => {
   const { world, job } = habitTracker();
   await world.ship(job);
   record(job, { type: 'waiting', wait: { kind: 'hold', id: 'h1', rule: 'journal' } });
-  expect(required(job).conclusion).toBe('failure');
+  expect(required(job)).toMatchObject({ conclusion: 'action_required', title: expect.stringMatching(/journal/) });
 });
 
 test('buttons are commands that the job obeys', async () => {

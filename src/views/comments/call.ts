@@ -52,7 +52,7 @@ function holdComment(scene: Scene, hold: WaitOf<'hold'>): string {
     statusLine(scene, task && taskName(task), 'held', task && attemptOf(scene, task)),
     `## ${holdCause(hold)}`,
     isProse ? quote(detail) : codeBlock(plainLines(detail, 4000), Infinity),
-    `**Next:** ${holdRemedy(hold)}`,
+    `**Next:** ${holdRemedy(ledger, hold)}`,
     ledger.orders.size > 0 && `**Spend:** ${spendInFull(scene)}`,
     section('Still open', bullets(room(scene, 4000), worstFirst(open).map(findingLine))),
     section(

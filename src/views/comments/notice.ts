@@ -3,6 +3,7 @@ import type { Notice, Refusal } from '../../schema/notice.ts';
 import { TOO_INTRICATE } from '../../schema/parse/intricacy.ts';
 import { describeProblem } from '../../schema/problem.ts';
 import type { Diagnosis } from '../../schema/result.ts';
+import { comebackOf } from '../comeback.ts';
 import { codeBlock, plain, plainLines, text } from '../escape.ts';
 import { judgementsOf } from '../judgements.ts';
 import { recordUrl, room, runUrl } from '../links.ts';
@@ -21,7 +22,7 @@ const refusals = ({ ledger }: Scene): Record<Refusal, string> => ({
   'already-started': `This issue already has a job. ${command('status')} shows it, and ${command('revise <text>')} changes it.`,
   finished:
     ledger.end?.how === 'cancelled'
-      ? `This job was cancelled. Comment ${command('resume')} to carry on.`
+      ? `This job was cancelled. ${comebackOf(ledger).action}`
       : 'This job has finished. Open a new issue for more work.',
   reopen: 'The issue or its pull request is closed. Reopen it, restoring the branch if it was deleted.',
   'not-approver': 'Only an approver can do that: a writer who is in `gates.approvers`, if that is set.',

@@ -5,6 +5,7 @@ import { strong } from '../markdown.ts';
 import { capital, command, LINE, STAGE_NAMES } from '../names.ts';
 import type { Scene } from '../scene.ts';
 
+/** `otherwise` is on offer until a plan is approved. */
 const ROUTES: Record<Route, { words: string; because?: string; otherwise?: string }> = {
   prd: {
     words: 'PRD first',
@@ -48,8 +49,8 @@ export function stageTrail(scene: Scene): string {
 }
 
 export function routeLine({ ledger }: Scene): string {
-  const { start, route = 'prd', end } = ledger;
+  const { start, route = 'prd', plan, end } = ledger;
   const { words, because, otherwise } = ROUTES[route];
   const reason = because && !start?.chosen && start?.route === route ? `, since ${because}` : '';
-  return `${words}${reason}.${otherwise && !end ? ` ${otherwise}` : ''}`;
+  return `${words}${reason}.${otherwise && !plan && !end ? ` ${otherwise}` : ''}`;
 }
