@@ -1,9 +1,10 @@
+import { documentKey } from '../pipeline/document-key.ts';
 import type { Job } from '../pipeline/job.ts';
 import { landedContracts } from '../pipeline/ledger.ts';
 import { budgetOf } from '../pipeline/limits/spend.ts';
 import { buildersOf, judgesOf } from '../pipeline/tasks/sprint.ts';
 import type { Contract } from '../schema/contract.ts';
-import { keyOf } from '../schema/hash.ts';
+import { longestPaths } from './longest-paths.ts';
 import { dotted, spaced } from './markdown.ts';
 import { minutes, roundDollars, sum } from './units.ts';
 
@@ -23,23 +24,14 @@ function effortOf(contract: Contract) {
   };
 }
 
-function longestPath(contracts: Contract[]): number {
-  const ends = new Map<number, number>();
-  // One sweep per sprint settles every path, whatever the order of the list.
-  for (const contract of contracts.flatMap(() => contracts)) {
-    const start = Math.max(0, ...contract.needs.map((sprint) => ends.get(sprint) ?? 0));
-    ends.set(contract.sprint, start + effortOf(contract).minutes);
-  }
-  return Math.max(0, ...ends.values());
-}
-
 /** What is left of the drafted plan: from every sprint passing at once to every sprint needing a second attempt. */
 export function estimate(job: Job): string {
   const { ledger, config } = job;
-  const landed = new Set(landedContracts(ledger).map((contract) => keyOf(contract)));
-  const contracts = (ledger.draft?.plan.sprints ?? []).filter((contract) => !landed.has(keyOf(contract)));
+  const landed = new Set(landedContracts(ledger).map(documentKey));
+  const contracts = (ledger.draft?.plan.sprints ?? []).filter((contract) => !landed.has(documentKey(contract)));
   const total = (field: keyof typeof FINISH) => sum(contracts.map((contract) => effortOf(contract)[field]));
-  const building = Math.max(longestPath(contracts), total('minutes') / Math.min(config.parallel, config.runner.slots));
+  const ends = longestPaths(contracts, (contract) => effortOf(contract).minutes);
+  const building = Math.max(...ends.values(), total('minutes') / Math.min(config.parallel, config.runner.slots));
   const range = (once: number, finish: number, show: (amount: number) => string) =>
     [...new Set([show(once + finish), show(2 * once + finish)])].join(' to ');
 
