@@ -15,10 +15,11 @@ const listed = (scene: Scene, title: string, items: string[]) =>
   section(title, bullets(room(scene, BYTES), [...new Set(items)]));
 
 /** The files that a task's guards listed, of those that it landed or is about to. */
-const filesBy = ({ ledger }: Scene, field: 'outside' | 'editedTests') =>
+const filesBy = ({ ledger, outlook }: Scene, field: 'outside' | 'editedTests') =>
   ledger.history.flatMap(({ task, [field]: files = [] }) => {
     const { landings, candidate } = stateOf(ledger, task);
-    const changed = new Set([...landings, candidate].flatMap((work) => work?.files ?? []));
+    const isDropped = !outlook.tasks.some(({ id }) => id === task);
+    const changed = new Set([...landings, isDropped ? undefined : candidate].flatMap((work) => work?.files ?? []));
     return files.filter((file) => changed.has(file)).map((file) => dotted(code(file), taskName(task)));
   });
 

@@ -25,7 +25,6 @@ function subjectOf(ledger: Ledger, { id, contract }: Task): string {
 }
 
 export function recordsMessage({ issue, unrecorded }: Ledger): string {
-  if (unrecorded.size === 0) return `Remove the records of #${issue}`;
   const names = [...unrecorded].map((task) => (task === 'prd' || task === 'plan' ? 'the ' : '') + taskName(task));
   return `Record ${names.join(', ')} for #${issue}`;
 }

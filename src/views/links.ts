@@ -18,8 +18,10 @@ export function recordUrl({ repoUrl, ledger }: Scene, path: string, commit?: str
   return `${repoUrl}/blob/${commit ?? last.commit}/${path}`;
 }
 
-export const verdictUrl = ({ ledger }: Scene, evidence: Dated<Evidence>) =>
-  ledger.published.get(verdictKey(evidence, evidence.commit))?.url;
+/** A comment is often written before the check run that it cites exists. The architect's audit gets none. */
+export const verdictUrl = ({ repoUrl, ledger }: Scene, evidence: Dated<Evidence>) =>
+  ledger.published.get(verdictKey(evidence, evidence.commit))?.url ??
+  (evidence.proof === 'architect' ? undefined : `${repoUrl}/commit/${evidence.commit}/checks`);
 
 export const runUrl = ({ ledger }: Scene, order: string | undefined) => ledger.orders.get(order ?? '')?.binding?.url;
 

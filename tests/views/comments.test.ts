@@ -9,7 +9,7 @@ import { callComment } from '../../src/views/comments/call.ts';
 import { gateComment } from '../../src/views/comments/gate.ts';
 import { noticeComment } from '../../src/views/comments/notice.ts';
 import { notification } from '../../src/views/notification.ts';
-import { World } from '../simulation/world.ts';
+import { judgement, planOf, sprint, World } from '../simulation/world.ts';
 import { linksOf } from './gfm.ts';
 import { habitTracker, sceneOf } from './stage.ts';
 
@@ -166,4 +166,24 @@ test('a notification carries the diff, the preview and the hand-over line', asyn
     <https://github.test/pull/101|Pull request> · <https://github.test/pull/101/files|Diff> · <https://preview.test/a%7Cb%3E|Preview>"
   `);
   expect(notification(sceneOf(job), 'shipped', '!channel').text).not.toContain('channel');
+});
+
+test('a verdict that is posted together with its comment is linked all the same', async () => {
+  const world = new World();
+  const job = world.start({ route: 'eval' });
+  await world.settle();
+  job.ledger.published.clear();
+  expect(linksOf(noticeComment(sceneOf(job), { about: 'evaluated' }))).toEqual([
+    `https://github.test/acme/tally/commit/${world.main}/checks`,
+  ]);
+});
+
+test('the status of an evaluation gives its verdicts, since nothing lands', async () => {
+  const world = new World();
+  const agent = (call) => judgement(call, { unmet: call.task.id === 'sprint:2' ? 1 : 0 });
+  const job = world.start({ route: 'eval', plan: planOf(sprint(1), sprint(2)), agent });
+  await world.settle();
+  const status = unlinked(noticeComment(sceneOf(job), { about: 'status' }));
+  expect(status).toContain('- ✅ sprint 1 · [evaluator: PASS]\n- ❌ sprint 2 · [evaluator: NEEDS_WORK]');
+  expect(status).not.toMatch(/landed|waiting/);
 });

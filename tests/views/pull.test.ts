@@ -25,6 +25,9 @@ test('the dashboard opens with who must act, and ticks only what a judge found m
     ### Sprints: 1 of 4 landed
 
     \`\`\`mermaid
+    ---
+    config: { flowchart: { nodeSpacing: 8, rankSpacing: 24, padding: 6, minNodeWidth: 0, wrappingWidth: 120 } }
+    ---
     flowchart TD
     s1("✅ 1<br>Store habits on disk"):::landed
     s2("🛑 2<br>Count streaks"):::held
@@ -53,13 +56,13 @@ test('the dashboard opens with who must act, and ticks only what a judge found m
     - [x] Days follow local time
     - [x] Today may be unticked
 
-    ⏳ **Sprint 3 · A calendar page**<br>waiting · [contract]
+    ⏳ **Sprint 3 · A calendar page**<br>waiting · needs 1 · [contract]
 
     \`site/index.html\`
     - [ ] Shows twelve weeks
     - [ ] Fits a 375 px screen
 
-    ⏳ **Sprint 4 · The command line**<br>waiting · [contract]
+    ⏳ **Sprint 4 · The command line**<br>waiting · needs 1, 2, 3 · [contract]
 
     \`bin/tally.js\`
     - [ ] \`tally done read\` ticks today
@@ -70,7 +73,7 @@ test('the dashboard opens with who must act, and ticks only what a judge found m
 
     ---
 
-    **Route** PRD first, since the issue is a short concept. \`/slipway plan\` plans from the issue as it is.
+    **Route** PRD first, since the issue is a short concept.
 
     Closes #1. Slipway redraws this description; \`/slipway help\` lists its commands."
   `);
@@ -92,6 +95,11 @@ test('a new candidate or a changed contract loses its ticks', async () => {
   const [first, ...others] = job.plan.sprints;
   world.editPlan(job, planOf({ ...first, verify: ['node stricter.js'] }, ...others));
   expect(ticksOf(job).slice(0, 2)).toEqual([false, false]);
+
+  await world.until(job, 'plan');
+  world.approve(job);
+  await world.pass();
+  expect(/\*\*Sprint 1.*/.exec(bodyOf(job))![0]).toMatch(/running(?!.*PASS)/);
 });
 
 test('the clock and the facts of bookkeeping redraw nothing', async () => {
@@ -169,3 +177,31 @@ test.each(['It handles the case', '日本語の長い条件'.repeat(60)])(
     expect(body).toContain('Closes #1');
   },
 );
+
+test('what a dropped sprint changed is no caution', async () => {
+  const { world, job } = habitTracker({ setbacks: 3 });
+  world.inspector = (_job, { id }, { kind }) =>
+    id === 'sprint:2' && kind === 'guards' ? { findings: [], outside: ['src/streak.js'] } : undefined;
+  await world.until(job);
+  expect(bodyOf(job)).toContain('Files outside the contracts');
+  world.editPlan(job, planOf(job.plan.sprints[0]));
+  await world.settle();
+  world.approve(job);
+  expect(await world.until(job, 'ship')).toBe('ship');
+  expect(bodyOf(job)).not.toContain('sprint 2');
+});
+
+test.each([
+  ['a chain runs down', 8, (number) => [number - 1], 'TD', true],
+  ['a fan runs across', 8, () => [1], 'LR', true],
+  ['a grid drops its titles', 24, (number) => (number > 4 ? [number - 4] : []), 'TD', false],
+  ['a wide plan does both', 24, () => [], 'LR', false],
+])('the graph keeps to the width of a phone: %s', async (_name, length, needsOf, way, isTitled) => {
+  const others = Array.from({ length: length - 1 }, (_, index) => sprint(index + 2, { needs: needsOf(index + 2) }));
+  const world = new World();
+  const job = world.start({ route: 'build', plan: planOf(sprint(1), ...others) });
+  await world.settle();
+  const [graph] = valuesOf(bodyOf(job), 'code');
+  expect(graph).toContain(`flowchart ${way}`);
+  expect(graph.includes('Part 2')).toBe(isTitled);
+});

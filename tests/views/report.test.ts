@@ -162,3 +162,11 @@ test.skipIf(!findBrowser() && !has('chromium'))(
     expect(requests).toEqual([]);
   },
 );
+
+test('green machine checks do not pass an order whose judge gave no verdict', async () => {
+  const world = new World();
+  const job = world.start({ route: 'plan', agent: ({ role }) => (role === 'evaluator' ? { answer: {} } : undefined) });
+  await world.until(job);
+  const judged = reportOn(job).jobs[0].orders.filter(({ actor }) => actor === 'evaluator');
+  expect(judged.map(({ outcome }) => outcome)).toEqual(['malformed', 'malformed']);
+});

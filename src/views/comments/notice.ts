@@ -5,7 +5,6 @@ import { describeProblem } from '../../schema/problem.ts';
 import type { Diagnosis } from '../../schema/result.ts';
 import { comebackOf } from '../comeback.ts';
 import { codeBlock, plain, plainLines, text } from '../escape.ts';
-import { judgementsOf } from '../judgements.ts';
 import { recordUrl, room, runUrl } from '../links.ts';
 import { blocks, bullets, dotted, link } from '../markdown.ts';
 import { command, GATES } from '../names.ts';
@@ -15,7 +14,7 @@ import { statusLine } from '../status-line.ts';
 import { dollars } from '../units.ts';
 import { helpComment } from './help.ts';
 import { statusComment } from './status.ts';
-import { verdictLine } from './verdict-line.ts';
+import { evaluationLines } from './verdict-line.ts';
 
 const refusals = ({ ledger }: Scene): Record<Refusal, string> => ({
   'no-job': `There is no job here. Comment ${command('start')} on an issue to start one.`,
@@ -92,16 +91,8 @@ export function noticeComment(scene: Scene, notice: Notice): string {
       );
     case 'doctor':
       return blocks('**Runner check**', bullets(room(scene, 30_000), notice.diagnoses.map(diagnosisLine)));
-    case 'evaluated': {
-      const verdicts = scene.outlook.tasks.flatMap(({ id }) => judgementsOf(ledger, id));
-      return blocks(
-        statusLine(scene, 'evaluated'),
-        bullets(
-          room(scene, 30_000),
-          verdicts.map((evidence) => verdictLine(scene, evidence, true)),
-        ),
-      );
-    }
+    case 'evaluated':
+      return blocks(statusLine(scene, 'evaluated'), bullets(room(scene, 30_000), evaluationLines(scene)));
     case 'merged-without-passing':
       return blocks(
         statusLine(scene, 'merged without passing'),

@@ -6,9 +6,10 @@ import { room } from '../links.ts';
 import { blocks, bullets, dotted, section } from '../markdown.ts';
 import { STAGE_NAMES } from '../names.ts';
 import { needsOf } from '../needs.ts';
-import { SPRINT_ICONS, sprintRows } from '../pull/sprints.ts';
+import { SPRINT_ICONS, sprintRows, type SprintRow } from '../pull/sprints.ts';
 import type { Scene } from '../scene.ts';
 import { spendInFull, statusLine } from '../status-line.ts';
+import { evaluationLines } from './verdict-line.ts';
 
 export function statusComment(scene: Scene): string {
   const { ledger, outlook } = scene;
@@ -26,20 +27,18 @@ export function statusComment(scene: Scene): string {
       needsOf(ledger).map(({ title, action }) => `**${title}**<br>${action}`),
     ),
     list('Running', activityOf(scene)),
-    list(
-      'Sprints',
-      rows.map(({ sprint, status, attempts, contract }) =>
-        dotted(
-          `${SPRINT_ICONS[status]} Sprint ${sprint}`,
-          text(contract.title, 80),
-          status,
-          attempts && `attempt ${attempts}`,
-        ),
-      ),
-    ),
+    ledger.route === 'eval' ? list('Verdicts', evaluationLines(scene)) : list('Sprints', rows.map(sprintLine)),
     list(
       'Pending work',
       rows.flatMap(({ sprint }) => handoffOf(scene, sprint)?.pending_work ?? []).map((work) => text(work)),
     ),
   );
 }
+
+const sprintLine = ({ sprint, status, attempts, contract }: SprintRow) =>
+  dotted(
+    `${SPRINT_ICONS[status]} Sprint ${sprint}`,
+    text(contract.title, 80),
+    status,
+    attempts && `attempt ${attempts}`,
+  );

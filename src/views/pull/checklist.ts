@@ -1,7 +1,7 @@
+import { verdictLink } from '../comments/verdict-line.ts';
 import { code, text } from '../escape.ts';
-import { recordUrl, room, verdictUrl } from '../links.ts';
+import { recordUrl, room } from '../links.ts';
 import { blocks, dotted, fold, link, strong, tick, within } from '../markdown.ts';
-import { actorName } from '../names.ts';
 import { recordPaths } from '../record-paths.ts';
 import type { Scene } from '../scene.ts';
 import { count } from '../units.ts';
@@ -28,8 +28,9 @@ function checklist(scene: Scene, row: SprintRow, bytes: number, isLong: boolean)
   const file = recordUrl(scene, recordPaths.contract(scene.ledger.issue, sprint));
   const heading = `${SPRINT_ICONS[status]} ${strong(dotted(`Sprint ${sprint}`, text(contract.title, 80)))}<br>${dotted(
     status,
+    status === 'waiting' && contract.needs.length && `needs ${contract.needs.join(', ')}`,
     attempts > 1 && `attempt ${attempts}`,
-    ...verdicts.map((each) => link(`${actorName(each.proof)}: ${each.verdict}`, verdictUrl(scene, each))),
+    ...verdicts.map((each) => verdictLink(scene, each)),
     link('contract', file),
   )}`;
 

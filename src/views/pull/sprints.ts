@@ -1,10 +1,10 @@
+import { documentKey } from '../../pipeline/document-key.ts';
 import type { Dated } from '../../pipeline/ledger.ts';
 import { sprintStandings } from '../../pipeline/standing.ts';
 import { sprintId } from '../../pipeline/task.ts';
 import { judgesOf } from '../../pipeline/tasks/sprint.ts';
 import type { Contract } from '../../schema/contract.ts';
 import type { Evidence } from '../../schema/evidence.ts';
-import { keyOf } from '../../schema/hash.ts';
 import type { Status } from '../../schema/status.ts';
 import { judgementsOf } from '../judgements.ts';
 import type { Scene } from '../scene.ts';
@@ -13,7 +13,7 @@ type Standing = Status['sprints'][number];
 
 export interface SprintRow extends Standing {
   contract: Contract;
-  /** The verdicts of its latest judged attempt. */
+  /** The verdicts of its latest judged attempt. A pass is shown only while it holds for the work as it stands. */
   verdicts: Dated<Evidence>[];
   /** The criteria that every judge who was given them found met, in the work as it stands. */
   met: Set<string>;
@@ -32,7 +32,7 @@ export function sprintRows(scene: Scene): SprintRow[] {
   const standings = sprintStandings(scene, outlook);
   return (ledger.draft?.plan.sprints ?? []).map((contract) => {
     const { sprint } = contract;
-    const task = outlook.tasks.find(({ id, inputs }) => id === sprintId(sprint) && inputs === keyOf(contract));
+    const task = outlook.tasks.find(({ id, inputs }) => id === sprintId(sprint) && inputs === documentKey(contract));
     const standing = standings.find((each) => each.sprint === sprint);
     if (!task || !standing) return { sprint, status: 'waiting', attempts: 0, contract, verdicts: [], met: new Set() };
 
@@ -40,8 +40,8 @@ export function sprintRows(scene: Scene): SprintRow[] {
     const keys = task.proofs.flat().map(({ key }) => key);
     const current = standing.status === 'landed' ? judged : judged.filter(({ key }) => keys.includes(key));
     const latest = judged.filter(({ attempt }) => attempt === judged.at(-1)?.attempt);
-    const verdicts = [...new Map(latest.map((evidence) => [evidence.proof, evidence])).values()].filter(
-      ({ verdict }) => standing.status !== 'landed' || verdict === 'PASS',
+    const verdicts = [...new Map(latest.map((evidence) => [evidence.proof, evidence])).values()].filter((evidence) =>
+      evidence.verdict === 'PASS' ? current.includes(evidence) : standing.status !== 'landed',
     );
     return { ...standing, contract, verdicts, met: metIn(contract, current) };
   });

@@ -32,7 +32,9 @@ export interface WaitSpan {
 export function orderSpans(ledger: Ledger): OrderSpan[] {
   const now = new Date(ledger.at ?? 0);
   const verdicts = new Map(ledger.history.map(({ order, verdict }) => [order, verdict]));
-  const outcomeOf = ({ id, closed }: OrderState) => verdicts.get(id) ?? closed?.ending ?? 'open';
+  // Machine checks may be green in an order whose judge then gives no verdict.
+  const outcomeOf = ({ id, closed }: OrderState) =>
+    (closed?.ending === 'complete' && verdicts.get(id)) || (closed?.ending ?? 'open');
   const spans = [...ledger.orders.values()].map((order) => [order, ...spanOf(order, now)] as const);
 
   let running = 0;

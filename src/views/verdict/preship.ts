@@ -25,7 +25,7 @@ export const isPreship = ({ proof }: Evidence) => proof === 'preship' || proof =
 export function preshipRows({ history }: Ledger, evidence: Dated<Evidence>): PreshipRow[] {
   const before =
     evidence.proof === 'ci'
-      ? history.findLast(({ proof, verdict }) => proof === 'preship' && verdict === 'PASS')
+      ? history.findLast(({ proof, verdict, seq }) => proof === 'preship' && verdict === 'PASS' && seq < evidence.seq)
       : undefined;
   const rows = [...(before?.rows ?? []), ...(evidence.rows ?? [])];
   return Object.keys(ITEMS).flatMap((item) => rows.findLast(({ name }) => name === item) ?? []);
