@@ -21,6 +21,8 @@ export interface Ledger {
 
   /** The PR branch. Until it first moves, it is the starting commit and is not on GitHub. */
   head: { commit: string; code: string; at: string; pushed: boolean; hasRecords: boolean };
+  /** The last head that had the records. */
+  recorded?: string;
   /** The position of the last push by a person. */
   lastPushSeq: number;
   /** The newest commit of the default branch that the head contains. */

@@ -61,7 +61,8 @@ export function sprintStandings({ ledger }: Job, { done, steps }: Outlook): Stat
     const attempts = Math.max(state.attempts, ...orders.map(({ attempt }) => attempt));
     const isMoving = steps.some(({ task, kind }) => task.id === id && kind !== 'decide') && state.attempts > 0;
     // `eval` is done with any verdict, and lands nothing that failed.
-    if (done.has(id) && (state.landed || state.failures.size === 0)) return { sprint, status: 'landed', attempts };
+    const hasFailed = () => ledger.history.some(({ task, verdict }) => task === id && verdict !== 'PASS');
+    if (done.has(id) && (state.landed || !hasFailed())) return { sprint, status: 'landed', attempts };
     if (waitsOf(ledger, 'hold').some(({ task }) => task === id)) return { sprint, status: 'held', attempts };
     return { sprint, status: orders.length > 0 || isMoving ? 'running' : 'waiting', attempts };
   });

@@ -76,7 +76,7 @@ const HOLDS: Record<HoldRule, Wording> = {
   'push-refused': {
     cause: "GitHub refused Slipway's push",
     next: (retry) =>
-      `Press "Update branch" on the pull request, and the hold lifts itself. If a branch rule is at fault, change it and comment ${command(retry)}.`,
+      `Press "Update branch" on the pull request, and the hold lifts itself. If a branch rule or another branch's name is at fault, change it and comment ${command(retry)}.`,
     buttons: ['retry'],
   },
   rewritten: after('The branch was force-pushed or deleted', 'Check that the branch holds what you want'),

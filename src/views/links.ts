@@ -12,11 +12,8 @@ export const pullUrl = ({ ledger }: Scene) => pullOf(ledger)?.url;
 export const diffUrl = (scene: Scene) => pullUrl(scene) && `${pullUrl(scene)}/files`;
 
 /** By default, a record as the branch last had it: `ship.records: false` takes them off before the ship gate. */
-export function recordUrl({ repoUrl, ledger }: Scene, path: string, commit?: string): string {
-  const approved = ledger.history.findLast(({ task, proof }) => task === 'plan' && proof === 'approval');
-  const last = ledger.head.hasRecords ? ledger.head : (approved ?? ledger.head);
-  return `${repoUrl}/blob/${commit ?? last.commit}/${path}`;
-}
+export const recordUrl = ({ repoUrl, ledger }: Scene, path: string, commit = ledger.recorded ?? ledger.head.commit) =>
+  `${repoUrl}/blob/${commit}/${path}`;
 
 /** A comment is often written before the check run that it cites exists. The architect's audit gets none. */
 export const verdictUrl = ({ repoUrl, ledger }: Scene, evidence: Dated<Evidence>) =>

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { planOf, question, sprint, World, WRITER } from '../simulation/world.ts';
+import { outlook } from '../../src/pipeline/outlook.ts';
+import { sprintStandings } from '../../src/pipeline/standing.ts';
+import { judgement, planOf, question, sprint, World, WRITER } from '../simulation/world.ts';
 import { as, build, holds, ordersTo } from './scripts.ts';
 
 const two = planOf(sprint(1), sprint(2));
@@ -78,4 +80,14 @@ test.each([
   world.running[0].result.ending = ending;
   await world.settle();
   expect(ledger.notices).toMatchObject([{ notice: { about: 'doctor', diagnoses }, on: 1 }]);
+});
+
+test("`retry` in an evaluation does not make another sprint's failure look landed", async () => {
+  const world = new World();
+  const agent = (call) => (call.task.id === 'sprint:1' ? judgement(call, { unmet: 1 }) : { answer: 0 });
+  const job = world.start({ route: 'eval', plan: two, agent });
+  await world.settle();
+  expect(holds(job)).toEqual(['sprint:2 malformed']);
+  world.command(job, { name: 'retry', text: '' });
+  expect(sprintStandings(job, outlook(job))[0]).toMatchObject({ sprint: 1, status: 'waiting' });
 });

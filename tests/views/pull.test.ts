@@ -205,3 +205,12 @@ test.each([
   expect(graph).toContain(`flowchart ${way}`);
   expect(graph.includes('Part 2')).toBe(isTitled);
 });
+
+test('once the records are taken off, links go to the last commit that had them', async () => {
+  const world = new World({ ship: { records: false } });
+  const job = world.start({ route: 'docs' });
+  await world.until(job, 'ship');
+  const [before, removal] = job.unsaved.filter(({ type }) => type === 'moved').slice(-2);
+  expect(removal.by).toBe('cleaning');
+  expect(linksOf(bodyOf(job))).toContainEqual(expect.stringContaining(`/blob/${before.commit}/.slipway/1/prd.md`));
+});

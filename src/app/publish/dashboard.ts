@@ -31,8 +31,6 @@ export function pictureOf(scene: Scene, branch: string | undefined): Picture | u
   if (!head) return undefined;
 
   const check = { ...requiredCheck(scene), externalId: externalIdOf(ledger.issue, ledger.seq) };
-  // A forged journal can claim anything, even that the job has shipped.
-  if (isDoubted) check.conclusion = 'action_required';
   const failures = ledger.history.filter(({ verdict }) => verdict !== 'PASS').length;
   const news = keyOf(lookOf(check), [...ledger.waits.keys()], failures, ledger.budget);
   const picture = { seq: ledger.seq, head, check, news, isLanding: ordersOf(ledger, LANDING).length > 0 };

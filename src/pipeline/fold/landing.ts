@@ -38,6 +38,7 @@ export const landingFolds = {
   moved(ledger, { by, commit, code, at }) {
     const hasRecords = by === 'records' || (by !== 'cleaning' && ledger.head.hasRecords);
     ledger.head = { commit, code, at, pushed: true, hasRecords };
+    if (hasRecords) ledger.recorded = commit;
     if (by === 'person') ledger.lastPushSeq = ledger.seq;
     if (by === 'records') ledger.unrecorded.clear();
   },
