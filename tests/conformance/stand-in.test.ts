@@ -70,6 +70,8 @@ async function conversation({ app, owner }, number) {
   );
   await app(`DELETE issues/comments/${id}`);
   await app(`DELETE ${issue}/labels/extra`);
+  await app(`PUT ${issue}/labels`, { labels: ['slipway'] });
+  await get(app, 'labels', `${issue}/labels`);
   await owner(`PATCH ${issue}`, { state: 'closed', state_reason: 'not_planned' });
   await owner(`PATCH ${issue}`, { state: 'open' });
 }
@@ -96,6 +98,7 @@ async function reviews({ app, owner }, head) {
   await app(`PUT pulls/2/reviews/${review.id}/dismissals`, { message: 'Revised', event: 'DISMISS' });
   await app('POST pulls/2/reviews', { event: 'APPROVE' });
   await get(app, 'pulls/2/reviews', `pulls/2/reviews/${review.id}/comments`, `pulls/comments/${id}/reactions`);
+  await get(app, `pulls/2/reviews/${review.id}`, 'pulls/comments', `pulls/comments/${id}`);
 }
 
 async function pulls(github) {
@@ -122,6 +125,8 @@ async function pulls(github) {
   await app('DELETE git/refs/heads%2Ffeature');
   await get(app, 'pulls/2', 'pulls?state=all', 'pulls/2/files', 'pulls/2/comments', 'issues/2/events');
   await propose('left-open', { c: '1' });
+  await owner('PUT contents/d', { message: 'Add', content: 'MQ==', branch: 'left-open' });
+  await get(app, 'pulls/2/merge', 'pulls/2/commits', 'commits', 'commits/left-open', 'compare/main...left-open');
 }
 
 async function commits({ standIn, app, bot, owner }) {
@@ -137,6 +142,7 @@ async function commits({ standIn, app, bot, owner }) {
   await owner(`POST check-runs/${id}/rerequest`);
   standIn.pressButton(id, 'retry');
   await bot(`POST statuses/${sha}`, { state: 'success', context: 'ci' });
+  await app('GET commits/main/statuses');
   await get(app, `check-runs/${id}`, `check-runs/${id}/annotations`, 'commits/main/check-runs', 'commits/main/status');
 
   const deployment = (await bot('POST deployments', { ref: 'main', environment: 'preview' })).body;
@@ -151,6 +157,8 @@ async function commits({ standIn, app, bot, owner }) {
     `deployments?sha=${sha}`,
     `deployments/${deployment.id}/statuses`,
     'releases',
+    'tags',
+    'branches',
     'contents/docs',
     'contents/docs/a.md',
   );

@@ -7,6 +7,11 @@ export interface Reply {
 
 export const ok = (body: unknown): Reply => ({ status: 200, body });
 export const created = (body: unknown): Reply => ({ status: 201, body });
+export const plainText = (body: Uint8Array): Reply => ({
+  status: 200,
+  body,
+  headers: { 'content-type': 'text/plain; charset=utf-8' },
+});
 export const noContent: Reply = { status: 204 };
 export const redirect = (location: string): Reply => ({ status: 302, headers: { location } });
 

@@ -5,7 +5,7 @@ import type { Exchange, Site } from '../site.ts';
 import { identify } from './actor.ts';
 import { isExposed, laggingReplica, unreliably } from './outages.ts';
 import { rateLimits } from './rate-limits.ts';
-import { found, Refusal, type Reply, replyTo } from './reply.ts';
+import { Refusal, type Reply, replyTo } from './reply.ts';
 import type { Routes } from './route.ts';
 import { routerFor } from './router.ts';
 
@@ -22,7 +22,8 @@ export function restApi(site: Site, runner: Runner, routes: Routes) {
     exchange.route = matched?.route ?? `${method} ${url.pathname}`;
     const actor = identify(site, request.header('authorization'), runner.actorOf);
     exchange.actor = actor.login;
-    const { route, handle, param } = found(matched);
+    if (!matched) throw new Refusal(404, `Not Found: the stand-in does not serve ${exchange.route}`);
+    const { route, handle, param } = matched;
     const body = (exchange.request = await jsonOf(request));
 
     const writes = method !== 'GET';

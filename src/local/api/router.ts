@@ -1,7 +1,8 @@
+import { unescape } from 'node:querystring';
 import type { Routes } from './route.ts';
 
 /** Parameters that may hold slashes, written plainly or as %2F. */
-const SLASHED = ['ref', 'path', 'branch', 'tag'];
+const SLASHED = ['ref', 'path', 'branch', 'tag', 'basehead'];
 
 const patternOf = (name: string) =>
   SLASHED.includes(name) ? '.*' : /_(number|id)$/.test(name) && name !== 'workflow_id' ? '\\d+' : '[^/]+';
@@ -19,7 +20,7 @@ export function routerFor(routes: Routes) {
   return (method: string, path: string) => {
     for (const { route, handle, pattern } of table) {
       const match = pattern.exec(`${method} ${path}`);
-      if (match) return { route, handle, param: (name: string) => decodeURIComponent(match.groups?.[name] ?? '') };
+      if (match) return { route, handle, param: (name: string) => unescape(match.groups?.[name] ?? '') };
     }
     return undefined;
   };

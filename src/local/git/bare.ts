@@ -25,8 +25,8 @@ export function bare(site: Site, repo: Repo) {
     return parsed.code === 0 ? parsed.text() : undefined;
   }
 
-  async function log(...revisions: string[]): Promise<Commit[]> {
-    const listed = await run(['log', '-z', '--reverse', '--format=%H%n%T%n%P%n%an%n%ae%n%at%n%B', ...revisions, '--']);
+  async function log(...selection: string[]): Promise<Commit[]> {
+    const listed = await run(['log', '-z', '--reverse', '--format=%H%n%T%n%P%n%an%n%ae%n%at%n%B', ...selection]);
     const entries = listed.bytes.toString().split('\0').slice(0, -1);
     return entries.map((entry) => {
       const [sha = '', tree = '', parents = '', name = '', email = '', seconds, ...lines] = entry.split('\n');
@@ -40,7 +40,10 @@ export function bare(site: Site, repo: Repo) {
     commitAt,
     /** Oldest first. */
     log,
-    tipOf: (branch: string) => commitAt(`refs/heads/${branch}`),
+    tipOf: async (branch: string) =>
+      (await run(['show-ref', '--verify', '--hash', `refs/heads/${branch}`], { allow: [1, 128] })).text() || undefined,
+    /** Undefined when the two have no history in common. */
+    mergeBase: async (a: string, b: string) => (await run(['merge-base', a, b], { allow: [1] })).text() || undefined,
     async describe(sha: string) {
       const [commit] = await log('-1', sha);
       if (!commit) throw new Error(`There is no commit ${sha}.`);
@@ -48,14 +51,15 @@ export function bare(site: Site, repo: Repo) {
     },
     contains: async (tip: string, commit: string) =>
       (await run(['merge-base', '--is-ancestor', commit, tip], { allow: [1] })).code === 0,
-    /** The refs that are `prefix` or lie under it. */
+    /** The refs that are `prefix` or lie under it. `commit` looks through an annotated tag. */
     async refs(prefix: string) {
-      const listed = await run(['for-each-ref', '--format=%(refname) %(objecttype) %(objectname)', prefix]);
-      return [...listed.text().matchAll(/^(\S+) (\S+) (\S+)$/gm)].map(([, ref = '', type = '', sha = '']) => ({
-        ref,
-        type,
-        sha,
-      }));
+      const listed = await run([
+        'for-each-ref',
+        '--format=%(refname) %(objecttype) %(objectname) %(*objectname)',
+        prefix,
+      ]);
+      const rows = [...listed.text().matchAll(/^(\S+) (\S+) (\S+)(?: (\S+))?/gm)];
+      return rows.map(([, ref = '', type = '', sha = '', commit = sha]) => ({ ref, type, sha, commit }));
     },
   };
 }

@@ -3,31 +3,55 @@ import type { Bare } from './bare.ts';
 
 export interface ChangedFile {
   filename: string;
+  previous_filename?: string;
   status: string;
   sha: string;
   additions: number;
   deletions: number;
+  /** The hunks. A binary file has none. */
+  patch?: string;
 }
 
-const STATUSES: Record<string, string> = { A: 'added', D: 'removed', M: 'modified', T: 'changed' };
+const STATUSES: Record<string, string> = { A: 'added', D: 'removed', M: 'modified', R: 'renamed', T: 'changed' };
+const RAW_ENTRY = /:\d+ \d+ (\w+) (\w+) (?:R\d+\0([^\0]+)|([A-Z]))\0([^\0]+)\0/g;
 
-/** What `head` changed since it left `base`. */
-export async function changedFiles(repo: Bare, base: string, head: string): Promise<ChangedFile[]> {
-  const diff = await repo.run(['diff', '-z', '--raw', '--numstat', '--no-abbrev', '--no-renames', `${base}...${head}`]);
-  // Two fields for each file from --raw, then one for each from --numstat.
-  const fields = diff.bytes.toString().split('\0').slice(0, -1);
-  const count = fields.length / 3;
-  return fields.slice(2 * count).map((numbers, index) => {
-    const [, , before = '', after = '', letter = ''] = fields[2 * index]?.split(' ') ?? [];
-    const [additions, deletions] = numbers.split('\t');
+/** `range` is `from..to`, or `base...head` for what `head` changed since it left `base`. */
+export const diffOf = async (repo: Bare, range: string, ...options: string[]) =>
+  (await repo.run(['diff', '--find-renames', ...options, range, '--'])).bytes;
+
+export async function sizeOf(repo: Bare, range: string) {
+  const summary = (await diffOf(repo, range, '--shortstat')).toString();
+  const count = (word: string) => Number(new RegExp(`(\\d+) ${word}`).exec(summary)?.[1] ?? 0);
+  return { changed_files: count('file'), additions: count('insertion'), deletions: count('deletion') };
+}
+
+export async function changedFiles(repo: Bare, range: string): Promise<ChangedFile[]> {
+  const [raw, diff] = await Promise.all([diffOf(repo, range, '--raw', '-z', '--no-abbrev'), diffOf(repo, range)]);
+  const hunks = hunksByFile(diff.toString());
+  return [...raw.toString().matchAll(RAW_ENTRY)].map((entry, index) => {
+    const [, before = '', after = '', previous_filename, letter = 'R', filename = ''] = entry;
+    const rows = hunks[index] ?? [];
     return {
-      filename: fields[2 * index + 1] ?? '',
+      filename,
+      previous_filename,
       status: STATUSES[letter] ?? 'modified',
       sha: letter === 'D' ? before : after,
-      additions: Number(additions) || 0,
-      deletions: Number(deletions) || 0,
+      additions: rows.filter((row) => row.startsWith('+')).length,
+      deletions: rows.filter((row) => row.startsWith('-')).length,
+      patch: rows.join('\n') || undefined,
     };
   });
+}
+
+/** A file that changes its type has two sections under one heading. */
+function hunksByFile(diff: string): string[][] {
+  const files = new Map<string, string[]>();
+  for (const section of `\n${diff.replace(/\n$/, '')}`.split('\ndiff --git ').slice(1)) {
+    const [heading = '', ...rows] = section.split('\n');
+    const start = rows.findIndex((row) => row.startsWith('@@'));
+    files.set(heading, (files.get(heading) ?? []).concat(start < 0 ? [] : rows.slice(start)));
+  }
+  return [...files.values()];
 }
 
 interface Target {

@@ -3,7 +3,7 @@ import type { Bare } from './bare.ts';
 
 type Author = Pick<Commit, 'name' | 'email'>;
 const GITHUB: Author = { name: 'GitHub', email: 'noreply@github.com' };
-const authorFor = (login: Login): Author => ({
+export const authorFor = (login: Login): Author => ({
   name: login,
   email: `${login.replace('[bot]', '')}@users.noreply.github.com`,
 });
@@ -14,7 +14,7 @@ export async function mergedTree(repo: Bare, ours: string, theirs: string) {
   return merge.code === 0 ? merge.text() : undefined;
 }
 
-async function commit(repo: Bare, tree: string, parents: string[], message: string, author: Author) {
+export async function commit(repo: Bare, tree: string, parents: string[], message: string, author: Author) {
   const env = {
     GIT_AUTHOR_NAME: author.name,
     GIT_AUTHOR_EMAIL: author.email,

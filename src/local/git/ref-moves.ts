@@ -60,10 +60,12 @@ export async function followBranches(site: Site, issue: Pull, by: Login) {
     logEvent(site, issue, by, head ? 'base_ref_deleted' : 'head_ref_deleted');
     return close(site, issue, by);
   }
+  const common = await git.mergeBase(base, head);
+  if (!common) return close(site, issue, by);
   const headMoved = head !== issue.pull.headSha;
   if (headMoved) await moveHead(site, issue, by, head, base);
   // Nothing is left to merge: either the base took the head in, or the head was reset to the base.
-  if (await git.contains(base, head)) close(site, issue, by, { mergedAs: headMoved ? undefined : base });
+  if (common === head) close(site, issue, by, { mergedAs: headMoved ? undefined : base });
 }
 
 async function moveHead(site: Site, issue: Pull, by: Login, after: string, base: string) {

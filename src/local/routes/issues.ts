@@ -8,7 +8,7 @@ import { followBranches } from '../git/ref-moves.ts';
 import { announceIssue, close, logEvent, openPulls, touch } from '../lifecycle.ts';
 import { eventShape, issueShape } from '../shapes/issues.ts';
 import { isPull, type Issue } from '../state/records.ts';
-import { addLabels, findLabel, LabelNames, removeLabel } from './labels.ts';
+import { addLabels, findLabel, LabelNames, setLabels } from './labels.ts';
 import { issueOf } from './subjects.ts';
 
 const characters = (most: number) =>
@@ -52,11 +52,7 @@ export async function edit(call: RepoCall, issue: Issue) {
   if (changes.title ?? changes.body) {
     announceIssue(site, touch(site, issue, { title, body }), 'edited', actor.login, { changes });
   }
-  if (labels && canWrite(actor)) {
-    const kept = labels.map((name) => findLabel(call, name)?.id);
-    for (const id of issue.labelIds) if (!kept.includes(id)) removeLabel(call, issue, site.db.labels.get(id));
-    addLabels(call, issue, labels);
-  }
+  if (labels && canWrite(actor)) setLabels(call, issue, labels);
   if (state === 'closed') close(site, issue, actor.login, { reason: state_reason ?? undefined });
   return issue;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { page } from '../api/lists.ts';
 import { created, found, invalid, ok } from '../api/reply.ts';
 import { inRepo, parse, type RepoCall } from '../api/route.ts';
 import { announceIssue, logEvent, touch } from '../lifecycle.ts';
@@ -35,15 +36,27 @@ export function addLabels(call: RepoCall, issue: Issue, names: string[], first?:
   for (const label of added) announceLabel(call, issue, 'labeled', label);
 }
 
-export function removeLabel(call: RepoCall, issue: Issue, label: Label) {
+function removeLabel(call: RepoCall, issue: Issue, label: Label) {
   found(issue.labelIds.includes(label.id));
   touch(call.site, issue, { labelIds: issue.labelIds.filter((id) => id !== label.id) });
   announceLabel(call, issue, 'unlabeled', label);
 }
 
+export function setLabels(call: RepoCall, issue: Issue, names: string[]) {
+  const kept = names.map((name) => findLabel(call, name)?.id);
+  for (const id of issue.labelIds) if (!kept.includes(id)) removeLabel(call, issue, call.site.db.labels.get(id));
+  addLabels(call, issue, names);
+}
+
 const labelsOn = (call: RepoCall) => ok(topicShape(call.site, issueOf(call)).labels);
 
+const relabel = (change: typeof setLabels) => (call: RepoCall) => {
+  change(call, issueOf(call), parse(Additions, call.body));
+  return labelsOn(call);
+};
+
 export const labelRoutes = inRepo({
+  'GET /labels': ['issues:read', (call) => page(call, call.site.db.labels.where('repoId', call.repo.id), labelShape)],
   'GET /labels/{name}': [
     'issues:read',
     (call) => ok(labelShape(call.site, found(findLabel(call, call.param('name'))))),
@@ -56,13 +69,9 @@ export const labelRoutes = inRepo({
       return created(labelShape(call.site, defineLabel(call, call.body)));
     },
   ],
-  'POST /issues/{issue_number}/labels': [
-    'issues:write',
-    (call) => {
-      addLabels(call, issueOf(call), parse(Additions, call.body));
-      return labelsOn(call);
-    },
-  ],
+  'GET /issues/{issue_number}/labels': ['issues:read', labelsOn],
+  'POST /issues/{issue_number}/labels': ['issues:write', relabel(addLabels)],
+  'PUT /issues/{issue_number}/labels': ['issues:write', relabel(setLabels)],
   'DELETE /issues/{issue_number}/labels/{name}': [
     'issues:write',
     (call) => {

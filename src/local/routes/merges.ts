@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ok, Refusal } from '../api/reply.ts';
+import { found, noContent, ok, Refusal } from '../api/reply.ts';
 import { inRepo, parse, type RepoCall } from '../api/route.ts';
 import { bare, exclusively } from '../git/bare.ts';
 import { MERGE_METHODS } from '../git/merges.ts';
@@ -7,7 +7,7 @@ import { moveRef, refMoved } from '../git/ref-moves.ts';
 import { close } from '../lifecycle.ts';
 import { pageOf } from '../shapes/issues.ts';
 import { OWNER } from '../site.ts';
-import { missingCheck } from './protection.ts';
+import { guardWorkflows, missingCheck } from './protection.ts';
 import { baseOf } from './pulls.ts';
 import { pullOf } from './subjects.ts';
 
@@ -63,17 +63,13 @@ async function updateBranch(call: RepoCall) {
   }
   const after = await MERGE_METHODS.merge(git, before, baseSha, `Merge branch '${base}' into ${head}`, actor.login);
   if (!after) throw new Refusal(422, 'merge conflict between base and head');
-  if (actor.permissions && !actor.permissions.workflows) {
-    const workflows = await git.run(['diff', '--name-only', before, after, '--', '.github/workflows']);
-    const [file] = workflows.text().split('\n');
-    const refusal = `refusing to allow a GitHub App to create or update workflow \`${file}\` without \`workflows\` permission`;
-    if (file) throw new Refusal(403, refusal);
-  }
+  await guardWorkflows(call, before, after);
   await moveRef(site, repo, actor.login, { ref: `refs/heads/${head}`, before, after });
   return { status: 202, body: { message: 'Updating pull request branch.', url: pageOf(site, issue) } };
 }
 
 export const mergeRoutes = inRepo({
+  'GET /pulls/{pull_number}/merge': ['pull_requests:read', (call) => found(pullOf(call).pull.merged && noContent)],
   'PUT /pulls/{pull_number}/merge': ['contents:write', (call) => exclusively(call.repo, () => merge(call))],
   'PUT /pulls/{pull_number}/update-branch': [
     'pull_requests:write',

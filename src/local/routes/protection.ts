@@ -8,7 +8,7 @@ import type { Pull } from '../state/records.ts';
 /** GitHub counts all of these as passing. */
 const PASSING = ['success', 'neutral', 'skipped'];
 
-const requiredOn = ({ repo }: RepoCall, branch: string) =>
+export const requiredOn = ({ repo }: RepoCall, branch: string) =>
   branch === repo.defaultBranch ? repo.requiredCheck : undefined;
 
 /** Whether a check that is required of the App keeps this pull request from merging. */
@@ -18,6 +18,15 @@ export function missingCheck(call: RepoCall, { pull }: Pull) {
     .where('sha', pull.headSha)
     .findLast(({ repoId, author, name }) => repoId === call.repo.id && author === APP.login && name === required);
   return required !== undefined && !PASSING.includes(latest?.conclusion ?? '');
+}
+
+/** An App changes a workflow through the API no more than it does by a push. */
+export async function guardWorkflows({ site, repo, actor }: RepoCall, before: string, after: string) {
+  if (!actor.permissions || actor.permissions.workflows) return;
+  const workflows = await bare(site, repo).run(['diff', '--name-only', before, after, '--', '.github/workflows']);
+  const [file] = workflows.text().split('\n');
+  const refusal = `refusing to allow a GitHub App to create or update workflow \`${file}\` without \`workflows\` permission`;
+  if (file) throw new Refusal(403, refusal);
 }
 
 function assertPaidFor({ repo }: RepoCall) {

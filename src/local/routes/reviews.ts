@@ -112,7 +112,7 @@ async function createComment(call: RepoCall) {
   return comment(call, commit, await placed(call, commit, inline));
 }
 
-const listComments = (call: RepoCall, field: 'issueId' | 'reviewId', id: number) =>
+const listComments = (call: RepoCall, field: 'repoId' | 'issueId' | 'reviewId', id: number) =>
   page(call, arranged(call, call.site.db.reviewComments.where(field, id), 'asc'), reviewCommentShape);
 
 export const reviewRoutes = inRepo({
@@ -121,12 +121,21 @@ export const reviewRoutes = inRepo({
     (call) => page(call, call.site.db.reviews.where('issueId', pullOf(call).id), reviewShape),
   ],
   'POST /pulls/{pull_number}/reviews': ['pull_requests:join', createReview],
+  'GET /pulls/{pull_number}/reviews/{review_id}': [
+    'pull_requests:read',
+    (call) => ok(reviewShape(call.site, reviewOf(call))),
+  ],
   'PUT /pulls/{pull_number}/reviews/{review_id}/dismissals': ['pull_requests:write', dismiss],
   'GET /pulls/{pull_number}/reviews/{review_id}/comments': [
     'pull_requests:read',
     (call) => listComments(call, 'reviewId', reviewOf(call).id),
   ],
   'GET /pulls/{pull_number}/comments': ['pull_requests:read', (call) => listComments(call, 'issueId', pullOf(call).id)],
+  'GET /pulls/comments': ['pull_requests:read', (call) => listComments(call, 'repoId', call.repo.id)],
+  'GET /pulls/comments/{comment_id}': [
+    'pull_requests:read',
+    (call) => ok(reviewCommentShape(call.site, named(call, call.site.db.reviewComments, 'comment_id'))),
+  ],
   'POST /pulls/{pull_number}/comments': ['pull_requests:join', createComment],
   'POST /pulls/{pull_number}/comments/{comment_id}/replies': ['pull_requests:join', reply],
 });

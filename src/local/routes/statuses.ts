@@ -25,11 +25,13 @@ async function create(call: RepoCall) {
   return created(status);
 }
 
+const statusesOn = ({ site, repo }: RepoCall, sha: string) =>
+  site.db.statuses.where('sha', sha).filter(({ repoId }) => repoId === repo.id);
+
 async function combined(call: RepoCall) {
   const { site, repo } = call;
   const sha = await commitOf(call);
-  const every = site.db.statuses.where('sha', sha).filter(({ repoId }) => repoId === repo.id);
-  const statuses = latestBy(every, ({ context }) => context);
+  const statuses = latestBy(statusesOn(call, sha), ({ context }) => context);
   const any = (...states: string[]) => statuses.some(({ state }) => states.includes(state));
   // With no statuses at all, the state is pending.
   const state = any('error', 'failure') ? 'failure' : any('pending') || !any('success') ? 'pending' : 'success';
@@ -43,4 +45,8 @@ async function combined(call: RepoCall) {
 export const statusRoutes = inRepo({
   'POST /statuses/{sha}': ['statuses:write', create],
   'GET /commits/{ref}/status': ['statuses:read', combined],
+  'GET /commits/{ref}/statuses': [
+    'statuses:read',
+    async (call) => page(call, statusesOn(call, await commitOf(call)).reverse(), statusShape),
+  ],
 });

@@ -1,3 +1,4 @@
+import type { ChangedFile } from '../git/diff.ts';
 import type { Site } from '../site.ts';
 import type * as records from '../state/records.ts';
 import { appOf, appShape, dated, identified, linked, urlsOf, userShape } from './accounts.ts';
@@ -32,6 +33,18 @@ export function commitShape(site: Site, repoId: number, commit: records.Commit) 
       comment_count: 0,
       verification: { verified: false, reason: 'unsigned', signature: null, payload: null, verified_at: null },
     },
+  };
+}
+
+export function fileShape(site: Site, repoId: number, commit: string, file: ChangedFile) {
+  const { api, web } = urlsOf(site, repoId);
+  const path = encodeURIComponent(file.filename);
+  return {
+    ...file,
+    changes: file.additions + file.deletions,
+    blob_url: `${web}/blob/${commit}/${path}`,
+    raw_url: `${web}/raw/${commit}/${path}`,
+    contents_url: `${api}/contents/${path}?ref=${commit}`,
   };
 }
 

@@ -1,4 +1,3 @@
-import type { ChangedFile } from '../git/diff.ts';
 import { OWNER, type Site } from '../site.ts';
 import type { Pull, Review, ReviewComment } from '../state/records.ts';
 import { byline, dated, identified, repoShape, urlsOf, userShape } from './accounts.ts';
@@ -60,18 +59,6 @@ export const pullShape = (site: Site, issue: Pull, measured = UNMEASURED) => ({
   comments: site.db.comments.where('issueId', issue.id).length,
   review_comments: site.db.reviewComments.where('issueId', issue.id).length,
 });
-
-export function fileShape(site: Site, issue: Pull, file: ChangedFile) {
-  const { api, web } = urlsOf(site, issue.repoId);
-  const path = encodeURIComponent(file.filename);
-  return {
-    ...file,
-    changes: file.additions + file.deletions,
-    blob_url: `${web}/blob/${issue.pull.headSha}/${path}`,
-    raw_url: `${web}/raw/${issue.pull.headSha}/${path}`,
-    contents_url: `${api}/contents/${path}?ref=${issue.pull.headSha}`,
-  };
-}
 
 function remarkShape(site: Site, remark: Review | ReviewComment, anchor: string) {
   const issue = site.db.issues.get(remark.issueId);
