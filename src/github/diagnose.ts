@@ -3,6 +3,7 @@ import { checkEnforcement, checkPermissions, checkVisibility, ensureLabel } from
 import { probeCodeSpans, probeRunTitles } from './diagnose/behaviour.ts';
 import { checkConfig, checkVersion, checkWorkflow } from './diagnose/files.ts';
 import { examine, type Patient } from './diagnose/patient.ts';
+import { probeDrafts, probeDuplicates } from './diagnose/pulls.ts';
 
 const CHECKS = {
   'App permissions': checkPermissions,
@@ -14,6 +15,8 @@ const CHECKS = {
   'Required check': checkEnforcement,
   'Run titles': probeRunTitles,
   'Code spans': probeCodeSpans,
+  'Draft pull requests': probeDrafts,
+  'Duplicate pull requests': probeDuplicates,
 };
 
 /** GitHub's side of `doctor`. It never throws, and the only thing it changes is to create a missing label. */
