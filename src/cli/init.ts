@@ -2,7 +2,8 @@ import { openClone } from '../host/clone.ts';
 import { type Choices, install } from '../host/init/install.ts';
 
 export async function init(choices: Choices): Promise<void> {
-  const { root } = await openClone(process.cwd());
+  const { root, hasWorktree } = await openClone(process.cwd());
+  if (!hasWorktree) throw new Error(`${root} has no files to commit. Run this in the working tree of a clone.`);
   const { written, conflicts, config, os } = await install(root, choices);
 
   for (const [path, what] of written) console.log(`${what.padEnd(9)} ${path}`);

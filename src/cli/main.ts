@@ -117,5 +117,7 @@ try {
 } catch (error) {
   const brief = error instanceof Error && process.env.LOG_LEVEL !== 'debug';
   console.error('slipway:', brief ? error.message : error);
+  // Node's own errors name the file, but no fix.
+  if (brief && 'path' in error) console.error('Check that path: its folders must exist, and be open to this account.');
   process.exit(1);
 }

@@ -5,6 +5,7 @@ export interface Clone {
   /** The working tree or, for a bare repository, the git folder. */
   root: string;
   gitDir: string;
+  hasWorktree: boolean;
   git(...args: string[]): Promise<string>;
   succeeds(...args: string[]): Promise<boolean>;
 }
@@ -16,11 +17,14 @@ export async function openClone(cwd: string): Promise<Clone> {
     run(['rev-parse', '--show-toplevel']),
   ]);
   if (common.code === 'ENOENT') throw new Error('git was not found. Install it and put it on PATH.');
-  if (common.failed) throw new Error(`Run this inside a clone of your repository. git said: ${common.stderr}`);
+  if (common.failed) {
+    throw new Error(`${cwd} is not in a git repository. Use a clone of yours. git said: ${common.stderr}`);
+  }
 
   return {
     root: top.failed ? common.stdout : top.stdout,
     gitDir: common.stdout,
+    hasWorktree: !top.failed,
     async git(...args) {
       const { failed, stdout, stderr } = await run(args);
       if (failed) throw new Error(`git ${args[0]} failed: ${stderr}`);

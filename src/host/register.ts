@@ -33,7 +33,9 @@ export async function registerApp({ manifest, apiUrl, formUrl, port, visit, stor
   const state = randomUUID();
   const site = new Hono();
   const server = createServer((request, response) => void getRequestListener(site.fetch)(request, response));
-  await once(server.listen(port, '127.0.0.1'), 'listening');
+  await once(server.listen(port, '127.0.0.1'), 'listening').catch((cause: Error) => {
+    throw new Error(`${cause.message}. Choose another --port, or leave it out.`, { cause });
+  });
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
   site.get(`/${state}`, (c) =>

@@ -132,7 +132,10 @@ async function listen(port: number, stateDir: string) {
   // Idle connections stay open, so that a client never reuses one at the moment it is closed.
   const server = createServer({ keepAliveTimeout: 0 }).listen(port, '127.0.0.1');
   await once(server, 'listening').catch((cause: unknown) => {
-    throw new Error(`Cannot listen on port ${port}. Is another Slipway using ${stateDir}?`, { cause });
+    throw new Error(
+      `Cannot listen on port ${port}. Is another Slipway using ${stateDir}? Stop whatever has that port.`,
+      { cause },
+    );
   });
   return server;
 }

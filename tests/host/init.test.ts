@@ -19,6 +19,13 @@ async function project(files = {}) {
   return { ...clone, read, job: () => parse(read(WORKFLOW_PATH)).jobs.order };
 }
 
+test('a bare repository has nowhere to put the files', async () => {
+  const bare = newcomer().folder('bare');
+  await bare.git('init', '--bare');
+  expect(await bare.slipway('init')).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('working tree') });
+  expect(existsSync(join(bare.cwd, '.github'))).toBe(false);
+});
+
 test('one commit holds everything, even where dist/ is ignored, and a second run changes nothing', async () => {
   const clone = await project({ '.gitignore': 'dist/\n', 'package.json': '{"scripts":{"test":"node --test"}}' });
   expect((await clone.slipway('init')).stdout).toContain('Next: run `slipway runner`');

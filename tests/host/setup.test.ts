@@ -66,6 +66,12 @@ test('setup --url --org turns webhooks on, under the organisation', async () => 
   expect((await readSettings({ SLIPWAY_HOME: slipwayHome })).webhookSecret).toBe(github.app.webhookSecret);
 });
 
+test('setup on a port that is taken says to choose another', async () => {
+  const { github, clone } = await onStandIn();
+  const { exitCode, stderr } = await clone.slipway('setup', '--port', new URL(github.apiUrl).port);
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining('another --port')]);
+});
+
 test('doctor leads from nothing to a working repository, one fix at a time', async () => {
   const { github, clone, doctor } = await onStandIn();
   const failing = (fix) => ({ status: 'fail', fix: expect.stringContaining(fix) });

@@ -14,7 +14,8 @@ export interface Project extends Clone {
 
 export async function openProject(folder: string): Promise<Project> {
   const path = resolve(folder);
-  if (!existsSync(path)) throw new Error(`There is no folder ${path}. Give --repo the folder of a git repository.`);
+  if (!existsSync(`${path}/`))
+    throw new Error(`There is no folder ${path}. Give --repo the folder of a git repository.`);
   const clone = await openClone(path);
   if (!(await clone.succeeds('rev-parse', '--verify', 'HEAD'))) {
     throw new Error(`${clone.root} has no commit yet. Make one: \`git commit --allow-empty -m Start\` will do.`);
