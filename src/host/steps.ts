@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import { commandLine } from './terminal.ts';
 
 /** One change to a host, as a command that `--dry-run` can show. */
 export interface Step {
@@ -11,9 +12,6 @@ export interface Step {
   /** What to do if the step fails. */
   fix?: string;
 }
-
-const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
-const commandLine = (words: string[]) => words.map(quoted).join(' ');
 
 export function describeSteps(steps: Step[]): string {
   const describe = ({ title, run, input, unless }: Step) => {

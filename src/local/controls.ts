@@ -29,6 +29,8 @@ export function controlsFor(site: Site, runner: Runner) {
       bringOnline: () => runner.configure({ online: true }),
       setSlots: (slots: number) => runner.configure({ slots }),
       kill: (runId?: number) => runner.kill(runId),
+      /** The file that holds the log of a run's latest attempt. */
+      logOf: (runId: number) => logFileOf(site, db.runs.get(runId).jobId),
       /** Does what GitHub does to jobs that were queued for 24 hours. */
       dropQueued() {
         for (const job of db.jobs.all()) if (job.status === 'queued') runner.cancel(job, true);

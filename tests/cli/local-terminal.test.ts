@@ -1,9 +1,13 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
+import { holdPage } from '../../src/cli/local/hold.ts';
 import { renderMarkdown } from '../../src/cli/local/render-markdown.ts';
-import { readReply } from '../../src/cli/local/replies.ts';
+import { hintFor, readReply } from '../../src/cli/local/replies.ts';
 import { requireCredentials, runnerSettings } from '../../src/cli/local/runner-settings.ts';
 import { Config } from '../../src/schema/config.ts';
+import { HoldRule } from '../../src/schema/wait.ts';
+import { World } from '../simulation/world.ts';
+import { sceneOf } from '../views/stage.ts';
 
 test.each([
   ['gate', 'Yes', { approve: true }],
@@ -21,6 +25,13 @@ test.each([
   ['decision', '', undefined],
 ])('at a %s, typing "%s" gives %j', (kind, line, reply) => {
   expect(readReply({ kind, id: 'd1' } as never, line)).toEqual(reply);
+});
+
+test.each(HoldRule.options)('a %s hold asks for nothing that needs GitHub, and only for replies that work', (rule) => {
+  const hold = { kind: 'hold', id: 'h1', rule, task: 'sprint:2' } as const;
+  const hint = hintFor(hold);
+  expect(holdPage(sceneOf(new World().start()), hold) + hint).not.toMatch(/comment|pull request|Actions|\/slipway /i);
+  for (const [, typed] of hint.matchAll(/"(.*?)"/g)) expect(readReply(hold, `${typed} 40`)).toBeDefined();
 });
 
 test('Markdown reads plainly, within the width', () => {

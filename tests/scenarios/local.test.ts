@@ -86,13 +86,17 @@ test('a concept becomes a branch, through a revision, an interruption, a decisio
   second.types('yes');
   await second.sees(/Which language\?[^]*2\. German[^]*\n> $/);
   second.types('2');
-  await second.sees(/The verdict is FAIL[^]*\n> $/);
+  const hold = await second.sees(/The verdict is FAIL[^]*Type "retry 1"[^]*\n> $/);
+  expect(readFileSync(/Log of the last run: (.*)/.exec(hold)[1], 'utf8')).toMatch(/^\d{4}-/);
+  const look = /git fetch .*/.exec(hold)[0];
+  expect((await execa('sh', ['-c', look], { cwd })).stdout).toContain('+hallo 2');
   second.types('retry 1 Shout it');
   await second.sees(/Ready to ship[^]*git diff \w+ slipway\/a-greeter[^]*\n> $/);
   second.types('yes');
   const { exitCode, stdout, stderr } = await second.child;
 
   expect({ exitCode, stderr }).toEqual({ exitCode: 0, stderr: '' });
+  expect(stdout).not.toMatch(/pull request|comment|\/slipway |fetch origin/i);
   expect(stdout).toContain('The result is the branch slipway/a-greeter');
   expect(await git('show', 'slipway/a-greeter:greeting.txt')).toBe('11 HALLO');
   expect(await git('status', '--porcelain=v2', '--branch')).toBe(before);
@@ -112,6 +116,32 @@ test('the end of input approves nothing, and a branch that is checked out is lef
   expect((await second.child).stdout).toMatch(/scope look right[^]*git diff \w+ slipway\/a-greeter-\w{7}\n/);
   expect(await git('rev-parse', 'HEAD')).toBe(head);
   expect(await git('status', '--porcelain')).toBe('');
+});
+
+test('a concept that starts no job ends the command, and is tried afresh the next time', async () => {
+  const { start, git, write } = await project();
+  const refused = await start('/slipway plan spec.md').child;
+  expect(refused).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('spec.md') });
+
+  write({ 'spec.md': '# Greeter\n\nIt greets.\n' });
+  await git('add', '.');
+  await git('commit', '--message=Specify');
+  await start('/slipway plan spec.md').sees(/scope look right/);
+});
+
+test('a workflow that is committed in mid-job, which the App may not push, does not hold it', async () => {
+  const { start, git, write } = await project();
+  const first = start('A greeter.');
+  first.child.stdin.end();
+  await first.child;
+  write({ '.github/workflows/notes.yml': 'on: workflow_dispatch\n' });
+  await git('add', '.');
+  await git('commit', '--message=Add a workflow');
+
+  const second = start('A greeter.');
+  second.child.stdin.end('yes\nyes\n2\nretry 1\nyes\n');
+  expect(await second.child).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('The result is') });
+  expect(await git('show', 'slipway/a-greeter:.github/workflows/notes.yml')).toContain('workflow_dispatch');
 });
 
 test('--serve prints one line, and --state outlives a SIGKILL', async () => {
@@ -146,6 +176,9 @@ test.each([
   [[], '{}', /Say what to build/],
   [['A greeter.', '--serve'], '{}', /not both/],
   [['A greeter.', '--repo', 'absent'], '{}', /There is no folder/],
+  [['A greeter.', '--repo', 'README.md'], '{}', /There is no folder/],
+  [['A greeter.', '--repo', '..'], '{}', /\/\S+ is not in a git repository/],
+  [['--serve', '--state', 'README.md'], '{}', /README\.md[^]*Check that path/],
   [['A greeter.'], '{}', /needs ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN/],
   [['A greeter.'], 'lops: 2\n', /slipway\.yml:1: .*loops/],
 ])('%j with the configuration %j is refused', async (args, config, message) => {

@@ -27,6 +27,9 @@ export async function followJob(yard: Yard, issue: number, person: Person, signa
     }
     const call = callIn(seen);
     if (!call) return watch.after(seen, signal);
+    if (call.kind === 'hold' && call.rule === 'push-refused' && (await owner.updateBranch(ledger))) {
+      return watch.after(seen, signal, (later) => !later.ledger.waits.has(call.id));
+    }
 
     console.log(`\n${showCall(scene, call)}\n`);
     const reply = await ask(call, seen);
@@ -49,6 +52,10 @@ export async function followJob(yard: Yard, issue: number, person: Person, signa
       for (const line of seen.facts.slice(told).flatMap((fact) => progressOf(scene, fact))) console.log(line);
       told = seen.facts.length;
       if (seen.ledger.end) return seen.ledger;
+      if (!seen.ledger.start && seen.ledger.notices.length > 0) {
+        await owner.withdraw(seen.ledger);
+        throw new Error('That started no job. Commit any correction, or reword the concept, and run this again.');
+      }
       seen = await proceed(seen, scene);
     }
   } finally {

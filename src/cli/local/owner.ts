@@ -1,4 +1,5 @@
 import { Octokit } from '@octokit/rest';
+import { unless } from '../../github/errors.ts';
 import { pullOf, type Ledger } from '../../pipeline/ledger.ts';
 import { LABEL } from '../../schema/names.ts';
 import { plain } from '../../views/escape.ts';
@@ -22,10 +23,14 @@ export function ownerOf({ standIn, repo: fullName }: Yard) {
       const { data } = await issues.create({ owner, repo, title, body: concept, labels: [LABEL] });
       return { issue: data.number, isNew: true };
     },
+    /** So that `issueFor` opens another. */
+    withdraw: ({ issue }: Ledger) => issues.removeLabel({ owner, repo, issue_number: issue, name: LABEL }),
     comment: ({ issue }: Ledger, body: string) => issues.createComment({ owner, repo, issue_number: issue, body }),
     /** Approves the commit that was shown, whatever the branch holds by now. */
     approve: (ledger: Ledger) =>
       pulls.createReview({ ...pull(ledger), event: 'APPROVE', commit_id: ledger.head.commit }),
+    /** Brings in a change to a workflow, which the App may not push. Gives nothing if there is a conflict. */
+    updateBranch: (ledger: Ledger) => unless([404, 422], pulls.updateBranch(pull(ledger))),
     merge: (ledger: Ledger) => pulls.merge({ ...pull(ledger), sha: ledger.head.commit }),
   };
 }

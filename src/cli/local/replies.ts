@@ -1,13 +1,22 @@
 import type { Call } from '../../pipeline/effects.ts';
 import type { Command } from '../../schema/command.ts';
 import { parseCommand } from '../../schema/parse/command.ts';
+import type { HoldRule } from '../../schema/wait.ts';
+import { holdCommands } from '../../views/holds.ts';
 import type { Reply } from './follow.ts';
 
-export const HINTS: Record<Call['kind'], string> = {
-  gate: 'Type "yes" to approve, or "revise" and what to change.',
-  decision: "Type an option's number, or your own answer.",
-  hold: 'Type the command, such as "retry" and any guidance.',
+const HOLD_REPLIES: Partial<Record<HoldRule, string>> = {
+  alarm: 'Type "retry" to go on up to the stop, or "budget" and a new stop in dollars.',
+  stop: 'Type "budget" and a higher stop in dollars. Nothing else lifts it.',
 };
+
+export function hintFor(call: Call): string {
+  if (call.kind === 'gate') return 'Type "yes" to approve, or "revise" and what to change.';
+  if (call.kind === 'decision') return "Type an option's number, or your own answer.";
+  const commands = holdCommands(call).map((command) => `"${command}"`);
+  const usual = commands.length > 0 ? `Type ${commands.join(' or ')}, and any guidance.` : 'The hold lifts itself.';
+  return HOLD_REPLIES[call.rule] ?? usual;
+}
 
 /** Ctrl-C takes the place of `pause` and `cancel`. */
 const STEERING: Command['name'][] = ['revise', 'replan', 'answer', 'retry', 'budget', 'signoff', 'status'];

@@ -6,11 +6,12 @@ import { describeProblem } from '../../schema/problem.ts';
 import { dollars } from '../../views/units.ts';
 import { openYard, type Yard } from '../yard.ts';
 import { followJob, type Person } from './follow.ts';
+import { holdPointers } from './hold.ts';
 import { INTERRUPTED, interruption } from '../interruption.ts';
 import { Keyboard, NobodyThere } from './keyboard.ts';
 import { ownerOf } from './owner.ts';
 import type { Project } from './project.ts';
-import { HINTS, readReply } from './replies.ts';
+import { hintFor, readReply } from './replies.ts';
 import { catchUp, deliverBranch } from './result-branch.ts';
 import { requireCredentials } from './runner-settings.ts';
 
@@ -27,8 +28,8 @@ export async function runConcept(project: Project, concept: string, state: strin
   const yard = await openYard({ from: project.root, config, stateDir, env: process.env, logLevel: 'error' });
   const keyboard = new Keyboard();
   try {
+    await catchUp(project, yard);
     const { issue, isNew } = await ownerOf(yard).issueFor(concept);
-    if (!isNew) await catchUp(project, yard);
     console.log(`${isNew ? 'Working on a copy of what is committed in' : 'Resuming the job for'} ${project.root}.`);
     console.log(`Agents may spend up to ${dollars(config.budget.stop)}. Ctrl-C saves the job in ${stateDir}.\n`);
 
@@ -47,9 +48,10 @@ export async function runConcept(project: Project, concept: string, state: strin
 const personAt =
   (keyboard: Keyboard, project: Project, yard: Yard): Person =>
   async (call, ledger, signal) => {
+    if (call.kind === 'hold') for (const line of holdPointers(yard, ledger, call)) console.log(line);
     if (ledger.head.pushed) console.log(await whereToLook(project, yard, ledger));
     for (;;) {
-      const reply = readReply(call, await keyboard.ask(`${HINTS[call.kind]}\n> `, signal));
+      const reply = readReply(call, await keyboard.ask(`${hintFor(call)}\n> `, signal));
       if (reply) return reply;
     }
   };

@@ -8,6 +8,7 @@ import { checklists } from '../../views/pull/checklist.ts';
 import { sprintRows } from '../../views/pull/sprints.ts';
 import type { Scene } from '../../views/scene.ts';
 import { preshipRows, preshipTable } from '../../views/verdict/preship.ts';
+import { holdPage } from './hold.ts';
 import { renderMarkdown } from './render-markdown.ts';
 
 const MOST_COLUMNS = 100;
@@ -22,12 +23,19 @@ const READING: Record<Gate, (scene: Scene) => (string | undefined)[]> = {
   },
 };
 
-/** A gate, decision or hold in the words that GitHub would show, set off from the progress around it. */
+/** How to answer on GitHub. Here the prompt says how. */
+const INSTRUCTIONS = /^(\*\*Approve\*\* this pull request|Comment `\/slipway answer ).*$/m;
+
+function documentsOf(scene: Scene, call: Call) {
+  if (call.kind === 'hold') return [holdPage(scene, call)];
+  if (call.kind === 'decision') return [callComment(scene, call).replace(INSTRUCTIONS, '')];
+  return [...READING[call.gate](scene), gateComment(scene, call).replace(INSTRUCTIONS, '')];
+}
+
+/** A gate, decision or hold, set off from the progress around it. */
 export function showCall(scene: Scene, call: Call): string {
-  const documents =
-    call.kind === 'gate' ? [...READING[call.gate](scene), gateComment(scene, call)] : [callComment(scene, call)];
   const columns = Math.min(process.stdout.columns || MOST_COLUMNS, MOST_COLUMNS) - 2;
-  return documents
+  return documentsOf(scene, call)
     .flatMap((markdown) => (markdown ? renderMarkdown(markdown, columns) : []))
     .join('\n\n')
     .replace(/^/gm, `${colors.cyan('│')} `);

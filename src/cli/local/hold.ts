@@ -1,0 +1,58 @@
+import { commandLine } from '../../host/terminal.ts';
+import { isOpen, stateOf, type Ledger } from '../../pipeline/ledger.ts';
+import type { HoldRule, WaitOf } from '../../schema/wait.ts';
+import { codeBlock, plainLines } from '../../views/escape.ts';
+import { findingLine, worstFirst } from '../../views/findings.ts';
+import { holdCause } from '../../views/holds.ts';
+import { blocks, section } from '../../views/markdown.ts';
+import { taskName } from '../../views/names.ts';
+import type { Scene } from '../../views/scene.ts';
+import { attemptOf, spendInFull, statusLine } from '../../views/status-line.ts';
+import type { Yard } from '../yard.ts';
+
+type Hold = WaitOf<'hold'>;
+
+/** The job takes in new commits and variables only when the command starts. */
+const restarting = (step: string) => `Press Ctrl-C, ${step}, and run the same command again.`;
+const configuring = (change: string) => restarting(`commit ${change} in \`.github/slipway.yml\``);
+
+/** What has to change on this machine before a retry can do any better. */
+const FIRST: Partial<Record<HoldRule, string>> = {
+  malformed: "Check the role's prompt and engine.",
+  allowance: configuring('a higher `roles.<role>.allowance`'),
+  lost: 'Find in the log why they were lost.',
+  timeout: `Find what hangs in the log. If nothing does: ${configuring('a higher `roles.<role>.timeout`')}`,
+  credential: restarting('put a valid key in the environment'),
+  unequipped: restarting('install what is missing'),
+  config: configuring('a correction'),
+  'push-refused': restarting('revert your change to `.github/workflows/` until the job has shipped'),
+};
+
+/** A hold, for someone with a terminal and no pull request. The verdicts that led to it are on the screen above. */
+export function holdPage(scene: Scene, hold: Hold): string {
+  const { task, rule, detail = '' } = hold;
+  const open = [...scene.ledger.findings.values()].filter(
+    (finding) => isOpen(finding) && (!task || finding.owner?.task === task),
+  );
+  return blocks(
+    statusLine(scene, task && taskName(task), 'held', task && attemptOf(scene, task)),
+    `## ${holdCause(hold)}`,
+    codeBlock(plainLines(detail, 4000), Infinity),
+    section('Still open', ...worstFirst(open).map((finding) => `- ${findingLine(finding)}`)),
+    `**Spend:** ${spendInFull(scene)}`,
+    FIRST[rule] && `**First:** ${FIRST[rule]}`,
+  );
+}
+
+/** Lines to copy, which must not be wrapped. */
+export function holdPointers({ standIn, gitDir }: Yard, ledger: Ledger, { task }: Hold): string[] {
+  const orders = [...ledger.orders.values()].filter((order) => order.closed && (!task || order.task === task));
+  const run = orders.at(-1)?.binding?.run;
+  const { candidate, parts, round } = stateOf(ledger, task ?? '');
+  const work = [...parts.values()].at(-1)?.commit ?? candidate?.commit;
+  const fetch = work && work !== round?.base && commandLine(['git', 'fetch', '--quiet', gitDir, work]);
+  return [
+    ...(run ? [`Log of the last run: ${standIn.runner.logOf(run)}`] : []),
+    ...(fetch ? [`To read the held work: ${fetch} && git diff ${ledger.base.slice(0, 12)} FETCH_HEAD`] : []),
+  ];
+}
