@@ -180,6 +180,7 @@ test.each([
   [['A greeter.', '--repo', '..'], '{}', /\/\S+ is not in a git repository/],
   [['--serve', '--state', 'README.md'], '{}', /README\.md[^]*Check that path/],
   [['A greeter.'], '{}', /needs ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN/],
+  [['A greeter.'], 'gates: { approvers: [ada] }', /gates\.approvers leaves out/],
   [['A greeter.'], 'lops: 2\n', /slipway\.yml:1: .*loops/],
 ])('%j with the configuration %j is refused', async (args, config, message) => {
   const { slipway } = await project(config);

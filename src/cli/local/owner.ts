@@ -1,11 +1,22 @@
 import { Octokit } from '@octokit/rest';
 import { unless } from '../../github/errors.ts';
+import { OWNER } from '../../local/site.ts';
 import { pullOf, type Ledger } from '../../pipeline/ledger.ts';
+import { isApprover } from '../../pipeline/reviews.ts';
+import type { Config } from '../../schema/config.ts';
 import { LABEL } from '../../schema/names.ts';
 import { plain } from '../../views/escape.ts';
 import type { Yard } from '../yard.ts';
 
 const TITLE_CHARACTERS = 80;
+
+/** Otherwise the first draft would be paid for, and no answer could pass its gate. */
+export function requireApprover(config: Config): void {
+  if (isApprover(config, { login: OWNER, permission: 'admin', isBot: false })) return;
+  throw new Error(
+    `Here you answer as "${OWNER}", whom gates.approvers leaves out. Commit its removal on a branch, and run this there.`,
+  );
+}
 
 /** What the repository's owner does, through the same API as on GitHub. */
 export function ownerOf({ standIn, repo: fullName }: Yard) {

@@ -9,7 +9,7 @@ import { followJob, type Person } from './follow.ts';
 import { holdPointers } from './hold.ts';
 import { INTERRUPTED, interruption } from '../interruption.ts';
 import { Keyboard, NobodyThere } from './keyboard.ts';
-import { ownerOf } from './owner.ts';
+import { ownerOf, requireApprover } from './owner.ts';
 import type { Project } from './project.ts';
 import { hintFor, readReply } from './replies.ts';
 import { catchUp, deliverBranch } from './result-branch.ts';
@@ -21,6 +21,7 @@ const UNANSWERED = 2;
 export async function runConcept(project: Project, concept: string, state: string | undefined): Promise<void> {
   if (!project.config.ok) throw new Error(project.config.problems.map(describeProblem).join('\n'));
   const config = project.config.value;
+  requireApprover(config);
   requireCredentials(process.env, config);
 
   const signal = interruption();
