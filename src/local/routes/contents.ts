@@ -34,7 +34,8 @@ async function entriesAt({ site, repo }: RepoCall, commit: string, pathspec: str
       const path = entry.slice(entry.indexOf('\t') + 1);
       const self = `${api}/contents/${encodeURI(path)}?ref=${commit}`;
       const _links = { self, git: `${api}/git/${kind}s/${sha}`, html: `${web}/${kind}/${commit}/${encodeURI(path)}` };
-      const urls = { _links, url: self, git_url: _links.git, html_url: _links.html, download_url: null };
+      const download_url = kind === 'blob' ? `${web}/raw/${commit}/${encodeURI(path)}` : null;
+      const urls = { _links, url: self, git_url: _links.git, html_url: _links.html, download_url };
       return { type: ENTRY_TYPES[kind], name: posix.basename(path), path, sha, size: Number(size) || 0, ...urls };
     });
 }

@@ -13,7 +13,7 @@ const Additions = z.union([LabelNames, z.object({ labels: LabelNames }).transfor
 const NewLabel = z.object({
   name: Name,
   color: z.hex().length(6).default('ededed'),
-  description: z.string().max(100).nullable().default(null),
+  description: z.string().max(100).nullable().default(''),
 });
 
 export const findLabel = ({ site, repo }: RepoCall, name: string) =>
