@@ -29,8 +29,9 @@ test.each([
 
 test.each(HoldRule.options)('a %s hold asks for nothing that needs GitHub, and only for replies that work', (rule) => {
   const hold = { kind: 'hold', id: 'h1', rule, task: 'sprint:2' } as const;
-  const hint = hintFor(hold);
-  expect(holdPage(sceneOf(new World().start()), hold) + hint).not.toMatch(/comment|pull request|Actions|\/slipway /i);
+  const scene = sceneOf(new World().start());
+  const hint = hintFor(scene.ledger, hold);
+  expect(holdPage(scene, hold) + hint).not.toMatch(/comment|pull request|Actions|\/slipway /i);
   for (const [, typed] of hint.matchAll(/"(.*?)"/g)) expect(readReply(hold, `${typed} 40`)).toBeDefined();
 });
 

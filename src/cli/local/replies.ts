@@ -1,4 +1,5 @@
 import type { Call } from '../../pipeline/effects.ts';
+import type { Ledger } from '../../pipeline/ledger.ts';
 import type { Command } from '../../schema/command.ts';
 import { parseCommand } from '../../schema/parse/command.ts';
 import type { HoldRule } from '../../schema/wait.ts';
@@ -10,10 +11,10 @@ const HOLD_REPLIES: Partial<Record<HoldRule, string>> = {
   stop: 'Type "budget" and a higher stop in dollars. Nothing else lifts it.',
 };
 
-export function hintFor(call: Call): string {
+export function hintFor(ledger: Ledger, call: Call): string {
   if (call.kind === 'gate') return 'Type "yes" to approve, or "revise" and what to change.';
   if (call.kind === 'decision') return "Type an option's number, or your own answer.";
-  const commands = holdCommands(call).map((command) => `"${command}"`);
+  const commands = holdCommands(ledger, call).map((command) => `"${command}"`);
   const usual = commands.length > 0 ? `Type ${commands.join(' or ')}, and any guidance.` : 'The hold lifts itself.';
   return HOLD_REPLIES[call.rule] ?? usual;
 }

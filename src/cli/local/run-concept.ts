@@ -52,7 +52,7 @@ const personAt =
     if (call.kind === 'hold') for (const line of holdPointers(yard, ledger, call)) console.log(line);
     if (ledger.head.pushed) console.log(await whereToLook(project, yard, ledger));
     for (;;) {
-      const reply = readReply(call, await keyboard.ask(`${hintFor(call)}\n> `, signal));
+      const reply = readReply(call, await keyboard.ask(`${hintFor(ledger, call)}\n> `, signal));
       if (reply) return reply;
     }
   };
