@@ -52,11 +52,9 @@ const unittest: Reader = (output) =>
     return outOf(Number(total), failed, noted(/skipped=(\d+)/) + noted(/expected failures=(\d+)/));
   });
 
-/** Without `-v` or `-json`, Go names failures only, so the count is unknown. */
+/** Without `-v` or `-json`, Go names failures only, so the count is unknown. A test's own output may share the line. */
 const go: Reader = (output) =>
-  output.includes('=== RUN ')
-    ? each(output, /(?:^|"Output":") *--- (PASS|FAIL|SKIP): /gm, ([, word]) => tally(word))
-    : [];
+  output.includes('=== RUN ') ? each(output, /--- (PASS|FAIL|SKIP): /g, ([, word]) => tally(word)) : [];
 
 /** XCTest repeats its summary for each nested suite, and counts failed assertions rather than failed tests. */
 const xctest: Reader = (output) =>

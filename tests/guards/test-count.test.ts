@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { countTests } from '../../src/guards/test-count.ts';
 
@@ -8,23 +9,29 @@ test.each(['tap', 'spec'])("reads node:test's real %s output", (reporter) => {
   expect(countTests(stdout)).toEqual({ passed: 2, failed: 1, skipped: 1 });
 });
 
+// Printed by jest 30, Go 1.26 and Cargo 1.96.
+test.each([
+  ['jest', { passed: 4, failed: 1, skipped: 2 }],
+  ['jest-filtered', { passed: 0, failed: 0, skipped: 7 }],
+  ['go-verbose', { passed: 8, failed: 0, skipped: 1 }],
+  ['go-verbose-failing', { passed: 1, failed: 1, skipped: 0 }],
+  ['go-json', { passed: 1, failed: 0, skipped: 0 }],
+  ['go-plain', undefined],
+  ['cargo', { passed: 5, failed: 0, skipped: 2 }],
+  ['cargo-failing', { passed: 1, failed: 1, skipped: 0 }],
+])('reads the real output in %s.txt, with either line end', (name, count) => {
+  const output = readFileSync(new URL(`outputs/${name}.txt`, import.meta.url), 'utf8');
+  expect([output, output.replaceAll('\n', '\r\n')].map(countTests)).toEqual([count, count]);
+});
+
 test.each([
   [
     'vitest',
     ' Test Files  1 failed (1)\n\u001b[2m      Tests \u001b[22m \u001b[31m1 failed\u001b[39m | 3 passed | 2 skipped (6)\n',
   ],
-  ['jest', 'Test Suites: 1 failed, 1 total\r\nTests:       1 failed, 1 skipped, 1 todo, 3 passed, 6 total\r\n'],
   ['pytest', '===== 1 failed, 3 passed, 1 skipped, 1 xfailed, 4 warnings in 65.12s (0:01:05) =====\n'],
   ['pytest -q', '3 passed, 2 deselected, 1 error in 0.02s\n'],
   ['unittest', 'Ran 6 tests in 0.001s\n\nFAILED (errors=1, skipped=1, expected failures=1)\n'],
-  [
-    'go test -v',
-    `=== RUN   TestA\n${'--- PASS: TestA (0.00s)\n'.repeat(3)}    --- FAIL: TestA/b (0.00s)\n${'--- SKIP: TestC (0.00s)\n'.repeat(2)}`,
-  ],
-  [
-    'cargo test',
-    'test result: ok. 2 passed; 0 failed; 2 ignored; 0 measured; 0 filtered out; finished in 0.00s\n\ntest result: FAILED. 1 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out\n',
-  ],
   [
     'XCTest',
     ['SumTests', 'All tests']
