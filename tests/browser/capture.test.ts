@@ -92,7 +92,7 @@ describe.skipIf(!hasSandbox() || !has(findBrowser() ?? 'chromium'))('the browser
   });
 
   test.each([
-    ['on PORT', 'node server.cjs'],
+    ['on PORT', 'source /dev/null && node server.cjs'],
     ['at the address it prints', 'node server.cjs 0'],
   ])('finds an app %s, whatever host the contract names', async (_, serve) => {
     const reports = await capture(['http://localhost:3000/prices'], serve);

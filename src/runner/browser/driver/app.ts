@@ -10,7 +10,7 @@ const PRINTED_PORT = /http:\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):(\
 /** Runs `commands.serve`, and gives the origin at which it answers: on PORT, or at an address that it prints. */
 export async function startApp(command: string): Promise<string> {
   const given = String(await freePort());
-  const app = spawn('sh', ['-c', command], { env: { ...process.env, PORT: given, BROWSER: 'none' }, stdio: 'pipe' });
+  const app = spawn('bash', ['-c', command], { env: { ...process.env, PORT: given, BROWSER: 'none' }, stdio: 'pipe' });
   const ports = new Set([given]);
   let output = '';
   for (const stream of [app.stdout, app.stderr]) {
