@@ -1,4 +1,4 @@
-import { existsSync, symlinkSync } from 'node:fs';
+import { existsSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Cache } from '../../src/runner/cache.ts';
@@ -112,6 +112,22 @@ describe.skipIf(!hasSandbox())('the sandbox', () => {
     const { checks } = await world.run({ sandbox: SANDBOXED, checks: commands.map((run) => check(run)) });
     expect(checks.map(({ status }) => status)).toEqual(['passed', 'passed', 'failed']);
     expect(checks[2].output).toContain('refused connections to 127.0.0.1');
+  });
+
+  test("opens the whole of a Go installation in the account's home, wherever it is linked from", async () => {
+    const world = new World();
+    const root = join(world.home, 'sdk/go');
+    writeFiles(root, {
+      'bin/go': '',
+      'pkg/tool/compile': 'compiler ',
+      'src/fmt/print.go': 'library',
+      '../notes': 'PRIVATE',
+    });
+    rmSync(join(world.bin, 'go'));
+    symlinkSync(join(root, 'bin/go'), join(world.bin, 'go'));
+    const reading = check(`cd ${root} && cat pkg/tool/compile src/fmt/print.go && ! cat ../notes 2>/dev/null`);
+    const { checks } = await world.run({ sandbox: SANDBOXED, checks: [reading] });
+    expect(checks).toMatchObject([{ status: 'passed', output: 'compiler library' }]);
   });
 
   test.runIf(LINUX)('that cannot start is no fault of the work', async () => {

@@ -54,10 +54,15 @@ export function toolchainsOf(env: NodeJS.ProcessEnv) {
     .flatMap((folder) =>
       ['lib', 'lib64', 'libexec', 'include', 'pyvenv.cfg'].map((name) => join(dirname(folder), name)),
     );
+  // Go needs the whole of its installation, which holds its compiler and the standard library's source.
+  const goRoots = real(programs.map((folder) => join(folder, 'go')))
+    .map((program) => join(program, '../..'))
+    .filter((root) => existsSync(join(root, 'pkg/tool')));
 
   const paths = [
     ...programs,
     ...libraries,
+    ...goRoots,
     ...named.map(([, path]) => path),
     ...INSTALLS.map(inHome),
     env.RUNNER_TOOL_CACHE,
