@@ -1,19 +1,19 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
-import { dirname, join, posix } from 'node:path';
+import { dirname, join } from 'node:path';
 import { keyOf } from '../schema/hash.ts';
 import type { Check } from '../schema/order.ts';
 import { type Cache, remove } from './cache.ts';
 import { isDownloadFailure } from './download-failure.ts';
-import { Launcher, shell } from './launcher.ts';
+import { Launcher } from './launcher.ts';
 import { runTool } from './tool.ts';
 import { fromListing, pathIn, toListing } from './workspace/listing.ts';
 import type { Workspace } from './workspace/workspace.ts';
 
 const LOCKFILE =
-  /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|(yarn|bun|uv|poetry|Pipfile|Cargo)\.lock|go\.sum|Package\.resolved|requirements.*\.txt)$/;
+  /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|(yarn|bun|uv|poetry|Pipfile|Cargo)\.lock|go\.sum|Package\.resolved|requirements[^/]*\.txt)$/;
 const MANIFEST =
-  /^(package\.json|pnpm-workspace\.yaml|\.npmrc|\.yarnrc\.yml|(pyproject|uv|Cargo)\.toml|\.python-version|Pipfile|go\.(mod|work)|Package\.swift|Makefile)$/;
+  /(^|\/)(package\.json|pnpm-workspace\.yaml|\.npmrc|\.yarnrc\.yml|(pyproject|uv|Cargo)\.toml|\.python-version|\.cargo\/config\.toml|rust-toolchain(\.toml)?|Pipfile|go\.(mod|work)|Package\.swift|Makefile)$/;
 
 /** Where package managers keep downloads, under the home folder. */
 const DOWNLOADS = [
@@ -51,7 +51,7 @@ export async function stockDownloads(stocking: Stocking) {
   const { checks, workspace, launcher, cache, repository } = stocking;
   const setup = checks.filter(({ kind }) => kind === 'setup').map(({ run }) => run);
   if (setup.length === 0) return;
-  const named = (pattern: RegExp) => (row: string) => pattern.test(posix.basename(pathIn(row)));
+  const named = (pattern: RegExp) => (row: string) => pattern.test(pathIn(row));
   const rows = fromListing(await workspace.git(['ls-files', '-z', '--stage']));
   const lockfiles = rows.filter(named(LOCKFILE));
   if (lockfiles.length === 0) return;
@@ -81,7 +81,8 @@ async function download(
     const alone = await Launcher.at(place, launcher.sandbox);
     await workspace.git(['checkout-index', '-z', '--stdin'], { dir: place.workspace, input: toListing(files) });
     // Set-up may well fail without the sources. It has done its downloading by then.
-    const { code, output, stopped } = await alone.run({ argv: shell([EMPTY_CRATES, ...setup].join('\n')), signal });
+    const argv = ['bash', '-c', [EMPTY_CRATES, ...setup].join('\n')];
+    const { code, output, stopped } = await alone.run({ argv, signal });
     if (stopped || (code !== 0 && isDownloadFailure(output))) return undefined;
     return await cache.put('dependencies', key, async (entry) => {
       for (const folder of DOWNLOADS) {
@@ -91,6 +92,8 @@ async function download(
         await mkdir(dirname(join(entry, folder)), { recursive: true });
         await rename(from, join(entry, folder));
       }
+      // Go leaves its folders read-only, which would keep a person from deleting the cache.
+      await runTool('chmod', ['-R', 'u+w', entry]);
     });
   } finally {
     await remove(root);

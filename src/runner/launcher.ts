@@ -53,8 +53,8 @@ export interface Outcome {
   stopped?: 'silent' | 'aborted';
 }
 
-/** A command line as people write it in the configuration. */
-export const shell = (command: string) => ['bash', '-c', command];
+/** A command as people write it. Several lines stop at the first failure, as in a workflow; one line may inspect `$?`. */
+export const shell = (command: string) => ['bash', command.trim().includes('\n') ? '-ec' : '-c', command];
 
 /** Starts everything that comes from a repository or a model: confined, with a clean environment, leaving nothing running. */
 export class Launcher {

@@ -1,4 +1,7 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Cache } from '../../src/runner/cache.ts';
 import { answering, check, World } from './world.ts';
 
 const statuses = ({ checks }) => checks.map(({ status }) => status);
@@ -23,12 +26,19 @@ test('every check runs in order; a failure runs twice, and a repeated command on
   expect(result.answer).toBeUndefined();
 });
 
+test('a command of several lines fails when any line does', async () => {
+  const commands = ['false\ntrue', 'true\ntrue', 'false; test $? = 1\n'];
+  const result = await new World().run({ checks: commands.map((run) => check(run)) });
+  expect(statuses(result)).toEqual(['failed', 'passed', 'passed']);
+});
+
 test('a failed set-up is red, unless it could not download', async () => {
   const world = new World();
   const after = (message) => world.run({ checks: [check(`echo '${message}'; false`, 'setup'), check('true')] });
   const red = await after('npm error code E404');
   expect([red.ending, ...statuses(red)]).toEqual(['complete', 'failed', 'not-run']);
-  expect(await after('npm error code EAI_AGAIN')).toMatchObject({ ending: 'lost', costUsd: 0 });
+  for (const message of ['npm error code EAI_AGAIN', 'Caused by: download of config.json failed'])
+    expect(await after(message)).toMatchObject({ ending: 'lost', costUsd: 0 });
 });
 
 test('a hanging check fails, and the order completes', async () => {
@@ -63,4 +73,20 @@ test('downloads are kept by lockfile, and owe nothing to an agent or to other co
   expect(await setUp()).toBe('1x\n');
   world.commit({ 'package-lock.json': '2' });
   expect(await setUp()).toBe('2x\nx\n');
+});
+
+test("downloads are made with the repository's settings for Cargo", async () => {
+  const world = new World({ 'Cargo.lock': '', '.cargo/config.toml': 'mirror ', 'rust-toolchain.toml': 'pin' });
+  const download =
+    'mkdir -p ~/.cargo/git; test -e ~/.cargo/git/dep || cat .cargo/config.toml rust-* > ~/.cargo/git/dep';
+  const { checks } = await world.run({ checks: [check(`${download}; cat ~/.cargo/git/dep`, 'setup')] });
+  expect(checks[0].output).toBe('mirror pin');
+});
+
+test('downloads that Go leaves read-only are kept in a form that the account can delete', async () => {
+  const world = new World({ 'go.sum': '' });
+  await world.run({ checks: [check('mkdir -p ~/go/pkg/mod/dep && chmod a-w ~/go/pkg/mod/dep', 'setup')] });
+  const shelf = join(new Cache({ HOME: world.home }).root, 'dependencies');
+  const modes = readdirSync(shelf).map((entry) => statSync(join(shelf, entry, 'go/pkg/mod/dep')).mode & 0o200);
+  expect(modes).toEqual([0o200]);
 });
