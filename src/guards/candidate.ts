@@ -1,5 +1,5 @@
 import type { Finding } from '../schema/finding.ts';
-import { type Candidate, inContract } from './checks/check.ts';
+import { type Candidate, namedBy } from './checks/check.ts';
 import { conflictMarkers } from './checks/conflict-markers.ts';
 import { deliverables } from './checks/deliverables.ts';
 import { docsOnly } from './checks/docs-only.ts';
@@ -24,11 +24,12 @@ const CHECKS = [deliverables, earlierWork, links, ownership, testIntegrity, docs
 /** The machine checks that need only a candidate's files. */
 export async function inspectCandidate(candidate: Candidate): Promise<Inspection> {
   const { changes, contract } = candidate;
+  const inContract = namedBy(contract);
   const findings: Finding[] = [];
   for (const check of CHECKS) findings.push(...(await check(candidate)));
   return {
     findings,
-    outside: contract ? changes.map(({ path }) => path).filter((path) => !inContract(contract, path)) : [],
+    outside: contract ? changes.map(({ path }) => path).filter((path) => !inContract(path)) : [],
     editedTests: await editedTests(candidate),
   };
 }

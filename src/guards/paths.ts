@@ -106,9 +106,19 @@ const clean = (path: string) => posix.normalize(path.normalize('NFC')).replace(/
 export function covers(deliverable: string, path: string): boolean {
   const [pattern, file] = [clean(deliverable), clean(path)];
   if (pattern === '.' || file === pattern || file.startsWith(`${pattern}/`)) return true;
-  if (!WILDCARD.test(pattern) || !file.startsWith(fixedEnds(pattern).start)) return false;
-  const glob = pattern.replace(/[[\]()|]/g, '\\$&');
-  return picomatch.isMatch(file, [glob, `${glob}/**`], { dot: true, nonegate: true, windows: false });
+  return WILDCARD.test(pattern) && file.startsWith(fixedEnds(pattern).start) && globMatcher([pattern])(file);
+}
+
+/** Whether any of these deliverables `covers` a path. They are read once, so this is the one to ask of many paths. */
+export function coveredBy(deliverables: string[]): (path: string) => boolean {
+  const names = new Set(deliverables.map(clean));
+  const matchesGlob = globMatcher([...names].filter((name) => WILDCARD.test(name)));
+  return (path) => withFolders(clean(path)).some((name) => names.has(name)) || matchesGlob(clean(path));
+}
+
+function globMatcher(patterns: string[]) {
+  const globs = patterns.map((pattern) => pattern.replace(/[[\]()|]/g, '\\$&')).flatMap((glob) => [glob, `${glob}/**`]);
+  return picomatch(globs, { dot: true, nonegate: true, windows: false });
 }
 
 /** Whether two deliverables could name the same file. In doubt they do, which only costs parallelism. */

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import * as paths from '../../src/guards/paths.ts';
 
-const { covers, listsOverlap, overlaps, ...rules } = paths;
+const { coveredBy, covers, listsOverlap, overlaps, ...rules } = paths;
 
 test.each([
   [
@@ -39,7 +39,9 @@ test.each([
   ['app/[id]/page.tsx', 'app/i/page.tsx', false],
   ['app/(shop)/[id]/*.tsx', 'app/(shop)/[id]/page.tsx', true],
   ['cafe\u0301.js', 'café.js', true],
-])('%s covers %s: %s', (deliverable, path, result) => expect(covers(deliverable, path)).toBe(result));
+])('%s covers %s: %s', (deliverable, path, result) =>
+  expect([covers(deliverable, path), coveredBy(['other', 'other*', deliverable])(path)]).toEqual([result, result]),
+);
 
 test.each([
   ['src', 'src/a.js', true],

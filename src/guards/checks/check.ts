@@ -1,7 +1,7 @@
 import type { Change, Snapshot } from '../../schema/change.ts';
 import type { Contract } from '../../schema/contract.ts';
 import type { Cause } from '../../schema/finding.ts';
-import { covers, isVisual } from '../paths.ts';
+import { coveredBy, covers, isVisual } from '../paths.ts';
 
 /** An agent's work, and what it was allowed to do. */
 export interface Candidate {
@@ -28,11 +28,12 @@ export interface Candidate {
 /** Both names of a renamed file. */
 export const pathsOf = ({ path, from }: Change) => (from ? [from, path] : [path]);
 
-export const mayChangeTest = (contract: Contract | undefined, path: string) =>
-  contract?.changesTests?.some((entry) => covers(entry, path)) ?? false;
+/** Tells the paths that a contract lists under `changesTests`. */
+export const announcedBy = (contract: Contract | undefined) => coveredBy(contract?.changesTests ?? []);
 
-export const inContract = (contract: Contract | undefined, path: string) =>
-  contract?.deliverables.some(({ file }) => covers(file, path)) || mayChangeTest(contract, path);
+/** Tells the paths that a contract delivers or announces. */
+export const namedBy = (contract: Contract | undefined) =>
+  coveredBy([...(contract?.deliverables ?? []).map(({ file }) => file), ...(contract?.changesTests ?? [])]);
 
 /** Who must put a file right. */
 export function causeFor({ contract, docsOnly }: Candidate, path: string): Cause {

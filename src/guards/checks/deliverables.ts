@@ -1,15 +1,16 @@
 import type { Finding } from '../../schema/finding.ts';
-import { covers } from '../paths.ts';
+import { coveredBy } from '../paths.ts';
 import { red } from '../red.ts';
 import { type Candidate, causeFor } from './check.ts';
 
 /** What was promised is there, and what was to be deleted is gone. */
 export async function deliverables(candidate: Candidate): Promise<Finding[]> {
   const { after, contract, pages } = candidate;
-  const paths = [...after.files.keys()];
-  const exists = (file: string) => after.files.has(file) || paths.some((path) => covers(file, path));
+  const promised = contract?.deliverables ?? [];
+  const paths = [...after.files.keys()].filter(coveredBy([...promised.map(({ file }) => file), ...pages]));
+  const exists = (file: string) => after.files.has(file) || paths.some(coveredBy([file]));
 
-  const unmet = (contract?.deliverables ?? []).filter(({ file, action }) => exists(file) === (action === 'delete'));
+  const unmet = promised.filter(({ file, action }) => exists(file) === (action === 'delete'));
   return [
     ...unmet.map(({ file, action }) =>
       red(causeFor(candidate, file), {

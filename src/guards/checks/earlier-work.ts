@@ -1,6 +1,6 @@
 import type { Finding } from '../../schema/finding.ts';
 import { red } from '../red.ts';
-import { type Candidate, causeFor, inContract, pathsOf } from './check.ts';
+import { type Candidate, causeFor, namedBy, pathsOf } from './check.ts';
 
 /** A sprint does not delete or move what another delivered, unless its contract says so. No `verify` need notice that. */
 export async function earlierWork(candidate: Candidate): Promise<Finding[]> {
@@ -8,9 +8,10 @@ export async function earlierWork(candidate: Candidate): Promise<Finding[]> {
   if (!contract) return [];
   const standing = landed.filter(({ sprint }) => sprint !== contract.sprint && !contract.retires?.includes(sprint));
   const delivered = new Set(standing.flatMap(({ deliverables }) => deliverables.map(({ file }) => file)));
+  const inContract = namedBy(contract);
   return changes
     .flatMap(pathsOf)
-    .filter((path) => !after.files.has(path) && delivered.has(path) && !inContract(contract, path))
+    .filter((path) => !after.files.has(path) && delivered.has(path) && !inContract(path))
     .map((file) =>
       red(causeFor(candidate, file), {
         file,

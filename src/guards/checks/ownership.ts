@@ -1,15 +1,16 @@
 import type { Finding } from '../../schema/finding.ts';
-import { covers, isManifestOrLockfile } from '../paths.ts';
+import { coveredBy, isManifestOrLockfile } from '../paths.ts';
 import { red } from '../red.ts';
-import { type Candidate, causeFor, inContract, pathsOf } from './check.ts';
+import { type Candidate, causeFor, namedBy, pathsOf } from './check.ts';
 
 /** No file is changed that only another running sprint owns. */
 export async function ownership(candidate: Candidate): Promise<Finding[]> {
   const { changes, contract, ownedByOthers } = candidate;
+  const inContract = namedBy(contract);
   return changes
     .flatMap(pathsOf)
-    .filter((path) => ownedByOthers.some((owned) => covers(owned, path)))
-    .filter((path) => !isManifestOrLockfile(path) && !inContract(contract, path))
+    .filter(coveredBy(ownedByOthers))
+    .filter((path) => !isManifestOrLockfile(path) && !inContract(path))
     .map((file) =>
       red(causeFor(candidate, file), {
         file,

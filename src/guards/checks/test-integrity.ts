@@ -8,7 +8,7 @@ import { isSuite, readSuite, readSuiteChanges } from '../integrity/suites.ts';
 import { changedVerifyScripts } from '../integrity/verify-scripts.ts';
 import { hasTestName, isTest } from '../paths.ts';
 import { type Fault, red } from '../red.ts';
-import { type Candidate, causeFor, mayChangeTest, pathsOf } from './check.ts';
+import { announcedBy, type Candidate, causeFor, pathsOf } from './check.ts';
 
 const WAY_OUT = 'If the work truly needs this, answer "blocked": the contract must list the file under changesTests.';
 
@@ -21,8 +21,9 @@ export async function testIntegrity(candidate: Candidate): Promise<Finding[]> {
   const atFault = new Set(faults.map(({ file }) => file));
   faults.push(...onePerFile(await changedVerifyScripts(candidate)).filter(({ file }) => !atFault.has(file)));
   const formerPath = new Map(changes.map(({ path, from = path }) => [path, from]));
+  const isAnnounced = announcedBy(contract);
   return faults
-    .filter(({ file = '' }) => ![file, formerPath.get(file) ?? file].some((path) => mayChangeTest(contract, path)))
+    .filter(({ file = '' }) => ![file, formerPath.get(file) ?? file].some(isAnnounced))
     .map((fault) => red(causeFor(candidate, fault.file ?? ''), { ...fault, detail: `${fault.detail} ${WAY_OUT}` }));
 }
 
@@ -50,10 +51,11 @@ async function hasTests(tree: Snapshot): Promise<boolean> {
 
 /** Existing tests, fixtures and snapshots that changed, other than those the contract announced. */
 export async function editedTests({ changes, before, after, contract }: Candidate): Promise<string[]> {
+  const isAnnounced = announcedBy(contract);
   const edited: string[] = [];
   for (const change of changes) {
     const { path, from = path, status } = change;
-    if (pathsOf(change).some((name) => mayChangeTest(contract, name))) continue;
+    if (pathsOf(change).some(isAnnounced)) continue;
     // A new conftest.py can replace the fixtures of tests that exist.
     if (status === 'added' && !path.endsWith('conftest.py')) continue;
     if (isTest(from) || (isSuite(from) && (await editsInlineTests(before, after, from, path)))) edited.push(path);
