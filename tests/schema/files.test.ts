@@ -42,6 +42,7 @@ describe('configuration', () => {
     ['- a\n', 'The top level must be a mapping'],
     [Buffer.from('\uFEFFloops: 1', 'utf16le'), 'not UTF-8'],
     ['#'.repeat(65_537), 'limit of 64 KB'],
+    ['- &a 1\n- *a\n'.repeat(501), 'c.yml:1002: Invalid YAML: it has more aliases than the limit of 500'],
     ['a: &a [*a]\n', 'expand past the limit'],
     [
       `a0: &a0 x\n${Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]\n`).join('')}`,
@@ -107,6 +108,9 @@ describe('PRD', () => {
   test.each([
     '## Success metrics\n\nDouble sales.\n\n### By region\n\n**North:** more\n\n',
     '8\\. SUCCESS METRICS\n---\n\nDouble sales.\n\n',
+    '## <a name="metrics"></a>Success metrics\n\nDouble sales.\n\n',
+    '## [KPIs](#kpis)\n\nDouble sales.\n\n',
+    'Success metrics\n---\nDouble sales.\n\n### By region\n\nNorth.\n\n',
     '### KPIs\n\n- Double sales.\n\n',
     '**Success metrics**\n\n- Double sales.\n\n',
     'Success metrics: double sales.\n\n',

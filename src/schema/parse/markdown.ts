@@ -19,10 +19,16 @@ function descendants(root: Nodes): Nodes[] {
 }
 
 /** Emphasis, and any other constructs named, stay plain text: the parser takes quadratic time over them. */
-export const parseMarkdown = (markdown: string, unparsed: ('list' | 'blockQuote')[] = []) =>
+const parseMarkdown = (markdown: string, unparsed: string[] = []) =>
   fromMarkdown(markdown, { extensions: [{ disable: { null: ['attention', ...unparsed] } }] });
 
 export const nodesOf = (markdown: string) => descendants(parseMarkdown(markdown));
+
+const SLOW_BLOCKS = ['list', 'blockQuote', 'setextUnderline'];
+const SLOW_INLINES = ['labelStartLink', 'labelStartImage', 'labelEnd', 'htmlText', 'codeText'];
+
+/** `#` headings, code blocks and paragraphs of plain text. Fit for text that is too intricate for `nodesOf`. */
+export const blocksOf = (markdown: string) => parseMarkdown(markdown, [...SLOW_BLOCKS, ...SLOW_INLINES]).children;
 
 export const wordsOf = (node: Nodes) =>
   descendants(node)

@@ -1,7 +1,7 @@
 import type { RootContent } from 'mdast';
 import { LIMITS } from '../limits.ts';
 import type { Parsed } from '../problem.ts';
-import { parseMarkdown, spanOf, wordsOf } from './markdown.ts';
+import { blocksOf, spanOf, wordsOf } from './markdown.ts';
 import { type Span, splice } from './spans.ts';
 import { readText, refuse } from './text.ts';
 
@@ -19,27 +19,32 @@ const BELOW_ANY_HEADING = 7;
 
 /** The PRD without its success metrics, which must not sway a verdict. */
 export function prdForJudges(prd: string): string {
-  const root = parseMarkdown(prd, ['list', 'blockQuote']);
+  const blocks = blocksOf(prd);
   const cuts: Span[] = [];
   let cutDepth: number | undefined;
-  for (const [index, node] of root.children.entries()) {
-    const { start, end } = spanOf(node);
-    const depth = titleDepth(node, prd.slice(start, end));
+  for (const [index, node] of blocks.entries()) {
+    const { start } = spanOf(node);
+    const depth = titleDepth(node, prd.slice(start));
     if (depth !== undefined && depth <= (cutDepth ?? BELOW_ANY_HEADING)) {
-      const title = wordsOf(node).replace(/[*_]|\n[^]*/g, '');
+      const title = wordsOf(node).replace(/[*_`]|<[^<>]*>|\]\([^()]*\)|\n[^]*/g, '');
       const namesDocument = index === 0 && depth === 1;
       cutDepth = !namesDocument && (METRICS.test(title) || METRICS_AMONG_OTHERS.test(title)) ? depth : undefined;
     }
-    const next = root.children[index + 1];
+    const next = blocks[index + 1];
     if (cutDepth) cuts.push({ start, end: next ? spanOf(next).start : prd.length });
   }
   return splice(prd, cuts).replace(METRICS_BULLET, '');
 }
 
-/** People also title a section with bold text, or with a few words and a colon. */
+const UNDERLINED = /^.*\n {0,3}(=+|-+)[ \t]*(\n|$)/;
+const LABEL = /^(\*\*|__|\p{L}[\p{L} -]{0,30}:(\s|$))/u;
+
+/** People also title a section with bold text, or with a few words and a colon. `source` runs on past the node. */
 function titleDepth(node: RootContent, source: string): number | undefined {
-  // A list with a rule under it reads as a heading here.
-  if (node.type === 'heading') return /^([-*+]|\d+[.)])\s/.test(source) ? undefined : node.depth;
-  const isLabel = node.type === 'paragraph' && /^(\*\*|__|\p{L}[\p{L} -]{0,30}:(\s|$))/u.test(source);
-  return isLabel ? BELOW_ANY_HEADING : undefined;
+  if (node.type === 'heading') return node.depth;
+  // A list reads as a paragraph here, and may have a rule under it.
+  if (node.type !== 'paragraph' || /^([-*+]|\d+[.)])\s/.test(source)) return undefined;
+  const underline = UNDERLINED.exec(source)?.[1];
+  if (underline) return underline.startsWith('=') ? 1 : 2;
+  return LABEL.test(source) ? BELOW_ANY_HEADING : undefined;
 }

@@ -7,6 +7,8 @@ import { type FieldPath, validate } from './validate.ts';
 
 /** Aliases may repeat things, but not make a file this many times its limit. */
 const MAX_EXPANSION = 4;
+/** The library searches the document again for each one. */
+const MAX_ALIASES = 500;
 
 export interface YamlFile {
   file: string;
@@ -62,11 +64,13 @@ function syntaxFault({ errors: [error] }: Document): Fault | undefined {
 /** Things that would otherwise lose part of what was written, such as the "!" of `! grep TODO src`. */
 function silentFault(document: Document): Fault | undefined {
   const anchors = new Set<string | undefined>();
+  let aliases = 0;
   let fault: Fault | undefined;
   const report = (node: unknown, message: string) => (fault ??= { offset: startOf(node) ?? 0, message });
   visit(document, {
     Alias(_, alias) {
       if (!anchors.has(alias.source)) report(alias, 'put quotes around a value that starts with "*"');
+      if (++aliases > MAX_ALIASES) report(alias, `it has more aliases than the limit of ${MAX_ALIASES}`);
     },
     Value(_, node) {
       anchors.add(node.anchor);
