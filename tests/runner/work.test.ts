@@ -177,3 +177,11 @@ test("generated files are not the doc writer's work, even if it made them again"
   });
   expect(result.changes).toEqual(['A API.md', 'M package.json']);
 });
+
+// Root can read anything, so this only bites under an ordinary account.
+test('files that an agent left unreadable are collected all the same', async () => {
+  const world = new World();
+  const script = `mkdir locked; echo a > locked/a; echo b > b; echo c >> README.md; chmod 0 locked b README.md; ${answering()}`;
+  const result = await world.run({ agent: world.agent('builder', script) });
+  expect(result).toMatchObject({ ending: 'complete', changes: ['M README.md', 'A b', 'A locked/a'] });
+});

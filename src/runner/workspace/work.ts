@@ -17,6 +17,7 @@ import type { Workspace } from './workspace.ts';
 /** The agent's work since `before`, as one commit on the order's. */
 export async function commitWork(workspace: Workspace, role: Role, expected: Expectations, before: Survey) {
   const { store, commit } = workspace;
+  await workspace.unlock();
   const after = await surveyAll(workspace, expected, before);
   const generated = await differences(workspace, workspace.tree, before.tree);
   const edits = await differences(workspace, before.tree, after.tree);

@@ -1,6 +1,7 @@
 import { copyFile, mkdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { RECORDS_ROOT } from '../../schema/names.ts';
+import { runTool } from '../tool.ts';
 import { CLUTTER, PLACEHOLDERS } from './clutter.ts';
 import { fromListing, pathIn, toListing } from './listing.ts';
 import type { Store } from './store.ts';
@@ -80,6 +81,12 @@ export class Workspace {
       await writeFile(join(dotGit, path), content);
     }
     await this.copyIndex(join(dotGit, 'index'));
+  }
+
+  /** Git gives up on a file that it may not read, and passes over such a folder. */
+  async unlock() {
+    const locked = ['(', '-type', 'f', '!', '-perm', '-400', '-o', '-type', 'd', '!', '-perm', '-500', ')'];
+    await runTool('find', [this.dir, ...locked, '-exec', 'chmod', 'u+rX', '{}', ';']);
   }
 
   async #fill(base: string) {
