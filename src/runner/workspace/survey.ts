@@ -62,7 +62,8 @@ export async function surveyAll(workspace: Workspace, expected: Expectations, be
       await workspace.git(['diff-files', '-z', '--name-only', '--ignore-submodules'], { index }),
     );
     const added = untracked.filter((path) => !before.untracked.has(path));
-    holdToLimits(added.length, sizeOf(workspace, [...added, ...modified]));
+    limitFiles(added.length);
+    limitBytes(sizeOf(workspace, [...added, ...modified]));
   }
 
   const files = [...untracked.filter((path) => !path.endsWith('/')), ...expected.forced.map(listed)];
@@ -77,13 +78,17 @@ export async function differences({ store }: Workspace, from: string, to: string
     .filter(({ mode }) => mode !== SUBMODULE);
 }
 
-export function holdToLimits(files: number, bytes = 0) {
-  const advice = 'Add generated files to .gitignore, or split the work.';
+const ADVICE = 'Add generated files to .gitignore, or split the work.';
+
+export function limitFiles(files: number) {
   if (files > LIMITS.changedFiles) {
-    throw new Halt('oversized', `The work changes ${files} files; the limit is ${LIMITS.changedFiles}. ${advice}`);
+    throw new Halt('oversized', `The work changes ${files} files; the limit is ${LIMITS.changedFiles}. ${ADVICE}`);
   }
+}
+
+function limitBytes(bytes: number) {
   if (bytes > LIMITS.resultBytes) {
-    throw new Halt('oversized', `The work is over the limit of ${LIMITS.resultBytes / 1024 ** 2} MB. ${advice}`);
+    throw new Halt('oversized', `The work is over the limit of ${LIMITS.resultBytes / 1024 ** 2} MB. ${ADVICE}`);
   }
 }
 

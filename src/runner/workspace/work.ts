@@ -7,7 +7,7 @@ import {
   type Difference,
   differences,
   type Expectations,
-  holdToLimits,
+  limitFiles,
   type Survey,
   surveyAll,
   surveyTracked,
@@ -32,7 +32,7 @@ export async function commitWork(workspace: Workspace, role: Role, expected: Exp
   const tree = (await workspace.git(['write-tree'], { index })).text();
   const files = (await differences(workspace, commit, tree)).length;
   if (files === 0) return undefined;
-  holdToLimits(files);
+  limitFiles(files);
 
   const work = await store.commit(tree, 'Work', commit);
   return {
