@@ -157,11 +157,11 @@ export class Execution {
   }
 
   async #collect(agent: AgentOrder, { workspace }: Station, before: Survey) {
-    const { store, artifact } = this.#means;
+    const { artifact } = this.#means;
     const forced = (this.#order.print ?? []).map(({ pdf }) => pdf);
     const work = await commitWork(workspace, agent.role, { deliverables: deliverablesOf(agent), forced }, before);
     if (!work) return;
-    this.result.secrets = await artifact.scrubber.secretsIn(work, store);
+    this.result.secrets = await artifact.scrubber.secretsIn(work);
     if (this.result.secrets.length === 0) await work.bundle(artifact.bundleFile);
   }
 

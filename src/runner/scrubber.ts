@@ -2,7 +2,6 @@ import { findSecrets, redactSecrets } from '../guards/secrets.ts';
 import type { Result } from '../schema/result.ts';
 import type { Job } from './job.ts';
 import { pick } from './sandbox/environment.ts';
-import type { Store } from './workspace/store.ts';
 import type { Work } from './workspace/work.ts';
 
 /** `sandbox.env` also names plain variables. A value like `true` is no secret, and one like `production` may be in honest code. */
@@ -37,28 +36,19 @@ export class Scrubber {
     return Object.fromEntries(await this.value(Object.entries(value))) as T;
   }
 
-  async secretsIn({ commit, changes }: Work, store: Store): Promise<Result['secrets']> {
+  async secretsIn(work: Work): Promise<Result['secrets']> {
     const holdsOwn = (text: string) => this.#withheld.some((secret) => text.includes(secret));
-    const own = changes.flatMap(({ path, added }) =>
-      [{ line: 1, text: path }, ...added]
-        .filter(({ text }) => holdsOwn(text))
-        .map(({ line }) => ({ file: path, line, rule: OWN_SECRET })),
-    );
-    const binaries = changes.filter(({ binary, status }) => binary && status !== 'deleted').map(({ path }) => path);
-    const inBinaries = (await this.#grep(store, commit, binaries)).map((file) => ({ file, line: 1, rule: OWN_SECRET }));
-    const all = [...own, ...inBinaries, ...(await findSecrets(changes))];
-    return [...new Map(all.map((secret) => [`${secret.line} ${secret.file}`, secret])).values()];
-  }
-
-  async #grep(store: Store, commit: string, paths: string[]) {
-    if (paths.length === 0 || this.#withheld.length === 0) return [];
-    const args = ['grep', '-z', '--files-with-matches', '--fixed-strings', '-f', '-', commit, '--', ...paths];
-    const found = await store.git(args, { input: this.#withheld.join('\n'), allow: [1] });
-    return found
-      .text()
-      .split('\0')
-      .filter(Boolean)
-      .map((name) => name.slice(commit.length + 1));
+    const found: Result['secrets'][] = [];
+    for (const change of work.changes) {
+      const { path } = change;
+      const added = change.binary ? await work.textAddedTo(change) : change.added;
+      const own = [{ line: 1, text: path }, ...added].filter(({ text }) => holdsOwn(text));
+      found.push(
+        own.map(({ line }) => ({ file: path, line, rule: OWN_SECRET })),
+        await findSecrets([{ path, added }]),
+      );
+    }
+    return [...new Map(found.flat().map((secret) => [`${secret.line} ${secret.file}`, secret])).values()];
   }
 }
 

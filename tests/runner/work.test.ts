@@ -141,6 +141,19 @@ test('a credential in the work withholds the bundle, and appears nowhere', async
   }
 });
 
+test('a credential is also found in a file that is binary or too large to compare, unless it was there before', async () => {
+  const key = `AIza${'Sy7pQ'.repeat(7)}`;
+  const world = new World({ 'old.db': `\0${key}\0` });
+  const script = `printf '\\0key=${key}\\0' > new.db; printf 'more rows\\0' >> old.db
+    (seq 1000; seq 3000000 | tr '\\n' ,; echo ${key}) > dump.sql`;
+  const { secrets, work } = await build(world, script);
+  expect(secrets).toEqual([
+    { file: 'dump.sql', line: 1001, rule: 'google' },
+    { file: 'new.db', line: 1, rule: 'google' },
+  ]);
+  expect(work).toBeUndefined();
+});
+
 test('a judge may leave scratch files and rerun the build, but not change the work', async () => {
   const world = new World({ 'app.js': 'broken', 'stamp.txt': '0' });
   const judge = (script) =>

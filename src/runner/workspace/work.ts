@@ -1,8 +1,11 @@
 import { diffTrees } from '../../git/diff.ts';
+import { Repository } from '../../git/repository.ts';
 import { covers, isDocumentation, isLockfile, isManifestOrLockfile, isMedia, isPage } from '../../guards/paths.ts';
+import type { Change } from '../../schema/change.ts';
 import { BUNDLE_REF } from '../../schema/result.ts';
 import type { Role } from '../../schema/role.ts';
 import { readable, toListing } from './listing.ts';
+import { newText } from './new-text.ts';
 import {
   type Difference,
   differences,
@@ -35,9 +38,12 @@ export async function commitWork(workspace: Workspace, role: Role, expected: Exp
   limitFiles(files);
 
   const work = await store.commit(tree, 'Work', commit);
+  const repository = new Repository(store.dir);
   return {
-    commit: work,
     changes: await diffTrees(store.dir, commit, work),
+    /** For a file that has no diff, being binary or too large. */
+    textAddedTo: async ({ path, from = path }: Change) =>
+      newText(await repository.read(commit, from), await repository.read(work, path)),
     async bundle(file: string) {
       await store.git(['update-ref', BUNDLE_REF, work]);
       await store.git(['bundle', 'create', '--quiet', file, `${commit}..${BUNDLE_REF}`]);
