@@ -33,6 +33,10 @@ export async function check(path: string): Promise<void> {
   if (sources.length === 0)
     return complain([{ file: path, message: 'No configuration, contract, plan or PRD is here.' }]);
 
+  const { length: sprintFiles } = sources.filter(({ file, bytes }) => kindOf(file, bytes) === 'contract');
+  if (sprintFiles > LIMITS.sprints)
+    return complain([{ file: path, message: `There are ${sprintFiles} sprints; the limit is ${LIMITS.sprints}.` }]);
+
   const contracts = new Map<Contract, Source>();
   let allRead = true;
   for (const source of sources) {
@@ -43,16 +47,14 @@ export async function check(path: string): Promise<void> {
   }
 
   const sprints = [...contracts.keys()];
-  if (sprints.length > LIMITS.sprints) {
-    complain([{ file: path, message: `There are ${sprints.length} sprints; the limit is ${LIMITS.sprints}.` }]);
-  }
   // One contract on its own may need sprints that lie in other files.
   const problems = [
     ...sprints.flatMap(contractProblems),
     ...(target.isDirectory() && allRead ? orderProblems(sprints) : []),
   ];
   for (const [contract, source] of contracts) {
-    complain(problems.filter((problem) => problem.contract === contract).map((problem) => locate(source, problem)));
+    const own = problems.filter((problem) => problem.contract === contract);
+    if (own.length > 0) complain(locate(source, own));
   }
 }
 
@@ -69,7 +71,7 @@ function understand(kind: FileKind, source: Source, contracts: Map<Contract, Sou
     case 'plan': {
       const plan = parsePlanFile(file, bytes);
       const [fault] = plan.ok ? pageProblems(plan.value.pages) : [];
-      if (fault) return { ok: false, problems: [locate(source, { field: ['pages'], message: fault })] };
+      if (fault) return { ok: false, problems: locate(source, [{ field: ['pages'], message: fault }]) };
       return summarise(plan, (value) => `plan:\n${stringify(value).trimEnd()}`);
     }
     case 'contract': {
@@ -113,9 +115,13 @@ const read = async (file: string): Promise<Source> => ({
   bytes: await buffer(createReadStream(file, { end: Math.max(LIMITS.contractBytes, LIMITS.prdBytes) })),
 });
 
-function locate({ file, bytes }: Source, { field, message }: Omit<SprintProblem, 'contract'>): Problem {
+function locate({ file, bytes }: Source, problems: Omit<SprintProblem, 'contract'>[]): Problem[] {
   const yaml = readYaml(file, bytes, LIMITS.contractBytes);
-  return { file, line: yaml.ok ? yaml.value.lineOf(field) : undefined, message };
+  return problems.map(({ field, message }) => ({
+    file,
+    line: yaml.ok ? yaml.value.lineOf(field) : undefined,
+    message,
+  }));
 }
 
 function complain(problems: Problem[]): void {
