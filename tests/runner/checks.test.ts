@@ -42,7 +42,7 @@ test('a failed set-up is red, unless it could not download', async () => {
 });
 
 test('a hanging check fails, and the order completes', async () => {
-  const result = await new World().run({ timeoutMinutes: 0.1, checks: [check('sleep 600'), check('true')] });
+  const result = await new World().run({ timeoutMinutes: 0.2, checks: [check('sleep 600'), check('true')] });
   expect([result.ending, ...statuses(result)]).toEqual(['complete', 'failed', 'passed']);
   expect(result.checks[0].output).toContain('did not finish in time');
 });

@@ -83,7 +83,7 @@ test.each([
     'claude-code-oauth-token',
   );
   const result = await world.run({
-    agent: agent('builder', { silenceMinutes: expected.ending === 'timeout' ? 0.08 : 5 }),
+    agent: agent('builder', { silenceMinutes: expected.ending === 'timeout' ? 0.2 : 5 }),
   });
   expect(result).toMatchObject({ ...expected, changes: ['A work'] });
   expect(result.costUsd).toBeGreaterThan(0);

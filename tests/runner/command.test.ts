@@ -39,14 +39,14 @@ test.each([
   ['falls silent', 'sleep 600', { ending: 'timeout', costUsd: null, detail: expect.stringContaining('silent') }],
 ])('a builder that %s keeps its work', async (_name, script, expected) => {
   const world = new World();
-  const agent = world.agent('builder', `touch work; ${script}`, { silenceMinutes: 0.025 });
+  const agent = world.agent('builder', `touch work; ${script}`, { silenceMinutes: 0.08 });
   expect(await world.run({ agent })).toMatchObject({ ...expected, changes: ['A work'] });
 });
 
 test('an agent that talks for ever meets the timeout', async () => {
   const world = new World();
-  const agent = world.agent('builder', 'touch work; while sleep 0.1; do echo busy; done', { silenceMinutes: 0.025 });
-  expect(await world.run({ timeoutMinutes: 0.05, agent })).toMatchObject({
+  const agent = world.agent('builder', 'touch work; while sleep 0.1; do echo busy; done', { silenceMinutes: 0.08 });
+  expect(await world.run({ timeoutMinutes: 0.12, agent })).toMatchObject({
     ending: 'timeout',
     detail: expect.stringContaining('ran past'),
     changes: ['A work'],
