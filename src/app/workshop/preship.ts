@@ -1,4 +1,4 @@
-import { covers } from '../../guards/paths.ts';
+import { coveredBy } from '../../guards/paths.ts';
 import { inspectRelease } from '../../guards/preship.ts';
 import { headChecks } from '../../pipeline/head.ts';
 import type { Job } from '../../pipeline/job.ts';
@@ -69,7 +69,7 @@ function missingDeliverables({ ledger }: Job, head: Snapshot): Finding[] {
   const files = [...head.files.keys()];
   const last = new Map(landedContracts(ledger).flatMap(({ deliverables }) => deliverables.map((d) => [d.file, d])));
   return [...last.values()]
-    .filter(({ file, action }) => action !== 'delete' && !files.some((path) => covers(file, path)))
+    .filter(({ file, action }) => action !== 'delete' && !files.some(coveredBy([file])))
     .map(({ file, description, acceptance }) => ({
       severity: 'critical',
       cause: 'code',
@@ -82,7 +82,7 @@ function missingDeliverables({ ledger }: Job, head: Snapshot): Finding[] {
 async function signoffsFor({ mirror }: Pass, { ledger, config }: Job, changed: string[]): Promise<Signoff[]> {
   const signoffs: Signoff[] = [];
   for (const rule of config.gates.signoff) {
-    const paths = changed.filter((path) => rule.paths.some((pattern) => covers(pattern, path)));
+    const paths = changed.filter(coveredBy(rule.paths));
     if (paths.length === 0) continue;
     signoffs.push({ ...rule, key: keyOf('signoff', rule, paths, await mirror.idsOf(ledger.head.commit, paths)) });
   }

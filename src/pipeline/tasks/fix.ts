@@ -1,4 +1,4 @@
-import { covers, isDoc, isPage, isVisual } from '../../guards/paths.ts';
+import { coveredBy, isDoc, isPage, isVisual } from '../../guards/paths.ts';
 import type { Role } from '../../schema/role.ts';
 import type { Job } from '../job.ts';
 import { landedContracts, ownedBy, stateOf, type Ledger } from '../ledger.ts';
@@ -34,7 +34,8 @@ export function fixTasks(job: Job, needs: string[]): Task[] {
 
 function pagesShowing(ledger: Ledger, files: string[]): string[] {
   const deliverables = landedContracts(ledger).flatMap((contract) => contract.deliverables);
-  const touched = deliverables.filter(({ file }) => files.some((path) => covers(file, path)));
-  const unlisted = files.filter((path) => isPage(path) && !touched.some(({ file }) => covers(file, path)));
+  const touched = deliverables.filter(({ file }) => files.some(coveredBy([file])));
+  const isListed = coveredBy(touched.map(({ file }) => file));
+  const unlisted = files.filter((path) => isPage(path) && !isListed(path));
   return [...urlsOf(touched), ...unlisted];
 }
