@@ -96,7 +96,7 @@ test.each([
   [{ 'package.json': '{"scripts":{"test":"echo \\"Error: no test specified\\" && exit 1"}}' }, undefined],
   [{ 'pyproject.toml': '', 'uv.lock': '' }, 'uv run --with pytest pytest'],
   [{ 'requirements.txt': '' }, '.venv/bin/python -m pytest'],
-  [{ 'Cargo.toml': '', 'go.mod': '' }, 'cargo test && go test ./...'],
+  [{ 'Cargo.toml': '', 'go.mod': '' }, 'cargo test && go test -v ./...'],
   [{ 'Package.swift': '' }, 'swift test --disable-sandbox'],
 ])('%j is tested by %s', (files, command) => {
   const { cwd, write } = newcomer().folder('project');

@@ -63,7 +63,8 @@ const TOOLCHAINS = [
     setup: 'go mod download',
     build: 'go build ./...',
     lint: 'go vet ./...',
-    test: 'go test ./...',
+    // Only then does it count its tests.
+    test: 'go test -v ./...',
   }),
   // SwiftPM's own sandbox cannot start inside another.
   markedBy('Package.swift', { build: 'swift build --disable-sandbox', test: 'swift test --disable-sandbox' }),
