@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import PQueue from 'p-queue';
 import type { Logger } from 'pino';
 import type { Probot } from 'probot';
 import { Mirror } from '../git/mirror.ts';
@@ -98,6 +100,7 @@ export class Fleet {
   async #siteOf(info: RepositoryInfo, identity: Identity): Promise<Site> {
     const settings = this.#settings;
     const mirror = await Mirror.open(this.#cacheOf(info.id));
+    const turns = new PQueue({ concurrency: 1 });
     const site: Site = {
       client: this.#github.client(info),
       mirror,
@@ -107,6 +110,8 @@ export class Fleet {
       timing: this.#timing,
       processId: randomUUID().slice(0, 8),
       log: this.#logOf(info),
+      chatter: new LRUCache({ max: 200 }),
+      inTurn: (work) => turns.add(work, { throwOnTimeout: true }),
       diagnose: async () => {
         const { owner, name: repo, installationId } = site.client.info;
         const { data } = await (await this.#probot.auth()).rest.apps.getRepoInstallation({ owner, repo });

@@ -4,7 +4,7 @@ import type { Courier } from './publish/publisher.ts';
 import type { Letter, Site } from './site.ts';
 import { backoff } from './timing.ts';
 
-const EVERYTHING: Looks = { git: true, runs: true, talk: true };
+const EVERYTHING: Looks = { git: true, runs: true, talk: true, ci: true };
 /** Losing a push now and then is the price of a second process. Losing this many in a row is worth a pause. */
 const RACES = 4;
 const TIDY_MS = 6 * 3_600_000;

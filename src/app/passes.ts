@@ -8,6 +8,7 @@ import { readConfiguration, type Configuration } from './configuration.ts';
 import { decide, placeOrders } from './decide.ts';
 import { Docket, type Case } from './docket.ts';
 import { Faults } from './faults.ts';
+import { observeCi } from './observe/ci.ts';
 import { isSuspended, observe } from './observe/observe.ts';
 import { listRuns } from './observe/runs.ts';
 import { sortByJob, type Tidings } from './observe/sort.ts';
@@ -24,6 +25,8 @@ export interface Looks {
   git?: boolean;
   runs?: boolean;
   talk?: boolean;
+  /** The checks of jobs that CI has already passed. */
+  ci?: boolean;
   thorough?: boolean;
 }
 
@@ -73,6 +76,7 @@ export class Passes {
         for (const letter of letters) if (letter.issue === issue) await letter.deliver(pass, job);
         delivered.add(issue);
         await observe(pass, job, tidings.get(issue), runs);
+        if (looks.ci) await observeCi(pass, job);
       }
       decided.set(job, await decide(pass, job));
     };

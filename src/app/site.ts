@@ -1,3 +1,4 @@
+import type { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import type { Mirror, Remote } from '../git/mirror.ts';
 import type { Identity, RepositoryClient } from '../github/github.ts';
@@ -21,6 +22,10 @@ export interface Site {
   /** Tells this process's intents from another's. */
   processId: string;
   log: Logger;
+  /** Comments that held no command when they were written, which only a webhook can tell. */
+  chatter: LRUCache<number, true>;
+  /** Runs the merges and releases of all jobs one at a time. */
+  inTurn<T>(work: () => Promise<T>): Promise<T>;
   diagnose(): Promise<Diagnosis[]>;
 }
 

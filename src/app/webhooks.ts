@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { User } from '../github/fields.ts';
 import { Run } from '../github/runs.ts';
 import { issueOfRun } from '../schema/names.ts';
-import { parseCommand } from '../schema/parse/command.ts';
+import { mayHoldCommand, parseCommand } from '../schema/parse/command.ts';
 import type { Fleet } from './fleet.ts';
 import { hear } from './observe/commands.ts';
 import { personOf } from './observe/person.ts';
@@ -15,6 +15,7 @@ const Payload = z.object({
   action: z.string().optional(),
   repository: z.object({ id: z.number(), full_name: z.string(), default_branch: z.string().optional() }).optional(),
   sender: User,
+  comment: z.object({ id: z.number(), body: z.string() }).optional(),
   requested_action: z.object({ identifier: z.string().optional() }).optional(),
   check_run: z.object({ external_id: z.string().nullish() }).optional(),
   check_suite: z.object({ head_branch: z.string().nullish() }).optional(),
@@ -35,6 +36,10 @@ export function listenToWebhooks(probot: Probot, fleet: Fleet): void {
       (repository.default_branch ?? info?.defaultBranch) === info?.defaultBranch;
     if (!isAsKnown) void fleet.refresh();
 
+    // An edit in the same second leaves no trace in the API.
+    const { action, comment } = payload;
+    if (action === 'created' && comment && !mayHoldCommand(comment.body)) loop?.site.chatter.set(comment.id, true);
+
     const letter = pressIn(payload, `button:${id}`) ?? tipIn(name, payload);
     const looks = looksFor(name, payload, payload.sender.login === fleet.identity?.login);
     if (letter) loop?.post(letter);
@@ -45,7 +50,8 @@ export function listenToWebhooks(probot: Probot, fleet: Fleet): void {
 function looksFor(event: string, { action, pull_request }: Payload, isOurOwn: boolean): Looks | undefined {
   if (event === 'workflow_run') return action === 'completed' ? { git: true } : undefined;
   if (isOurOwn && !pull_request?.merged) return undefined;
-  if (['check_run', 'check_suite', 'status', 'push', 'pull_request_review'].includes(event)) return { git: true };
+  if (['check_run', 'check_suite', 'status'].includes(event)) return { git: true, ci: true };
+  if (['push', 'pull_request_review'].includes(event)) return { git: true };
   return event.startsWith('issue') || event.startsWith('pull_request') ? { git: true, talk: true } : undefined;
 }
 

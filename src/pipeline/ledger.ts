@@ -44,6 +44,8 @@ export interface Ledger {
   evidence: Map<string, Dated<Evidence>>;
   history: Dated<Evidence>[];
   findings: Map<string, Tracked>;
+  /** Where CI failed on a head that it had passed. */
+  lateCiFailures: number[];
 
   orders: Map<string, OrderState>;
   open: Map<string, OrderState>;
@@ -130,6 +132,7 @@ export const emptyLedger = (issue: number): Ledger => ({
   evidence: new Map(),
   history: [],
   findings: new Map(),
+  lateCiFailures: [],
   orders: new Map(),
   open: new Map(),
   peakOrders: 0,

@@ -19,7 +19,7 @@ export const byCause =
   (ledger: Ledger): Task['route'] =>
   (finding) => {
     if (finding.cause === 'docs') return { owner: { task: 'docs', role: 'doc-writer' } };
-    if (finding.cause === 'spec' && ledger.draft) return { owner: { task: 'plan', role: 'planner' } };
+    if (finding.cause === 'spec' && ledger.route !== 'docs') return { owner: { task: 'plan', role: 'planner' } };
     return { owner: { task: currentFix(ledger), role: builderFor(finding) } };
   };
 

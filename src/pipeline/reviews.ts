@@ -42,12 +42,14 @@ export interface Approval {
   sawContent: boolean;
   /** Someone asked for changes in the same pass. */
   isContested: boolean;
+  /** Someone's request for changes to that content still stands. */
+  isOpposed?: boolean;
   remarks: string[];
 }
 
 export function weighApproval(job: Job, approval: Approval): News[] {
   const { ledger, config } = job;
-  const { id, person, submittedAt, sawContent, isContested, remarks } = approval;
+  const { id, person, submittedAt, sawContent, isContested, isOpposed, remarks } = approval;
   const { login } = person;
   const gate = openGate(ledger);
   if (!isHeard(config, person)) return [];
@@ -60,9 +62,10 @@ export function weighApproval(job: Job, approval: Approval): News[] {
   // A push in this same pass may have changed what the gate is about.
   if (!sawContent || !(gate.isApproved || isAsked(outlook(job), gate))) return uncounted('other-content');
 
+  const outcome = isOpposed ? uncounted('opposed') : [approve(ledger, gate, login)];
   return [
     ...(gate.gate === 'ship' ? signOff(job, login) : []),
-    ...(isApprover(config, person) && !gate.isApproved ? [approve(ledger, gate, login)] : []),
+    ...(isApprover(config, person) && !gate.isApproved ? outcome : []),
     ...remarks.map((text): News => ({ type: 'advised', by: login, text })),
   ];
 }

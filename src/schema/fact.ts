@@ -106,6 +106,8 @@ export const Fact = z.discriminatedUnion('type', [
   fact('surveyed', { code: Sha, checks: z.array(CheckResult) }),
   fact('counted', { key: z.string(), passed: z.int().nullable() }),
   fact('proved', { evidence: Evidence }),
+  /** The repository's CI failed on a head that it had passed. */
+  fact('ci-failed', {}),
 
   // Landing.
   fact('adopted', { task, inputs: z.string() }),

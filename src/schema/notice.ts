@@ -36,11 +36,12 @@ export const Notice = z.discriminatedUnion('about', [
   z.object({
     about: z.literal('uncounted-approval'),
     login: z.string(),
-    why: z.enum(['no-gate', 'too-early', 'other-content', 'changes-requested']),
+    why: z.enum(['no-gate', 'too-early', 'other-content', 'changes-requested', 'opposed']),
   }),
   z.object({ about: z.literal('standing-approval'), gate: Gate }),
   z.object({ about: z.literal('runner-offline'), order: z.string() }),
   z.object({ about: z.literal('merge-refused'), detail: z.string() }),
+  z.object({ about: z.literal('release-refused'), detail: z.string() }),
   z.object({ about: z.literal('doctor'), diagnoses: z.array(Diagnosis) }),
   /** The result of `/slipway eval`, which has no pull request. */
   z.object({ about: z.literal('evaluated') }),

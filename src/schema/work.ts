@@ -22,6 +22,8 @@ export const Candidate = Work.extend({
   code: Sha,
   files: z.array(z.string()),
   lines: z.int(),
+  /** The pages among them that a person can open: not deleted, and no test's. */
+  pages: z.array(z.string()).default([]),
   addsPage: z.boolean(),
 });
 export type Candidate = z.infer<typeof Candidate>;

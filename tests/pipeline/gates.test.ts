@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { BOT, OWNER, planOf, READER, sprint, World, WRITER } from '../simulation/world.ts';
-import { build, ordersTo } from './scripts.ts';
+import { as, build, ordersTo } from './scripts.ts';
 
 async function at(gate, config = {}, script = {}) {
   const world = new World(config);
@@ -111,4 +111,30 @@ describe('a merge', () => {
     await world.settle();
     expect([job.ledger.end.how, job.effects.has('release')]).toEqual([how, how === 'shipped']);
   });
+});
+
+test('a request for changes while the first plan is being written goes to the planner', async () => {
+  const world = new World();
+  const job = world.start({ route: 'plan' });
+  await world.pass();
+  world.requestChanges(job, { text: 'Use two sprints.' });
+  await world.until(job, 'ship');
+  expect(ordersTo(job, 'planner').map(({ answers }) => answers.length)).toEqual([0, 1]);
+  expect(ordersTo(job, 'builder').map(({ task }) => task)).toEqual(['sprint:1']);
+});
+
+test('a fix that made the plan change goes on from what the new plan landed', async () => {
+  const amended = planOf(sprint(1, { title: 'Amended' }));
+  const blocked = as(
+    'builder',
+    (_, nth) => nth === 2 && { answer: { status: 'blocked', summary: 'The contract says no.' } },
+  );
+  const { world, job, ledger } = await build({ agent: blocked });
+  job.plan = amended;
+  world.requestChanges(job, { text: 'Return a string.' });
+  await world.until(job, 'ship');
+
+  const [, asked, rebuilt, resumed, ...more] = ordersTo(job, 'builder');
+  expect([asked.task, rebuilt.task, resumed.task, more]).toEqual(['fix:1', 'sprint:1', 'fix:1', []]);
+  expect(resumed.from.baseCode).toBe(ledger.tasks.get('sprint:1').landings.at(-1).code);
 });

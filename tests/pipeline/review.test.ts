@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { finding, judgement, planOf, sprint, World } from '../simulation/world.ts';
+import { diligent, finding, grades, judgement, planOf, sprint, World } from '../simulation/world.ts';
 import { as, build, holds, ordersTo, verdicts } from './scripts.ts';
 
 const raising = (...findings) => as('reviewer', (call, nth) => nth === 1 && judgement(call, { findings }));
@@ -80,4 +80,19 @@ describe('fast track', () => {
     expect(ordersTo(job, 'reviewer')).toHaveLength(reviewers);
     expect([...verdicts(job, 'evaluator'), ...verdicts(job, 'design-evaluator')]).toEqual(['PASS', 'PASS']);
   });
+});
+
+test('a page that a builder adds outside its contract is captured, and held to the bar for new pages', async () => {
+  const agent = (call) => {
+    if (call.role === 'builder')
+      return { edits: { ...diligent(call, call.job.plan).edits, 'site/index.html': 'Hello' } };
+    return call.role === 'design-evaluator' ? judgement(call, { grades: grades(3) }) : undefined;
+  };
+  const { job, ledger } = await build({ agent });
+  expect(ledger.history.find(({ proof }) => proof === 'design-evaluator')).toMatchObject({
+    task: 'sprint:1',
+    verdict: 'NEEDS_WORK',
+    pages: [{ url: 'site/index.html' }],
+  });
+  expect(holds(job)).toHaveLength(1);
 });

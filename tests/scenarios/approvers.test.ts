@@ -100,3 +100,29 @@ test("standing approvals are announced, and do not cover an agent's replan", asy
   const announced = (await job.comments()).filter(({ body }) => body.includes('standing approval'));
   expect(announced.map(({ body }) => /gates\.\w+/.exec(body)[0])).toEqual(['gates.prd', 'gates.plan']);
 });
+
+test("one person's approval does not overrule another's request for changes to the same content", async () => {
+  const { repo } = await openHarbour({ agents: { 'prd-writer': { prd: PRD } } });
+  const job = await repo.openIssue({ body: CONCEPT });
+  await job.requestChanges('prd', 'Do not build this.');
+  await reopened(job, 'prd');
+
+  await job.review('APPROVE', { as: 'writer' });
+  expect(await job.reply()).toContain('a request for changes to this same content still stands');
+  expect(job.status.waitingFor).toBe('prd');
+  await job.approve('prd');
+  await job.until('plan');
+});
+
+test('an approval of an edit that is invalid does not count for the plan that it would replace', async () => {
+  const { repo } = await openHarbour();
+  const job = await repo.openIssue();
+  const path = '.slipway/1/sprints/sprint-001.yaml';
+  await job.until('plan');
+
+  await job.push({ [path]: job.file(path).replace(/complexity: \w+/, 'complexity: huge') });
+  await job.held('records');
+  await job.review('APPROVE');
+  expect(await job.reply()).toContain('other content');
+  expect(job.evidence('approval')).toEqual([]);
+});

@@ -179,3 +179,17 @@ test('`eval` judges the code as it is, and builds nothing', async () => {
   expect(await repo.api('GET /pulls?state=all')).toEqual([]);
   expect(await ask(job, '/slipway retry')).toContain('has finished');
 });
+
+test('a command that an edit adds does nothing, even within the second', async () => {
+  const { repo, github } = await openHarbour();
+  const job = await repo.openIssue();
+  await job.until('plan');
+
+  // The App's first sight of the comment is after the edit.
+  github.faults.latencyMs = 500;
+  const { id } = await job.comment('Hello.');
+  await repo.api(`PATCH /issues/comments/${id}`, { body: '/slipway cancel' });
+  github.faults.latencyMs = 0;
+  expect(await ask(job, '/slipway status')).toContain('plan');
+  expect(job.facts('ended')).toEqual([]);
+});

@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { DOCS_JOB, required } from '../support/harbour-talk.ts';
+import { DOCS_JOB, gatesOf, required } from '../support/harbour-talk.ts';
 import { openHarbour } from '../support/harbour.ts';
 
 const CI = { '.github/workflows/ci.yml': 'on: pull_request\n' };
@@ -71,4 +71,36 @@ test('CI that is still pending after an hour asks a person, and "Re-run all chec
   await fetch(`${harbour.app.url}/api/github/webhooks`, { method: 'POST', headers, body });
   await job.until('ship');
   expect(job.facts('reset')).toMatchObject([{ by: 'writer' }]);
+});
+
+test('CI that fails after the approval takes the green back, until it passes again', async () => {
+  const { repo } = await openHarbour({ config: { commands: {} } });
+  const job = await repo.openIssue(DOCS_JOB);
+  const report = (state) => repo.api(`POST /statuses/${job.head}`, { state, context: 'deploy' }, 'bot');
+  await job.driveTo('merge');
+  await required(job, 'success');
+
+  await report('failure');
+  await job.until('hold');
+  expect((await job.held('ci')).comment).toContain('deploy failed');
+  await required(job, 'action_required');
+
+  await report('success');
+  await job.command('/slipway retry');
+  await required(job, 'success');
+  expect(gatesOf(job)).toEqual(['ship']);
+});
+
+test('a merge at the ship gate does not ship a head whose CI has failed since, even unseen', async () => {
+  const harbour = await openHarbour({ config: { commands: {} } });
+  const { repo } = harbour;
+  const job = await repo.openIssue(DOCS_JOB);
+  const { pullRequest } = await job.until('ship');
+
+  await harbour.stopApp();
+  await repo.api(`POST /statuses/${job.head}`, { state: 'failure', context: 'deploy' }, 'bot');
+  await repo.api(`PUT /pulls/${pullRequest}/merge`, {});
+  await harbour.startApp();
+  await job.until('merged-without-passing');
+  expect(await job.reply()).toContain('no release was made');
 });

@@ -34,6 +34,33 @@ test('two jobs that both bump the version ship one after the other, by rebase an
   }
 });
 
+test('of two jobs that are approved together, Slipway merges one, and the other bumps again', async () => {
+  const harbour = await openHarbour({ config: { commands: {}, ship: { merge: 'on-approval' } } });
+  const jobs = [await harbour.repo.openIssue(), await harbour.repo.openIssue()];
+  await Promise.all(jobs.map((job) => job.driveTo('ship')));
+  await harbour.stopApp();
+  for (const job of jobs) await job.review('APPROVE');
+  await harbour.startApp();
+
+  const first = await jobs[0].until(() => jobs.find(({ status }) => status.stage === 'shipped'));
+  const second = jobs.find((job) => job !== first);
+  await reopened(second, 'ship');
+  await second.approve('ship');
+  expect((await releases(second, 2)).map(({ tag_name }) => tag_name).toSorted()).toEqual(['v1.1.0', 'v1.2.0']);
+});
+
+test('a tag that was taken while the gate was open is not reused, and people are told', async () => {
+  const { repo } = await openHarbour({ config: { commands: {} } });
+  const job = await repo.openIssue();
+  await job.driveTo('ship');
+  const { git } = await repo.clone();
+  await git('push', 'origin', 'HEAD:refs/tags/v1.1.0');
+
+  await job.merge();
+  expect(await job.reply()).toContain('The tag v1.1.0 is taken');
+  expect(await repo.api('GET /releases')).toEqual([]);
+});
+
 test('`merge: on-approval` merges past the required check, and `records: false` leaves none behind', async () => {
   const ship = { merge: 'on-approval', records: false, release: 'none' };
   const { repo, github } = await openHarbour({ config: { commands: {}, ship } });

@@ -35,6 +35,7 @@ export function workshopOver(git: Git, inspector: Inspector): Workshop {
       code: git.code(work.commit),
       files,
       lines: files.reduce((sum, path) => sum + (after[path] ?? '').split('\n').length, 0),
+      pages: files.filter((path) => isPage(path) && path in after),
       addsPage: files.some((path) => isPage(path) && !(path in git.files(work.since))),
     };
   }

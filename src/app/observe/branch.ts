@@ -14,6 +14,12 @@ import { readContracts } from './contracts.ts';
 
 export const branchRefOf = ({ ledger }: Job) => `refs/heads/${branchOf(ledger.issue)}`;
 
+/** Whether the default branch has moved since this pass read it. */
+export async function hasTrunkMovedOn({ client, mirror, trunk }: Pass): Promise<boolean> {
+  const ref = `refs/heads/${client.info.defaultBranch}`;
+  return (await mirror.fetch(await client.remote(), [ref])).get(ref) !== trunk;
+}
+
 /** A person's push is kept as it is: a head without evidence. */
 export async function observePush(pass: Pass, job: Draft, commit: string): Promise<void> {
   const { mirror } = pass;

@@ -6,7 +6,8 @@ import { weighMerge } from '../../pipeline/reviews.ts';
 import type { Case } from '../docket.ts';
 import type { Pass } from '../site.ts';
 import { ageOf } from '../timing.ts';
-import { contains } from './branch.ts';
+import { contains, hasTrunkMovedOn } from './branch.ts';
+import { observeCi } from './ci.ts';
 import { personOf } from './person.ts';
 import { observeReviews } from './reviews.ts';
 
@@ -21,6 +22,7 @@ export async function observePull(pass: Pass, job: Draft, pull: Pull): Promise<v
   if (!ledger.end) await observeReviews(pass, job, pull.number);
 
   if (pull.merged) {
+    await observeCi(pass, job);
     const { mergedBy, mergeCommit } = pull.mergedBy ? pull : await pass.client.pull(pull.number);
     if (mergeCommit) record(job, ...weighMerge(job, mergedBy && (await personOf(pass, mergedBy)), mergeCommit));
     else pass.unsettled.add(ledger.issue);
@@ -59,14 +61,9 @@ export async function observeIssueState(pass: Pass, job: Case, issue: Issue | un
   // Merging closes the issue too, and that may be the first that is heard of it.
   await askAfterPull(pass, job);
   if (ledger.end || pass.unsettled.has(ledger.issue)) return;
+  // The pass read git before the API, so a merge may have fallen between them.
   if (await hasTrunkMovedOn(pass)) pass.unsettled.add(ledger.issue);
   else record(job, { type: 'ended', how: 'cancelled', cause: 'issue-closed' });
-}
-
-/** The pass read git before the API, so a merge may have fallen between them. */
-async function hasTrunkMovedOn({ client, mirror, remote, trunk }: Pass): Promise<boolean> {
-  const ref = `refs/heads/${client.info.defaultBranch}`;
-  return (await mirror.fetch(remote, [ref])).get(ref) !== trunk;
 }
 
 /** Reads the pull request itself. If git says it was merged and the API does not yet, the job waits for the API. */

@@ -4,20 +4,22 @@ import { openGate } from '../../pipeline/gates.ts';
 import { record, type Draft } from '../../pipeline/job.ts';
 import { isOpen, pullOf, waitsOf } from '../../pipeline/ledger.ts';
 import { isHeard, weighApproval } from '../../pipeline/reviews.ts';
+import { holdsFor } from '../../pipeline/waits.ts';
 import { recordsOf } from '../../schema/names.ts';
 import { visibleText } from '../../schema/parse/issue.ts';
-import type { Gate } from '../../schema/role.ts';
+import type { WaitOf } from '../../schema/wait.ts';
 import type { Pass } from '../site.ts';
 import { personOf } from './person.ts';
+
+type OpenGate = WaitOf<'gate'>;
 
 export const sourceOf = ({ id }: Review) => `review:${id}`;
 
 /** Weighs each review once, when it is first seen: GitHub may move an approval to another commit later. */
 export async function observeReviews(pass: Pass, job: Draft, pull: number): Promise<void> {
   const { ledger, config } = job;
-  const reviews = (await pass.client.reviews(pull)).filter(
-    (review) => !review.user.isBot && !ledger.heard.has(sourceOf(review)),
-  );
+  const all = (await pass.client.reviews(pull)).filter(({ user }) => !user.isBot);
+  const reviews = all.filter((review) => !ledger.heard.has(sourceOf(review)));
 
   let isContested = false;
   for (const review of reviews.filter(({ state }) => state === 'CHANGES_REQUESTED')) {
@@ -46,17 +48,29 @@ export async function observeReviews(pass: Pass, job: Draft, pull: number): Prom
       id: review.id,
       person,
       submittedAt: review.submittedAt,
-      sawContent: gate !== undefined && (await holdsContent(pass, job, gate.gate, [gate.commit, review.commit])),
+      sawContent: gate !== undefined && (await holdsContent(pass, job, gate, review)),
       isContested,
+      isOpposed: gate && (await isOpposed(pass, job, gate, all)),
       remarks: remarks.map((remark) => visibleText(remark).trim()).filter(Boolean),
     });
     record(job, ...news);
   }
 }
 
-/** Whether the commits hold, for this gate, exactly what the head holds. */
-async function holdsContent(pass: Pass, { ledger }: Draft, gate: Gate, [opened, reviewed]: [string, string?]) {
+/** Whether someone's last word is a request for changes to this very content. */
+async function isOpposed(pass: Pass, job: Draft, gate: OpenGate, reviews: Review[]): Promise<boolean> {
+  const last = new Map(reviews.filter(({ state }) => state !== 'COMMENTED').map((each) => [each.user.login, each]));
+  for (const review of last.values()) {
+    if (review.state !== 'CHANGES_REQUESTED' || !(await holdsContent(pass, job, gate, review))) continue;
+    if (isHeard(job.config, await personOf(pass, review.user))) return true;
+  }
+  return false;
+}
+
+/** Whether a review was made on exactly this gate's content. */
+async function holdsContent(pass: Pass, { ledger }: Draft, { gate, commit: opened }: OpenGate, review: Review) {
   const { mirror, remote } = pass;
+  const reviewed = review.commit;
   if (!reviewed || (await mirror.fetchCommits(remote, [opened, reviewed])).length > 0) return false;
   const documents = gate === 'prd' ? ['prd.md'] : ['prd.md', 'plan.yaml', 'sprints'];
   const paths = documents.map((name) => `${recordsOf(ledger.issue)}/${name}`);
@@ -65,7 +79,7 @@ async function holdsContent(pass: Pass, { ledger }: Draft, gate: Gate, [opened, 
 
   const [atOpening, atReview, atHead] = await Promise.all([opened, reviewed, ledger.head.commit].map(contentOf));
   // A person may have reformatted a document since, which changes its bytes and not what it says.
-  return atReview === atOpening || atReview === atHead;
+  return atReview === atOpening || (atReview === atHead && holdsFor(ledger, 'records').length === 0);
 }
 
 /** The unresolved threads in which a writer or sign-off person has had the last word. */

@@ -51,7 +51,8 @@ export async function sortByJob(pass: Pass, talk: Talk, listener: Listener): Pro
   for (const comment of talk.comments) {
     const { id, user, body, createdAt, updatedAt } = comment;
     const isFirstSight = listener.isNew(`comment:${id}`, updatedAt);
-    if (!isFirstSight || user.isBot || createdAt !== updatedAt || !mayHoldCommand(body)) continue;
+    const isEdited = createdAt !== updatedAt || pass.chatter.has(id);
+    if (!isFirstSight || user.isBot || isEdited || !mayHoldCommand(body)) continue;
     tidingsOf(await jobOf(pass, talk, comment.issue)).commands.push(comment);
   }
   return byJob;

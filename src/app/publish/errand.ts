@@ -6,6 +6,9 @@ export type Receipt = Omit<FactOf<'published'>, 'type' | 'at' | 'key'>;
 /** GitHub took the request, but did not do what it asked. */
 export class Refused extends Error {}
 
+/** Nothing was sent, because what it was decided on has changed. */
+export class Overtaken extends Error {}
+
 /** Makes a write, unless an earlier try at the same effect did. */
 export type Once = (name: string, write: () => Promise<unknown>) => Promise<void>;
 

@@ -4,26 +4,25 @@ import type { Effect } from '../../pipeline/effects.ts';
 import { record } from '../../pipeline/job.ts';
 import { pullOf } from '../../pipeline/ledger.ts';
 import { hold } from '../../pipeline/waits.ts';
-import { branchOf, workRefOf } from '../../schema/names.ts';
+import { branchOf } from '../../schema/names.ts';
 import { callComment } from '../../views/comments/call.ts';
 import { noticeComment } from '../../views/comments/notice.ts';
 import { threadReply } from '../../views/comments/reply.ts';
 import { pullBody, pullTitle } from '../../views/pull.ts';
-import { releaseNotes } from '../../views/release.ts';
 import type { Scene } from '../../views/scene.ts';
 import { verdictCheck } from '../../views/verdict.ts';
-import { branchRefOf } from '../observe/branch.ts';
 import { externalIdOf } from '../observe/integrity.ts';
-import type { Letter, Site } from '../site.ts';
+import type { Letter, Pass, Site } from '../site.ts';
 import { comment, openGate, reply } from './conversation.ts';
 import type { Dashboard } from './dashboard.ts';
 import { dispatch } from './dispatch.ts';
 import type { Errand } from './errand.ts';
 import { notify } from './notify.ts';
+import { merge, release, removeRefs } from './shipping.ts';
 
 /** How an effect is carried out. Nothing, if it has to wait for the pull request. */
 export function errandFor(
-  site: Site,
+  site: Pass,
   scene: Scene,
   key: string,
   effect: Effect,
@@ -59,9 +58,9 @@ export function errandFor(
     case 'verdict':
       return postVerdict(site, scene, key, effect);
     case 'merge':
-      return pull ? merge(site, pull, effect.commit) : undefined;
+      return pull ? merge(site, key, pull, effect.commit) : undefined;
     case 'release':
-      return release(site, scene, effect);
+      return release(site, scene, key, effect);
     case 'close':
       return harmless(() => client.closeIssue(issue));
     case 'tidy':
@@ -111,39 +110,4 @@ function postVerdict(
     },
     run: () => client.createCheck(effect.commit, check),
   };
-}
-
-const merge = ({ client }: Site, pull: number, commit: string): Errand => ({
-  find: async () => ((await client.pull(pull)).merged ? {} : undefined),
-  run: () => client.merge(pull, commit).then(() => ({})),
-  refused: (detail) => (_pass, job) =>
-    record(
-      job,
-      { type: 'published', key: `merge:${commit}` },
-      { type: 'noted', notice: { about: 'merge-refused', detail } },
-    ),
-});
-
-function release({ client }: Site, scene: Scene, { version, commit }: Effect & { kind: 'release' }): Errand {
-  const tag = `v${version}`;
-  const draft = { ...releaseNotes(scene, version), tag, commit, draft: scene.config.ship.release === 'draft' };
-  async function find() {
-    const found = (await client.releases()).find((each) => each.tag === tag);
-    return found && { id: found.id, url: found.url };
-  }
-  // GitHub would take a second draft of one tag, and a tag is never reused.
-  return { find, run: async () => (await find()) ?? client.createRelease(draft).then(({ id, url }) => ({ id, url })) };
-}
-
-/** A cancelled job keeps its refs, since it can come back. A branch with newer commits is someone's work. */
-async function removeRefs({ client, mirror }: Site, scene: Scene): Promise<void> {
-  const { issue, end, head } = scene.ledger;
-  if (end?.how === 'cancelled') return;
-  const remote = await client.remote();
-  const branch = branchRefOf(scene);
-  const refs = await mirror.fetch(remote, [`${workRefOf(issue, '')}*`, branch]);
-  const work = [...refs.keys()].filter((ref) => ref !== branch).map((ref) => ({ ref, to: null }));
-  // Unlanded work that was paid for is kept, unless the job shipped.
-  if (work.length > 0 && end?.how === 'shipped') await mirror.push(remote, work);
-  if (refs.get(branch) === head.commit) await mirror.push(remote, [{ ref: branch, to: null, from: head.commit }]);
 }

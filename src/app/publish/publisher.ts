@@ -3,10 +3,10 @@ import { RateLimited, statusOf } from '../../github/errors.ts';
 import type { Effect } from '../../pipeline/effects.ts';
 import { record, type Draft } from '../../pipeline/job.ts';
 import type { Scene } from '../../views/scene.ts';
-import type { Letter, Site } from '../site.ts';
+import type { Letter, Pass, Site } from '../site.ts';
 import { ageOf, backoff } from '../timing.ts';
 import { Dashboard, pictureOf, type Picture } from './dashboard.ts';
-import { Refused, type Errand, type Once, type Receipt } from './errand.ts';
+import { Overtaken, Refused, type Errand, type Once, type Receipt } from './errand.ts';
 import { errandFor } from './errands.ts';
 
 const REFUSALS = [403, 404, 405, 409, 410, 422];
@@ -72,7 +72,7 @@ export class Publisher {
   }
 
   /** After the push: everything is rendered now, while the ledger is exactly what the journal holds. */
-  publish(site: Site, scene: Scene, agenda: Map<string, Effect>, branch: string | undefined): void {
+  publish(site: Pass, scene: Scene, agenda: Map<string, Effect>, branch: string | undefined): void {
     const { ledger } = scene;
     if (this.#picture?.seq !== ledger.seq) this.#picture = pictureOf(scene, branch);
     const picture = this.#picture;
@@ -162,7 +162,7 @@ export class Publisher {
       doubt();
       return outcome;
     } catch (error) {
-      if (isRefusal(error) || error instanceof RateLimited) this.#doubts.set(key, 0);
+      if (isRefusal(error) || error instanceof RateLimited || error instanceof Overtaken) this.#doubts.set(key, 0);
       else doubt();
       throw error;
     }

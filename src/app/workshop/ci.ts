@@ -14,6 +14,7 @@ const PASSING = ['success', 'neutral', 'skipped'];
 interface Report {
   name: string;
   state: 'pending' | 'passed' | 'failed';
+  isCancelled?: boolean;
   completedAt?: string;
   log: () => Promise<string | undefined>;
 }
@@ -59,6 +60,10 @@ export async function inspectCi(pass: Pass, job: Job): Promise<Inspected | 'pend
   return row('fail', names(named('failed')), findings);
 }
 
+/** Merging cancels what is still running, which is no failure of the work. */
+export const hasCiFailed = async (pass: Pass, commit: string) =>
+  (await reportsOn(pass, commit)).some(({ state, isCancelled }) => state === 'failed' && !isCancelled);
+
 async function reportsOn({ client, identity }: Pass, commit: string, ignoring?: number): Promise<Report[]> {
   const [checks, statuses] = await Promise.all([client.checkRuns(commit), client.statuses(commit)]);
   const stateOf = (isDone: boolean, outcome = '') =>
@@ -69,6 +74,7 @@ async function reportsOn({ client, identity }: Pass, commit: string, ignoring?: 
       .map(({ id, name, status, conclusion, completedAt, text }): Report => ({
         name,
         completedAt,
+        isCancelled: conclusion === 'cancelled',
         state: stateOf(status === 'completed', conclusion),
         log: async () => (conclusion === 'cancelled' ? undefined : ((await client.jobLog(id)) ?? text.slice(-16_000))),
       })),

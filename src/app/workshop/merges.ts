@@ -1,4 +1,4 @@
-import { isPage } from '../../guards/paths.ts';
+import { isPage, isTest } from '../../guards/paths.ts';
 import { headOf } from '../../pipeline/head.ts';
 import type { Job } from '../../pipeline/job.ts';
 import type { Subject, Task } from '../../pipeline/task.ts';
@@ -10,12 +10,14 @@ import type { Pass } from '../site.ts';
 export function merges({ mirror }: Pass): Pick<Workshop, 'join' | 'seed' | 'rebase' | 'stack'> {
   async function measure(work: Work): Promise<Candidate> {
     const changes = await mirror.changes(work.since, work.commit);
+    const pages = changes.filter(({ path, status }) => status !== 'deleted' && isPage(path) && !isTest(path));
     return {
       ...Work.parse(work),
       code: await mirror.codeOf(work.commit),
       files: changes.map(({ path }) => path),
       lines: changes.reduce((sum, { added, removed }) => sum + added.length + removed.length, 0),
-      addsPage: changes.some(({ path, status }) => status === 'added' && isPage(path)),
+      pages: pages.map(({ path }) => path),
+      addsPage: pages.some(({ status }) => status === 'added'),
     };
   }
 

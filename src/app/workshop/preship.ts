@@ -45,7 +45,6 @@ export async function inspectPreship(pass: Pass, job: Job): Promise<Inspected> {
 
 function ledgerRows(job: Job, missing: Finding[]): PreshipRow[] {
   const { ledger } = job;
-  const suite = headChecks(job);
   const open = [...ledger.findings.values()].filter(isOpen).length;
   const row = (name: PreshipRow['name'], holds: boolean, detail: string): PreshipRow => ({
     name,
@@ -53,14 +52,21 @@ function ledgerRows(job: Job, missing: Finding[]): PreshipRow[] {
     detail,
   });
   return [
-    suite.checks.length > 0
-      ? row('suite', passed(ledger, suite.key), suite.checks.map(({ name }) => name).join(', '))
-      : { name: 'suite', status: 'not-applicable', detail: 'The project has no commands.' },
+    suiteRow(job),
     row('deliverables', missing.length === 0, missing.map(({ file }) => file).join(', ') || 'None was lost.'),
     row('findings', open === 0, `${open} open.`),
     row('design', stateOf(ledger, 'docs').landed !== undefined, 'The changed docs and pages were graded.'),
     row('parallel', ledger.peakOrders <= 3, `At most ${ledger.peakOrders} at once.`),
   ];
+}
+
+function suiteRow(job: Job): PreshipRow {
+  const { checks, key } = headChecks(job);
+  const names = checks.map(({ name }) => name).join(', ');
+  if (checks.length > 0 && !passed(job.ledger, key)) return { name: 'suite', status: 'fail', detail: names };
+  if (checks.some(({ kind }) => kind === 'test')) return { name: 'suite', status: 'pass', detail: names };
+  const detail = `No test command is set, so no suite ran.${names && ` These passed: ${names}.`}`;
+  return { name: 'suite', status: 'not-applicable', detail };
 }
 
 /** A force-push can take away what has landed. Any other removal was a person's own, or was judged. */

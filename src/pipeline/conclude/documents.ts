@@ -12,8 +12,8 @@ import type { Task } from '../task.ts';
 import { countTests } from './checks.ts';
 import type { Delivery, Reading } from './delivery.ts';
 
-export const answersOf = ({ answers }: OrderState, replies: { id: string; text: string }[] = []) =>
-  answers.map((id) => ({ id, reply: replies.find((reply) => reply.id === id)?.text }));
+export const answersOf = ({ answers }: OrderState, replies: { id: string; text: string }[] = [], otherwise?: string) =>
+  answers.map((id) => ({ id, reply: replies.find((reply) => reply.id === id)?.text ?? otherwise }));
 
 /** A person edited the document while the agent worked on the older text. Theirs stands. */
 const isOvertaken = (draft: Ledger['prd' | 'draft'], ticket: OrderState) => (draft?.seq ?? 0) > ticket.seq;

@@ -21,7 +21,7 @@ export function keepWork(role: Role, { ticket, work }: Delivery, answer?: WorkAn
     finished,
     summary: answer?.summary ?? '',
     pending: answer?.pending ?? [],
-    answers: finished ? answersOf(ticket, answer?.replies) : [],
+    answers: finished ? answersOf(ticket, answer?.replies, answer?.summary) : [],
   };
 }
 

@@ -56,6 +56,9 @@ export const workFolds = {
   counted(ledger, { key, passed }) {
     ledger.testCounts.set(key, passed);
   },
+  'ci-failed'(ledger) {
+    ledger.lateCiFailures.push(ledger.seq);
+  },
   proved(ledger, fact) {
     const evidence = dated(ledger, fact.evidence);
     const { task, proof, verdict, attempt } = evidence;

@@ -24,7 +24,7 @@ export function docsTask(job: Job, needs: string[]): Task {
   const judge = {
     role: 'design-evaluator' as const,
     criteria: [...CRITERIA, ...writtenByBuilders(ledger), ...askedOf(ledger, 'docs')],
-    pages: { urls: subject?.files.filter(isPage) ?? [], isNew: subject?.addsPage ?? false },
+    pages: { urls: subject?.pages ?? [], isNew: subject?.addsPage ?? false },
   };
   const guards = { docsOnly: true, pages: Object.values(ledger.plan?.pages ?? {}) };
   const isBuilders = ({ cause, file }: Finding) =>

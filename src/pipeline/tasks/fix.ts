@@ -1,7 +1,7 @@
-import { coveredBy, isDoc, isPage, isVisual } from '../../guards/paths.ts';
+import { coveredBy, isDoc, isVisual } from '../../guards/paths.ts';
 import type { Role } from '../../schema/role.ts';
 import type { Job } from '../job.ts';
-import { landedContracts, ownedBy, stateOf, type Ledger } from '../ledger.ts';
+import { landedContracts, ownedBy, type Ledger } from '../ledger.ts';
 import { currentFix, toProducers } from '../owners.ts';
 import type { Task } from '../task.ts';
 import { askedOf, candidateFor, candidateProofs, type Judge } from './proofs.ts';
@@ -17,25 +17,32 @@ export function fixTasks(job: Job, needs: string[]): Task[] {
   const producers = BUILDERS.filter((role) => findings.some(({ owner }) => owner?.role === role));
   if (producers.length === 0) return [];
 
-  const subject = candidateFor(ledger, id, id);
+  const inputs = [id, ...replansFor(ledger, id)].join(' ');
+  const subject = candidateFor(ledger, id, inputs);
   const files = subject?.files ?? [];
   const judges: Judge[] = [];
   if (producers.includes('builder') || !files.every(isVisual)) {
     judges.push({ role: 'evaluator', criteria: askedOf(ledger, id, 'builder') });
   }
   if (producers.includes('ui-builder') || files.some((file) => isVisual(file) || isDoc(file))) {
-    const pages = { urls: pagesShowing(ledger, files), isNew: stateOf(ledger, id).candidate?.addsPage ?? false };
+    const pages = { urls: pagesShowing(ledger, files, subject?.pages ?? []), isNew: subject?.addsPage ?? false };
     judges.push({ role: 'design-evaluator', criteria: askedOf(ledger, id, 'ui-builder'), pages });
   }
   const proofs = candidateProofs(job, subject, { task: id, judges });
   const route = toProducers(ledger, id, producers);
-  return [{ id, needs, owns: [], inputs: id, delivers: 'code', producers, subject, proofs, route }];
+  return [{ id, needs, owns: [], inputs, delivers: 'code', producers, subject, proofs, route }];
 }
 
-function pagesShowing(ledger: Ledger, files: string[]): string[] {
+/** Each plan that a blocked builder asked for. Its work goes on from whatever that plan has landed. */
+const replansFor = ({ findings }: Ledger, id: string) =>
+  [...findings.values()].flatMap(({ raiser, source, fixedSeq }) =>
+    raiser === id && source === 'producer' && fixedSeq ? fixedSeq : [],
+  );
+
+function pagesShowing(ledger: Ledger, files: string[], pages: string[]): string[] {
   const deliverables = landedContracts(ledger).flatMap((contract) => contract.deliverables);
   const touched = deliverables.filter(({ file }) => files.some(coveredBy([file])));
   const isListed = coveredBy(touched.map(({ file }) => file));
-  const unlisted = files.filter((path) => isPage(path) && !isListed(path));
+  const unlisted = pages.filter((path) => !isListed(path));
   return [...urlsOf(touched), ...unlisted];
 }

@@ -1,7 +1,9 @@
-import { isCode, isPage, isVisual } from '../../guards/paths.ts';
+import { coveredBy, isCode, isPage, isVisual } from '../../guards/paths.ts';
 import { criteriaOf } from '../../guards/plan.ts';
 import type { Contract, Deliverable } from '../../schema/contract.ts';
 import type { Role } from '../../schema/role.ts';
+import type { Candidate } from '../../schema/work.ts';
+import { commandsOf } from '../checks.ts';
 import { documentKey } from '../document-key.ts';
 import type { Job } from '../job.ts';
 import { ownedBy, type Ledger } from '../ledger.ts';
@@ -20,7 +22,7 @@ export function sprintTask(job: Job, contract: Contract): Task {
   const inputs = documentKey(contract);
   const subject = candidateFor(ledger, id, inputs);
   const producers = buildersOf(contract);
-  const judges = subject ? judgesOf(contract, subject.addsPage) : [];
+  const judges = subject ? judgesOf(contract, subject, commandsOf(job).serve) : [];
   return {
     id,
     needs: [...contract.needs.map(sprintId), ...(inQuestion(ledger, contract) ? ['plan'] : [])],
@@ -48,12 +50,19 @@ export const buildersOf = ({ deliverables }: Contract): Role[] => [
   ...(deliverables.some(looksVisual) ? (['ui-builder'] as const) : []),
 ];
 
-export function judgesOf(contract: Contract, addsPage = false): Judge[] {
+export function judgesOf(contract: Contract, work?: Candidate, serve?: string): Judge[] {
   const visual = contract.deliverables.filter(looksVisual);
-  const isNew = addsPage || visual.some(({ action, kind, url }) => action === 'create' && kind === 'ui' && url);
+  const isNew =
+    (work?.addsPage ?? false) || visual.some(({ action, kind, url }) => action === 'create' && kind === 'ui' && url);
+  const isPromised = coveredBy(visual.map(({ file }) => file));
+  const extra = work?.pages.filter((page) => !isPromised(page)) ?? [];
+  const text = `These pages, which the contract does not name, work and look finished: ${extra.join(', ')}`;
+  const design = [...criteriaOf(contract, looksVisual), ...(extra.length > 0 ? [{ id: 'P1', text }] : [])];
+  // In an app that is served, a page's path is not its address.
+  const urls = [...new Set([...urlsOf(visual), ...(serve ? [] : extra)])];
   const judges: Judge[] = [
     { role: 'evaluator', criteria: criteriaOf(contract, holdsLogic) },
-    { role: 'design-evaluator', criteria: criteriaOf(contract, looksVisual), pages: { urls: urlsOf(visual), isNew } },
+    { role: 'design-evaluator', criteria: design, pages: { urls, isNew } },
   ];
   return judges.filter(({ criteria }) => criteria.length > 0);
 }

@@ -38,7 +38,7 @@ const plan: Briefing = (scene, commit) => {
       needs.length && `after ${needs.join(', ')}`,
     ),
   );
-  const commands = Object.values(commandsOf({ ...scene, ledger: { ...scene.ledger, plan: draft?.plan } }));
+  const commands = commandsOf({ ...scene, ledger: { ...scene.ledger, plan: draft?.plan } });
   const prdLink = link('the PRD', at(recordPaths.prd(issue)));
   return {
     read: [
@@ -47,10 +47,12 @@ const plan: Briefing = (scene, commit) => {
       stacked(
         `**Rough estimate** ${estimate(scene)}`,
         `**Version bump** ${draft?.plan.bump ?? 'none'}`,
-        `**Commands** ${dotted(...commands.map((run) => code(run))) || 'none'}`,
+        `**Commands** ${dotted(...Object.values(commands).map((run) => code(run))) || 'none'}`,
       ),
     ],
     know: [
+      !commands.test &&
+        '**No test command is set,** so only `verify` commands will run. Set `commands.test` if the project has tests.',
       redStart(scene),
       changeableTests(scene),
       section('Filled in with defaults', bullets(room(scene, 4000), draft?.defaulted.map((what) => text(what)) ?? [])),

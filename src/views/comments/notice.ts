@@ -46,6 +46,8 @@ const UNCOUNTED: Record<Extract<Notice, { about: 'uncounted-approval' }>['why'],
   'too-early': 'it was given before this gate opened. Review again.',
   'other-content': 'it was given on other content than this gate holds. Review the latest commit.',
   'changes-requested': 'changes were requested as well. The gate opens again after the revision.',
+  opposed:
+    'a request for changes to this same content still stands. Once its author approves, or it is dismissed, review again.',
 };
 
 const DIAGNOSIS_ICONS: Record<Diagnosis['status'], string> = { ok: '✅', warn: '⚠️', fail: '❌' };
@@ -87,6 +89,12 @@ export function noticeComment(scene: Scene, notice: Notice): string {
       return blocks(
         statusLine(scene, 'approved', 'not merged'),
         'GitHub refused the merge. Merge it yourself once this is settled:',
+        codeBlock(notice.detail),
+      );
+    case 'release-refused':
+      return blocks(
+        statusLine(scene, 'shipped', 'no release'),
+        'The work is merged, but no release was made. Make one yourself, under a new version if the tag is taken:',
         codeBlock(notice.detail),
       );
     case 'doctor':

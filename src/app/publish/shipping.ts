@@ -1,0 +1,59 @@
+import type { Effect } from '../../pipeline/effects.ts';
+import { record } from '../../pipeline/job.ts';
+import { workRefOf } from '../../schema/names.ts';
+import type { Notice } from '../../schema/notice.ts';
+import { releaseNotes } from '../../views/release.ts';
+import type { Scene } from '../../views/scene.ts';
+import { branchRefOf, hasTrunkMovedOn } from '../observe/branch.ts';
+import type { Letter, Pass, Site } from '../site.ts';
+import { takenTags } from '../workshop/preship.ts';
+import { Overtaken, type Errand } from './errand.ts';
+
+const givingUp =
+  (key: string, notice: Notice): Letter['deliver'] =>
+  (_pass, job) =>
+    record(job, { type: 'published', key }, { type: 'noted', notice });
+
+export const merge = (pass: Pass, key: string, pull: number, commit: string): Errand => ({
+  find: async () => ((await pass.client.pull(pull)).merged ? {} : undefined),
+  run: () =>
+    pass.inTurn(async () => {
+      // Another job may just have taken this one's version. The next pass will know.
+      if (await hasTrunkMovedOn(pass)) throw new Overtaken('The default branch has moved.');
+      await pass.client.merge(pull, commit);
+      return {};
+    }),
+  refused: (detail) => givingUp(key, { about: 'merge-refused', detail }),
+});
+
+export function release(pass: Pass, scene: Scene, key: string, effect: Effect & { kind: 'release' }): Errand {
+  const { client } = pass;
+  const { version, commit } = effect;
+  const tag = `v${version}`;
+  const draft = { ...releaseNotes(scene, version), tag, commit, draft: scene.config.ship.release === 'draft' };
+  const refused = (detail: string) => givingUp(key, { about: 'release-refused', detail });
+  async function find() {
+    const found = (await client.releases()).find((each) => each.tag === tag && each.commit === commit);
+    return found && { id: found.id, url: found.url };
+  }
+  async function create() {
+    // GitHub would take a second draft of one tag, or put the release on a tag that is elsewhere.
+    if ((await takenTags(pass)).includes(tag)) return (await find()) ?? refused(`The tag ${tag} is taken.`);
+    const { id, url } = await client.createRelease(draft);
+    return { id, url };
+  }
+  return { find, run: () => pass.inTurn(create), refused };
+}
+
+/** A cancelled job keeps its refs, since it can come back. A branch with newer commits is someone's work. */
+export async function removeRefs({ client, mirror }: Site, scene: Scene): Promise<void> {
+  const { issue, end, head } = scene.ledger;
+  if (end?.how === 'cancelled') return;
+  const remote = await client.remote();
+  const branch = branchRefOf(scene);
+  const refs = await mirror.fetch(remote, [`${workRefOf(issue, '')}*`, branch]);
+  const work = [...refs.keys()].filter((ref) => ref !== branch).map((ref) => ({ ref, to: null }));
+  // Unlanded work that was paid for is kept, unless the job shipped.
+  if (work.length > 0 && end?.how === 'shipped') await mirror.push(remote, work);
+  if (refs.get(branch) === head.commit) await mirror.push(remote, [{ ref: branch, to: null, from: head.commit }]);
+}
