@@ -4,6 +4,7 @@ import { contractFor, diff, json } from './diff.ts';
 
 const DELETED = 'Test deleted';
 const SKIPPED = 'Test skipped';
+const DORMANT = 'Test no longer runs';
 const MOVED = 'Tests moved out of reach';
 const CONFIG = 'Test configuration changed';
 const SCRIPT = 'Script behind a project command changed';
@@ -62,6 +63,12 @@ describe('JavaScript', () => {
       ['a skipped group', { [JS]: `describe.skip('math', () => {\n${ADDS}${HALVES}});\n` }, SKIPPED],
       ['.only in a new file', { 'test/new.test.js': "test.only('one', () => {});\n" }, SKIPPED],
       ['an early exit', { [JS]: `process.exit(0);\n${ADDS}${HALVES}` }, SKIPPED],
+      ['a case under if (false)', { [JS]: `${ADDS}if (false) {\n${HALVES}}\n` }, DORMANT],
+      ['a case after if (0)', { [JS]: `${ADDS}if (0) ${HALVES}` }, DORMANT],
+      [
+        'cases beside dead code',
+        { [JS]: `if (false) log(1);\n${ADDS}if (false) {\n  log('{');\n} else {\n${HALVES}}\n` },
+      ],
       ['a new extension', { [JS]: null, [`${JS}.bak`]: node[JS] }, MOVED],
       ['a move out of the test folder', { [JS]: null, 'misc/math.test.js': node[JS] }, MOVED],
       ['a move among the fixtures', { [JS]: null, 'test/fixtures/math.test.js': node[JS] }, MOVED],
@@ -210,6 +217,51 @@ describe('Python', () => {
         { [PY]: `${adds}@pytest.mark.skipif(WIN)\ndef test_new():\n    pass\n${halves}` },
       ],
     ],
+  );
+});
+
+describe('Python tests that are still written', () => {
+  const PY = 'tests/test_sign.py';
+  const method = (name, value = 1) => `    def test_${name}(self):\n        assert sign(${value}) == 1\n\n`;
+  const top = 'def test_top():\n    assert sign(2) == 1\n\n';
+  const text = `class Shared:\n${method('shared')}class TestSign:\n${method('sign')}class Old(unittest.TestCase):\n${method('old')}${top}`;
+  const renamed = ['class TestSign', 'class SignCases'];
+  cases(
+    { [PY]: text },
+    [],
+    [
+      ['a class that lost its prefix', { [PY]: renamed }, DORMANT],
+      ['a class that lost its base', { [PY]: ['(unittest.TestCase)', ''] }, DORMANT],
+      ['a shadowed class', { [PY]: `${text}class TestSign:\n${method('other')}` }, DORMANT],
+      ['a shadowed function', { [PY]: `${text}def test_top():\n    pass\n` }, DORMANT],
+      ['a shadowed method', { [PY]: [method('sign'), method('sign') + method('sign', 5)] }, DORMANT],
+      [
+        'a case under if False',
+        { [PY]: [top, 'if False:\n    def test_top():\n        assert sign(2) == 1\n'] },
+        DORMANT,
+      ],
+      ['a class under another test name', { [PY]: ['TestSign', 'TestSigns'] }],
+      ['a class with a base instead of a prefix', { [PY]: ['class TestSign', 'class Signs(Base)'] }],
+      ['a class that became a mixin', { [PY]: renamed, 'tests/test_int.py': 'class TestInt(SignCases):\n    pass\n' }],
+      ['a renamed mixin', { [PY]: ['Shared', 'Common'] }],
+      ['the same name in another class', { [PY]: `${text}class TestMore:\n${method('sign', 5)}` }],
+      ['a fake with a method named like a test', { [PY]: `${text}class Fake:\n${method('sign', 5)}` }],
+      ['a class that extends its namesake', { [PY]: `${text}class TestSign(TestSign):\n${method('other')}` }],
+      [
+        'one definition for each platform',
+        { [PY]: [top, 'if WIN:\n    def test_top():\n        pass\nelse:\n    def test_top():\n        pass\n'] },
+      ],
+    ],
+  );
+  cases(
+    { [PY]: text, 'pytest.ini': '[pytest]\npython_classes = Test* *Cases\n' },
+    [],
+    [['a class name that the project collects', { [PY]: renamed }]],
+  );
+  cases(
+    { [PY]: `${text}def test_top():\n    pass\n` },
+    [],
+    [['an edit beside a test that never ran', { [PY]: ['pass', 'assert 1'] }]],
   );
 });
 

@@ -5,6 +5,7 @@ import { lostTests } from '../integrity/lost-tests.ts';
 import { skippedTests } from '../integrity/skipped-tests.ts';
 import { changedTestConfig } from '../integrity/test-config.ts';
 import { isSuite, readSuite, readSuiteChanges } from '../integrity/suites.ts';
+import { uncollectedTests } from '../integrity/uncollected-tests.ts';
 import { changedVerifyScripts } from '../integrity/verify-scripts.ts';
 import { hasTestName, isTest } from '../paths.ts';
 import { type Fault, red } from '../red.ts';
@@ -32,6 +33,7 @@ async function weakenedTests({ changes, before, after, commands }: Candidate): P
   return [
     ...lostTests(suites),
     ...skippedTests(suites),
+    ...onePerFile(await uncollectedTests(suites, after)),
     ...(await changedTestConfig([...new Set(changes.flatMap(pathsOf))], before, after)),
     ...onePerFile(await changedScripts(commands, before, after)),
   ];

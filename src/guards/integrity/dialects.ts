@@ -1,3 +1,5 @@
+import { blank } from '../../schema/parse/spans.ts';
+
 /** How one language writes tests. `declaration` and the markers are matched with comments and strings blanked. */
 export interface Dialect {
   files: RegExp;
@@ -24,22 +26,24 @@ const TEST_OPTION =
   /\b(?:skip|only|todo)(?<=(?:\b(?:it|test|describe|suite|context)(?:\.\w+){0,3}|[)`])\(\s{0,40}[^(){}]{0,300}['"`],\s{0,40}\{[^{}]{0,84})/
     .source;
 
+export const JAVASCRIPT: Dialect = {
+  files: /\.[cm]?[jt]sx?$/,
+  noise: anyOf(REGEX_LITERAL, SLASH_COMMENT, quoted("'"), quoted('"'), quoted('`', '')),
+  declaration:
+    /(?<![\w$.])(?:t\.|Deno\.)?[xf]?(?:it|test)(?:\.(?!describe|step|use)\w+)*(?:(?<=each|for|If)(?:\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|`\s*`))?\s*\(\s*(['"`]\s*['"`])/dg,
+  disables: anyOf(
+    /\b(?:it|test|describe|suite|context)(?:\s*\.\w+){0,3}\s*(?:\.(?:skip|only|fixme|fails|failing)\b|\.todo(?=\(['"`] *['"`],)|\[['"`] {4}['"`]\])|(?<![\w$.])(?:x(?:it|test|describe|context)|f(?:it|describe))(?=\(\s*['"`])|\bprocess\.exit\(0?\)/
+      .source,
+    TEST_OPTION + /\s*:\s*(?:true|['"`])/.source,
+  ),
+  mayDisable: anyOf(
+    /\.(?:skipIf|runIf)\b|\b(?:t|ctx|context|this)\.(?:skip|todo)\(|(?<![\w$.])skip\(/.source,
+    TEST_OPTION + /\b(?!\s*:\s*(?:false|true|\d|['"`]))(?=[^{}]{0,200}\},\s*(?:async|function|\(|\w+ =>))/.source,
+  ),
+};
+
 export const DIALECTS: Dialect[] = [
-  {
-    files: /\.[cm]?[jt]sx?$/,
-    noise: anyOf(REGEX_LITERAL, SLASH_COMMENT, quoted("'"), quoted('"'), quoted('`', '')),
-    declaration:
-      /(?<![\w$.])(?:t\.|Deno\.)?[xf]?(?:it|test)(?:\.(?!describe|step|use)\w+)*(?:(?<=each|for|If)(?:\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|`\s*`))?\s*\(\s*(['"`]\s*['"`])/dg,
-    disables: anyOf(
-      /\b(?:it|test|describe|suite|context)(?:\s*\.\w+){0,3}\s*(?:\.(?:skip|only|fixme|fails|failing)\b|\.todo(?=\(['"`] *['"`],)|\[['"`] {4}['"`]\])|(?<![\w$.])(?:x(?:it|test|describe|context)|f(?:it|describe))(?=\(\s*['"`])|\bprocess\.exit\(0?\)/
-        .source,
-      TEST_OPTION + /\s*:\s*(?:true|['"`])/.source,
-    ),
-    mayDisable: anyOf(
-      /\.(?:skipIf|runIf)\b|\b(?:t|ctx|context|this)\.(?:skip|todo)\(|(?<![\w$.])skip\(/.source,
-      TEST_OPTION + /\b(?!\s*:\s*(?:false|true|\d|['"`]))(?=[^{}]{0,200}\},\s*(?:async|function|\(|\w+ =>))/.source,
-    ),
-  },
+  JAVASCRIPT,
   {
     files: /\.py$/,
     noise: anyOf('(#.*)', tripled('"'), tripled("'"), quoted("'"), quoted('"')),
@@ -72,3 +76,10 @@ export const DIALECTS: Dialect[] = [
     mayDisable: /\bXCTSkip\w*|\.(?:enabled|disabled)\(if:/g,
   },
 ];
+
+/** A text with its comments blanked, and as `code`, with the insides of its strings blanked too. */
+export function withoutNoise(text: string, dialect: Dialect) {
+  const uncommented = text.replace(dialect.noise, (noise, comment?: string) => (comment ? blank(noise) : noise));
+  const code = uncommented.replace(dialect.noise, (noise) => noise.replace(/(?<=[^])[^\n](?=[^])/g, ' '));
+  return { uncommented, code };
+}

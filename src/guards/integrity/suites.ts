@@ -1,7 +1,7 @@
 import type { Change, Snapshot } from '../../schema/change.ts';
-import { blank, lineFinder, type Span } from '../../schema/parse/spans.ts';
+import { lineFinder, type Span } from '../../schema/parse/spans.ts';
 import { hasTestName, inTestFolder, isCode } from '../paths.ts';
-import { type Dialect, DIALECTS } from './dialects.ts';
+import { type Dialect, DIALECTS, withoutNoise } from './dialects.ts';
 
 export interface TestCase extends Span {
   name: string;
@@ -21,6 +21,8 @@ export interface Marker {
 
 export interface Suite {
   path: string;
+  /** The text with comments and strings blanked. Empty in an unknown language. */
+  code: string;
   cases: TestCase[];
   markers: Marker[];
   /** Whether it checks anything, which is all that can be told of a plain script or an unknown language. */
@@ -52,13 +54,12 @@ export async function readSuiteChanges(changes: Change[], before: Snapshot, afte
 export async function readSuite(tree: Snapshot, path: string): Promise<Suite> {
   const text = (isSuite(path) && tree.files.has(path) && (await tree.read(path))) || '';
   const dialect = DIALECTS.find(({ files }) => files.test(path));
-  if (!dialect) return { path, cases: [], markers: [], asserts: ASSERTION.test(text) };
+  if (!dialect) return { path, code: '', cases: [], markers: [], asserts: ASSERTION.test(text) };
 
-  const uncommented = text.replace(dialect.noise, (noise, comment?: string) => (comment ? blank(noise) : noise));
-  const code = uncommented.replace(dialect.noise, (noise) => noise.replace(/(?<=[^])[^\n](?=[^])/g, ' '));
+  const { uncommented, code } = withoutNoise(text, dialect);
   const cases = casesIn(uncommented, code, dialect);
   const asserts = isTestFile(path) && ASSERTION.test(code);
-  return { path, cases, markers: markersIn(code, dialect, cases), asserts };
+  return { path, code, cases, markers: markersIn(code, dialect, cases), asserts };
 }
 
 const ASSERTION = /\b(assert|expect|XCTAssert)\w*\s*[.(!]|^[ \t]*assert /im;
