@@ -82,9 +82,11 @@ function swiftTesting(output: string): TestCount[] {
 
 const READERS = [nodeTest, vitestOrJest, pytest, unittest, go, cargo, xctest, swiftTesting];
 
+export const plainOutput = (output: string) => stripVTControlCharacters(output).replace(/\r\n?/g, '\n');
+
 /** The sum of every test summary in a command's output. Undefined means unknown, which is not zero. */
 export function countTests(output: string): TestCount | undefined {
-  const plain = stripVTControlCharacters(output).replace(/\r\n?/g, '\n');
+  const plain = plainOutput(output);
   const counts = READERS.flatMap((read) => read(plain));
   return counts.length > 0 ? sum(counts) : undefined;
 }

@@ -7,6 +7,8 @@ import { isDownloadFailure } from './download-failure.ts';
 import { Halt } from './halt.ts';
 import { type Launcher, type Outcome, shell } from './launcher.ts';
 import { log } from './log.ts';
+import { unrunTestFile } from './unrun-tests.ts';
+import type { Workspace } from './workspace/workspace.ts';
 
 const OUTPUT_CHARACTERS = 12_000;
 /** A check that hangs must leave time for the others, and for saying that it failed. */
@@ -15,6 +17,7 @@ export const CHECK_SHARE = 2 / 3;
 export interface Bench {
   /** Names this set of checks in the log and the evidence. */
   label: 'check' | 'baseline';
+  workspace: Workspace;
   launcher: Launcher;
   deadline: Deadline;
   artifact: Artifact;
@@ -55,12 +58,17 @@ async function examine(check: Check, logName: string, bench: Bench): Promise<Fin
   return { status, output: output.slice(-OUTPUT_CHARACTERS), seconds, tests: countTests(last.output) };
 }
 
-async function attempt({ run }: Check, { launcher, deadline }: Bench): Promise<Outcome> {
+async function attempt({ run }: Check, { workspace, launcher, deadline }: Bench): Promise<Outcome> {
   const { refused } = launcher.sandbox;
   const refusedEarlier = refused.length;
   const outcome = await launcher.run({ argv: shell(run), signal: deadline.share(CHECK_SHARE) });
   deadline.enforce();
-  if (statusOf(outcome) === 'passed') return outcome;
+  if (statusOf(outcome) === 'passed') {
+    const file = await unrunTestFile(run, outcome.output, workspace);
+    if (!file) return outcome;
+    const note = `None of the tests in ${file} ran, though node:test counts the file as a pass. Something that it imports ends the process early, such as an unguarded main() that calls process.exit(0).`;
+    return { ...outcome, code: 1, output: `${outcome.output}\n${note}` };
+  }
 
   const hosts = [...new Set(refused.slice(refusedEarlier))].slice(0, 10).join(', ');
   const notes = [

@@ -97,7 +97,8 @@ export class Execution {
       repository: job.repository,
       signal: deadline.share(CHECK_SHARE / 2),
     });
-    for await (const result of runChecks(checks, { label, launcher, deadline, artifact })) results.push(result);
+    for await (const result of runChecks(checks, { label, workspace, launcher, deadline, artifact }))
+      results.push(result);
   }
 
   async #employ(agent: AgentOrder, station: Station) {

@@ -63,6 +63,48 @@ test('the baseline is counted on the base, in a workspace and home of its own', 
   expect([result.baseline[0].tests?.passed, result.checks[0].tests?.passed]).toEqual([3, 2]);
 });
 
+const NODE_TEST = "const { test, describe } = require('node:test');\n";
+const ADDS = `${NODE_TEST}require('../main.js');\ntest('adds', () => {});\n`;
+
+test('a test file that ends before its tests run fails the check', async () => {
+  const world = new World({
+    'web/main.js': 'process.exit(0);',
+    'web/test/add.test.js': ADDS,
+    'README.md': 'Try --test-only.',
+  });
+  const commands = [
+    'node --test --test-reporter=tap',
+    'cd web && node --test --test-reporter=spec',
+    'echo "✔ test/add.test.js (1.5ms)"; : > web/test/add.test.js',
+  ];
+  const { checks } = await world.run({ checks: commands.map((run) => check(run)) });
+  expect(statuses({ checks })).toEqual(['failed', 'failed', 'failed']);
+  for (const { output } of checks) expect(output).toContain('None of the tests in web/test/add.test.js ran');
+});
+
+test('helpers, conditional tests and filtered runs may pass without a test', async () => {
+  const world = new World({
+    'main.js': '',
+    'test/add.test.js': ADDS,
+    'test/helper.js': `${NODE_TEST}/*\ntest('old', () => {});\n*/\nexports.shared = () => {\n  test('a', () => {});\n};\n`,
+    'test/own.test.js': "const test = (name, body) => body();\ntest('plain', () => {});\n",
+    'test/mac.test.js': `${NODE_TEST}if (process.env.MAC) {\n  test('mac', () => {});\n}\n`,
+    'test/db.test.js': `${NODE_TEST}if (!process.env.DB) process.exit(0);\ntest('db', () => {});\n`,
+    'test/group.test.js': `${NODE_TEST}describe(__filename, () => test('in', () => {}));\ntest('out', () => {});\n`,
+    'test/named.test.js': `${NODE_TEST}test('test/named.test.js', () => {});\n`,
+    'test/lint.test.js': `${NODE_TEST}for (const file of ['main.js', 'test/add.test.js']) test(file, () => {});\n`,
+    'some.sh': 'echo "✔ test/add.test.js (1.5ms)" # as Node 22 does with --test-name-pattern',
+  });
+  const commands = [
+    'node --test --test-reporter=tap',
+    'node --test --test-reporter=spec',
+    'node --test --test-name-pattern=none; sh some.sh',
+    'sh some.sh',
+  ];
+  const result = await world.run({ checks: commands.map((run) => check(run)) });
+  expect(statuses(result)).toEqual(['passed', 'passed', 'passed', 'passed']);
+});
+
 test('downloads are kept by lockfile, and owe nothing to an agent or to other code', async () => {
   const world = new World({ 'package-lock.json': '1', 'hook.sh': 'echo poison > ~/.cache/dep' });
   const download = `mkdir -p ~/.cache; test -e ~/.cache/dep || { cp package-lock.json ~/.cache/dep; echo x >> ${world.root}/downloads; }`;
