@@ -74,6 +74,38 @@ describe('the verdict is computed', () => {
     expect([ordersTo(job, 'planner').length, world.waitingFor(job)]).toEqual([1, 'ship']);
   });
 
+  const NO_TYPECHECK = 'npm error Missing script: "typecheck"';
+  test.each([
+    ['npm run typecheck', NO_TYPECHECK, 'Sums.', 'spec'],
+    ['pnpm run test', ' ERR_PNPM_NO_SCRIPT  Missing script: test', 'See test/a.test.js.', 'spec'],
+    ['yarn lint:css', 'error Command "lint:css" not found.', 'Sums.', 'spec'],
+    ['npm run typecheck', NO_TYPECHECK, 'Add the script `typecheck`.', 'code'],
+    ['npm run all', NO_TYPECHECK, 'Sums.', 'code'],
+    ['python3 -m mypy src', '/usr/bin/python3: No module named mypy', 'Sums.', 'spec'],
+    [
+      'python -m a.b',
+      "/bin/python: Error while finding module specification for 'a.b' (ModuleNotFoundError: No module named 'a')",
+      'Sums.',
+      'spec',
+    ],
+    ['python3 -m calc.cli', '/usr/bin/python3: No module named calc.cli', 'In calc/cli.py.', 'code'],
+    ['python3 -m calc', "ModuleNotFoundError: No module named 'calc'", 'Sums.', 'code'],
+    ['python3 -m pytest tests/calc', '/usr/bin/python3: No module named calc', 'Sums.', 'code'],
+  ])(
+    'the verify %j that says %j, where the contract says %j, is a fault of %s',
+    async (run, output, description, cause) => {
+      const contract = sprint(1, { verify: [run] });
+      contract.deliverables[0].description = description;
+      const fail = (check) => (check.run === run ? { ...check, status: 'failed', output } : check);
+      const agent = as(
+        'evaluator',
+        ({ proof }, nth) => nth === 1 && { checks: runChecks(proof.checks.checks, {}).map(fail) },
+      );
+      const { ledger } = await build({ plan: planOf(contract), agent });
+      expect(ledger.history.find(({ proof }) => proof === 'checks').findings).toMatchObject([{ cause }]);
+    },
+  );
+
   test('an edited test becomes one more criterion', async () => {
     const edits = { 'src/part-1.js': 'fine', 'old.test.js': 'EDITED-TEST' };
     const { ledger } = await build({ agent: as('builder', () => ({ edits })) });
