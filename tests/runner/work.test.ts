@@ -79,6 +79,21 @@ test('dependencies, caches, ignored files and placeholders are left behind', asy
   ]);
 });
 
+test('`target` is left behind only where a tool builds into it, and a new virtualenv under any name', async () => {
+  const result = await build(
+    new World({ 'api/pom.xml': '', 'tools/run.py': '' }),
+    `for folder in target api/target cli/target src/target myenv/lib; do mkdir -p $folder; touch $folder/f; done
+     touch cli/Cargo.toml myenv/pyvenv.cfg tools/pyvenv.cfg tools/new.py pyvenv.cfg`,
+  );
+  expect(result.changes).toEqual([
+    'A cli/Cargo.toml',
+    'A pyvenv.cfg',
+    'A src/target/f',
+    'A tools/new.py',
+    'A tools/pyvenv.cfg',
+  ]);
+});
+
 test("what the project's commands left is work only if the agent changed it", async () => {
   const world = new World({ 'stamp.txt': 'old', 'lock.txt': 'old' });
   const setup = check(

@@ -38,15 +38,22 @@ export const PLACEHOLDERS = [
 ].map((name) => `/${name}`);
 
 /** Clutter too, unless the project keeps source under that name. */
-const USUALLY_CLUTTER = new Set(['target', 'venv', '.build', '.cache']);
+const USUALLY_CLUTTER = new Set(['venv', '.build', '.cache']);
+/** Their tools build into a `target` beside them. */
+const BUILD_FILES = new Set(['Cargo.toml', 'pom.xml', 'build.sbt']);
 
-/** Whether a new file lies in a build or dependency folder, given the files that are known to be source. */
-export function clutterBeside(source: string[]) {
+/** Whether a new file lies in a build or dependency folder, given the files that are known to be source and the new ones. */
+export function clutterBeside(source: string[], added: string[]) {
+  const generated = new Set(['target']);
+  for (const path of [...source, ...added]) {
+    const { dir, base } = posix.parse(path);
+    if (BUILD_FILES.has(base)) generated.add(posix.join(dir, 'target'));
+    if (base === 'pyvenv.cfg') generated.add(dir);
+  }
+  const suspectFolders = (path: string) =>
+    foldersOf(path).filter((folder) => generated.has(folder) || USUALLY_CLUTTER.has(posix.basename(folder)));
   const sourceFolders = new Set(source.flatMap(suspectFolders));
   return (path: string) => suspectFolders(path).some((folder) => !sourceFolders.has(folder));
 }
 
-function suspectFolders(path: string) {
-  const names = posix.dirname(path).split('/');
-  return names.flatMap((name, depth) => (USUALLY_CLUTTER.has(name) ? [names.slice(0, depth + 1).join('/')] : []));
-}
+const foldersOf = (path: string) => Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));

@@ -38,15 +38,14 @@ export async function surveyTracked(workspace: Workspace): Promise<Survey> {
 /** All files that could be work. With `before`, what is new since then is held to the limits before any of it is read. */
 export async function surveyAll(workspace: Workspace, expected: Expectations, before?: Survey): Promise<Survey> {
   const { index, tracked } = await freshIndex(workspace);
-  const isClutter = clutterBeside([...tracked, ...expected.deliverables.map(listed)]);
+  const source = [...tracked, ...expected.deliverables.map(listed)];
   const list = async () => {
     const excludes = [...CLUTTER, `/${RECORDS_ROOT}`].map((pattern) => `--exclude=${pattern}`);
     const others = fromListing(
       await workspace.git(['ls-files', '-z', '--others', '--exclude-standard', ...excludes], { index }),
     );
-    return others.filter(
-      (path) => !isClutter(path.endsWith('/') ? `${path}.git` : path) && !isPlaceholder(workspace, path),
-    );
+    const isClutter = clutterBeside(source, others);
+    return others.filter((path) => !isClutter(path) && !isPlaceholder(workspace, path));
   };
 
   let untracked = await list();
