@@ -120,6 +120,13 @@ test('the changelog names the change and its version, and a new product has one'
 test.each([
   ['It has 12 tests.', 'pass'],
   ['10+ tests', 'pass'],
+  ['`test/mul.test.js` has 2 tests.', 'pass'],
+  ['Added 2 tests for it.', 'pass'],
+  ['It has 12 tests. 2 tests cover the parser.', 'pass'],
+  ['Added 13 tests for it.', 'fail'],
+  ['It has 2 tests.', 'fail'],
+  ['See `test/mul.test.js`. All 2 tests for the project pass.', 'fail'],
+  ['- Edit `test/mul.test.js`\n- Run the 2 tests', 'fail'],
   ['8 tests for sums and 4 tests for the rest', 'pass'],
   ['**40** passing tests', 'fail'],
   ['![](https://img.shields.io/badge/tests-40%20passing-green)', 'fail'],

@@ -1,5 +1,6 @@
 import { lineFinder } from '../../schema/parse/spans.ts';
 import { textOf } from '../manifests.ts';
+import { hasTestName } from '../paths.ts';
 import { red } from '../red.ts';
 import { notApplicable, type Outcome, outcome, readmesOf, type Release } from './row.ts';
 import { blankCode } from './samples.ts';
@@ -30,10 +31,29 @@ function claimsIn(file: string, text: string) {
     prose[index] !== ' ' || /\S +# [^\n]*$/.test(text.slice(Math.max(0, index - 80), index));
   return [...text.matchAll(CLAIM)]
     .filter(({ index }) => isClaimed(index))
-    .map(({ 1: over, 2: inWords, 3: plus, 4: labelled, 5: labelledPlus, index }) => ({
+    .map(({ 1: over, 2: inWords, 3: plus, 4: labelled, 5: labelledPlus, 0: claim, index }) => ({
       file,
       line: lineAt(index),
       count: Number((inWords ?? labelled)?.replaceAll(',', '')),
-      orMore: Boolean(over ?? plus ?? labelledPlus),
+      orMore: Boolean(over ?? plus ?? labelledPlus) || isAboutSome(text, index, index + claim.length),
     }));
+}
+
+const SENTENCE_END = /[.!?]\s|\n(?![a-z])/;
+
+/** Whether the sentence around a count speaks of some of the tests: those of a file, of a feature, or the new ones. */
+function isAboutSome(text: string, start: number, end: number): boolean {
+  const lead =
+    text
+      .slice(Math.max(0, start - 200), start)
+      .split(SENTENCE_END)
+      .at(-1) ?? '';
+  const [rest = ''] = text.slice(end, end + 200).split(SENTENCE_END);
+  if (`${lead} ${rest}`.match(/[\w./-]*\w/g)?.some(hasTestName)) return true;
+  if (/\b(?:all|total(?: of)?|suite (?:has|of))[\s*]+$/i.test(lead) || /^\W*in (?:all|total)\b/i.test(rest))
+    return false;
+  return (
+    /\b(?:add(?:s|ed)?|another|covered by)[\s*]+$/i.test(lead) ||
+    /^[\s*]+(?:for|cover(?:ing)?|(?:were )?added)\b/i.test(rest)
+  );
 }
