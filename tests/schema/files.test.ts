@@ -111,6 +111,11 @@ describe('PRD', () => {
     '## <a name="metrics"></a>Success metrics\n\nDouble sales.\n\n',
     '## [KPIs](#kpis)\n\nDouble sales.\n\n',
     'Success metrics\n---\nDouble sales.\n\n### By region\n\nNorth.\n\n',
+    '## How we measure success\n\nDouble sales.\n\n',
+    '## 5. How success is measured\n\nDouble sales.\n\n',
+    '## How will we measure success?\n\nDouble sales.\n\n',
+    '**How success will be measured:** double sales.\n\n',
+    '## Metrics for success\n\nDouble sales.\n\n',
     '### KPIs\n\n- Double sales.\n\n',
     '**Success metrics**\n\n- Double sales.\n\n',
     'Success metrics: double sales.\n\n',
@@ -118,7 +123,7 @@ describe('PRD', () => {
     '- **Success metrics:** double\n  - sales\n',
   ])('reaches judges without %j', (metrics) => {
     const [start, end] = [
-      '# Metrics\n\n## Metrics endpoint\n\n```\n# Success metrics\n```\n\n',
+      '# Metrics\n\n## How success is shown\n\n## How we measure success rates\n\n## Metrics endpoint\n\n```\n# Success metrics\n```\n\n',
       '## Non-goals\n\nNone.\n',
     ];
     expect(prdForJudges(start + metrics + end)).toBe(start + end);

@@ -12,7 +12,9 @@ export function parsePrd(file: string, bytes: Uint8Array): Parsed<string> {
 
 /** Plain "Metrics" counts only on its own: "Metrics endpoint" is a feature. */
 const METRICS =
-  /^[^\p{L}]*(?:(?:key |product |business )?(?:success[ -](?:metric|measure|indicator)s?|(?:measures? of|measuring) success)\b|(?:kpis?|(?:key )?metrics)\s*(?::|$))/iu;
+  /^[^\p{L}]*(?:(?:key |product |business )?(?:success[ -](?:metric|measure|indicator)s?|(?:(?:measures?|metrics) (?:of|for)|measuring) success)\b|(?:kpis?|(?:key )?metrics)\s*(?::|$))/iu;
+const HOW_MEASURED =
+  /^[^\p{L}]*how (?:(?:(?:we|we['’]ll|i|do|will|to) ){1,3}(?:measure|track) success|(?:(?:is|will) )?success (?:(?:is|will|be) ){0,2}(?:measured|tracked))\s*(?::|\W*$)/iu;
 const METRICS_AMONG_OTHERS = /(?:and|&|\/) success metrics\W*$/i;
 const METRICS_BULLET = /^( *)[-*+] [*_]*success metrics?[*_]*:.*\n?(?:\1 .*\n?)*/gim;
 const BELOW_ANY_HEADING = 7;
@@ -28,7 +30,8 @@ export function prdForJudges(prd: string): string {
     if (depth !== undefined && depth <= (cutDepth ?? BELOW_ANY_HEADING)) {
       const title = wordsOf(node).replace(/[*_`]|<[^<>]*>|\]\([^()]*\)|\n[^]*/g, '');
       const namesDocument = index === 0 && depth === 1;
-      cutDepth = !namesDocument && (METRICS.test(title) || METRICS_AMONG_OTHERS.test(title)) ? depth : undefined;
+      const namesMetrics = [METRICS, HOW_MEASURED, METRICS_AMONG_OTHERS].some((pattern) => pattern.test(title));
+      cutDepth = !namesDocument && namesMetrics ? depth : undefined;
     }
     const next = blocks[index + 1];
     if (cutDepth) cuts.push({ start, end: next ? spanOf(next).start : prd.length });
