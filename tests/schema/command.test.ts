@@ -1,10 +1,15 @@
 import { expect, test } from 'vitest';
 import { parseCommand } from '../../src/schema/parse/command.ts';
+import { helpComment } from '../../src/views/comments/help.ts';
 
 test.each([
   ['/slipway', { name: 'help' }],
   ['Thanks!\r\n\r\n  /Slipway   STATUS. \r\n', { name: 'status' }],
   ['> /slipway cancel\n\n/slipway pause', { name: 'pause' }],
+  ['/slipway cancel, please!', { name: 'cancel' }],
+  ['/slipway cancel this job now\n\nWe no longer need the second sprint.', { name: 'cancel' }],
+  ['/slipway pause until Monday', { name: 'pause' }],
+  ['/slipway status ?', { name: 'status' }],
   ['/slipway start', { name: 'start', text: '' }],
   ['/slipway “a habit tracker”', { name: 'start', text: 'a habit tracker' }],
   ['/slipway build a habit tracker', { name: 'start', text: 'build a habit tracker' }],
@@ -33,6 +38,14 @@ test.each([
   ['build', 'build'],
   ['answer d1', 'answer'],
   ['revise', 'revise'],
+  ['cancel the second sprint please', 'cancel'],
+  ['cancel #2', 'cancel'],
+  ['pause menu for the game', 'pause'],
+  ['resume sprint 2', 'resume'],
+  ['status page showing uptime', 'status'],
+  ['stat', 'status'],
+  ['star', 'start'],
+  ['approve', undefined],
 ])('answers %j with help on %s', (typed, nearest) => {
   expect(parseCommand(`/slipway ${typed}`)).toMatchObject({ name: 'invalid', nearest });
 });
@@ -50,3 +63,9 @@ test.each([
   '<div><!--\n\n/slipway cancel\n\n--></div>',
   '<blockquote>\n\n/slipway cancel\n\n</blockquote>',
 ])('ignores %j', (body) => expect(parseCommand(body)).toBeUndefined());
+
+test('help does not offer to cancel everything to someone who asked for less', () => {
+  const help = (typed) => helpComment({ about: 'help', typed, nearest: 'cancel' });
+  expect(help('Cancel sprint 2')).toContain('`/slipway cancel` takes no text');
+  expect(help('cancle')).toContain('Did you mean `/slipway cancel`?');
+});

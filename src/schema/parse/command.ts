@@ -27,6 +27,7 @@ export const COMMAND_NAMES = [
 ] as const;
 type CommandName = (typeof COMMAND_NAMES)[number];
 
+const FILLER = /\b(?:please|pls|thanks|thank you|now|(?:the|this) (?:whole )?job)\b/gi;
 const QUOTING_HTML = /<(blockquote|code|pre)\b[^]*?(?:<\/\1>|$)/gi;
 
 /** The first command that starts a line of a comment, outside code, quoted replies and hidden text. */
@@ -50,7 +51,8 @@ function interpret(request: string): Command {
 
   const nearMiss = COMMAND_NAMES.find((known) => isNearMiss(word, known));
   const isLoneWord = !rest && /^[\w-]+$/.test(word);
-  if (nearMiss || isLoneWord) return { name: 'invalid', typed, nearest: nearMiss ?? closest(word, COMMAND_NAMES) };
+  if (nearMiss || isLoneWord)
+    return { name: 'invalid', typed, nearest: completionOf(word) ?? nearMiss ?? likenessOf(word) };
   return { name: 'start', text: unquote(request) };
 }
 
@@ -93,8 +95,11 @@ function withArguments(name: CommandName, rest: string): Command | undefined {
       const login = /^@?([a-z\d][\w-]{0,38})$/i.exec(bare(firstWord(line)[0]))?.[1];
       return login ? { name, login } : undefined;
     }
-    default:
-      return { name };
+    default: {
+      // More words may narrow it ("cancel sprint 2") or make a concept ("status page"). To pause too much costs nothing.
+      const isExplainedPause = name === 'pause' && /^\W*(?:until|till|while|for|because|so|i|we)\b/i.test(line);
+      return isExplainedPause || !/[\p{L}\p{N}]/u.test(line.replace(FILLER, '')) ? { name } : undefined;
+    }
   }
 }
 
@@ -113,6 +118,14 @@ function firstWord(text: string): [word: string, rest: string] {
 const firstLine = (text: string) => text.replace(/\n[^]*/, '').trim();
 const unquote = (text: string) => text.trim().replace(/^(?:["“]([^"“”]*)["”]|['‘]([^'‘’]*)['’]|`([^`]*)`)$/, '$1$2$3');
 const bare = (word: string) => unquote(word.replace(/[.,:!?]$/, ''));
+
+const completionOf = (word: string) => COMMAND_NAMES.find((name) => word.length > 2 && name.startsWith(word));
+
+/** The closest name, if two thirds of the word are right. */
+function likenessOf(word: string) {
+  const name = closest(word, COMMAND_NAMES);
+  return distance(word, name) <= word.length / 3 ? name : undefined;
+}
 
 /** One letter wrong, or two swapped. */
 const isNearMiss = (word: string, name: string) =>
