@@ -193,3 +193,9 @@ test('a command that an edit adds does nothing, even within the second', async (
   expect(await ask(job, '/slipway status')).toContain('plan');
   expect(job.facts('ended')).toEqual([]);
 });
+
+test('an issue whose concept reads as another command is answered', async () => {
+  const { repo } = await openHarbour();
+  const job = await repo.openIssue({ labels: [], body: '/slipway status page showing uptime' });
+  expect(await nextComment(job)).toContain('/slipway start');
+});

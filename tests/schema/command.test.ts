@@ -8,6 +8,7 @@ test.each([
   ['> /slipway cancel\n\n/slipway pause', { name: 'pause' }],
   ['/slipway cancel, please!', { name: 'cancel' }],
   ['/slipway cancel this job now\n\nWe no longer need the second sprint.', { name: 'cancel' }],
+  ['/slipway cancel no longer needed', { name: 'cancel' }],
   ['/slipway pause until Monday', { name: 'pause' }],
   ['/slipway status ?', { name: 'status' }],
   ['/slipway start', { name: 'start', text: '' }],
@@ -40,9 +41,6 @@ test.each([
   ['revise', 'revise'],
   ['cancel the second sprint please', 'cancel'],
   ['cancel #2', 'cancel'],
-  ['pause menu for the game', 'pause'],
-  ['resume sprint 2', 'resume'],
-  ['status page showing uptime', 'status'],
   ['stat', 'status'],
   ['star', 'start'],
   ['approve', undefined],
@@ -66,6 +64,6 @@ test.each([
 
 test('help does not offer to cancel everything to someone who asked for less', () => {
   const help = (typed) => helpComment({ about: 'help', typed, nearest: 'cancel' });
-  expect(help('Cancel sprint 2')).toContain('`/slipway cancel` takes no text');
+  expect(help('Cancel sprint 2')).toContain('`/slipway cancel` ends the whole job');
   expect(help('cancle')).toContain('Did you mean `/slipway cancel`?');
 });

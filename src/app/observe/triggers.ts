@@ -24,6 +24,8 @@ export async function observeTriggers(pass: Pass, job: Draft, issue: Issue, isJu
     const opening = written && (isStarting(written) || written.name === 'invalid');
     const command = opening ? written : (await startsEveryIssue(pass, issue)) && START;
     if (command) await hear(pass, job, { command, person, issue, source: 'opening', opening });
+    // It is answered, since `/slipway status page for the app` may have been meant as a concept.
+    else if (written && !isLabelled(issue)) await hear(pass, job, { command: written, person, issue, source: 'body' });
   }
   if (isLabelled(issue) && isUnasked() && !ledger.heard.has('label')) {
     const labeller = await pass.client.labeller(issue.number, LABEL);

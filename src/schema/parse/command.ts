@@ -27,7 +27,6 @@ export const COMMAND_NAMES = [
 ] as const;
 type CommandName = (typeof COMMAND_NAMES)[number];
 
-const FILLER = /\b(?:please|pls|thanks|thank you|now|(?:the|this) (?:whole )?job)\b/gi;
 const QUOTING_HTML = /<(blockquote|code|pre)\b[^]*?(?:<\/\1>|$)/gi;
 
 /** The first command that starts a line of a comment, outside code, quoted replies and hidden text. */
@@ -95,11 +94,11 @@ function withArguments(name: CommandName, rest: string): Command | undefined {
       const login = /^@?([a-z\d][\w-]{0,38})$/i.exec(bare(firstWord(line)[0]))?.[1];
       return login ? { name, login } : undefined;
     }
-    default: {
-      // More words may narrow it ("cancel sprint 2") or make a concept ("status page"). To pause too much costs nothing.
-      const isExplainedPause = name === 'pause' && /^\W*(?:until|till|while|for|because|so|i|we)\b/i.test(line);
-      return isExplainedPause || !/[\p{L}\p{N}]/u.test(line.replace(FILLER, '')) ? { name } : undefined;
-    }
+    case 'cancel':
+      // Whoever names a sprint does not mean the whole job.
+      return /\bsprints?\b|^\W*\d+\W*$/i.test(line) ? undefined : { name };
+    default:
+      return { name };
   }
 }
 

@@ -31,11 +31,8 @@ export function helpComment({ typed, nearest }: Extract<Notice, { about: 'help' 
   );
   if (!typed) return list;
   const [usage] = COMMANDS.find(([each]) => each.split(' ')[0] === nearest) ?? [];
-  const hasExtraWords = usage === typed.toLowerCase().split(/\W+/).find(Boolean) && /\s/.test(typed);
-  const advice =
-    usage &&
-    (hasExtraWords
-      ? `${command(usage)} takes no text, and cannot be narrowed to part of a job. For a concept, use ${command('start [concept]')}.`
-      : `Did you mean ${command(usage)}?`);
+  const advice = /^cancel\b/i.test(typed)
+    ? `${command('cancel')} ends the whole job. To drop a sprint, use ${command('replan [guidance]')}.`
+    : usage && `Did you mean ${command(usage)}?`;
   return blocks(spaced(`Not understood: ${code(`/slipway ${typed}`, 100)}.`, advice), fold('All commands', list));
 }
