@@ -1,7 +1,7 @@
 import type { Issue } from '../../github/issues.ts';
 import type { Pull } from '../../github/pulls.ts';
 import { record, type Draft } from '../../pipeline/job.ts';
-import { pullOf } from '../../pipeline/ledger.ts';
+import { pullOf, waitsOf } from '../../pipeline/ledger.ts';
 import { weighMerge } from '../../pipeline/reviews.ts';
 import type { Case } from '../docket.ts';
 import type { Pass } from '../site.ts';
@@ -23,7 +23,9 @@ export async function observePull(pass: Pass, job: Draft, pull: Pull): Promise<v
 
   if (pull.merged) {
     await observeCi(pass, job);
-    const { mergedBy, mergeCommit } = pull.mergedBy ? pull : await pass.client.pull(pull.number);
+    // A list does not say who merged, which matters only at an open gate.
+    const isEnough = pull.mergeCommit && (pull.mergedBy || waitsOf(ledger, 'gate').length === 0);
+    const { mergedBy, mergeCommit } = isEnough ? pull : await pass.client.pull(pull.number);
     if (mergeCommit) record(job, ...weighMerge(job, mergedBy && (await personOf(pass, mergedBy)), mergeCommit));
     else pass.unsettled.add(ledger.issue);
   } else if (pull.state === 'closed' && !ledger.end) {

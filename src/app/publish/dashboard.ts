@@ -70,9 +70,15 @@ export class Dashboard {
   }
 
   /** The pull request as GitHub has just given it. */
-  read(pull: Pull): void {
+  #read(pull: Pull): void {
     this.saw(pull);
     this.#draft = pull.draft;
+  }
+
+  /** A new pull request has no check to look for. */
+  opened(pull: Pull): void {
+    this.#read(pull);
+    this.#check ??= { head: '', id: 0, look: '', isComplete: true };
   }
 
   shows({ head, check, pull }: Picture): boolean {
@@ -105,7 +111,7 @@ export class Dashboard {
   }
 
   async drawDraft({ client }: Site, pull: NonNullable<Picture['pull']>): Promise<void> {
-    if (this.#text === undefined || this.#draft === undefined) this.read(await client.pull(pull.number));
+    if (this.#text === undefined || this.#draft === undefined) this.#read(await client.pull(pull.number));
     if (pull.draft === undefined || pull.draft === this.#draft) return;
     this.#draft = undefined;
     await client.setDraft(pull.nodeId, pull.draft);

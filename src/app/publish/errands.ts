@@ -77,7 +77,7 @@ const holdFor =
 function openPull({ client }: Site, scene: Scene, dashboard: Dashboard): Errand {
   const draft = { branch: branchOf(scene.ledger.issue), title: pullTitle(scene), body: pullBody(scene) };
   function receipt(pull: Pull) {
-    dashboard.read(pull);
+    dashboard.opened(pull);
     return { id: pull.number, url: pull.url, nodeId: pull.nodeId };
   }
   async function find() {
