@@ -1,5 +1,6 @@
 import { commandsOf, mustKeepTests, projectChecks, setupChecks, testCountKey } from '../pipeline/checks.ts';
 import type { Job } from '../pipeline/job.ts';
+import { stateOf } from '../pipeline/ledger.ts';
 import type { Request } from '../pipeline/request.ts';
 import type { Check, Order } from '../schema/order.ts';
 import { isJudge, writesFiles } from '../schema/role.ts';
@@ -17,7 +18,7 @@ export function machineWork(job: Job, request: Request) {
     testFloor: gating && testFloorFor(job, request, gating),
     onRed: gating ? 'stop' : 'continue',
     capture: captureFor(job, request),
-    print: role === 'doc-writer' ? printFor(job) : undefined,
+    print: printFor(job, request),
   } satisfies Partial<Order>;
 }
 
@@ -62,7 +63,10 @@ function captureFor(job: Job, { task, proof }: Request): Order['capture'] {
   return { serve: isStatic ? undefined : commandsOf(job).serve, urls };
 }
 
-function printFor({ ledger }: Job): Order['print'] {
+/** A fix after the docs may change the page too. Of two builders only one prints, since PDFs cannot be merged. */
+function printFor({ ledger }: Job, { task, role }: Request): Order['print'] {
+  const followsDocs = task.id.startsWith('fix:') && stateOf(ledger, 'docs').landed !== undefined;
+  if (role !== task.producers.at(-1) || !(task.id === 'docs' || followsDocs)) return undefined;
   const { pdf, terms, landing } = ledger.plan?.pages ?? {};
   const page = terms ?? landing;
   return pdf && page ? [{ page, pdf }] : undefined;

@@ -33,8 +33,19 @@ const ReportedCheck = z
 export type ReportedCheck = z.infer<typeof ReportedCheck>;
 
 const CommitStatus = z
-  .object({ context: z.string(), state: z.string(), description: Text, target_url: maybe(z.string()) })
-  .transform(({ context, target_url, ...status }) => ({ name: context, ...status, url: target_url }));
+  .object({
+    context: z.string(),
+    state: z.string(),
+    description: Text,
+    target_url: maybe(z.string()),
+    updated_at: Time,
+  })
+  .transform(({ context, target_url, updated_at, ...status }) => ({
+    name: context,
+    ...status,
+    url: target_url,
+    updatedAt: updated_at,
+  }));
 export type CommitStatus = z.infer<typeof CommitStatus>;
 
 const Checks = z.object({ check_runs: z.array(ReportedCheck) }).transform(({ check_runs }) => check_runs);

@@ -28,6 +28,7 @@ const Pull = z
     ...pull,
     nodeId: node_id,
     merged: merged_at !== undefined,
+    mergedAt: merged_at,
     // Until the merge, this field names a trial commit.
     mergeCommit: merged_at && merge_commit_sha,
     /** Only `pull` knows: lists leave it out. */

@@ -3,8 +3,8 @@ import type { Contract } from '../schema/contract.ts';
 import { keyOf } from '../schema/hash.ts';
 import type { Check } from '../schema/order.ts';
 import type { Work } from '../schema/work.ts';
+import { amends, comesAfter } from './contracts.ts';
 import type { Job } from './job.ts';
-import { landedContracts } from './ledger.ts';
 import type { ChecksProof, Task } from './task.ts';
 
 export const commandsOf = ({ ledger, config }: Job): Commands => ({ ...ledger.plan?.commands, ...config.commands });
@@ -24,16 +24,15 @@ export const setupChecks = (job: Job) => projectChecks(job).filter(({ kind }) =>
 
 /** Everything that must pass on `code`: the project's commands, and `verify` of the sprints in it. */
 export function checksOn(job: Job, code: string, landed: number[], arriving: Contract[] = []): ChecksProof {
-  const contracts = [
-    ...landedContracts(job.ledger).filter(
-      ({ sprint }) => landed.includes(sprint) && !arriving.some((other) => other.sprint === sprint),
-    ),
-    ...arriving,
-  ].toSorted((a, b) => a.sprint - b.sprint);
+  const contracts = [...job.ledger.delivered.filter(({ sprint }) => landed.includes(sprint)), ...arriving]
+    .filter((contract, index, all) => !all.slice(index + 1).some((later) => amends(later, contract)))
+    .toSorted((a, b) => a.sprint - b.sprint);
 
   const checks = projectChecks(job);
   for (const contract of contracts) {
-    const retired = contracts.flatMap((other) => (other.sprint > contract.sprint ? (other.retires ?? []) : []));
+    const retired = contracts.flatMap((other) =>
+      other.retires && comesAfter(other, contract, contracts) ? other.retires : [],
+    );
     for (const run of contract.verify) {
       if (retired.includes(run) || retired.includes(contract.sprint)) continue;
       if (!checks.some((check) => check.run === run)) checks.push({ kind: 'verify', name: verifyName(contract), run });

@@ -3,6 +3,8 @@ import type { News } from '../schema/fact.ts';
 import type { Finding } from '../schema/finding.ts';
 import type { Candidate } from '../schema/work.ts';
 import { checkFindings } from './conclude/checks.ts';
+import { amends } from './contracts.ts';
+import { documentKey } from './document-key.ts';
 import type { Job } from './job.ts';
 import type { LandingStep } from './landing.ts';
 import { stateOf, waitsOf } from './ledger.ts';
@@ -33,7 +35,7 @@ export async function perform(job: Job, step: Step, workshop: Workshop): Promise
       return [propose(job, task, 'git', candidate, conflictFindings(candidate.conflicted))];
     }
     case 'refresh':
-      return rebase(job, task, workshop);
+      return isUnrelated(job, task) ? [{ type: 'abandoned', task: task.id }] : rebase(job, task, workshop);
     case 'decide': {
       const { id, question } = step.finding;
       if (!question || waitsOf(ledger, 'decision').some(({ finding }) => finding === id)) return [];
@@ -103,6 +105,13 @@ export async function performLanding(
       ];
     }
   }
+}
+
+/** The plan gave a sprint's number to other work, for which the old candidate is no start. */
+function isUnrelated({ ledger }: Job, { id, contract }: Task): boolean {
+  const former = ledger.formerPlans.flatMap(({ sprints }) => sprints);
+  const old = former.find((each) => documentKey(each) === stateOf(ledger, id).candidate?.inputs);
+  return old !== undefined && contract !== undefined && !amends(contract, old);
 }
 
 async function rebase(job: Job, task: Task, workshop: Workshop, findings: Finding[] = []): Promise<News[]> {

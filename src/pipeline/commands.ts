@@ -4,7 +4,7 @@ import type { Refusal } from '../schema/notice.ts';
 import { revise, type Remark } from './feedback.ts';
 import type { Job } from './job.ts';
 import { waitsOf, type Ledger } from './ledger.ts';
-import { budgetOf } from './limits/spend.ts';
+import { budgetOf, committedUsd } from './limits/spend.ts';
 import { isApprover, signOff, type Person } from './reviews.ts';
 import { sprintId } from './task.ts';
 import { holdsFor, lift, wait } from './waits.ts';
@@ -78,7 +78,7 @@ function retry(ledger: Ledger, by: string, { sprint, text }: Command & { name: '
 
 function budget(job: Job, by: string, stop: number): News[] | Refusal {
   const { ledger } = job;
-  if (stop <= ledger.spentUsd) return 'budget-too-low';
+  if (stop <= ledger.spentUsd || stop < committedUsd(job)) return 'budget-too-low';
   const old = budgetOf(job);
   const alarm = (old.alarm * stop) / old.stop;
   // Whoever sets a budget knows what has been spent: an alarm below that would only ring at once.

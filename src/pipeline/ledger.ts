@@ -36,6 +36,10 @@ export interface Ledger {
   draft?: Dated<FactOf<'plan-drafted'>>;
   /** The approved plan. Sprints go on under it while a new draft waits. */
   plan?: Plan;
+  /** Every plan that a later one replaced. */
+  formerPlans: Plan[];
+  /** The contract of every landing, in order. */
+  delivered: Contract[];
   survey?: FactOf<'surveyed'>;
   testCounts: Map<string, number | null>;
 
@@ -44,8 +48,8 @@ export interface Ledger {
   evidence: Map<string, Dated<Evidence>>;
   history: Dated<Evidence>[];
   findings: Map<string, Tracked>;
-  /** Where CI failed on a head that it had passed. */
-  lateCiFailures: number[];
+  /** The positions from which CI has to be read again. */
+  ciChanges: number[];
 
   orders: Map<string, OrderState>;
   open: Map<string, OrderState>;
@@ -127,12 +131,14 @@ export const emptyLedger = (issue: number): Ledger => ({
   lastPushSeq: 0,
   base: '',
   unrecorded: new Set(),
+  formerPlans: [],
+  delivered: [],
   testCounts: new Map(),
   tasks: new Map(),
   evidence: new Map(),
   history: [],
   findings: new Map(),
-  lateCiFailures: [],
+  ciChanges: [],
   orders: new Map(),
   open: new Map(),
   peakOrders: 0,

@@ -101,13 +101,15 @@ export const Fact = z.discriminatedUnion('type', [
     candidate: Candidate,
     findings: z.array(Raised),
   }),
+  /** A candidate and its findings are of no use to the sprint's new contract. */
+  fact('abandoned', { task }),
 
   // Proving.
   fact('surveyed', { code: Sha, checks: z.array(CheckResult) }),
   fact('counted', { key: z.string(), passed: z.int().nullable() }),
   fact('proved', { evidence: Evidence }),
-  /** The repository's CI failed on a head that it had passed. */
-  fact('ci-failed', {}),
+  /** The repository's CI had passed this code, and has since failed or started on a new commit. */
+  fact('ci-changed', {}),
 
   // Landing.
   fact('adopted', { task, inputs: z.string() }),

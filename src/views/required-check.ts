@@ -35,7 +35,7 @@ const endings = (ledger: Ledger): Record<FactOf<'ended'>['how'], Showing> => ({
   'merged-without-passing': {
     conclusion: 'failure',
     title: 'Merged without passing',
-    summary: 'This was merged before it was approved at the ship gate. No release was made.',
+    summary: 'This was merged without having passed every check and the ship gate. No release was made.',
   },
   evaluated: { conclusion: 'cancelled', title: 'Evaluation only', summary: 'This job judged code and built nothing.' },
 });

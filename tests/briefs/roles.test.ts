@@ -190,3 +190,14 @@ test('a builder is told which files a merge left in conflict', async () => {
   expect(agent.brief).toMatch(/Conflicted files[^]*- src\/part-1\.js/);
   expect(all('sync evaluator')[0].baseline).toBeUndefined();
 });
+
+test('a fix after the docs prints the PDF again', async () => {
+  const pages = { terms: 'terms.html', pdf: 'terms.pdf' };
+  const { world, job, all } = briefed({ plan: { ...planOf(sprint(1)), pages } });
+  await world.until(job, 'ship');
+  world.requestChanges(job, { text: 'The price is 250.' });
+  await world.until(job, 'ship');
+  expect(all().flatMap(({ name, print }) => (print ? [[name, print]] : []))).toEqual(
+    ['docs doc-writer', 'fix:1 builder'].map((name) => [name, [{ page: 'terms.html', pdf: 'terms.pdf' }]]),
+  );
+});

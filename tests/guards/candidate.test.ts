@@ -178,3 +178,14 @@ describe('scripts behind verify commands', () => {
     expect(await faults(fresh, edits, { verify })).toEqual([]);
   });
 });
+
+test('a file in conflict may be resolved, whoever owns it', async () => {
+  const rest = { ownedByOthers: ['a.js'], landed: [contractFor(['b.js'])], conflicted: ['a.js', 'b.js'] };
+  expect(await faults({ 'a.js': '1', 'b.js': '1' }, { 'a.js': '2', 'b.js': null }, rest)).toEqual([]);
+});
+
+test('a fix, which has no contract, may not delete what a sprint delivered', async () => {
+  expect(await faults({ 'a.js': '1' }, { 'a.js': null }, { landed: [contractFor(['a.js'])] })).toEqual([
+    "a.js: An earlier sprint's deliverable is deleted",
+  ]);
+});

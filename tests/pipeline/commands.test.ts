@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { outlook } from '../../src/pipeline/outlook.ts';
 import { sprintStandings } from '../../src/pipeline/standing.ts';
 import { judgement, planOf, question, sprint, World, WRITER } from '../simulation/world.ts';
@@ -90,4 +90,40 @@ test("`retry` in an evaluation does not make another sprint's failure look lande
   expect(holds(job)).toEqual(['sprint:2 malformed']);
   world.command(job, { name: 'retry', text: '' });
   expect(sprintStandings(job, outlook(job))[0]).toMatchObject({ sprint: 1, status: 'waiting' });
+});
+
+test('a budget must cover the orders that are running', async () => {
+  const world = new World();
+  const job = world.start({ route: 'build', plan: two });
+  await world.until(job, 'plan');
+  world.approve(job);
+  await world.pass();
+  expect(world.command(job, { name: 'budget', dollars: 9 })).toBe('budget-too-low');
+  expect(world.command(job, { name: 'budget', dollars: 10 })).toBeUndefined();
+});
+
+describe('a replan that gives a number to unrelated work', () => {
+  const failing = (call) =>
+    call.proof && call.files['src/part-2.js'] ? judgement(call, { verdict: 'FAIL' }) : undefined;
+  async function replanned(...sprints) {
+    const { world, job } = await build({ plan: two, agent: failing });
+    job.plan = planOf(...sprints);
+    world.command(job, { name: 'replan', text: '' });
+    return { world, job, reached: await world.until(job, 'ship') };
+  }
+
+  test('keeps the `verify` of what landed under it', async () => {
+    const { job } = await replanned(sprint(1, { files: ['src/other.js'], verify: ['node other.js'] }));
+    for (const task of ['sprint:1', 'docs']) {
+      const { checks } = job.ledger.history.findLast((each) => each.task === task && each.proof === 'checks');
+      expect(checks.map(({ run }) => run)).toEqual(['npm test', 'node verify-1.js', 'node other.js']);
+    }
+  });
+
+  test('starts afresh from what did not land', async () => {
+    const { world, job, reached } = await replanned(sprint(1), sprint(2, { files: ['src/other.js'] }));
+    expect(reached).toBe('ship');
+    expect(ordersTo(job, 'builder').at(-1)).toMatchObject({ task: 'sprint:2', reason: 'build', answers: [] });
+    expect(Object.keys(world.git.files(job.ledger.head.commit))).not.toContain('src/part-2.js');
+  });
 });

@@ -69,3 +69,11 @@ test('CI that is stuck asks a person', async () => {
   await world.until(job);
   expect(holds(job)).toEqual(['ship ci']);
 });
+
+test('a sprint retires the commands of one that it needs, whatever their numbers', async () => {
+  const { ledger } = await build({
+    plan: planOf(sprint(1, { needs: [2], retires: [2, 'node verify-1.js'] }), sprint(2)),
+  });
+  const { checks } = ledger.history.find(({ task, proof }) => task === 'sprint:1' && proof === 'checks');
+  expect(checks.map(({ run }) => run)).toEqual(['npm test', 'node verify-1.js']);
+});

@@ -96,3 +96,12 @@ test('a page that a builder adds outside its contract is captured, and held to t
   });
   expect(holds(job)).toHaveLength(1);
 });
+
+test('a later fix that touches auth ends the fast track', async () => {
+  const agent = as('builder', (_, nth) => nth === 2 && { edits: { 'src/auth.js': 'Lets people in' } });
+  const { world, job } = await build({ plan: planOf(sprint(1, { complexity: 'simple' })), agent });
+  expect(ordersTo(job, 'reviewer')).toEqual([]);
+  world.requestChanges(job, { text: 'Add a login.' });
+  await world.until(job, 'ship');
+  expect(ordersTo(job, 'reviewer').map(({ actor }) => actor)).toEqual(['reviewer:quality', 'reviewer:security']);
+});

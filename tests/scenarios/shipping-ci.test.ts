@@ -1,4 +1,5 @@
 import { createHmac } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { DOCS_JOB, gatesOf, required } from '../support/harbour-talk.ts';
 import { openHarbour } from '../support/harbour.ts';
@@ -103,4 +104,28 @@ test('a merge at the ship gate does not ship a head whose CI has failed since, e
   await harbour.startApp();
   await job.until('merged-without-passing');
   expect(await job.reply()).toContain('no release was made');
+});
+
+test('a new commit of the same code waits for its own CI, and a failure after the merge changes nothing', async () => {
+  const harbour = await openHarbour({ files: CI, config: { commands: {} }, app: { patienceScale: 1 } });
+  const { repo } = harbour;
+  const job = await repo.openIssue(DOCS_JOB);
+  const report = (state, commit = job.head) =>
+    repo.api(`POST /statuses/${commit}`, { state, context: 'deploy' }, 'bot');
+  await atCi(job, 1);
+  await report('success');
+  const { pullRequest } = await job.driveTo('merge');
+
+  const commit = await job.push({});
+  await required(job, null);
+  await report('success');
+  await required(job, 'success');
+
+  await harbour.stopApp();
+  await repo.api(`PUT /pulls/${pullRequest}/merge`, {});
+  // GitHub's times are whole seconds.
+  await sleep(1100);
+  await report('failure', commit);
+  await harbour.startApp();
+  await job.until('shipped');
 });

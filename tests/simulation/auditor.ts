@@ -66,6 +66,13 @@ export class Auditor {
         insist(isKept, 'no finished work is lost', fact.task);
         return;
       }
+      case 'abandoned': {
+        const filesOf = (contract: Contract) => contract.deliverables.map(({ file }) => file);
+        const old = filesOf(this.#approvedContracts.get(ledger.tasks.get(fact.task)!.candidate!.inputs)!);
+        const now = filesOf(ledger.plan!.sprints.find(({ sprint }) => fact.task === `sprint:${sprint}`)!);
+        insist(!old.some((file) => now.includes(file)), 'no finished work is lost', 'its files are still wanted');
+        return this.#work.delete(fact.task);
+      }
       case 'proved':
         if (fact.evidence.proof === 'approval') this.#auditApproval(fact);
         return;

@@ -7,6 +7,7 @@ import { parseCommand } from '../../schema/parse/command.ts';
 import type { Case } from '../docket.ts';
 import type { Pass } from '../site.ts';
 import { branchRefOf, observePush } from './branch.ts';
+import { observeNewHead } from './ci.ts';
 import { hear } from './commands.ts';
 import { observeDrift } from './drift.ts';
 import { observeIntegrity } from './integrity.ts';
@@ -56,6 +57,7 @@ export async function observe(pass: Pass, job: Case, tidings: Tidings | undefine
     // A job that has just started, or come back, may find its branch changed.
     if (!wasFollowed) await observeBranch(pass, job);
     await observeDrift(pass, job);
+    observeNewHead(job);
   }
 }
 

@@ -22,7 +22,7 @@ export async function observePull(pass: Pass, job: Draft, pull: Pull): Promise<v
   if (!ledger.end) await observeReviews(pass, job, pull.number);
 
   if (pull.merged) {
-    await observeCi(pass, job);
+    await observeCi(pass, job, pull.mergedAt);
     // A list does not say who merged, which matters only at an open gate.
     const isEnough = pull.mergeCommit && (pull.mergedBy || waitsOf(ledger, 'gate').length === 0);
     const { mergedBy, mergeCommit } = isEnough ? pull : await pass.client.pull(pull.number);

@@ -14,7 +14,8 @@ const PASSING = ['success', 'neutral', 'skipped'];
 interface Report {
   name: string;
   state: 'pending' | 'passed' | 'failed';
-  isCancelled?: boolean;
+  /** When it came to its verdict. One that was cancelled has none. */
+  decidedAt?: string;
   completedAt?: string;
   log: () => Promise<string | undefined>;
 }
@@ -60,9 +61,11 @@ export async function inspectCi(pass: Pass, job: Job): Promise<Inspected | 'pend
   return row('fail', names(named('failed')), findings);
 }
 
-/** Merging cancels what is still running, which is no failure of the work. */
-export const hasCiFailed = async (pass: Pass, commit: string) =>
-  (await reportsOn(pass, commit)).some(({ state, isCancelled }) => state === 'failed' && !isCancelled);
+/** Whether any check on a commit has failed or, given a time, had failed by then. */
+export const hasCiFailed = async (pass: Pass, commit: string, by?: string) =>
+  (await reportsOn(pass, commit)).some(
+    ({ state, decidedAt }) => state === 'failed' && decidedAt !== undefined && decidedAt <= (by ?? decidedAt),
+  );
 
 async function reportsOn({ client, identity }: Pass, commit: string, ignoring?: number): Promise<Report[]> {
   const [checks, statuses] = await Promise.all([client.checkRuns(commit), client.statuses(commit)]);
@@ -74,12 +77,13 @@ async function reportsOn({ client, identity }: Pass, commit: string, ignoring?: 
       .map(({ id, name, status, conclusion, completedAt, text }): Report => ({
         name,
         completedAt,
-        isCancelled: conclusion === 'cancelled',
+        decidedAt: conclusion === 'cancelled' ? undefined : completedAt,
         state: stateOf(status === 'completed', conclusion),
         log: async () => (conclusion === 'cancelled' ? undefined : ((await client.jobLog(id)) ?? text.slice(-16_000))),
       })),
-    ...statuses.map(({ name, state }): Report => ({
+    ...statuses.map(({ name, state, updatedAt }): Report => ({
       name,
+      decidedAt: updatedAt,
       state: stateOf(state !== 'pending', state),
       log: async () => undefined,
     })),

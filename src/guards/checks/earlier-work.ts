@@ -2,16 +2,18 @@ import type { Finding } from '../../schema/finding.ts';
 import { red } from '../red.ts';
 import { type Candidate, causeFor, namedBy, pathsOf } from './check.ts';
 
-/** A sprint does not delete or move what another delivered, unless its contract says so. No `verify` need notice that. */
+/** No agent deletes or moves what another sprint delivered, unless a contract says so. No `verify` need notice that. */
 export async function earlierWork(candidate: Candidate): Promise<Finding[]> {
   const { changes, after, contract, landed = [] } = candidate;
-  if (!contract) return [];
-  const standing = landed.filter(({ sprint }) => sprint !== contract.sprint && !contract.retires?.includes(sprint));
+  const standing = landed.filter(({ sprint }) => sprint !== contract?.sprint && !contract?.retires?.includes(sprint));
   const delivered = new Set(standing.flatMap(({ deliverables }) => deliverables.map(({ file }) => file)));
   const inContract = namedBy(contract);
   return changes
     .flatMap(pathsOf)
-    .filter((path) => !after.files.has(path) && delivered.has(path) && !inContract(path))
+    .filter(
+      (path) =>
+        !after.files.has(path) && delivered.has(path) && !inContract(path) && !candidate.conflicted.includes(path),
+    )
     .map((file) =>
       red(causeFor(candidate, file), {
         file,

@@ -9,6 +9,7 @@ export const landingFolds = {
     if (task !== 'plan') return;
     const kept = new Set(ledger.draft?.plan.sprints.map(({ sprint }) => sprint));
     for (const { sprint } of ledger.plan?.sprints ?? []) if (!kept.has(sprint)) dismiss(ledger, sprintId(sprint));
+    if (ledger.plan) ledger.formerPlans.push(ledger.plan);
     ledger.plan = ledger.draft?.plan;
   },
   stacked(ledger, fact) {
@@ -28,7 +29,10 @@ export const landingFolds = {
     state.seenCode.clear();
     ledger.batch = undefined;
     settle(ledger, task);
-    if (contract) ledger.unrecorded.add(task);
+    if (contract) {
+      ledger.delivered.push(contract);
+      ledger.unrecorded.add(task);
+    }
     if (!candidate.merges) return;
     ledger.base = candidate.merges;
     // Each merge of the default branch is new work, with its own attempts.

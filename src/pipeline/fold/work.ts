@@ -2,7 +2,7 @@ import type { FactOf } from '../../schema/fact.ts';
 import { keyOf } from '../../schema/hash.ts';
 import type { Ledger } from '../ledger.ts';
 import { sprintId } from '../task.ts';
-import { answer, raise, recheck, unanswer } from './findings.ts';
+import { answer, dismiss, raise, recheck, unanswer } from './findings.ts';
 import { countAttempt, dated, resetCounters, taskIn, type Folds } from './state.ts';
 
 export const workFolds = {
@@ -49,6 +49,10 @@ export const workFolds = {
     state.parts.clear();
     raise(ledger, task, 'merge', findings);
   },
+  abandoned(ledger, { task }) {
+    Object.assign(taskIn(ledger, task), { candidate: undefined, repeated: false, found: new Map() });
+    dismiss(ledger, task);
+  },
 
   surveyed(ledger, fact) {
     ledger.survey = fact;
@@ -56,8 +60,8 @@ export const workFolds = {
   counted(ledger, { key, passed }) {
     ledger.testCounts.set(key, passed);
   },
-  'ci-failed'(ledger) {
-    ledger.lateCiFailures.push(ledger.seq);
+  'ci-changed'(ledger) {
+    ledger.ciChanges.push(ledger.seq);
   },
   proved(ledger, fact) {
     const evidence = dated(ledger, fact.evidence);

@@ -8,11 +8,12 @@ export function budgetOf({ ledger, config }: Job) {
   return { ...config.budget, ...ledger.budget };
 }
 
-/** What is neither spent nor promised to a running order. */
-export function unreservedUsd(job: Job): number {
-  const reserved = [...job.ledger.open.values()].reduce((sum, { allowanceUsd }) => sum + allowanceUsd, 0);
-  return budgetOf(job).stop - job.ledger.spentUsd - reserved;
-}
+/** What is spent, or promised to a running order. */
+export const committedUsd = ({ ledger }: Job) =>
+  [...ledger.open.values()].reduce((sum, { allowanceUsd }) => sum + allowanceUsd, ledger.spentUsd);
+
+/** Rounded, so that exactly ten cents is not a hair less. */
+export const unreservedUsd = (job: Job) => Math.round((budgetOf(job).stop - committedUsd(job)) * 1e6) / 1e6;
 
 export const spendStop: Limit = ({ role }, job) =>
   role && budgetOf(job).stop - job.ledger.spentUsd < LEAST_ALLOWANCE_USD ? { rule: 'stop' } : undefined;

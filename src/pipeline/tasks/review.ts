@@ -15,8 +15,14 @@ const MUST_BE_GONE = { fast: SERIOUS, deep: [...SERIOUS, 'medium'], perfect: [..
 const sprintLandings = (ledger: Ledger) =>
   landedContracts(ledger).flatMap(({ sprint }) => stateOf(ledger, sprintId(sprint)).landings);
 
+/** A later fix can make a change large or sensitive. */
+const codeLandings = (ledger: Ledger) => [
+  ...sprintLandings(ledger),
+  ...[...ledger.tasks].flatMap(([id, { landings }]) => (id.startsWith('fix:') ? landings : [])),
+];
+
 export function isFastTrack(ledger: Ledger): boolean {
-  const landings = sprintLandings(ledger);
+  const landings = codeLandings(ledger);
   return (
     (ledger.plan?.sprints ?? []).every(({ complexity }) => complexity === 'simple') &&
     landings.reduce((sum, { lines }) => sum + lines, 0) <= FAST_TRACK_LINES &&
@@ -38,10 +44,9 @@ export function reviewTasks(job: Job, sprints: string[]): Task[] {
 }
 
 function reviewTask({ ledger, config }: Job, id: string, needs: string[]): Task {
-  const landings = sprintLandings(ledger);
-  const files = landings.flatMap((landing) => landing.files);
+  const files = codeLandings(ledger).flatMap((landing) => landing.files);
   // Keyed by the sprints alone: docs and fixes have judges of their own.
-  const inputs = keyOf(landings.map(({ code }) => code));
+  const inputs = keyOf(sprintLandings(ledger).map(({ code }) => code));
   const lenses: Lens[] = ['quality'];
   if (files.some(touchesSecurity)) lenses.push('security');
   if (files.some(touchesUx)) lenses.push('ux');

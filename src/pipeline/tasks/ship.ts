@@ -8,7 +8,7 @@ import { approval } from './proofs.ts';
 export const preshipKey = ({ ledger, config }: Job) =>
   keyOf('preship', ledger.head.code, ledger.base, ledger.plan?.bump, config.ship.version, config.gates.signoff);
 
-export const ciKey = (job: Job) => keyOf('ci', preshipKey(job), ...job.ledger.lateCiFailures);
+export const ciKey = (job: Job) => keyOf('ci', preshipKey(job), ...job.ledger.ciChanges);
 
 export const signoffsOf = (job: Job) => job.ledger.evidence.get(preshipKey(job))?.signoffs ?? [];
 

@@ -4,6 +4,7 @@ import type { Contract, Deliverable } from '../../schema/contract.ts';
 import type { Role } from '../../schema/role.ts';
 import type { Candidate } from '../../schema/work.ts';
 import { commandsOf } from '../checks.ts';
+import { filesOf } from '../contracts.ts';
 import { documentKey } from '../document-key.ts';
 import type { Job } from '../job.ts';
 import { ownedBy, type Ledger } from '../ledger.ts';
@@ -26,7 +27,7 @@ export function sprintTask(job: Job, contract: Contract): Task {
   return {
     id,
     needs: [...contract.needs.map(sprintId), ...(inQuestion(ledger, contract) ? ['plan'] : [])],
-    owns: contract.deliverables.map(({ file }) => file),
+    owns: filesOf(contract),
     inputs,
     delivers: 'code',
     producers,

@@ -29,7 +29,7 @@ const refusals = ({ ledger }: Scene): Record<Refusal, string> => ({
   'needs-budget': `Spend is at the stop. Only an approver's ${command('budget <dollars>')} lifts it.`,
   'needs-admin': `The journal is in doubt. Only an admin's ${command('retry')} accepts it.`,
   'needs-valid-file': 'A file is still invalid. Correct it, and the hold lifts itself.',
-  'budget-too-low': `The budget must be more than the ${dollars(ledger.spentUsd)} already spent.`,
+  'budget-too-low': `The budget must be more than the ${dollars(ledger.spentUsd)} already spent${ledger.open.size > 0 ? `, and cover what running orders may spend. ${command('pause')} starts no more, and ${command('cancel')} stops them` : ''}.`,
   'not-paused': 'The job is not paused.',
   'no-decision': `There is no such decision to answer. ${command('status')} lists the open ones.`,
   'which-decision': `Several decisions are open. Name one: ${waitsOf(ledger, 'decision')
@@ -104,7 +104,7 @@ export function noticeComment(scene: Scene, notice: Notice): string {
     case 'merged-without-passing':
       return blocks(
         statusLine(scene, 'merged without passing'),
-        'This was merged before it was approved at the ship gate, so no release was made.',
+        'This was merged without having passed every check and the ship gate, so no release was made.',
       );
   }
 }
