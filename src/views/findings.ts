@@ -1,3 +1,4 @@
+import { isOpen, type Ledger } from '../pipeline/ledger.ts';
 import type { Finding, Severity } from '../schema/finding.ts';
 import { code, text } from './escape.ts';
 import { dotted, stacked, strong } from './markdown.ts';
@@ -6,6 +7,14 @@ const RANKS: Severity[] = ['critical', 'high', 'medium', 'low'];
 
 export const worstFirst = <F extends Finding>(findings: F[]) =>
   findings.toSorted((a, b) => RANKS.indexOf(a.severity) - RANKS.indexOf(b.severity));
+
+/** What a hold leaves open. A question that a person has answered is not among it. */
+export const stillOpen = ({ findings }: Ledger, task: string | undefined) =>
+  worstFirst(
+    [...findings.values()].filter(
+      (each) => isOpen(each) && !(each.source === 'producer' && each.decision) && (!task || each.owner?.task === task),
+    ),
+  );
 
 export const findingLine = ({ severity, title, file, line }: Finding) =>
   dotted(strong(severity), text(title, 200), file && code(line ? `${file}:${line}` : file));

@@ -9,7 +9,7 @@ import { callComment } from '../../src/views/comments/call.ts';
 import { gateComment } from '../../src/views/comments/gate.ts';
 import { noticeComment } from '../../src/views/comments/notice.ts';
 import { notification } from '../../src/views/notification.ts';
-import { judgement, planOf, sprint, World } from '../simulation/world.ts';
+import { judgement, planOf, question, sprint, World } from '../simulation/world.ts';
 import { linksOf } from './gfm.ts';
 import { habitTracker, sceneOf } from './stage.ts';
 
@@ -186,4 +186,15 @@ test('the status of an evaluation gives its verdicts, since nothing lands', asyn
   const status = unlinked(noticeComment(sceneOf(job), { about: 'status' }));
   expect(status).toContain('- ✅ sprint 1 · [evaluator: PASS]\n- ❌ sprint 2 · [evaluator: NEEDS_WORK]');
   expect(status).not.toMatch(/landed|waiting/);
+});
+
+test('a hold does not list a question that was answered as still open', async () => {
+  const world = new World();
+  const asks = ({ role, attempt }) =>
+    role === 'builder' && { answer: attempt === 1 ? { status: 'needs-input', summary: 'Unsure.', question } : 0 };
+  const job = world.start({ route: 'build', agent: (call) => asks(call) || undefined });
+  await world.until(job);
+  world.command(job, { name: 'answer', text: '1' });
+  await world.until(job);
+  expect(callComment(sceneOf(job), job.ledger.waited.at(-1))).toMatch(/unusable answer(?![^]*Which store)/);
 });

@@ -1,8 +1,8 @@
 import { commandLine } from '../../host/terminal.ts';
-import { isOpen, stateOf, type Ledger } from '../../pipeline/ledger.ts';
+import { stateOf, type Ledger } from '../../pipeline/ledger.ts';
 import type { HoldRule, WaitOf } from '../../schema/wait.ts';
 import { codeBlock, plainLines } from '../../views/escape.ts';
-import { findingLine, worstFirst } from '../../views/findings.ts';
+import { findingLine, stillOpen } from '../../views/findings.ts';
 import { holdCause } from '../../views/holds.ts';
 import { blocks, section } from '../../views/markdown.ts';
 import { taskName } from '../../views/names.ts';
@@ -31,14 +31,11 @@ const FIRST: Partial<Record<HoldRule, string>> = {
 /** A hold, for someone with a terminal and no pull request. The verdicts that led to it are on the screen above. */
 export function holdPage(scene: Scene, hold: Hold): string {
   const { task, rule, detail = '' } = hold;
-  const open = [...scene.ledger.findings.values()].filter(
-    (finding) => isOpen(finding) && (!task || finding.owner?.task === task),
-  );
   return blocks(
     statusLine(scene, task && taskName(task), 'held', task && attemptOf(scene, task)),
     `## ${holdCause(hold)}`,
     codeBlock(plainLines(detail, 4000), Infinity),
-    section('Still open', ...worstFirst(open).map((finding) => `- ${findingLine(finding)}`)),
+    section('Still open', ...stillOpen(scene.ledger, task).map((finding) => `- ${findingLine(finding)}`)),
     `**Spend:** ${spendInFull(scene)}`,
     FIRST[rule] && `**First:** ${FIRST[rule]}`,
   );

@@ -1,8 +1,8 @@
-import { isOpen, stateOf } from '../../pipeline/ledger.ts';
+import { stateOf } from '../../pipeline/ledger.ts';
 import { branchOf, workRefOf } from '../../schema/names.ts';
 import type { WaitOf } from '../../schema/wait.ts';
 import { codeBlock, plain, plainLines, quote, text } from '../escape.ts';
-import { findingLine, worstFirst } from '../findings.ts';
+import { findingLine, stillOpen } from '../findings.ts';
 import { holdCause, holdRemedy } from '../holds.ts';
 import { judgementsOf } from '../judgements.ts';
 import { room, runUrl } from '../links.ts';
@@ -39,9 +39,6 @@ function holdComment(scene: Scene, hold: WaitOf<'hold'>): string {
   const { ledger } = scene;
   const { task, rule, detail = '' } = hold;
   const isProse = rule === 'failed' || rule === 'same-finding' || rule === 'rounds';
-  const open = [...ledger.findings.values()].filter(
-    (finding) => isOpen(finding) && (!task || finding.owner?.task === task),
-  );
   const verdicts = (task ? [task] : [...ledger.tasks.keys()]).flatMap((id) => judgementsOf(ledger, id));
   const history = verdicts.toSorted((a, b) => a.seq - b.seq).slice(-MOST_VERDICTS);
   const lastRun = runUrl(
@@ -54,7 +51,7 @@ function holdComment(scene: Scene, hold: WaitOf<'hold'>): string {
     isProse ? quote(detail) : codeBlock(plainLines(detail, 4000), Infinity),
     `**Next:** ${holdRemedy(ledger, hold)}`,
     ledger.orders.size > 0 && `**Spend:** ${spendInFull(scene)}`,
-    section('Still open', bullets(room(scene, 4000), worstFirst(open).map(findingLine))),
+    section('Still open', bullets(room(scene, 4000), stillOpen(ledger, task).map(findingLine))),
     section(
       'History',
       bullets(
