@@ -1,12 +1,12 @@
 import { posix, resolve } from 'node:path';
-import type { Change, Snapshot } from '../schema/change.ts';
+import { SYMLINK, type Change, type Snapshot } from '../schema/change.ts';
 import { RECORDS_ROOT } from '../schema/names.ts';
 import { diffTrees } from './diff.ts';
 import { git, GitError } from './git.ts';
 import { graft } from './graft.ts';
 import { Memory } from './memory.ts';
 import { objectId, ObjectStore, type NewCommit } from './object-store.ts';
-import { FILE, FOLDER, namesOf, SUBMODULE, SYMLINK, textOf, type Entry, type Tree } from './tree.ts';
+import { FILE, FOLDER, namesOf, SUBMODULE, textOf, type Entry, type Tree } from './tree.ts';
 
 const weighChanges = (changes: Change[]) =>
   changes.reduce((sum, { added, removed }) => sum + 300 + 200 * (added.length + removed.length), 0) +

@@ -1,7 +1,5 @@
 import { listsOverlap } from '../guards/paths.ts';
-import type { Contract } from '../schema/contract.ts';
-
-export const filesOf = ({ deliverables }: Contract) => deliverables.map(({ file }) => file);
+import { filesOf, type Contract } from '../schema/contract.ts';
 
 /** A new plan may give a sprint's number to other work. Only a contract that shares a file with the old one amends it. */
 export const amends = (later: Contract, earlier: Contract) =>

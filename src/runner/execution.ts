@@ -1,5 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { filesOf } from '../schema/contract.ts';
 import type { AgentOrder, Check, Order } from '../schema/order.ts';
 import { type CheckResult, hasLostTests, isGreen, passedTests, Result } from '../schema/result.ts';
 import { isJudge, writesFiles } from '../schema/role.ts';
@@ -179,4 +180,4 @@ export class Execution {
   }
 }
 
-const deliverablesOf = ({ contract }: AgentOrder) => contract?.deliverables.map(({ file }) => file) ?? [];
+const deliverablesOf = ({ contract }: AgentOrder) => (contract ? filesOf(contract) : []);

@@ -18,3 +18,5 @@ export interface Snapshot {
   /** A file's text, or a symlink's target. */
   read(path: string): Promise<string | undefined>;
 }
+
+export const SYMLINK = '120000';

@@ -46,3 +46,5 @@ export type Plan = z.infer<typeof Plan>;
 
 export const Criterion = z.object({ id: z.string(), text: z.string() });
 export type Criterion = z.infer<typeof Criterion>;
+
+export const filesOf = ({ deliverables }: Contract) => deliverables.map(({ file }) => file);

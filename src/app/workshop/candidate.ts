@@ -4,6 +4,7 @@ import type { Job } from '../../pipeline/job.ts';
 import { landedContracts, stateOf } from '../../pipeline/ledger.ts';
 import { sprintId, type GuardsProof, type Task } from '../../pipeline/task.ts';
 import type { Inspected } from '../../pipeline/workshop.ts';
+import { filesOf } from '../../schema/contract.ts';
 import type { Pass } from '../site.ts';
 
 /** The diff guards run here, where no agent has been, and before any runner is asked. */
@@ -29,7 +30,7 @@ export async function guardCandidate({ mirror }: Pass, job: Job, task: Task, pro
     contract,
     commands: projectChecks(job).map(({ run }) => run),
     verify: checks.filter(({ kind }) => kind === 'verify').map(({ run }) => run),
-    ownedByOthers: running.flatMap(({ deliverables }) => deliverables.map(({ file }) => file)),
+    ownedByOthers: running.flatMap(filesOf),
     landed,
     docsOnly: proof.docsOnly,
     pages: proof.pages,

@@ -1,3 +1,4 @@
+import { filesOf } from '../../schema/contract.ts';
 import type { Finding } from '../../schema/finding.ts';
 import { red } from '../red.ts';
 import { type Candidate, causeFor, namedBy, pathsOf } from './check.ts';
@@ -6,7 +7,7 @@ import { type Candidate, causeFor, namedBy, pathsOf } from './check.ts';
 export async function earlierWork(candidate: Candidate): Promise<Finding[]> {
   const { changes, after, contract, landed = [] } = candidate;
   const standing = landed.filter(({ sprint }) => sprint !== contract?.sprint && !contract?.retires?.includes(sprint));
-  const delivered = new Set(standing.flatMap(({ deliverables }) => deliverables.map(({ file }) => file)));
+  const delivered = new Set(standing.flatMap(filesOf));
   const inContract = namedBy(contract);
   return changes
     .flatMap(pathsOf)

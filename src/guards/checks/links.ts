@@ -1,9 +1,8 @@
-import type { Snapshot } from '../../schema/change.ts';
+import { SYMLINK, type Snapshot } from '../../schema/change.ts';
 import type { Finding } from '../../schema/finding.ts';
 import { red } from '../red.ts';
 import { type Candidate, causeFor } from './check.ts';
 
-const SYMLINK = '120000';
 const SUBMODULE = '160000';
 const MAX_HOPS = 40;
 

@@ -1,10 +1,9 @@
 import { coveredBy, isCode, isPage, isVisual } from '../../guards/paths.ts';
 import { criteriaOf } from '../../guards/plan.ts';
-import type { Contract, Deliverable } from '../../schema/contract.ts';
+import { filesOf, type Contract, type Deliverable } from '../../schema/contract.ts';
 import type { Role } from '../../schema/role.ts';
 import type { Candidate } from '../../schema/work.ts';
 import { commandsOf } from '../checks.ts';
-import { filesOf } from '../contracts.ts';
 import { documentKey } from '../document-key.ts';
 import type { Job } from '../job.ts';
 import { ownedBy, type Ledger } from '../ledger.ts';
