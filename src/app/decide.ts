@@ -31,7 +31,7 @@ export async function placeOrders(pass: Pass, decided: Map<Case, Advanced>, isol
   const { config, files, log } = pass;
   for (const { job, request, allowanceUsd } of admit(decided, config.runner.slots)) {
     await isolate(job, async () => {
-      const order = composeOrder(job, request, allowanceUsd, await libraryFor(pass, job, request.role));
+      const order = composeOrder(job, request, allowanceUsd, await libraryFor(pass, job, request));
       const text = `${JSON.stringify(order, null, 2)}\n`;
       const { id, timeoutMinutes } = order;
       files.set(journalPaths.order(id), text);

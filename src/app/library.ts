@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import type { Library } from '../briefs/library.ts';
 import { nextVersion, versionOf } from '../guards/version.ts';
 import type { Job } from '../pipeline/job.ts';
+import type { Request } from '../pipeline/request.ts';
 import { Fact } from '../schema/fact.ts';
 import { PROMPT_OVERRIDES } from '../schema/names.ts';
 import { packagePath } from '../schema/package.ts';
@@ -25,7 +26,7 @@ function ownPrompt(role: Role): string {
 }
 
 /** What an order is composed from, beyond the ledger. Prompts and conventions come from the default branch only. */
-export async function libraryFor(pass: Pass, job: Job, role: Role | undefined): Promise<Library> {
+export async function libraryFor(pass: Pass, job: Job, { role, from }: Request): Promise<Library> {
   const { mirror, trunk, settings } = pass;
   const { start } = job.ledger;
   const read = async (commit: string, path: string) =>
@@ -52,6 +53,7 @@ export async function libraryFor(pass: Pass, job: Job, role: Role | undefined): 
     sources: await Promise.all(sources),
     pendingWork: role === 'planner' ? await pendingWork(pass, job) : [],
     nextVersion: role === 'doc-writer' ? await plannedVersion(pass, job) : undefined,
+    upstream: await mirror.mergeBase(from.commit, trunk),
     keyPath: settings.keyPath,
   };
 }

@@ -8,6 +8,7 @@ import { answerSchema } from './answer-schema.ts';
 import { briefFor } from './brief.ts';
 import type { Library } from './library.ts';
 import { machineWork } from './machine-work.ts';
+import { diffBase } from './workspace.ts';
 
 const MACHINE_ONLY_MINUTES = 30;
 const SILENCE_MINUTES = 15;
@@ -16,6 +17,7 @@ const SILENCE_MINUTES = 15;
 export function composeOrder(job: Job, request: Request, allowanceUsd: number, library: Library): Order {
   const { ledger, config } = job;
   const { role, proof, from } = request;
+  const { upstream } = library;
   return {
     format: ORDER_FORMAT,
     id: nextOrderId(ledger),
@@ -25,6 +27,8 @@ export function composeOrder(job: Job, request: Request, allowanceUsd: number, l
     sandbox: config.sandbox,
     doctor: proof?.kind === 'doctor' ? { engines: enginesOf(config), keyPath: library.keyPath } : undefined,
     commit: from.commit,
+    upstream: ledger.start && upstream ? { branch: ledger.start.baseBranch, commit: upstream } : undefined,
+    base: diffBase(request, upstream),
     ...machineWork(job, request),
     agent: role && { ...assignment(job, request, role, library), allowanceUsd },
   };

@@ -11,6 +11,8 @@ export interface Library {
   pendingWork: { issue: number; items: string[] }[];
   /** The version that the doc writer is to set. */
   nextVersion: string | undefined;
+  /** The newest commit of the default branch that the order's commit contains. */
+  upstream?: string;
   /** Where the App's private key is, so that `doctor` can check that the runner cannot read it. */
   keyPath?: string;
 }

@@ -4,15 +4,12 @@ import { stateOf } from '../pipeline/ledger.ts';
 import type { Request } from '../pipeline/request.ts';
 import type { Check, Order } from '../schema/order.ts';
 import { isJudge, writesFiles } from '../schema/role.ts';
-import { continuesWork } from './workspace.ts';
 
 /** What the runner does around the agent, outside any model. */
 export function machineWork(job: Job, request: Request) {
-  const { role, from } = request;
   const gating = gatingChecks(request);
-  const showsDiff = role && (isJudge(role) || (writesFiles(role) && continuesWork(request)));
+
   return {
-    base: showsDiff ? from.since : undefined,
     baseline: gating && baselineFor(job, request, gating),
     checks: gating ?? preparation(job, request),
     testFloor: gating && testFloorFor(job, request, gating),

@@ -14,9 +14,10 @@ import { Halt } from './halt.ts';
 import { gatherImages } from './images.ts';
 import { log } from './log.ts';
 import type { Site, Station } from './site.ts';
+import { changesSince, tamperedFiles } from './workspace/changes.ts';
 import type { Store } from './workspace/store.ts';
 import { type Survey, surveyAll, surveyTracked, untouched } from './workspace/survey.ts';
-import { commitWork, tamperedFiles } from './workspace/work.ts';
+import { commitWork } from './workspace/work.ts';
 
 export interface Means {
   site: Site;
@@ -161,7 +162,8 @@ export class Execution {
   async #collect(agent: AgentOrder, { workspace }: Station, before: Survey) {
     const { artifact } = this.#means;
     const forced = (this.#order.print ?? []).map(({ pdf }) => pdf);
-    const work = await commitWork(workspace, agent.role, { deliverables: deliverablesOf(agent), forced }, before);
+    const changes = await changesSince(workspace, agent.role, { deliverables: deliverablesOf(agent), forced }, before);
+    const work = await commitWork(workspace, changes);
     if (!work) return;
     this.result.secrets = await artifact.scrubber.secretsIn(work);
     if (this.result.secrets.length === 0) await work.bundle(artifact.bundleFile);

@@ -45,9 +45,7 @@ export class Site {
 
   /** A fresh checkout with a home of its own. The sandbox starts while git works. */
   async station(name: string, order: Order, store: Store, commit: string, base = commit): Promise<Station> {
-    const checkingOut = store
-      .fetchCommits([commit, base])
-      .then(() => Workspace.checkOut(store, join(this.root, name), commit, base));
+    const checkingOut = Workspace.checkOut(store, join(this.root, name), { commit, base, upstream: order.upstream });
     const warming = this.sandbox(order).then((sandbox) => sandbox.warm());
     // Neither may still be writing when a failure of the other has the site cleared.
     await Promise.allSettled([checkingOut, warming]);

@@ -11,6 +11,8 @@ export type Engine = z.infer<typeof Engine>;
 export const Commands = z.strictObject({
   setup: command.optional(),
   build: command.optional(),
+  /** Applied to agents' work. It is no check. */
+  format: command.optional(),
   lint: command.optional(),
   test: command.optional(),
   serve: command.optional(),
@@ -28,6 +30,10 @@ export const Sandbox = z.strictObject({
 });
 export type Sandbox = z.infer<typeof Sandbox>;
 
+/** A program that runs beside the project's commands, such as a database. `ready` passes once it can be used. */
+export const Service = z.strictObject({ name: z.string().trim().min(1), run: command, ready: command.optional() });
+export type Service = z.infer<typeof Service>;
+
 const RoleSettings = z.strictObject({
   engine: Engine.optional(),
   model: z.string().optional(),
@@ -44,6 +50,7 @@ export const Config = z.strictObject({
   checks: z
     .array(z.strictObject({ name: z.string(), run: command, owner: z.enum(['code', 'ui', 'docs']).default('code') }))
     .default([]),
+  services: z.array(Service).default([]),
   loops: z.int().min(1).default(3),
   parallel: z.int().min(1).max(3).default(3),
   runner: z.strictObject({ slots: z.int().min(1).default(3) }).prefault({}),

@@ -56,6 +56,8 @@ export const Order = z.strictObject({
   doctor: z.strictObject({ engines: z.array(Engine), keyPath: z.string().optional() }).optional(),
   /** What is checked out. `.slipway/` is never part of a workspace. */
   commit: Sha,
+  /** The default branch, and its newest commit that `commit` contains. */
+  upstream: z.strictObject({ branch: z.string(), commit: Sha }).optional(),
   /** Where the work under judgement began: `git diff base` in the workspace shows it. */
   base: Sha.optional(),
   /** Tests to count on `base`, when the journal has no count for it. */

@@ -70,6 +70,8 @@ export const Ending = z.enum([
   'credential',
   /** The runner lacks something (sandbox, browser, agent program, a price) or cannot read the order. */
   'unequipped',
+  /** The repository cannot be checked out or run on this runner, whatever an agent does. */
+  'environment',
   /** The work is past the limits on size or file count. */
   'oversized',
 ]);

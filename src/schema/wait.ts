@@ -22,6 +22,7 @@ export const HoldRule = z.enum([
   // The runner needs a person.
   'credential',
   'unequipped',
+  'environment',
   // The repository needs a person. The first three lift themselves once it is put right.
   'config',
   'records',

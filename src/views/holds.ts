@@ -71,6 +71,7 @@ const HOLDS: Record<HoldRule, Wording> = {
     "Put a valid one in the repository's Actions secrets",
   ),
   unequipped: after('The runner lacks something that this order needs', `Equip it (${command('doctor')} checks it)`),
+  environment: after('The project cannot run on the runner', 'Put that right'),
   config: unaided('The configuration is invalid', 'Correct it on the default branch'),
   records: unaided('An edited PRD or contract is invalid', "Correct it on this pull request's branch"),
   'push-refused': {

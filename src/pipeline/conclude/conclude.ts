@@ -63,7 +63,7 @@ function mishap({ ledger, now }: Job, delivery: Delivery): Reading {
   const news = work && ticket.role && writesFiles(ticket.role) ? [keepWork(ticket.role, delivery)] : [];
   if (ledger.end) return { news };
 
-  if (ending === 'credential') news.push(...hold(ledger, { rule: ending, detail }));
+  if (ending === 'credential' || ending === 'environment') news.push(...hold(ledger, { rule: ending, detail }));
   if (ending === 'unequipped') news.push(...hold(ledger, { rule: ending, task: ticket.task, detail }));
   if (ending === 'usage-limit' && waitsOf(ledger, 'provider').length === 0) {
     const reset = resetsAt ? Date.parse(resetsAt) : now.getTime() + UNKNOWN_RESET_MS;

@@ -1,6 +1,7 @@
 import { copyFile, mkdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { RECORDS_ROOT } from '../../schema/names.ts';
+import type { Order } from '../../schema/order.ts';
 import { runTool } from '../tool.ts';
 import { CLUTTER, PLACEHOLDERS } from './clutter.ts';
 import { fromListing, pathIn, toListing } from './listing.ts';
@@ -17,6 +18,8 @@ const GIT_CONFIG = `[core]
 [gc]
 	auto = 0
 `;
+
+export type Checkout = Pick<Order, 'commit' | 'upstream'> & { base: string };
 
 /** A checkout for commands and agents. Slipway's git works on it from outside, and never reads its `.git`. */
 export class Workspace {
@@ -37,7 +40,8 @@ export class Workspace {
     this.#index = join(root, 'index');
   }
 
-  static async checkOut(store: Store, root: string, commit: string, base = commit) {
+  static async checkOut(store: Store, root: string, { commit, base }: Checkout) {
+    await store.fetchCommits([commit, base]);
     const workspace = new Workspace(store, root, commit);
     await workspace.#fill(base);
     return workspace;
