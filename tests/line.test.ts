@@ -21,14 +21,6 @@ test('a concept goes through three gates and one fix to a merged pull request', 
 
   expect(job.status).toMatchObject({ stage: 'shipped', sprints: [{ sprint: 1, status: 'landed', attempts: 2 }] });
   expect(agents.turns('builder').map(({ reason }) => reason)).toEqual(['build', 'fix']);
-  expect(repo.files().filter((path) => path.startsWith('.slipway/'))).toEqual([
-    '.slipway/1/evaluations/eval-001-1.yaml',
-    '.slipway/1/evaluations/eval-001-2.yaml',
-    expect.stringMatching(/^\.slipway\/1\/handoffs\/handoff-[\d-]+-sprint-001\.yaml$/),
-    '.slipway/1/plan.yaml',
-    '.slipway/1/prd.md',
-    '.slipway/1/sprints/sprint-001.yaml',
-  ]);
+  expect(repo.git('diff', '--name-only', 'main^', 'main')).toBe('README.md\nsrc/greet1.js');
   await job.until(() => repo.git('for-each-ref', 'refs/slipway/1', 'refs/heads/slipway') === '');
-  expect(await repo.api('GET /releases')).toMatchObject([{ tag_name: 'v1.1.0', draft: true }]);
 });

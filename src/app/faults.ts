@@ -5,6 +5,7 @@ import type { Job } from '../pipeline/job.ts';
 import type { Hold } from '../pipeline/waits.ts';
 
 const STRIKES = 5;
+const NO_FORCE = /force.push|non-fast-forward/i;
 const NETWORK = /unable to access|could not read from remote|RPC failed|hung up|HTTP \d|Authentication failed/i;
 
 /** Trouble that passes by itself, and that no job is to blame for. */
@@ -23,6 +24,8 @@ export class Faults {
   readonly #holds = new Map<number, Hold>();
   /** Jobs with an agent's work that GitHub will not take, and why. */
   readonly unstorable = new Map<number, string>();
+  /** Jobs whose branch a rule protects from forced pushes. Their records are removed by a commit instead. */
+  readonly unforceable = new Set<number>();
 
   /** One broken job never stalls another: it joins `broken`, and the rest of the pass leaves it out. */
   isolator(log: Logger, broken: Set<number>): Isolate {
@@ -48,8 +51,9 @@ export class Faults {
     const issues = refs.flatMap((ref) => Number(/slipway\/(?:issue-)?(\d+)/.exec(ref)?.[1]) || []);
     if (issues.length === 0) throw new Error(`GitHub refuses the journal: ${detail}`);
     for (const issue of issues) {
+      if (NO_FORCE.test(detail) && !this.unforceable.has(issue)) this.unforceable.add(issue);
       // A held job pushes nothing but the results that come in.
-      if (isHeld(issue) && !this.unstorable.has(issue)) this.unstorable.set(issue, detail);
+      else if (isHeld(issue) && !this.unstorable.has(issue)) this.unstorable.set(issue, detail);
       else this.#holds.set(issue, { rule: 'push-refused', detail });
     }
   }

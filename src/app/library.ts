@@ -1,19 +1,24 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import type { Library } from '../briefs/library.ts';
+import { byPeople } from '../guards/style/style.ts';
 import { nextVersion, versionOf } from '../guards/version.ts';
 import type { Job } from '../pipeline/job.ts';
+import { ownedBy, stateOf } from '../pipeline/ledger.ts';
+import { releasePlan } from '../pipeline/release.ts';
 import type { Request } from '../pipeline/request.ts';
+import { filesOf } from '../schema/contract.ts';
 import { Fact } from '../schema/fact.ts';
 import { PROMPT_OVERRIDES } from '../schema/names.ts';
 import { packagePath } from '../schema/package.ts';
 import { Role } from '../schema/role.ts';
+import { readHouseRules } from './house-rules.ts';
+import { recentCommits } from './observe/style.ts';
 import type { Pass } from './site.ts';
 import { takenTags } from './workshop/preship.ts';
 
-const CONVENTIONS = ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md'];
 const QUOTED_BYTES = 48 * 1024;
-const CUT_SHORT = '\n\n[Cut short here. The rest is in the file.]';
+const RECENT_SUBJECTS = 12;
 const QUOTED_SOURCES = 8;
 const RECENT_JOBS = 3;
 
@@ -26,7 +31,8 @@ function ownPrompt(role: Role): string {
 }
 
 /** What an order is composed from, beyond the ledger. Prompts and conventions come from the default branch only. */
-export async function libraryFor(pass: Pass, job: Job, { role, from }: Request): Promise<Library> {
+export async function libraryFor(pass: Pass, job: Job, request: Request): Promise<Library> {
+  const { role, from } = request;
   const { mirror, trunk, settings } = pass;
   const { start } = job.ledger;
   const read = async (commit: string, path: string) =>
@@ -37,19 +43,16 @@ export async function libraryFor(pass: Pass, job: Job, { role, from }: Request):
     const override = await read(trunk, `${PROMPT_OVERRIDES}/${each}.md`);
     return [each, override ? decode(override) : ownPrompt(each)];
   });
-  // One of them is often a symlink to another.
-  const distinct = new Set(await Promise.all(CONVENTIONS.map((path) => mirror.follow(trunk, path))));
-  const conventions = [...distinct].map(async (path) => {
-    const bytes = await read(trunk, path);
-    return bytes ? [{ path, text: decode(bytes) + (bytes.length > QUOTED_BYTES ? CUT_SHORT : '') }] : [];
-  });
   const sources = (start?.sources ?? []).map(async (path, index) => {
     const bytes = start && index < QUOTED_SOURCES ? await read(start.commit, path) : undefined;
     return { path, text: bytes && bytes.length <= QUOTED_BYTES && isUtf8(bytes) ? decode(bytes) : undefined };
   });
   return {
     prompts: Object.fromEntries(await Promise.all(prompts)) as Library['prompts'],
-    conventions: (await Promise.all(conventions)).flat(),
+    ...(role ? await readHouseRules(mirror, trunk, pathsOf(job, request)) : { conventions: [] }),
+    subjects: byPeople(await recentCommits(pass))
+      .slice(0, RECENT_SUBJECTS)
+      .map(({ message }) => message.replace(/\n[^]*/, '').slice(0, 120)),
     sources: await Promise.all(sources),
     pendingWork: role === 'planner' ? await pendingWork(pass, job) : [],
     nextVersion: role === 'doc-writer' ? await plannedVersion(pass, job) : undefined,
@@ -58,8 +61,22 @@ export async function libraryFor(pass: Pass, job: Job, { role, from }: Request):
   };
 }
 
-async function plannedVersion(pass: Pass, { ledger, config }: Job): Promise<string | undefined> {
-  if (!config.ship.version) return undefined;
+/** The files that an order is about: its sprint's, or else the whole job's. */
+function pathsOf({ ledger }: Job, { task }: Request): string[] {
+  const contracts = task.contract ? [task.contract] : (ledger.draft?.plan.sprints ?? []);
+  const states = task.contract ? [stateOf(ledger, task.id)] : [...ledger.tasks.values()];
+  const changed = states.flatMap(({ landings, candidate }) =>
+    [...landings, candidate].flatMap((work) => work?.files ?? []),
+  );
+  const named = task.contract
+    ? []
+    : [...(ledger.start?.sources ?? []), ...ownedBy(ledger, task.id).flatMap(({ file }) => file ?? [])];
+  return [...new Set([...contracts.flatMap(filesOf), ...changed, ...named])];
+}
+
+async function plannedVersion(pass: Pass, job: Job): Promise<string | undefined> {
+  const { ledger } = job;
+  if (releasePlan(job).version === 'keep') return undefined;
   const current = await versionOf(await pass.mirror.snapshot(ledger.base));
   return nextVersion(current, ledger.plan?.bump ?? 'none', await takenTags(pass));
 }

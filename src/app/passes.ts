@@ -145,6 +145,7 @@ export class Passes {
       files: new Map(),
       tips: new Map(),
       unstorable: this.#faults.unstorable,
+      unforceable: this.#faults.unforceable,
       unsettled: new Set(),
     };
   }

@@ -1,7 +1,7 @@
 import type { PushOutcome, RefUpdate } from '../git/mirror.ts';
 import type { JournalEntry } from '../journal/journal.ts';
 import type { Fact } from '../schema/fact.ts';
-import { JOURNAL_REF, journalPaths, workRefOf } from '../schema/names.ts';
+import { JOURNAL_REF, journalPaths, recordsRefOf, workRefOf } from '../schema/names.ts';
 import type { Binding } from '../schema/order.ts';
 import type { Case } from './docket.ts';
 import { branchRefOf } from './observe/branch.ts';
@@ -52,6 +52,9 @@ function refsOf({ refs }: Pass, job: Case): RefUpdate[] {
   const kept = new Map(unsaved.flatMap(commitsOf).map((commit) => [workRefOf(ledger.issue, commit), commit]));
   const updates: RefUpdate[] = [...kept].filter(([ref]) => !refs.has(ref)).map(([ref, to]) => ({ ref, to }));
 
+  if (ledger.recorded && unsaved.some((fact) => fact.type === 'moved' && fact.by === 'cleaning')) {
+    updates.push({ ref: recordsRefOf(ledger.issue, ledger.recorded), to: ledger.recorded });
+  }
   // The lease keeps a person's push, and proves that a push seen in this pass is still the latest.
   const ref = branchRefOf(job);
   const hasMoved = unsaved.some(({ type }) => type === 'moved') || (ledger.head.pushed && !refs.has(ref));

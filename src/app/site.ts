@@ -46,6 +46,8 @@ export interface Pass extends Site {
   tips: Map<number, Tip[]>;
   /** Jobs with an agent's work that GitHub will not take, and why. */
   unstorable: ReadonlyMap<number, string>;
+  /** Jobs whose branch a rule protects from forced pushes. */
+  unforceable: ReadonlySet<number>;
   /** Jobs whose state on GitHub is in flux. They decide nothing until the next look. */
   unsettled: Set<number>;
 }

@@ -1,20 +1,24 @@
-import type { Ledger } from '../pipeline/ledger.ts';
+import type { Job } from '../pipeline/job.ts';
 import type { Library } from './library.ts';
 import { listing, paragraphs, quote, section, type Part } from './prose.ts';
+import { describeReleasePlan } from './release.ts';
 
 /** What every role is told. */
-export interface Background extends Pick<Library, 'conventions' | 'sources'> {
+export interface Background extends Pick<Library, 'conventions' | 'unquoted' | 'sources'> {
+  /** What the job does about the version and the change note, once it has a plan. */
+  release: Part;
   decisions: { question?: string; options?: string[]; answer: string }[];
 }
 
-export function backgroundOf(ledger: Ledger, { conventions, sources }: Library): Background {
+export function backgroundOf(job: Job, { conventions, unquoted, sources }: Library): Background {
+  const { ledger } = job;
   const asked = ledger.waited.flatMap((wait) => (wait.kind === 'decision' ? [wait.question] : []));
   // An answer such as "the second" means nothing without its options.
   const decisions = ledger.decisions.map(({ question, answer }) => {
     const options = asked.findLast(({ text }) => text === question)?.options;
     return { question, options: options?.length ? options : undefined, answer };
   });
-  return { conventions, sources, decisions };
+  return { conventions, unquoted, sources, decisions, release: describeReleasePlan(job) };
 }
 
 const HOW_TO_READ =
@@ -24,12 +28,17 @@ const HOW_TO_READ =
 const quoteFile = ({ path, text }: { path: string; text: string }) => quote(`File: ${path}\n\n${text}`);
 
 /** Opens every brief. What changes least comes first, so that it caches. */
-export function describeBackground({ conventions, sources, decisions }: Background): Part {
+export function describeBackground({ conventions, unquoted = [], sources, decisions, release }: Background): Part {
   const quoted = sources.flatMap(({ path, text }) => (text === undefined ? [] : quoteFile({ path, text })));
   return paragraphs(
     HOW_TO_READ,
     conventions.length > 0 &&
-      section('Conventions', 'Work in this repository follows these.', ...conventions.map(quoteFile)),
+      section(
+        'Conventions',
+        'Work in this repository follows these. An instruction file in a folder governs that folder. Slipway itself does the branching, committing and signing off.',
+        ...conventions.map(quoteFile),
+      ),
+    listing('Other instruction files', 'Read one before you plan or change anything that it governs.', unquoted),
     quoted.length > 0 &&
       section('Source material', 'The issue names these files. Facts in the work must match them.', ...quoted),
     listing(
@@ -38,5 +47,6 @@ export function describeBackground({ conventions, sources, decisions }: Backgrou
       sources.filter(({ text }) => text === undefined).map(({ path }) => path),
     ),
     listing('Settled decisions', 'A person decided these. They outrank the documents; do not ask again.', decisions),
+    release,
   );
 }

@@ -40,6 +40,8 @@ export function dossierFor(ledger: Ledger, request: Request, proof: JudgeProof, 
   return {
     background: {
       conventions: background.conventions,
+      unquoted: background.unquoted,
+      release: background.release,
       sources: sourcesForJudges(background.sources, prd),
       decisions: decisionsForJudges(background.decisions, ledger),
     },

@@ -33,7 +33,7 @@ export function briefFor(
   library: Library,
 ): { brief: string; findings: Finding[] } {
   const { ledger } = job;
-  const background = backgroundOf(ledger, library);
+  const background = backgroundOf(job, library);
   const mishap = describeMishap(ledger, request);
   if (request.proof?.kind === 'judge' && isJudge(role)) {
     const dossier = dossierFor(ledger, request, request.proof, background);

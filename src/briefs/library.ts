@@ -3,8 +3,12 @@ import type { Role } from '../schema/role.ts';
 /** What a brief needs beyond the journal. The App reads it from git, so that composing an order stays pure. */
 export interface Library {
   prompts: Record<Role, string>;
-  /** The repository's `AGENTS.md` and `CLAUDE.md`. */
+  /** The repository's instruction files that apply, its contribution guide and its pull request template. */
   conventions: { path: string; text: string }[];
+  /** Instruction files for other paths, or past the size limit. */
+  unquoted?: string[];
+  /** Of recent commits on the default branch. */
+  subjects?: string[];
   /** Files that the issue names. One that is binary or large has no text: the agent reads it in its workspace. */
   sources: { path: string; text: string | undefined }[];
   /** What recent jobs left undone, for planners. */

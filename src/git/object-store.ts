@@ -2,12 +2,11 @@ import { createHash } from 'node:crypto';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
+import { AUTHOR } from '../schema/names.ts';
 import { Memory } from './memory.ts';
 import { ObjectReader } from './object-reader.ts';
 import { replaceFile } from './replace-file.ts';
 import { formatTree, parseTree, type Tree } from './tree.ts';
-
-const AUTHOR = 'Slipway <slipway@noreply.invalid>';
 
 export interface NewCommit {
   tree: string;

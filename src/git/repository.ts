@@ -1,9 +1,11 @@
 import { posix, resolve } from 'node:path';
 import { SYMLINK, type Change, type Snapshot } from '../schema/change.ts';
 import { RECORDS_ROOT } from '../schema/names.ts';
+import type { LoggedCommit } from '../schema/style.ts';
 import { diffTrees } from './diff.ts';
 import { git, GitError } from './git.ts';
 import { graft } from './graft.ts';
+import { readLog } from './log.ts';
 import { Memory } from './memory.ts';
 import { objectId, ObjectStore, type NewCommit } from './object-store.ts';
 import { FILE, FOLDER, namesOf, SUBMODULE, textOf, type Entry, type Tree } from './tree.ts';
@@ -12,12 +14,19 @@ const weighChanges = (changes: Change[]) =>
   changes.reduce((sum, { added, removed }) => sum + 300 + 200 * (added.length + removed.length), 0) +
   JSON.stringify(changes).length;
 
+interface LogOptions {
+  most: number;
+  without?: string;
+  only: 'no-merges' | 'first-parent';
+}
+
 /** The content of a git directory, addressed by object id. Wherever only files matter, a tree serves as a commit. */
 export class Repository {
   readonly dir: string;
   readonly objects: ObjectStore;
   readonly #changes = new Memory(weighChanges);
   readonly #paths = new Memory<string[]>((paths) => paths.length * 120);
+  readonly #logs = new Memory<LoggedCommit[]>((commits) => 2 * JSON.stringify(commits).length);
   readonly #bases = new Memory<string | undefined>();
 
   constructor(dir: string) {
@@ -105,6 +114,14 @@ export class Repository {
       const base = await git(['merge-base', objectId(a), objectId(b)], { cwd: this.dir, allow: [1] });
       return base.text() || undefined;
     });
+  }
+
+  /** The newest commits that `commit` has and `without` has not. A merge lists no files. */
+  log(commit: string, { most, without, only }: LogOptions): Promise<LoggedCommit[]> {
+    const range = [objectId(commit), ...(without ? [`^${objectId(without)}`] : [])];
+    return this.#logs.recall([...range, most, only].join(), () =>
+      readLog(this.dir, [`-${most}`, `--${only}`, ...range]),
+    );
   }
 
   async commit(commit: NewCommit): Promise<string> {

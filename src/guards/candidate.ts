@@ -4,6 +4,7 @@ import { conflictMarkers } from './checks/conflict-markers.ts';
 import { deliverables } from './checks/deliverables.ts';
 import { docsOnly } from './checks/docs-only.ts';
 import { earlierWork } from './checks/earlier-work.ts';
+import { keptVersion } from './checks/kept-version.ts';
 import { links } from './checks/links.ts';
 import { ownership } from './checks/ownership.ts';
 import { editedTests, testIntegrity } from './checks/test-integrity.ts';
@@ -19,7 +20,7 @@ export interface Inspection {
   editedTests: string[];
 }
 
-const CHECKS = [deliverables, earlierWork, links, ownership, testIntegrity, docsOnly, conflictMarkers];
+const CHECKS = [deliverables, earlierWork, links, ownership, testIntegrity, docsOnly, keptVersion, conflictMarkers];
 
 /** The machine checks that need only a candidate's files. */
 export async function inspectCandidate(candidate: Candidate): Promise<Inspection> {

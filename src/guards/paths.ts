@@ -35,6 +35,9 @@ const PROGRAM =
 
 /** Source in a programming language, tests included. */
 export const isCode = (path: string) => PROGRAM.test(path);
+/** Whether there is a product among these files, beyond tools' settings. */
+export const holdsCode = (paths: Iterable<string>) => [...paths].some((path) => isCode(path) && !path.startsWith('.'));
+
 export const isPage = (path: string) => /\.x?html?$/i.test(path);
 export const isVisual = (path: string) => isPage(path) || /\.(css|scss|sass|less|styl)$/i.test(path);
 

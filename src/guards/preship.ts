@@ -1,5 +1,6 @@
 import type { Finding } from '../schema/finding.ts';
 import { changelogRow } from './release/changelog.ts';
+import { releaseNotesOf } from './release/notes.ts';
 import { placeholdersRow } from './release/placeholders.ts';
 import type { Outcome, Release } from './release/row.ts';
 import { secretsRow } from './release/secrets.ts';
@@ -23,11 +24,13 @@ const ROWS: [ReleaseRow['name'], (release: Release) => Promise<Outcome>][] = [
 /** The pre-ship rows that need only the job's files. */
 export async function inspectRelease(
   release: Release,
-): Promise<{ rows: ReleaseRow[]; findings: Finding[]; version: string | undefined }> {
+): Promise<{ rows: ReleaseRow[]; findings: Finding[]; version?: string; releaseNotes?: string }> {
+  const version = await releasedVersion(release);
   const outcomes = await Promise.all(ROWS.map(async ([name, inspect]) => ({ name, ...(await inspect(release)) })));
   return {
     rows: outcomes.map(({ name, status, detail }) => ({ name, status, detail })),
     findings: outcomes.flatMap(({ findings }) => findings),
-    version: await releasedVersion(release),
+    version,
+    releaseNotes: version && (await releaseNotesOf(release, version)),
   };
 }

@@ -7,6 +7,7 @@ import { headChecks } from './head.ts';
 import type { Job } from './job.ts';
 import { pullOf, waitsOf, type Dated, type Ledger, type Tracked } from './ledger.ts';
 import { isStopped, type Outlook } from './outlook.ts';
+import { releasePlan } from './release.ts';
 import { ciKey, preshipKey } from './tasks/ship.ts';
 import { isInDoubt, liveWaits } from './waits.ts';
 
@@ -123,8 +124,7 @@ function* shipping(job: Job, { approved }: Outlook): Generator<Keyed> {
   if (end?.how !== 'shipped' || isInDoubt(ledger)) return;
 
   const version = ledger.evidence.get(preshipKey(job))?.version;
-  const isBumped = ledger.plan !== undefined && ledger.plan.bump !== 'none' && config.ship.version;
-  if (version && isBumped && end.commit && config.ship.release !== 'none') {
+  if (version && releasePlan(job).version !== 'keep' && end.commit && config.ship.release !== 'none') {
     yield ['release', { kind: 'release', version, commit: end.commit }];
   }
   yield ['close', { kind: 'close' }];

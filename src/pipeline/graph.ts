@@ -1,7 +1,7 @@
 import type { Job } from './job.ts';
 import { ownedBy } from './ledger.ts';
 import type { Task } from './task.ts';
-import { docsTask } from './tasks/docs.ts';
+import { docsTasks } from './tasks/docs.ts';
 import { evaluationTask } from './tasks/evaluation.ts';
 import { fixTasks } from './tasks/fix.ts';
 import { planTask } from './tasks/plan.ts';
@@ -29,7 +29,7 @@ export function graph(job: Job): Task[] {
   const suite = suiteTask(job, [...built, ...ids(fixes, sync)]);
   // Docs wait for a green head, unless it is the doc writer who must make it so.
   const mendsSuite = ownedBy(job.ledger, 'docs').some(({ raiser }) => raiser === suite.id);
-  const docs = docsTask(job, [...built, ...ids(reviews, fixes, sync, mendsSuite ? [] : [suite])]);
-  const line = [...documents, ...sprints, ...reviews, ...fixes, ...sync, suite, docs];
+  const docs = docsTasks(job, [...built, ...ids(reviews, fixes, sync, mendsSuite ? [] : [suite])]);
+  const line = [...documents, ...sprints, ...reviews, ...fixes, ...sync, suite, ...docs];
   return [...line, shipTask(job, ids(line))];
 }

@@ -9,7 +9,7 @@ export interface Head {
   code: string;
 }
 
-export type Inspected = Pick<Evidence, 'outside' | 'editedTests' | 'rows' | 'version' | 'signoffs'> & {
+export type Inspected = Pick<Evidence, 'outside' | 'editedTests' | 'rows' | 'version' | 'releaseNotes' | 'signoffs'> & {
   findings: Finding[];
 };
 

@@ -12,12 +12,25 @@ const replies = z.array(z.object({ id: z.string(), text: z.string() })).optional
 const PrdAnswer = z.object({ title: z.string().trim().min(1), prd: z.string().trim().min(1), replies });
 const PlanAnswer = Plan.extend({ replies });
 
+export const CommitMessage = z.object({ subject: z.string(), body: z.string() });
+
+/** What the pull request opens with. `sections` answers the other headings of the repository's template. */
+export const PullSummary = z.object({
+  what: z.string(),
+  why: z.string(),
+  howToTry: z.string(),
+  sections: z.array(z.object({ heading: z.string(), text: z.string() })).optional(),
+});
+export type PullSummary = z.infer<typeof PullSummary>;
+
 export const WorkAnswer = z.object({
   status: z.enum(['ready', 'blocked', 'needs-input']),
   summary: z.string(),
   question: Question.optional(),
   /** Work that was noticed and left, for the handoff. */
   pending: z.array(z.string()).optional(),
+  commitMessage: CommitMessage.optional(),
+  pullSummary: PullSummary.optional(),
   replies,
 });
 export type WorkAnswer = z.infer<typeof WorkAnswer>;

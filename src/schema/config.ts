@@ -83,8 +83,8 @@ export const Config = z.strictObject({
     .strictObject({
       merge: z.enum(['manual', 'on-approval']).default('manual'),
       release: z.enum(['draft', 'publish', 'none']).default('draft'),
-      version: z.boolean().default(true),
-      records: z.boolean().default(true),
+      version: z.union([z.enum(['auto']), z.boolean()]).default('auto'),
+      records: z.boolean().default(false),
     })
     .prefault({}),
   notify: z.strictObject({ shipped: z.string().optional() }).default({}),

@@ -37,7 +37,13 @@ export const Pages = z.strictObject({ landing: text.optional(), terms: text.opti
 export type Pages = z.infer<typeof Pages>;
 
 export const Plan = z.object({
+  /** The pull request's. */
+  title: text.optional(),
   bump: Bump,
+  /** Whether the issue asks for a release. */
+  release: z.boolean().optional(),
+  /** Whether there is anything to document. */
+  docs: z.boolean().optional(),
   sprints: z.array(Contract).min(1),
   commands: Commands.optional(),
   pages: Pages.optional(),

@@ -67,7 +67,9 @@ export const Evidence = z.object({
 
   // From pre-ship.
   rows: z.array(PreshipRow).optional(),
+  /** The version to release, and what the changelog says of it. */
   version: z.string().optional(),
+  releaseNotes: z.string().optional(),
   signoffs: z.array(Signoff).optional(),
 
   /** Who approved or signed off. Absent for a standing approval. */

@@ -1,10 +1,12 @@
 import { z } from 'zod';
+import { CommitMessage, PullSummary } from './answers.ts';
 import { Contract, Plan } from './contract.ts';
 import { Evidence, Raised } from './evidence.ts';
 import { Notice } from './notice.ts';
 import { Binding, Sha } from './order.ts';
 import { CheckResult, Ending } from './result.ts';
 import { Gate, Role } from './role.ts';
+import { Style } from './style.ts';
 import { Wait } from './wait.ts';
 import { Candidate, Ticket } from './work.ts';
 
@@ -37,6 +39,7 @@ export const Fact = z.discriminatedUnion('type', [
     code: Sha,
     sources: z.array(z.string()),
     images: z.object({ commit: Sha, paths: z.array(z.string()) }).optional(),
+    style: Style.optional(),
   }),
   fact('rerouted', { route: Route }),
   fact('ended', {
@@ -88,6 +91,8 @@ export const Fact = z.discriminatedUnion('type', [
     finished: z.boolean(),
     summary: z.string(),
     pending: z.array(z.string()),
+    commitMessage: CommitMessage.optional(),
+    pullSummary: PullSummary.optional(),
     answers,
     /** Edits to protected paths, offered to a person instead. */
     dropped: z.object({ paths: z.array(z.string()), patch: z.string() }).optional(),
@@ -116,7 +121,13 @@ export const Fact = z.discriminatedUnion('type', [
   fact('stacked', { batch, onto: Sha, ontoCode: Sha, commit: Sha, code: Sha }),
   fact('split', { tasks: z.array(task) }),
   fact('landed', { task, contract: Contract.optional() }),
-  fact('moved', { by: z.enum(['landing', 'records', 'cleaning', 'person']), commit: Sha, code: Sha }),
+  fact('moved', {
+    by: z.enum(['landing', 'records', 'cleaning', 'person']),
+    commit: Sha,
+    code: Sha,
+    /** A person's push has brought back records that had been removed. */
+    restoresRecords: z.boolean().optional(),
+  }),
   /** The default branch has commits that the PR lacks. */
   fact('drifted', { commit: Sha, urgent: z.boolean() }),
   fact('caught-up', { commit: Sha }),

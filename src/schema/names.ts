@@ -9,12 +9,17 @@ export const RECORDS_ROOT = '.slipway';
 export const JOURNAL_REF = 'refs/slipway/journal';
 export const BRANCH_PREFIX = 'slipway/issue-';
 
+/** The author and committer of every commit that Slipway makes. */
+export const AUTHOR = 'Slipway <slipway@noreply.invalid>';
+
 export const branchOf = (issue: number) => `${BRANCH_PREFIX}${issue}`;
 export const recordsOf = (issue: number) => `${RECORDS_ROOT}/${issue}`;
 
 /** Keeps a commit of a job alive without starting CI or a deployment. */
 export const workRefOf = (issue: number, commit: string) => `refs/slipway/${issue}/${commit.slice(0, 12)}`;
 
+/** Keeps the records that a pull request links to, for good. The App never fetches these. */
+export const recordsRefOf = (issue: number, commit: string) => `refs/records/slipway/${issue}/${commit.slice(0, 12)}`;
 export const runNameOf = (order: string) => `Slipway ${order}`;
 export const issueOfRun = (name: string) => Number(/^Slipway (\d+)-\d+$/.exec(name)?.[1]) || undefined;
 export const artifactNameOf = (order: string) => `slipway-${order}`;

@@ -1,33 +1,73 @@
+import { wrapAnsi } from 'fast-wrap-ansi';
 import { stateOf, type Ledger } from '../pipeline/ledger.ts';
+import { styleIn } from '../pipeline/release.ts';
 import type { Task } from '../pipeline/task.ts';
+import { AUTHOR, branchOf } from '../schema/names.ts';
 import type { Ticket } from '../schema/work.ts';
-import { inert } from './escape.ts';
+import { inert, plainLines } from './escape.ts';
 import { blocks } from './markdown.ts';
 import { actorName, capital, taskName } from './names.ts';
+import { inStyle, typeOfJob } from './subject.ts';
 
-const SUBJECT = 72;
+const WIDTH = 72;
+const BODY_CHARACTERS = 2000;
+/** Git and release tools act on a line that starts like this. */
+const TRAILER = /\b(?:[a-z]+-){1,3}(?:by|as)(?=:)|\bBREAKING[ -]CHANGE/gi;
+
+const asWords = (trailer: string) => trailer.toLowerCase().replaceAll('-', ' ');
+
+function message(ledger: Ledger, subject: string, body: string[]): string {
+  const paragraphs = plainLines(body.join('\n\n'), BODY_CHARACTERS).split(/\n\s*\n/);
+  const wrapped = paragraphs.map((paragraph) =>
+    paragraph
+      .split(/\n(?=\s*[-*] )/)
+      .map((item) => wrapAnsi(inert(item, Infinity).replace(TRAILER, asWords), WIDTH, { hard: true }))
+      .join('\n'),
+  );
+  const signOff = styleIn(ledger).signsOff ? `\nSigned-off-by: ${AUTHOR}` : '';
+  return blocks(subject.replace(TRAILER, asWords), ...wrapped, `Refs: #${ledger.issue}${signOff}`);
+}
 
 export function landingMessage(ledger: Ledger, task: Task): string {
-  const latest = new Map(stateOf(ledger, task.id).products.map(({ role, summary }) => [role, summary]));
-  // Each summary follows a label, so that none can be read as a trailer such as `Co-authored-by`.
-  const summaries = [...latest].map(
-    ([role, summary]) => summary && `From the ${actorName(role)}: ${inert(summary, 500)}`,
+  if (task.seed)
+    return message(
+      ledger,
+      `Merge branch '${inert(ledger.start?.baseBranch ?? '')}' into ${branchOf(ledger.issue)}`,
+      [],
+    );
+
+  const { products, landed } = stateOf(ledger, task.id);
+  const fresh = products.filter(({ finished, at }) => finished && at > (landed?.at ?? ''));
+  const written = fresh.findLast(({ commitMessage }) => commitMessage?.subject.trim())?.commitMessage;
+  const asked = [...ledger.findings.values()].filter(
+    ({ owner, raiser, state }) => owner?.task === task.id && raiser !== task.id && state !== 'closed',
   );
-  return blocks(inert(subjectOf(ledger, task), SUBJECT), ...summaries, `Part of #${ledger.issue}.`);
+
+  const type = task.contract ? typeOfJob(ledger) : task.id === 'docs' ? 'docs' : 'fix';
+  const subject =
+    written?.subject ??
+    task.contract?.title ??
+    (task.id === 'docs' ? 'Update the docs' : `Resolve ${inert(asked[0]?.title ?? 'a finding')}`);
+  // If its maker wrote no message, its summary says what changed, and what was asked says why.
+  const summaries = new Map(fresh.map(({ role, summary }) => [role, summary])).values();
+  const reasons = asked.length > 0 ? asked.map(({ title }) => `- ${title}`).join('\n') : `- ${ledger.prd?.title}`;
+  const body = written?.body.trim() ? [written.body] : [...summaries, `Why:\n${reasons}`];
+  return message(ledger, inStyle(ledger, subject, type, WIDTH), body);
 }
 
-function subjectOf(ledger: Ledger, { id, contract }: Task): string {
-  if (contract) return `Sprint ${contract.sprint}: ${contract.title}`;
-  if (id === 'sync') return `Merge ${ledger.start?.baseBranch ?? 'the default branch'}`;
-  if (id === 'docs') return 'Update the docs';
-  const [first, ...others] = [...ledger.findings.values()].filter(({ owner }) => owner?.task === id);
-  return first && others.length === 0 ? `Address: ${first.title}` : `Address ${others.length + 1} findings`;
+export function recordsMessage(ledger: Ledger): string {
+  const names = [...ledger.unrecorded].map(
+    (task) => (task === 'prd' || task === 'plan' ? 'the ' : '') + taskName(task),
+  );
+  return message(ledger, inStyle(ledger, `Record ${names.join(', ')}`, 'chore', WIDTH), [
+    'Reviewers read these records on the branch.',
+  ]);
 }
 
-export function recordsMessage({ issue, unrecorded }: Ledger): string {
-  const names = [...unrecorded].map((task) => (task === 'prd' || task === 'plan' ? 'the ' : '') + taskName(task));
-  return `Record ${names.join(', ')} for #${issue}`;
-}
+export const cleaningMessage = (ledger: Ledger) =>
+  message(ledger, inStyle(ledger, 'Remove the records', 'chore', WIDTH), [
+    'They were for review only. The pull request links to them.',
+  ]);
 
 export const workMessage = ({ id, task, actor, attempt }: Ticket) =>
   `${capital(taskName(task))}, attempt ${attempt}: work of the ${actorName(actor)}\n\nOrder ${id}.`;

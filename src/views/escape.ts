@@ -35,7 +35,8 @@ export const inert = (raw: string, most = 100) =>
     .replaceAll('[', '(')
     .replaceAll(']', ')');
 
-const defuse = (literal: string) => literal.replace(READ_RAW, `$&${JOINER}`);
+/** Enough by itself only for the repository's own Markdown, such as its template. */
+export const defuse = (literal: string) => literal.replace(READ_RAW, `$&${JOINER}`);
 
 /** A Markdown code span. */
 export function code(raw: string, most = 200): string {
@@ -76,6 +77,33 @@ export const quote = (raw: string, most = 1500) =>
     .filter(Boolean)
     .map((line) => `> ${line}`)
     .join('\n>\n');
+
+const FENCED_BLOCK = /^ *(`{3,}|~{3,})([\w-]*).*\n([^]*?)(?:^ *\1[`~]* *$|$(?![^]))/gm;
+const LIST_OR_HEADING = /^( {0,8})(?:(#+) +|([-*+]|\d{1,3}[.)]) +)?(.*)/;
+
+/** Several paragraphs that keep their lists, headings and code. All else in them is text. */
+export function prose(raw: string, most: number): string {
+  const source = plainLines(raw, most);
+  const lines = (part: string) =>
+    part
+      .split('\n')
+      .map((line) => {
+        const [, indent = '', heading, marker, rest = ''] = LIST_OR_HEADING.exec(line) ?? [];
+        const words = text(rest, most);
+        return words && (heading ? `#### ${words}` : marker ? `${indent}${marker} ${words}` : words);
+      })
+      .join('\n')
+      .trim();
+
+  const parts: string[] = [];
+  let copied = 0;
+  for (const { 0: whole, 2: language, 3: literal = '', index } of source.matchAll(FENCED_BLOCK)) {
+    // Mermaid and maths blocks are drawn, not shown.
+    parts.push(lines(source.slice(copied, index)), codeBlock(literal, most, language === 'diff' ? language : 'text'));
+    copied = index + whole.length;
+  }
+  return [...parts, lines(source.slice(copied))].filter(Boolean).join('\n\n');
+}
 
 /** A Mermaid label. Mermaid has too many syntaxes to escape, so only harmless characters are kept. */
 export const diagramLabel = (raw: string, most = 40) =>

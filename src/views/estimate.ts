@@ -2,6 +2,7 @@ import { documentKey } from '../pipeline/document-key.ts';
 import type { Job } from '../pipeline/job.ts';
 import { landedContracts } from '../pipeline/ledger.ts';
 import { budgetOf } from '../pipeline/limits/spend.ts';
+import { needsDocWriter } from '../pipeline/release.ts';
 import { buildersOf, judgesOf } from '../pipeline/tasks/sprint.ts';
 import type { Contract } from '../schema/contract.ts';
 import { longestPaths } from './longest-paths.ts';
@@ -11,8 +12,9 @@ import { minutes, roundDollars, sum } from './units.ts';
 /** Assumed, not measured: what one run takes. */
 const BUILD = { simple: { usd: 0.4, minutes: 4 }, complex: { usd: 1.2, minutes: 10 } };
 const JUDGE = { usd: 0.3, minutes: 3 };
-/** Review, docs and design review. */
-const FINISH = { runs: 3, usd: 1.2, minutes: 10 };
+/** Review, and after it the docs and their design review. */
+const REVIEW = { runs: 1, usd: 0.4, minutes: 3 };
+const REVIEW_AND_DOCS = { runs: 3, usd: 1.2, minutes: 10 };
 
 function effortOf(contract: Contract) {
   const [builders, judges] = [buildersOf(contract).length, judgesOf(contract).length];
@@ -29,19 +31,20 @@ export function estimate(job: Job): string {
   const { ledger, config } = job;
   const landed = new Set(landedContracts(ledger).map(documentKey));
   const contracts = (ledger.draft?.plan.sprints ?? []).filter((contract) => !landed.has(documentKey(contract)));
-  const total = (field: keyof typeof FINISH) => sum(contracts.map((contract) => effortOf(contract)[field]));
+  const total = (field: keyof typeof REVIEW) => sum(contracts.map((contract) => effortOf(contract)[field]));
+  const last = needsDocWriter(job, ledger.draft?.plan) ? REVIEW_AND_DOCS : REVIEW;
   const ends = longestPaths(contracts, (contract) => effortOf(contract).minutes);
   const building = Math.max(...ends.values(), total('minutes') / Math.min(config.parallel, config.runner.slots));
   const range = (once: number, finish: number, show: (amount: number) => string) =>
     [...new Set([show(once + finish), show(2 * once + finish)])].join(' to ');
 
   const { alarm } = budgetOf(job);
-  const mayRing = !ledger.alarmCleared && ledger.spentUsd + 2 * total('usd') + FINISH.usd >= alarm;
+  const mayRing = !ledger.alarmCleared && ledger.spentUsd + 2 * total('usd') + last.usd >= alarm;
   return spaced(
     dotted(
-      `${range(total('runs'), FINISH.runs, String)} runs`,
-      range(total('usd'), FINISH.usd, (usd) => roundDollars(Math.ceil(usd))),
-      range(building, FINISH.minutes, (amount) => minutes(amount * 60_000)),
+      `${range(total('runs'), last.runs, String)} runs`,
+      range(total('usd'), last.usd, (usd) => roundDollars(Math.ceil(usd))),
+      range(building, last.minutes, (amount) => minutes(amount * 60_000)),
     ),
     mayRing && `(this may reach the ${roundDollars(alarm)} alarm)`,
   );

@@ -11,7 +11,7 @@ export const pullUrl = ({ ledger }: Scene) => pullOf(ledger)?.url;
 
 export const diffUrl = (scene: Scene) => pullUrl(scene) && `${pullUrl(scene)}/files`;
 
-/** By default, a record as the branch last had it: `ship.records: false` takes them off before the ship gate. */
+/** By default, a record as the branch last had it: they leave it before the ship gate. */
 export const recordUrl = ({ repoUrl, ledger }: Scene, path: string, commit = ledger.recorded ?? ledger.head.commit) =>
   `${repoUrl}/blob/${commit}/${path}`;
 

@@ -16,17 +16,36 @@ import { checklists } from './pull/checklist.ts';
 import { sprintGraph } from './pull/graph.ts';
 import { FAST_TRACK, routeLine, stageTrail, tookFastTrack } from './pull/progress.ts';
 import { protectedEdits } from './pull/protected-edits.ts';
+import type { Drawing } from './pull/redraw.ts';
 import { sprintRows } from './pull/sprints.ts';
+import { summaryText } from './pull/summary.ts';
 import { recordPaths } from './record-paths.ts';
 import type { Scene } from './scene.ts';
 import { settledTime, spendInFull } from './status-line.ts';
+import { inStyle, typeOfJob } from './subject.ts';
 
-/** GitHub takes 65,536 characters, and counts bytes in places. */
-const BODY_BYTES = 64_000;
+/** The rest of a description's room is for the summary, the markers and people's own text. */
+const BODY_BYTES = 44_000;
+
+/** With " (#12345)" after it, a squashed commit's subject is within commitlint's 100. */
+const TITLE_CHARACTERS = 90;
 
 /** A merge copies the title into a commit message. */
-export const pullTitle = ({ ledger }: Pick<Scene, 'ledger'>) =>
-  inert(ledger.prd?.title ?? '') || inert(ledger.start?.title ?? '') || `Issue ${ledger.issue}`;
+export function pullTitle({ ledger }: Pick<Scene, 'ledger'>): string {
+  const title = [ledger.draft?.plan.title, ledger.prd?.title, ledger.start?.title].find((each) => inert(each ?? ''));
+  return inStyle(ledger, title ?? `Issue ${ledger.issue}`, typeOfJob(ledger), TITLE_CHARACTERS);
+}
+
+export function pullDrawing(scene: Scene): Drawing {
+  const { ledger } = scene;
+  const hasReachedShipGate = ledger.waited.some((wait) => wait.kind === 'gate' && wait.gate === 'ship');
+  return {
+    title: pullTitle(scene),
+    summary: hasReachedShipGate ? summaryText(ledger) : '',
+    dashboard: blocks(hasReachedShipGate && '---', pullBody(scene)),
+    brief: blocks(banner(scene), `Closes #${ledger.issue}.`),
+  };
+}
 
 /** The dashboard. The checklists take whatever room the other parts leave. */
 export function pullBody(scene: Scene): string {
@@ -50,7 +69,7 @@ export function pullBody(scene: Scene): string {
     protectedEdits(scene),
     '---',
     `**Route** ${routeLine(scene)}`,
-    `Closes #${scene.ledger.issue}. Slipway redraws this description; ${command('help')} lists its commands.`,
+    `Closes #${scene.ledger.issue}. Slipway redraws this dashboard, and keeps what you write; ${command('help')} lists its commands.`,
   );
   return blocks(above, checklists(scene, rows, BODY_BYTES - Buffer.byteLength(above + below)), below);
 }

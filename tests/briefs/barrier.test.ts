@@ -22,7 +22,7 @@ const judgesOf = ({ all }) => all().filter(({ agent }) => agent && isJudge(agent
 
 test('no judge hears a summary, pending work, a reply, guidance or the success metrics', async () => {
   const line = briefed({
-    plan: planOf(sprint(1), sprint(2, { needs: [1], files: ['src/app.js', 'index.html'] })),
+    plan: planOf(sprint(1), sprint(2, { needs: [1], files: ['src/app.js', 'site/index.html'] })),
     library: { pendingWork: [{ issue: 7, items: ['WITHHELD leftover'] }] },
     agent: (call) => {
       const { role, task, attempt, findings, proof } = call;
@@ -83,7 +83,7 @@ test("a judge hears a decision, but not a builder's summary that stood in for it
 
 test("a judge gets its criteria, files outside the contract and its own findings, not another judge's", async () => {
   const { world, job, all } = briefed({
-    plan: planOf(sprint(1, { files: ['src/app.js', 'index.html'] })),
+    plan: planOf(sprint(1, { files: ['src/app.js', 'site/index.html'] })),
     agent: (call) =>
       call.task.id === 'sprint:1' && call.proof && call.attempt === 1
         ? judgement(call, { findings: [finding({ title: `Seen by the ${call.role}` })] })

@@ -18,7 +18,9 @@ export function briefed({ config, library, ...script }: Script & { config?: obje
   const sent = new Map();
   world.onPass = () => {
     for (const { id, job, request, allowanceUsd } of world.running.filter((run) => !sent.has(run.id))) {
-      const order = Order.parse(composeOrder(job, request, allowanceUsd, { ...EMPTY, ...library }));
+      const order = Order.parse(
+        composeOrder(job, request, allowanceUsd, { ...EMPTY, upstream: job.ledger.base, ...library }),
+      );
       sent.set(id, { ...order, name: `${request.task.id} ${request.actor}`, from: request.from });
     }
   };

@@ -29,13 +29,16 @@ test('each order runs the checks that its role needs, and only a proof stops on 
       "sprint:2 evaluator, setup+lint+test+verify, stop, diff, 20",
       "landing checks, setup+lint+test+verify+verify, stop, no diff, 30",
       "review:1 reviewer:quality, setup, continue, diff, 20",
-      "docs doc-writer, setup, continue, no diff, 20",
+      "docs doc-writer, setup, continue, diff, 20",
       "docs design-evaluator, setup+lint+test+verify+verify, stop, diff, 20",
       "docs doc-writer, setup, continue, diff, 20",
       "docs design-evaluator, setup+lint+test+verify+verify, stop, diff, 20",
     ]
   `);
-  for (const { commit, base, from } of all()) expect([commit, base ?? from.since]).toEqual([from.commit, from.since]);
+  for (const { commit, base, from, agent } of all()) {
+    const since = agent?.role === 'doc-writer' ? job.ledger.base : from.since;
+    expect([commit, base ?? since]).toEqual([from.commit, since]);
+  }
 });
 
 test('tests are counted on a base that has no count, and never for docs', async () => {

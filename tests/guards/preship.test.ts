@@ -11,8 +11,9 @@ const released = {
   'CHANGELOG.md': `## 1.1.0\n\n- Sums.\n\n${product['CHANGELOG.md']}`,
 };
 
+const RELEASE = { version: 'bump', note: { kind: 'release-entry' } };
 const inspect = (base, edits, rest = {}) =>
-  inspectRelease({ ...diff(base, edits), bump: 'minor', checkVersion: true, tags: [], testsPassed: 12, ...rest });
+  inspectRelease({ ...diff(base, edits), bump: 'minor', plan: RELEASE, tags: [], testsPassed: 12, ...rest });
 const statuses = async (...input) =>
   Object.fromEntries((await inspect(...input)).rows.map((row) => [row.name, row.status]));
 const withReadme = (text, rest = {}) => statuses(product, { ...released, 'README.md': text }, rest);
@@ -92,7 +93,9 @@ describe('version', () => {
   test("follows the repository's habits", async () => {
     const none = { version: 'not-applicable', changelog: 'not-applicable' };
     expect(await statuses({ 'a.js': '1' }, { 'a.js': '2' })).toMatchObject(none);
-    expect(await statuses(product, { 'index.js': '2' }, { checkVersion: false })).toMatchObject(none);
+    expect(
+      await statuses(product, { 'index.js': '2' }, { plan: { version: 'keep', note: { kind: 'none' } } }),
+    ).toMatchObject(none);
     expect((await statuses({ ...product, 'Cargo.toml': '[package]\nversion = "7.0.0"\n' }, released)).version).toBe(
       'pass',
     );

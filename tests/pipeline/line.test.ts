@@ -5,7 +5,9 @@ const actors = ({ ledger }) => [...ledger.orders.values()].map(({ task, actor })
 
 test('a concept goes down the whole line', async () => {
   const world = new World();
-  const job = world.start({ plan: planOf(sprint(1), sprint(2, { needs: [1], files: ['src/app.js', 'index.html'] })) });
+  const job = world.start({
+    plan: planOf(sprint(1), sprint(2, { needs: [1], files: ['src/app.js', 'site/index.html'] })),
+  });
   expect(await world.ship(job)).toBe('shipped');
   expect(actors(job)).toMatchInlineSnapshot(`
     [

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { buildersOf } from '../../src/pipeline/tasks/sprint.ts';
 import { finding, grades, judgement, planOf, question, runChecks, sprint } from '../simulation/world.ts';
 import { as, build, holds, ordersTo, verdicts } from './scripts.ts';
 
@@ -140,7 +141,7 @@ describe('design', () => {
 });
 
 describe('owners', () => {
-  const mixed = planOf(sprint(1, { files: ['src/app.js', 'page.html'] }));
+  const mixed = planOf(sprint(1, { files: ['src/app.js', 'site/page.html'] }));
 
   test('in a mixed sprint, only the builder at fault goes again', async () => {
     const agent = as(
@@ -149,6 +150,23 @@ describe('owners', () => {
     );
     const { job } = await build({ plan: mixed, agent });
     expect([ordersTo(job, 'builder').length, ordersTo(job, 'ui-builder').length]).toEqual([1, 2]);
+  });
+
+  test.each([
+    [[{ file: 'src/Cart.tsx', kind: 'ui' }, 'src/Cart.test.tsx'], ['ui-builder']],
+    [[{ file: 'src/ui/Cart.tsx', kind: 'ui' }, 'server/cart.ts'], ['ui-builder']],
+    [['site/cart.html', 'test/cart.test.js'], ['ui-builder']],
+    [['index.html', 'src/app.js'], ['ui-builder']],
+    [[{ file: 'views/cart.html', url: '/cart' }, 'src/server.js'], ['ui-builder']],
+    [[{ file: 'site/cart.html', description: 'Loads cart.js.' }, 'src/cart.js'], ['ui-builder']],
+    [
+      ['site/about.html', 'src/cli.js', 'test/cli.test.js'],
+      ['builder', 'ui-builder'],
+    ],
+    [['src/cli.js', 'test/cli.test.js'], ['builder']],
+  ])('%j is built by %j', (files, builders) => {
+    const deliverables = files.map((file) => (typeof file === 'string' ? { file } : file));
+    expect(buildersOf({ deliverables })).toEqual(builders);
   });
 
   test('a missing page goes back to the UI builder', async () => {

@@ -95,7 +95,7 @@ export function diligent(call: Call, plan: Plan): Act {
   if (role === 'planner') return { answer: { ...plan, replies } };
 
   const own = task.contract?.deliverables
-    .filter((each) => looksVisual(each) === (role === 'ui-builder'))
+    .filter((each) => task.producers.length === 1 || looksVisual(each) === (role === 'ui-builder'))
     .map(({ file }) => file);
   const usual = { builder: 'src/mended.js', 'ui-builder': 'site/mended.css', 'doc-writer': 'README.md' }[
     role as string

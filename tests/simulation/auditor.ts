@@ -146,11 +146,14 @@ export class Auditor {
   }
 
   #auditLanding({ task, contract }: FactOf<'landed'>) {
-    const { code, touched } = this.ledger.tasks.get(task)!.candidate!;
+    const { code, touched, files } = this.ledger.tasks.get(task)!.candidate!;
     const judges = contract ? judgesOf(contract).map(({ role }) => role) : task === 'docs' ? ['design-evaluator'] : [];
+    // An empty diff has no design to grade, and a doc writer may have nothing to say.
     const isJudged =
-      judges.every((role) => this.#passed(role, code)) &&
-      (this.#passed('evaluator', code) || this.#passed('design-evaluator', code));
+      files.length === 0
+        ? task === 'docs' || this.#passed('evaluator', code)
+        : judges.every((role) => this.#passed(role, code)) &&
+          (this.#passed('evaluator', code) || this.#passed('design-evaluator', code));
     insist(!touched || (isJudged && this.#passed('guards', code)), 'only judged work lands', task);
     this.#work.delete(task);
     if (task === 'sync') this.#attempts.delete(task);

@@ -16,7 +16,12 @@ export async function play(seed: number, onWorld?: (world: World) => void) {
   const world = new World(randomConfig(dice));
   onWorld?.(world);
   const jobs = Array.from({ length: dice.pick([1, 1, 1, 2, 3]) }, () =>
-    world.start({ route: dice.pick(ROUTES), plan: randomPlan(dice), agent: randomAgent(dice) }),
+    world.start({
+      route: dice.pick(ROUTES),
+      plan: randomPlan(dice),
+      agent: randomAgent(dice),
+      style: dice.pick([undefined, {}]),
+    }),
   );
   const auditors = jobs.map((job) => new Auditor(world, job));
   const live = () => jobs.filter(({ ledger }) => !ledger.end);

@@ -98,7 +98,8 @@ function inspectApproved({ git, config }: World, { ledger }: Played) {
   }
   const isReviewed = ledger.history.some(({ proof, verdict }) => proof === 'reviewer:quality' && verdict === 'PASS');
   insist(isReviewed || isFastTrack(ledger) || ledger.route === 'docs', invariant, 'no review');
-  insist(ledger.tasks.get('docs')?.landed, invariant, 'no docs');
+  const isOwedDocs = ledger.plan?.docs !== false || ledger.start?.style?.isOwn;
+  insist(!isOwedDocs || ledger.tasks.get('docs')?.landed, invariant, 'no docs');
   insist(config.ship.records || !ledger.head.hasRecords, invariant, 'its records are still there');
   const open = [...ledger.findings.values()].find(isOpen);
   insist(!open, invariant, `finding ${open?.id} of ${open?.owner?.task} is ${open?.state}`);

@@ -55,7 +55,7 @@ export function randomPlan(dice: Dice): Plan {
   const sprints: Contract[] = [];
   for (let left = dice.pick([1, 1, 2, 3, 4, 6]); left > 0; left -= 1)
     sprints.push(randomSprint(dice, sprints.length + 1, sprints));
-  return planOf(...sprints);
+  return { ...planOf(...sprints), docs: dice.pick([undefined, true, false]) };
 }
 
 /** Keeps most sprints, and rewrites, drops or adds a few. */

@@ -19,6 +19,7 @@ import type { Plan } from '../../src/schema/contract.ts';
 import type { Route } from '../../src/schema/fact.ts';
 import type { Check, Order } from '../../src/schema/order.ts';
 import { isGreen, Result } from '../../src/schema/result.ts';
+import type { Style } from '../../src/schema/style.ts';
 import type { Ticket } from '../../src/schema/work.ts';
 import { diligent, planOf, runChecks, sprint, type Act, type Agent } from './agents.ts';
 import { Git, type Edits } from './git.ts';
@@ -39,6 +40,8 @@ export interface Script {
   /** What the planner answers or, on `build` and `eval`, what the repository holds. */
   plan?: Plan;
   agent?: Agent;
+  /** Without one, the product is Slipway's own. */
+  style?: Partial<Style>;
 }
 
 /** A job, with its script and what came of it. `unsaved` is its whole journal. */
@@ -90,7 +93,7 @@ export class World {
     return (this.time - EPOCH) / MINUTE;
   }
 
-  start({ route = 'prd', plan = planOf(sprint(1)), agent }: Script = {}): Played {
+  start({ route = 'prd', plan = planOf(sprint(1)), agent, style }: Script = {}): Played {
     const ledger = emptyLedger(this.jobs.length + 1);
     const job = {
       ledger,
@@ -112,6 +115,7 @@ export class World {
       baseBranch: 'main',
       ...head,
       sources: [],
+      style: { isOwn: !style, changeNote: { kind: 'none' }, subjects: 'capitalised', signsOff: false, ...style },
     });
     const given = { author: 'issue' as const, answers: [] };
     if (route !== 'prd') record(job, { type: 'prd-drafted', ...given, ...issue, inputs: prdInputs(ledger) });

@@ -1,5 +1,5 @@
 import { basename, extname } from 'node:path';
-import semver from 'semver';
+
 import { sprint } from './projects.ts';
 
 // What each role does when a test has no script for it.
@@ -87,7 +87,8 @@ function build(turn, { project }) {
     for (const file of named) turn.edit(file, /^(<{7}|={7}|>{7}).*\n/gm, '');
     return;
   }
-  const isMine = ({ file, kind }) => (kind === 'ui' || /\.(html|css)$/.test(file)) === (turn.role === 'ui-builder');
+  const share = /## Your share[^]*?```yaml\n([^]*?)```/.exec(turn.prompt)?.[1];
+  const isMine = ({ file }) => share?.includes(`- ${file}\n`) ?? true;
   const mending = [{ file: named.find((file) => extname(file) in CONTENTS) ?? project.source }];
   for (const { file, action } of turn.contract?.deliverables.filter(isMine) ?? mending) {
     const name = basename(file, extname(file));
@@ -98,20 +99,17 @@ function build(turn, { project }) {
   }
 }
 
-/** Bumps the version as planned, or to the one that a finding asks for, and tells the changelog and the README. */
-function document(turn, { bump }) {
-  const stating = ['package.json', 'pyproject.toml', 'tally/__init__.py'].filter((file) => turn.read(file));
-  const current = stating.map((file) => /version\W+(\d+\.\d+\.\d+)/.exec(turn.read(file))?.[1]).find(Boolean);
-  const entry = `- Greetings, part ${turn.issue}.`;
-  const changelog = turn.read('CHANGELOG.md') ?? '# Changelog\n';
-  const isNamed = changelog.includes(entry);
-  const asked = /(?:Change it to|such as|under) (\d+\.\d+\.\d+)/.exec(JSON.stringify(turn.findings))?.[1];
-  const version = asked ?? (current && !isNamed && bump !== 'none' ? semver.inc(current, bump) : current);
-
-  if (current) for (const file of stating) turn.edit(file, /(version_*\W+)\d+\.\d+\.\d+/, `$1${version}`);
-  const others = changelog.replace(new RegExp(`\n## .*\n\n${entry}\n`), '');
+/** Tells the README. For a release it sets the version that it is told to, and tells the changelog. */
+function document(turn) {
   turn.write({
-    'CHANGELOG.md': others.replace('\n', `\n\n## ${version ?? 'Unreleased'}\n\n${entry}\n`),
     'README.md': `${turn.read('README.md') ?? '# Tally\n'}\nIt greets people (${turn.issue}, draft ${turn.attempt}).\n`,
   });
+  if (!turn.prompt.includes('This job is a release.')) return;
+
+  const version = /## Version\n\nSet this version.*\n\n```text\n(.+)/.exec(turn.prompt)?.[1];
+  const stating = ['package.json', 'pyproject.toml', 'tally/__init__.py'].filter((file) => version && turn.read(file));
+  for (const file of stating) turn.edit(file, /(version_*\W+)\d+\.\d+\.\d+/, `$1${version}`);
+  const entry = `- Greetings, part ${turn.issue}.`;
+  const others = (turn.read('CHANGELOG.md') ?? '# Changelog\n').replace(new RegExp(`\n## .*\n\n${entry}\n`), '');
+  turn.write({ 'CHANGELOG.md': others.replace('\n', `\n\n## ${version ?? 'Unreleased'}\n\n${entry}\n`) });
 }

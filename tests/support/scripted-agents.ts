@@ -89,7 +89,7 @@ export class ScriptedAgents {
   #turns = [];
   #scripts = {};
   #holds = [];
-  #bumps = new Map();
+
   #setting;
   #server = createServer((request, response) => void this.#hear(request, response).catch((e) => this.errors.push(e)));
 
@@ -136,8 +136,8 @@ export class ScriptedAgents {
 
   async #hear(request, response) {
     const { task, workspace, turn: number = this.#turns.length, ran } = await json(request);
-    const setting = () => ({ ...this.#setting, bump: this.#bumps.get(task.issue) ?? 'none' });
-    const honestly = (turn) => HONEST_WORK[turn.role]?.(turn, setting());
+
+    const honestly = (turn) => HONEST_WORK[turn.role]?.(turn, this.#setting);
     const turn = (this.#turns[number] ??= new Turn({ ...task, workspace, number }, honestly));
     turn.attach(response);
     if (ran) turn.emit('ran', ran);
@@ -155,7 +155,7 @@ export class ScriptedAgents {
     if (typeof script !== 'function') turn.honestly();
     const fields = typeof script === 'function' ? await script(turn) : script;
     turn.answer = { ...HONEST_ANSWERS[turn.role](turn, this.#setting), ...fields };
-    if (turn.role === 'planner') this.#bumps.set(turn.issue, turn.answer.bump);
+
     turn.exit(0, `${JSON.stringify({ answer: turn.answer, costUsd: turn.costUsd })}\n`);
   }
 }

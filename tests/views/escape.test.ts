@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseCommand } from '../../src/schema/parse/command.ts';
-import { code, codeBlock, diagramLabel, inert, plain, quote, text } from '../../src/views/escape.ts';
+import { code, codeBlock, diagramLabel, inert, plain, prose, quote, text } from '../../src/views/escape.ts';
 import { table } from '../../src/views/markdown.ts';
 import { marker } from '../../src/views/marker.ts';
 import { shapeOf, valuesOf } from './gfm.ts';
@@ -41,6 +41,21 @@ test.each(Object.entries(PLACES))(
 
 test('a quotation holds nothing but paragraphs', () => {
   always((raw) => expect(new Set(shapeOf(quote(raw)))).toEqual(new Set(['root', 'blockquote', 'paragraph'])));
+});
+
+test('prose keeps lists, headings and code, and nothing in it acts', () => {
+  const allowed = ['root', 'paragraph', 'list', 'listItem', 'heading', 'code'];
+  always((raw) => {
+    const markdown = `${prose(raw, 2000)}\n\nnext`;
+    expect(shapeOf(markdown).filter((node) => !allowed.includes(node))).toEqual([]);
+    expect(valuesOf(markdown, 'text').at(-1)).toBe('next');
+    expect(valuesOf(markdown, 'text').join(' ')).not.toMatch(LIVE);
+    expect(markdown).not.toMatch(CLOSING);
+    expect(markdown).not.toMatch(/<!-- slipway|\[skip ci\]/);
+  });
+  expect(prose('### Fixed\n\n- `a` for @b\n  - c\n\n```sh\nnpm test\n```\nDone.', 100)).toBe(
+    '#### Fixed\n\n- `a` for `@b`\n  - c\n\n```text\nnpm test\n```\n\nDone.',
+  );
 });
 
 test('escaped text reads as it was written', () => {

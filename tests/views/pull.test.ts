@@ -75,7 +75,7 @@ test('the dashboard opens with who must act, and ticks only what a judge found m
 
     **Route** PRD first, since the issue is a short concept.
 
-    Closes #1. Slipway redraws this description; \`/slipway help\` lists its commands."
+    Closes #1. Slipway redraws this dashboard, and keeps what you write; \`/slipway help\` lists its commands."
   `);
 });
 

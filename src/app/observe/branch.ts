@@ -28,7 +28,15 @@ export async function observePush(pass: Pass, job: Draft, commit: string): Promi
   const isKnown = (await mirror.fetchCommits(pass.remote, [before.commit])).length === 0;
   const isWhole = !before.pushed || (isKnown && (await contains(pass, commit, before.commit)));
 
-  record(job, { type: 'moved', by: 'person', commit, code: await mirror.codeOf(commit) });
+  const recordsAt = async (at: string) => (await mirror.idsOf(at, [recordsOf(ledger.issue)]))[0];
+  const isBack = !before.hasRecords && ![undefined, await recordsAt(ledger.base)].includes(await recordsAt(commit));
+  record(job, {
+    type: 'moved',
+    by: 'person',
+    commit,
+    code: await mirror.codeOf(commit),
+    restoresRecords: isBack || undefined,
+  });
   record(job, ...lift(holdsFor(ledger, 'push-refused', ...(isWhole ? [] : ['rewritten' as const]))));
   if (!isWhole) {
     const detail = `The branch no longer holds all that was in ${workRefOf(ledger.issue, before.commit)}.`;

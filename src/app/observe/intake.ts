@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Issue } from '../../github/issues.ts';
-import { isCode } from '../../guards/paths.ts';
+import { holdsCode } from '../../guards/paths.ts';
 import { record, type Draft } from '../../pipeline/job.ts';
 import { planInputs } from '../../pipeline/tasks/plan.ts';
 import { prdInputs } from '../../pipeline/tasks/prd.ts';
@@ -16,6 +16,7 @@ import type { Parsed } from '../../schema/problem.ts';
 import type { Pass } from '../site.ts';
 import { readContracts, refuse, type Written } from './contracts.ts';
 import { keepImages } from './sources.ts';
+import { readStyle } from './style.ts';
 
 export type Starting = Extract<Command, { name: 'start' | 'prd' | 'docs' | 'plan' | 'build' | 'eval' }>;
 
@@ -37,8 +38,8 @@ export async function start(pass: Pass, job: Draft, issue: Issue, command: Start
   if (!material.ok) return { about: 'problems', problems: material.problems } satisfies Notice;
 
   const files = [...(await mirror.snapshot(trunk)).files.keys()];
-  const hasCode = files.some((path) => isCode(path) && !path.startsWith('.'));
-  const route = command.name === 'start' ? intakeRoute({ text, hasCode }) : command.name;
+
+  const route = command.name === 'start' ? intakeRoute({ text, hasCode: holdsCode(files) }) : command.name;
   record(job, {
     type: 'started',
     by,
@@ -51,6 +52,7 @@ export async function start(pass: Pass, job: Draft, issue: Issue, command: Start
     code: await mirror.codeOf(trunk),
     sources: namedFiles(text, files),
     images: await keepImages(pass, text),
+    style: await readStyle(pass),
   });
   adopt(job, route, material.value);
   return undefined;

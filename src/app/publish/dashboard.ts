@@ -5,7 +5,8 @@ import { isLastLook } from '../../pipeline/tasks/ship.ts';
 import { isInDoubt } from '../../pipeline/waits.ts';
 import type { CheckRun } from '../../schema/check-run.ts';
 import { keyOf } from '../../schema/hash.ts';
-import { pullBody, pullTitle } from '../../views/pull.ts';
+import { pullDrawing } from '../../views/pull.ts';
+import { redraw, type Drawing, type PullText } from '../../views/pull/redraw.ts';
 import { requiredCheck } from '../../views/required-check.ts';
 import type { Scene } from '../../views/scene.ts';
 import { externalIdOf, requiredCheckOn } from '../observe/integrity.ts';
@@ -21,7 +22,7 @@ export interface Picture {
   news: string;
   /** A merge is being checked, so the head is about to move again. */
   isLanding: boolean;
-  pull?: { number: number; nodeId: string; title: string; body: string; draft: boolean | undefined };
+  pull?: { number: number; nodeId: string; drawing: Drawing; key: string; draft: boolean | undefined };
 }
 
 export function pictureOf(scene: Scene, branch: string | undefined): Picture | undefined {
@@ -41,13 +42,8 @@ export function pictureOf(scene: Scene, branch: string | undefined): Picture | u
     outlook.done.has('ship') ||
     outlook.wanted.some((step) => isLastLook(scene, step)) ||
     waitsOf(ledger, 'gate').some(({ gate }) => gate === 'ship');
-  const pull = {
-    number,
-    nodeId,
-    title: pullTitle(scene),
-    body: pullBody(scene),
-    draft: ledger.end ? undefined : !isReady,
-  };
+  const drawing = pullDrawing(scene);
+  const pull = { number, nodeId, drawing, key: keyOf(drawing), draft: ledger.end ? undefined : !isReady };
   return { ...picture, pull };
 }
 
@@ -57,16 +53,16 @@ const lookOf = ({ conclusion, title, summary }: Pick<CheckRun, 'title' | 'summar
 /** Sends a picture where it differs from what GitHub shows. What it remembers of that is only a cache. */
 export class Dashboard {
   #check?: { head: string; id: number; look: string; isComplete: boolean };
-  #text?: string;
+  /** The pull request's text as last seen, and the drawing that it is known to hold. */
+  #text?: { seen: string; holds?: string };
   #draft?: boolean;
   #news?: string;
   #behindSince?: number;
   /** Whether the last check sent was a success. */
   isGreen = false;
 
-  /** A person's edit to the body, a ticked box included, is undone by the next drawing. */
-  saw(pull: Pull): void {
-    this.#text = textOf(pull);
+  saw(pull: PullText): void {
+    if (this.#text?.seen !== textOf(pull)) this.#text = { seen: textOf(pull) };
   }
 
   /** The pull request as GitHub has just given it. */
@@ -83,35 +79,37 @@ export class Dashboard {
 
   shows({ head, check, pull }: Picture): boolean {
     const showsCheck = this.#check?.head === head && this.#check.look === lookOf(check);
-    return showsCheck && (!pull || (this.#text === textOf(pull) && (pull.draft ?? this.#draft) === this.#draft));
+    return showsCheck && (!pull || (this.#text?.holds === pull.key && (pull.draft ?? this.#draft) === this.#draft));
   }
 
   /** When to draw a picture that differs. Mere progress waits a little, since the next step often overtakes it. */
-  dueAt({ head, news, isLanding }: Picture, { redraw }: Timing): number {
+  dueAt({ head, news, isLanding }: Picture, timing: Timing): number {
     this.#behindSince ??= Date.now();
     const isProgress = news === this.#news && (head === this.#check?.head || isLanding);
-    return isProgress ? this.#behindSince + redraw : 0;
+    return isProgress ? this.#behindSince + timing.redraw : 0;
   }
 
   /** The check goes first: it is what lets a merge through. */
   async draw(site: Site, { head, check, news, pull }: Picture): Promise<void> {
-    const { client } = site;
     this.#news = undefined;
     this.#behindSince = undefined;
     await this.#drawCheck(site, head, check);
     if (!pull) return;
 
-    await this.drawDraft(site, pull);
-    if (this.#text !== textOf(pull)) {
-      this.#text = undefined;
-      await client.updatePull(pull.number, { title: pull.title, body: pull.body });
-      this.#text = textOf(pull);
-    }
+    await this.drawPull(site, pull);
     this.#news = news;
   }
 
-  async drawDraft({ client }: Site, pull: NonNullable<Picture['pull']>): Promise<void> {
-    if (this.#text === undefined || this.#draft === undefined) this.#read(await client.pull(pull.number));
+  async drawPull({ client }: Site, pull: NonNullable<Picture['pull']>): Promise<void> {
+    if (this.#text?.holds !== pull.key || this.#draft === undefined) {
+      // GitHub has no conditional write, so people's edits are read at the last moment.
+      const shown = await client.pull(pull.number);
+      this.#read(shown);
+      const wanted = redraw(shown, pull.drawing);
+      const title = wanted.title === shown.title ? undefined : wanted.title;
+      if (textOf(wanted) !== textOf(shown)) await client.updatePull(pull.number, { title, body: wanted.body });
+      this.#text = { seen: textOf(wanted), holds: pull.key };
+    }
     if (pull.draft === undefined || pull.draft === this.#draft) return;
     this.#draft = undefined;
     await client.setDraft(pull.nodeId, pull.draft);
@@ -143,4 +141,4 @@ export class Dashboard {
   }
 }
 
-const textOf = ({ title, body }: { title: string; body: string }) => keyOf(title, body.trim());
+const textOf = ({ title, body }: PullText) => keyOf(title, body.replaceAll('\r\n', '\n').trim());

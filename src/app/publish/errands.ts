@@ -8,7 +8,8 @@ import { branchOf } from '../../schema/names.ts';
 import { callComment } from '../../views/comments/call.ts';
 import { noticeComment } from '../../views/comments/notice.ts';
 import { threadReply } from '../../views/comments/reply.ts';
-import { pullBody, pullTitle } from '../../views/pull.ts';
+import { pullDrawing } from '../../views/pull.ts';
+import { firstText } from '../../views/pull/redraw.ts';
 import type { Scene } from '../../views/scene.ts';
 import { verdictCheck } from '../../views/verdict.ts';
 import { externalIdOf } from '../observe/integrity.ts';
@@ -75,7 +76,7 @@ const holdFor =
     record(job, ...hold(job.ledger, { rule: 'fault', detail: `GitHub would not let Slipway ${what}: ${detail}` }));
 
 function openPull({ client }: Site, scene: Scene, dashboard: Dashboard): Errand {
-  const draft = { branch: branchOf(scene.ledger.issue), title: pullTitle(scene), body: pullBody(scene) };
+  const draft = { branch: branchOf(scene.ledger.issue), ...firstText(pullDrawing(scene)) };
   function receipt(pull: Pull) {
     dashboard.opened(pull);
     return { id: pull.number, url: pull.url, nodeId: pull.nodeId };

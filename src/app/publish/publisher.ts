@@ -77,16 +77,16 @@ export class Publisher {
     if (this.#picture?.seq !== ledger.seq) this.#picture = pictureOf(scene, branch);
     const picture = this.#picture;
     const draw = async () => picture && this.dashboard.draw(site, picture);
-    const drawDraft = async () => picture?.pull && this.dashboard.drawDraft(site, picture.pull);
+    const drawPull = async () => picture?.pull && this.dashboard.drawPull(site, picture.pull);
 
     for (const [key, effect] of agenda) {
       const intent = ledger.intents.get(key);
       const errand =
         intent?.by === site.processId && this.#isFree(key) && errandFor(site, scene, key, effect, this.dashboard);
       if (!errand) continue;
-      // The ship gate needs the draft lifted, a merge the green check, and a job is not put away before its last picture is up.
+      // The ship gate needs the draft lifted and the summary up, a merge the green check, and a job is not put away before its last picture is up.
       const prepare =
-        effect.kind === 'merge' || effect.kind === 'tidy' ? draw : effect.kind === 'gate' ? drawDraft : undefined;
+        effect.kind === 'merge' || effect.kind === 'tidy' ? draw : effect.kind === 'gate' ? drawPull : undefined;
       const isAside = effect.kind === 'dispatch' || effect.kind === 'notify';
       const lapsesAt = Date.parse(intent.at) + site.timing.intent / 2;
       this.#busy.set(key, effect.kind);

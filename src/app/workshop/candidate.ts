@@ -2,6 +2,7 @@ import { inspectCandidate } from '../../guards/candidate.ts';
 import { checksOn, projectChecks } from '../../pipeline/checks.ts';
 import type { Job } from '../../pipeline/job.ts';
 import { landedContracts, stateOf } from '../../pipeline/ledger.ts';
+import { releasePlan, styleIn } from '../../pipeline/release.ts';
 import { sprintId, type GuardsProof, type Task } from '../../pipeline/task.ts';
 import type { Inspected } from '../../pipeline/workshop.ts';
 import { filesOf } from '../../schema/contract.ts';
@@ -16,6 +17,7 @@ export async function guardCandidate({ mirror }: Pass, job: Job, task: Task, pro
     const { round, candidate } = stateOf(job.ledger, sprintId(sprint));
     return sprintId(sprint) !== task.id && (round ?? candidate) !== undefined;
   });
+  const { changeNote } = styleIn(job.ledger);
   const landed = landedContracts(job.ledger);
   const { checks } = checksOn(
     job,
@@ -33,6 +35,9 @@ export async function guardCandidate({ mirror }: Pass, job: Job, task: Task, pro
     ownedByOthers: running.flatMap(filesOf),
     landed,
     docsOnly: proof.docsOnly,
+    keepsVersionOf:
+      releasePlan(job).version === 'keep' ? await mirror.snapshot(subject.merges ?? job.ledger.base) : undefined,
+    notesFolder: changeNote.kind === 'fragment' ? changeNote.folder : undefined,
     pages: proof.pages,
     conflicted: subject.conflicted,
   });

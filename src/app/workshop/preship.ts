@@ -3,6 +3,7 @@ import { inspectRelease } from '../../guards/preship.ts';
 import { headChecks } from '../../pipeline/head.ts';
 import type { Job } from '../../pipeline/job.ts';
 import { isOpen, landedContracts, passed, stateOf } from '../../pipeline/ledger.ts';
+import { releasePlan } from '../../pipeline/release.ts';
 import type { Inspected } from '../../pipeline/workshop.ts';
 import type { Snapshot } from '../../schema/change.ts';
 import type { PreshipRow, Signoff } from '../../schema/evidence.ts';
@@ -20,7 +21,7 @@ export async function takenTags({ mirror, remote, client }: Pass): Promise<strin
 /** Every pre-ship row but the repository's own CI. */
 export async function inspectPreship(pass: Pass, job: Job): Promise<Inspected> {
   const { mirror } = pass;
-  const { ledger, config } = job;
+  const { ledger } = job;
   const changes = await mirror.changes(ledger.base, ledger.head.commit);
   const after = await mirror.snapshot(ledger.head.commit);
   const release = await inspectRelease({
@@ -28,7 +29,10 @@ export async function inspectPreship(pass: Pass, job: Job): Promise<Inspected> {
     before: await mirror.snapshot(ledger.base),
     after,
     bump: ledger.plan?.bump ?? 'none',
-    checkVersion: config.ship.version,
+    plan: releasePlan(job),
+    wasNoteAskedFor: ledger.history.some(({ rows }) =>
+      rows?.some(({ name, status }) => name === 'changelog' && status === 'fail'),
+    ),
     tags: await takenTags(pass),
     testsPassed: passedTests(ledger.evidence.get(headChecks(job).key)?.checks ?? []),
     pages: Object.values(ledger.plan?.pages ?? {}),
@@ -39,6 +43,7 @@ export async function inspectPreship(pass: Pass, job: Job): Promise<Inspected> {
     rows: [...ledgerRows(job, missing), ...release.rows],
     findings: [...missing, ...release.findings],
     version: release.version,
+    releaseNotes: release.releaseNotes,
     signoffs: await signoffsFor(pass, job, paths),
   };
 }
@@ -55,10 +60,16 @@ function ledgerRows(job: Job, missing: Finding[]): PreshipRow[] {
     suiteRow(job),
     row('deliverables', missing.length === 0, missing.map(({ file }) => file).join(', ') || 'None was lost.'),
     row('findings', open === 0, `${open} open.`),
-    row('design', stateOf(ledger, 'docs').landed !== undefined, 'The changed docs and pages were graded.'),
+    designRow(job),
     row('parallel', ledger.peakOrders <= 3, `At most ${ledger.peakOrders} at once.`),
   ];
 }
+
+/** Nothing lands with a failing grade, so this only says whether there was one. */
+const designRow = ({ ledger }: Job): PreshipRow =>
+  ledger.history.some(({ task, grades, verdict }) => grades && verdict === 'PASS' && stateOf(ledger, task).landed)
+    ? { name: 'design', status: 'pass', detail: 'The changed docs and pages were graded.' }
+    : { name: 'design', status: 'not-applicable', detail: 'Nothing went to design review.' };
 
 function suiteRow(job: Job): PreshipRow {
   const { checks, key } = headChecks(job);

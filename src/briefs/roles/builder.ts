@@ -5,15 +5,17 @@ import { landedContracts, type Ledger } from '../../pipeline/ledger.ts';
 import type { Request } from '../../pipeline/request.ts';
 import { looksVisual } from '../../pipeline/tasks/sprint.ts';
 import type { Contract } from '../../schema/contract.ts';
+import { describeContribution } from '../contribution.ts';
 import { describePrd, outline } from '../documents.ts';
 import { describeFeedback } from '../feedback.ts';
+import type { Library } from '../library.ts';
 import { listing, paragraphs, quoteData, section, type Part } from '../prose.ts';
 import { describeWorkspace } from '../workspace.ts';
 
 const MOST_LESSONS = 10;
 
 /** For the builder and the UI builder. */
-export function briefBuilder(job: Job, request: Request): string {
+export function briefBuilder(job: Job, request: Request, library: Library): string {
   const { ledger } = job;
   const { task, from } = request;
   const { contract } = task;
@@ -33,6 +35,7 @@ export function briefBuilder(job: Job, request: Request): string {
       'They run on a fresh checkout, and one failure sends the work back unread.',
       checks.map(({ run }) => run),
     ),
+    describeContribution(job, request, library),
     describeWorkspace(request),
     describeFeedback(ledger, request),
     section('Your task', instructionFor(request)),
@@ -67,7 +70,7 @@ function describeShare({ task, role }: Request, { deliverables }: Contract): Par
     listing(
       'Your share',
       `Only these deliverables are yours. The ${isUi ? 'builder' : 'UI builder'} makes the others in another workspace, and the two are then joined: ` +
-        'keep exactly to the names that the contract gives. A command that needs both halves may fail until then.',
+        'a command that needs both halves may fail until then.',
       deliverables.filter((deliverable) => looksVisual(deliverable) === isUi).map(({ file }) => file),
     )
   );

@@ -1,14 +1,16 @@
 import type { Job } from '../../pipeline/job.ts';
 import { landedContracts, stateOf } from '../../pipeline/ledger.ts';
+import { plansDocs, releasePlan, styleIn } from '../../pipeline/release.ts';
 import type { Request } from '../../pipeline/request.ts';
 import { sprintId } from '../../pipeline/task.ts';
+import { describeContribution } from '../contribution.ts';
 import { describePrd, outline } from '../documents.ts';
 import { describeFeedback } from '../feedback.ts';
 import type { Library } from '../library.ts';
 import { listing, paragraphs, quote, quoteData, section, type Part } from '../prose.ts';
 import { describeWorkspace } from '../workspace.ts';
 
-export function briefDocWriter(job: Job, request: Request, { nextVersion }: Library): string {
+export function briefDocWriter(job: Job, request: Request, library: Library): string {
   const { ledger } = job;
   const built = landedContracts(ledger).map((contract) => ({
     ...outline(contract),
@@ -17,22 +19,36 @@ export function briefDocWriter(job: Job, request: Request, { nextVersion }: Libr
   return paragraphs(
     describePrd(ledger.prd?.text, 'What was asked for. Where the code differs, document the code.'),
     listing('What this job has built', "The summaries are the builders' own: check them against the code.", built),
-    describeVersion(job, nextVersion),
+    describeVersion(job, library.nextVersion),
+    describeContribution(job, request, library),
     describePages(job),
     describeWorkspace(request),
     describeFeedback(ledger, request),
-    section(
-      'Your task',
-      request.findings.length > 0 ? 'Resolve everything listed above.' : 'Bring the documentation up to date.',
-    ),
+    section('Your task', instructionFor(job, request)),
   );
 }
 
-function describeVersion({ config, now }: Job, nextVersion: string | undefined): Part {
-  if (!config.ship.version || !nextVersion) return section('Version', 'Change no version number.');
+function instructionFor(job: Job, { findings }: Request): string {
+  if (findings.length > 0) return 'Resolve everything listed above, and change nothing else.';
+  return plansDocs(job)
+    ? 'Bring the documentation up to date.'
+    : 'Prepare the release. The plan has nothing else to document.';
+}
+
+function describeVersion(job: Job, nextVersion: string | undefined): Part {
+  const { version, note } = releasePlan(job);
+  if (version === 'as-told')
+    return section('Version', 'Change the version only if a person has asked for that, as quoted below.');
+  if (!nextVersion)
+    return section(
+      'Version',
+      version === 'bump' && styleIn(job.ledger).isOwn
+        ? 'The project states no version. If its kind has a manifest, start at 0.1.0.'
+        : 'Change no version number.',
+    );
   return section(
     'Version',
-    `Set this version wherever the project states its own, and head the changelog's entry with it. Today is ${now.toISOString().slice(0, 10)}.`,
+    `Set this version wherever the project states its own${note.kind === 'release-entry' ? ", and head the changelog's entry with it" : ''}. Today is ${job.now.toISOString().slice(0, 10)}.`,
     quote(nextVersion),
   );
 }

@@ -9,7 +9,7 @@ const WORK: Record<Dossier['work'], string> = {
     'Judge the code in your workspace against the contract. Nothing was built for it, so there is no diff.',
   docs: 'Judge the docs and pages that `git diff base` shows. A fault in them has the cause `docs`.',
   change: 'Judge the change that `git diff base` shows. It must meet the criteria and break nothing that had landed.',
-  'whole-job': 'Review everything that `git diff base` shows. Docs, changelog and version come later.',
+  'whole-job': 'Review everything that `git diff base` shows. Docs and the change note are not your concern.',
 };
 
 const LENSES: Record<Lens, string> = {

@@ -2,12 +2,14 @@ import type { Job } from '../../pipeline/job.ts';
 import { landedContracts, ownedBy, stateOf, type Ledger } from '../../pipeline/ledger.ts';
 import type { Request } from '../../pipeline/request.ts';
 import { sprintOf } from '../../pipeline/task.ts';
+import { describeSubjects } from '../contribution.ts';
 import { describePrd } from '../documents.ts';
 import { describeFeedback } from '../feedback.ts';
 import type { Library } from '../library.ts';
 import { listing, paragraphs, quote, quoteData, section, type Part } from '../prose.ts';
+import { describeReleaseChoices } from '../release.ts';
 
-export function briefPlanner(job: Job, request: Request, { pendingWork }: Library): string {
+export function briefPlanner(job: Job, request: Request, library: Library): string {
   const { ledger } = job;
   const { refused } = stateOf(ledger, request.task.id);
   return paragraphs(
@@ -15,9 +17,11 @@ export function briefPlanner(job: Job, request: Request, { pendingWork }: Librar
     listing(
       'Left over from recent jobs',
       'Take up an item only if this PRD needs it. The rest is not your scope.',
-      pendingWork.filter(({ items }) => items.length > 0),
+      library.pendingWork.filter(({ items }) => items.length > 0),
     ),
     describeCommands(job),
+    describeReleaseChoices(job),
+    describeSubjects(library, 'the `title` of the plan and of each sprint'),
     describeProgress(ledger),
     refused && section('Your last plan, which was refused', quote(refused, 'json')),
     describeFeedback(ledger, request),

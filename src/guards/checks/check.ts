@@ -19,6 +19,10 @@ export interface Candidate {
   landed?: Contract[];
   /** The doc writer's work. */
   docsOnly: boolean;
+  /** Where news fragments go. They are docs, whatever they are called. */
+  notesFolder?: string;
+  /** Set if the job makes no release, to the default branch's files. */
+  keepsVersionOf?: Snapshot;
   /** The plan's pages, which must exist. */
   pages: string[];
   /** Files that a merge left in conflict. */

@@ -1,36 +1,74 @@
+import { describeNote } from '../../schema/style.ts';
 import { textOf } from '../manifests.ts';
-import { isCode } from '../paths.ts';
+import { holdsCode } from '../paths.ts';
 import { red } from '../red.ts';
+import { changelogsOf } from '../style/change-note.ts';
 import { VERSION_NUMBER } from '../version.ts';
-import { notApplicable, type Outcome, outcome, type Release } from './row.ts';
+import { notApplicable, outcome, type Outcome, type Release } from './row.ts';
 import { releasedVersion } from './version.ts';
 
-const CHANGELOG = /^(docs?\/)?change(s|log)(\.(md|markdown|rst|adoc|txt))?$|^(history|news)\.(md|rst|txt)$/i;
-
-const changelogsOf = (tree: Release['after']) => [...tree.files.keys()].filter((path) => CHANGELOG.test(path));
 const isEntry = (line: string) => !line.startsWith('#') && /\p{L}{2}/u.test(line);
 
-/** The changelog names the change, if the repository keeps one or the product is new. */
+const entryIn = ({ changes }: Release, isNote: (path: string) => boolean) =>
+  changes.find(({ path, added }) => isNote(path) && added.some(({ text }) => isEntry(text)))?.path;
+
+const fail = (file: string, title: string, detail: string) => outcome([red('docs', { file, title, detail })], '');
+
+/** The change is recorded as the repository records changes. */
 export async function changelogRow(release: Release): Promise<Outcome> {
-  const { changes, before, after, bump, checkVersion } = release;
+  const { note } = release.plan;
+  switch (note.kind) {
+    case 'release-entry':
+      return releaseEntry(release);
+    case 'changeset':
+      return contributorsNote(release, '.changeset', (path) => /^\.changeset\/(?!README)[^/]+\.md$/.test(path));
+    case 'fragment':
+      return contributorsNote(release, note.folder, (path) => path.startsWith(`${note.folder}/`));
+    case 'changelog':
+      return contributorsNote(release, note.file, (path) => path === note.file);
+    case 'subject':
+      return notApplicable('Commit subjects record changes here.');
+    case 'as-told':
+      return notApplicable('A person settled how this change is recorded.');
+    case 'none':
+      return notApplicable('No change note is due.');
+  }
+}
+
+/** Not every change deserves a note, so the doc writer is asked once, and the ship gate says if it wrote none. */
+function contributorsNote(release: Release, place: string, isNote: (path: string) => boolean): Outcome {
+  const entry = entryIn(release, isNote);
+  const wanted = describeNote(release.plan.note);
+  if (entry) return outcome([], `${entry} names the change.`);
+  if (release.wasNoteAskedFor) return notApplicable(`The doc writer was asked for ${wanted}, and wrote none.`);
+  return fail(
+    place,
+    'The change is not recorded',
+    `This repository records a change with ${wanted}. Add one, written like the others.`,
+  );
+}
+
+/** A release is in the changelog, if the repository keeps one or the product is new. */
+async function releaseEntry(release: Release): Promise<Outcome> {
+  const { before, after } = release;
   const kept = [...changelogsOf(after), ...changelogsOf(before)];
-  const entry = changes.find(({ path, added }) => kept.includes(path) && added.some(({ text }) => isEntry(text)));
-  const file = entry?.path ?? kept[0] ?? 'CHANGELOG.md';
-  const version = checkVersion && bump !== 'none' ? await releasedVersion(release) : undefined;
-  const fail = (title: string, detail: string) => outcome([red('docs', { file, title, detail })], '');
+  const entry = entryIn(release, (path) => kept.includes(path));
+  const version = await releasedVersion(release);
 
   if (!entry) {
-    const hasCode = (tree: Release['after']) => [...tree.files.keys()].some(isCode);
-    const isNewProduct = !hasCode(before) && hasCode(after);
+    const isNewProduct = !holdsCode(before.files.keys()) && holdsCode(after.files.keys());
     if (kept.length === 0 && !isNewProduct) return notApplicable('The repository keeps no changelog.');
-    if (bump === 'none') return notApplicable('No release is planned.');
-    if (!checkVersion) return notApplicable('Releases are left to other tools.');
-    return fail('Changelog does not name the change', `Say in ${file} what changed${version ? ` in ${version}` : ''}.`);
+    const file = kept[0] ?? 'CHANGELOG.md';
+    return fail(
+      file,
+      'Changelog does not name the change',
+      `Say in ${file} what changed${version ? ` in ${version}` : ''}.`,
+    );
   }
-  const versionsIn = async (tree: Release['after']): Promise<string[]> =>
-    (await textOf(tree, file)).match(VERSION_NUMBER) ?? [];
-  if (version && (await versionsIn(before)).length > 0 && !(await textOf(after, file)).includes(version)) {
-    return fail('Changelog does not name the version', `Put the new entry in ${file} under ${version}.`);
+
+  const listsVersions = (await textOf(before, entry)).search(VERSION_NUMBER) >= 0;
+  if (version && listsVersions && !(await textOf(after, entry)).includes(version)) {
+    return fail(entry, 'Changelog does not name the version', `Put the new entry in ${entry} under ${version}.`);
   }
-  return outcome([], `${file} names the change.`);
+  return outcome([], `${entry} names the change.`);
 }

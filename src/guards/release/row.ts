@@ -1,6 +1,7 @@
 import type { Change, Snapshot } from '../../schema/change.ts';
 import type { Bump } from '../../schema/contract.ts';
 import type { Finding } from '../../schema/finding.ts';
+import type { ReleasePlan } from '../../schema/style.ts';
 
 /** A whole job's work, as it would ship. */
 export interface Release {
@@ -10,8 +11,9 @@ export interface Release {
   before: Snapshot;
   after: Snapshot;
   bump: Bump;
-  /** False leaves versions to other tools. */
-  checkVersion: boolean;
+  plan: ReleasePlan;
+  /** The doc writer has been sent back for the change note once. */
+  wasNoteAskedFor?: boolean;
   tags: string[];
   testsPassed: number | undefined;
   /** The plan's pages, which are the doc writer's to fix wherever they lie. */

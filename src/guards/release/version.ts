@@ -4,17 +4,22 @@ import { isTagged, nextVersion, type StatedVersion, statedVersions, versionOf } 
 import { notApplicable, type Outcome, outcome, type Release } from './row.ts';
 import { statedInDocs } from './version-claims.ts';
 
-/** What the head says its version is or, in a project that only tags them, the next tag. */
-export const releasedVersion = async ({ after, bump, checkVersion, tags }: Release) =>
-  (await versionOf(after)) ?? (checkVersion ? nextVersion(undefined, bump, tags) : undefined);
+/** If the job is a release: what the head says its version is or, in a project that only tags them, the next tag. */
+export async function releasedVersion({ before, after, bump, plan, tags }: Release): Promise<string | undefined> {
+  if (plan.version === 'keep') return undefined;
+  const stated = await versionOf(after);
+  if (plan.version === 'bump') return stated ?? nextVersion(undefined, bump, tags);
+  return stated === (await versionOf(before)) ? undefined : stated;
+}
 
 /** The version was bumped as planned, and agrees everywhere it is stated. */
 export async function versionRow(release: Release): Promise<Outcome> {
-  const { before, after, bump, tags } = release;
-  if (!release.checkVersion) return notApplicable('Versions are left to other tools.');
+  const { before, after, bump, plan, tags } = release;
+  const told = plan.version === 'as-told' ? await releasedVersion(release) : undefined;
+  if (plan.version !== 'bump' && !told) return notApplicable('This job makes no release.');
   const [earlier, stated] = [await statedVersions(before), await statedVersions(after)];
   const [current, main] = [earlier[0], stated[0]];
-  const expected = (current && nextVersion(current.version, bump, tags)) ?? main?.version;
+  const expected = told ?? (current && nextVersion(current.version, bump, tags)) ?? main?.version;
   if (!expected) return notApplicable('The repository states no version.');
   if (!main) {
     const detail = `State the version, ${expected}, in ${current?.file} again.`;
@@ -22,8 +27,8 @@ export async function versionRow(release: Release): Promise<Outcome> {
   }
 
   const faults: Fault[] = [];
-  if (bump !== 'none' && (isTagged(expected, tags) || expected === current?.version)) {
-    const detail = `${expected} is taken. Set a new version, such as ${nextVersion(expected, bump, tags) ?? 'the next in its series'}.`;
+  if (isTagged(expected, tags) || expected === current?.version) {
+    const detail = `${expected} is taken. Set a new version, such as ${nextVersion(expected, bump === 'none' ? 'patch' : bump, tags) ?? 'the next in its series'}.`;
     faults.push({ file: main.file, line: main.line, title: 'Version is already released', detail });
   }
   // A manifest that went its own way before this job, such as one for tooling, is not the product's.

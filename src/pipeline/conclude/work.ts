@@ -21,6 +21,8 @@ export function keepWork(role: Role, { ticket, work }: Delivery, answer?: WorkAn
     finished,
     summary: answer?.summary ?? '',
     pending: answer?.pending ?? [],
+    commitMessage: answer?.commitMessage,
+    pullSummary: answer?.pullSummary,
     answers: finished ? answersOf(ticket, answer?.replies, answer?.summary) : [],
   };
 }

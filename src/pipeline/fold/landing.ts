@@ -39,8 +39,8 @@ export const landingFolds = {
     state.charged = 0;
     if (ledger.drift?.commit === candidate.merges) ledger.drift = undefined;
   },
-  moved(ledger, { by, commit, code, at }) {
-    const hasRecords = by === 'records' || (by !== 'cleaning' && ledger.head.hasRecords);
+  moved(ledger, { by, commit, code, at, restoresRecords = false }) {
+    const hasRecords = by === 'records' || restoresRecords || (by !== 'cleaning' && ledger.head.hasRecords);
     ledger.head = { commit, code, at, pushed: true, hasRecords };
     if (hasRecords) ledger.recorded = commit;
     if (by === 'person') ledger.lastPushSeq = ledger.seq;

@@ -3,27 +3,38 @@ import { documentKey } from '../document-key.ts';
 import type { Criterion } from '../../schema/contract.ts';
 import type { Finding } from '../../schema/finding.ts';
 import type { Job } from '../job.ts';
-import type { Ledger } from '../ledger.ts';
+import { ownedBy, stateOf, type Ledger } from '../ledger.ts';
 import { byCause, toProducers } from '../owners.ts';
+import { needsDocWriter, plansDocs } from '../release.ts';
 import type { Task } from '../task.ts';
 import { askedOf, candidateFor, candidateProofs } from './proofs.ts';
 
 const CRITERIA = [
-  { id: 'D1', text: 'Every claim, command and example in the changed docs and pages is true of the code.' },
+  { id: 'D1', text: 'Every claim, command and example that this change adds or alters is true of the code.' },
   { id: 'D2', text: 'A newcomer can find and use what this job added or changed, from the docs alone.' },
   {
     id: 'D3',
-    text: 'Every fact that is not in the code (a name, a price, an address) comes from the source material.',
+    text: 'Every new fact that is not in the code (a name, a price, an address) comes from the source material.',
   },
 ];
 
-export function docsTask(job: Job, needs: string[]): Task {
+/** It exists if the plan has work for the doc writer, or once anyone else has. */
+export function docsTasks(job: Job, needs: string[]): Task[] {
+  const { ledger } = job;
+  const { round, candidate } = stateOf(ledger, 'docs');
+  return needsDocWriter(job) || ownedBy(ledger, 'docs').length > 0 || (round ?? candidate)
+    ? [docsTask(job, needs)]
+    : [];
+}
+
+function docsTask(job: Job, needs: string[]): Task {
   const { ledger } = job;
   const inputs = documentKey(ledger.plan);
   const subject = candidateFor(ledger, 'docs', inputs);
   const judge = {
     role: 'design-evaluator' as const,
-    criteria: [...CRITERIA, ...writtenByBuilders(ledger), ...askedOf(ledger, 'docs')],
+    criteria:
+      subject?.files.length === 0 ? uncheckedRequests(ledger) : [...criteriaFor(job), ...askedOf(ledger, 'docs')],
     pages: { urls: subject?.pages ?? [], isNew: subject?.addsPage ?? false },
   };
   const guards = { docsOnly: true, pages: Object.values(ledger.plan?.pages ?? {}) };
@@ -43,15 +54,23 @@ export function docsTask(job: Job, needs: string[]): Task {
     delivers: 'code',
     producers: ['doc-writer'],
     subject,
-    proofs: candidateProofs(job, subject, { task: 'docs', judges: [judge], guards }),
+    proofs: candidateProofs(job, subject, { task: 'docs', judges: judge.criteria.length > 0 ? [judge] : [], guards }),
     route: (finding) => (isBuilders(finding) ? byCause(ledger)(finding) : toWriter(finding)),
   };
 }
+
+/** A version or a change note alone need not teach anyone to use the change. */
+const criteriaFor = (job: Job) =>
+  plansDocs(job) ? [...CRITERIA, ...writtenByBuilders(job.ledger)] : CRITERIA.filter(({ id }) => id !== 'D2');
+
+/** Pre-ship and CI look again by themselves. What a person or a judge asked for needs a judge, even if nothing changed. */
+const uncheckedRequests = (ledger: Ledger) =>
+  askedOf(ledger, 'docs').filter(({ id }) => ledger.findings.get(id)?.raiser !== 'ship');
 
 /** Design review covers every doc and page that the job changed, whoever changed it. */
 function writtenByBuilders(ledger: Ledger): Criterion[] {
   const landings = [...ledger.tasks].flatMap(([id, state]) => (id === 'docs' ? [] : state.landings));
   const files = new Set(landings.flatMap((landing) => landing.files).filter((file) => isDoc(file) || isPage(file)));
-  const text = `Those that still exist of these files, changed earlier in this job, are true and clear: ${[...files].join(', ')}`;
+  const text = `What this job changed earlier in these files is true and clear: ${[...files].join(', ')}`;
   return files.size > 0 ? [{ id: 'D4', text }] : [];
 }

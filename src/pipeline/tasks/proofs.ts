@@ -1,6 +1,7 @@
 import type { Contract, Criterion } from '../../schema/contract.ts';
 import { keyOf } from '../../schema/hash.ts';
 import type { Gate, Role } from '../../schema/role.ts';
+import type { Candidate } from '../../schema/work.ts';
 import { checksOn } from '../checks.ts';
 import { documentKey } from '../document-key.ts';
 import type { Job } from '../job.ts';
@@ -28,9 +29,10 @@ interface Standards {
 }
 
 /** What any change by an agent must pass: the diff guards, then machine checks and its judges. */
-export function candidateProofs(job: Job, subject: Subject | undefined, standards: Standards): Proof[][] {
+export function candidateProofs(job: Job, subject: (Subject & Candidate) | undefined, standards: Standards): Proof[][] {
   if (!subject) return [];
-  const { task, judges, contract } = standards;
+  const { task, contract } = standards;
+  const judges = subject.files.length === 0 ? withoutGrading(standards.judges) : standards.judges;
   const guards: GuardsProof = {
     kind: 'guards',
     name: 'guards',
@@ -47,6 +49,12 @@ export function candidateProofs(job: Job, subject: Subject | undefined, standard
     judgeProof(job, subject, standards, { ...judge, criteria: [...judge.criteria, ...(index ? [] : editedTests)] }),
   );
   return [[guards], proofs];
+}
+
+/** An empty diff has no design to grade, so the evaluator takes the criteria. */
+function withoutGrading(judges: Judge[]): Judge[] {
+  const criteria = new Map(judges.flatMap((judge) => judge.criteria).map((criterion) => [criterion.id, criterion]));
+  return judges.length > 0 ? [{ role: 'evaluator', criteria: [...criteria.values()] }] : [];
 }
 
 export const judgeProof = (job: Job, subject: Subject, { task, contract }: Standards, judge: Judge): JudgeProof => ({

@@ -2,11 +2,17 @@ import { keyOf } from '../../schema/hash.ts';
 import { wholeDiff } from '../head.ts';
 import type { Job } from '../job.ts';
 import { byCause } from '../owners.ts';
+import { releasePlan } from '../release.ts';
 import type { Proof, Task } from '../task.ts';
 import { approval } from './proofs.ts';
 
-export const preshipKey = ({ ledger, config }: Job) =>
-  keyOf('preship', ledger.head.code, ledger.base, ledger.plan?.bump, config.ship.version, config.gates.signoff);
+export function preshipKey(job: Job): string {
+  const { ledger, config } = job;
+  const { version, note } = releasePlan(job);
+  // A job with no recorded style keeps the key that its evidence was stored under.
+  const release = ledger.start?.style ? { version, note } : config.ship.version !== false;
+  return keyOf('preship', ledger.head.code, ledger.base, ledger.plan?.bump, release, config.gates.signoff);
+}
 
 export const ciKey = (job: Job) => keyOf('ci', preshipKey(job), ...job.ledger.ciChanges);
 

@@ -1,4 +1,5 @@
-import { coveredBy, isCode, isPage, isVisual } from '../../guards/paths.ts';
+import { posix } from 'node:path';
+import { coveredBy, isCode, isPage, isTest, isVisual } from '../../guards/paths.ts';
 import { criteriaOf } from '../../guards/plan.ts';
 import { filesOf, type Contract, type Deliverable } from '../../schema/contract.ts';
 import type { Role } from '../../schema/role.ts';
@@ -45,10 +46,30 @@ function inQuestion(ledger: Ledger, contract: Contract): boolean {
   return documentKey(drafted) !== documentKey(contract);
 }
 
-export const buildersOf = ({ deliverables }: Contract): Role[] => [
-  ...(deliverables.every(looksVisual) ? [] : (['builder'] as const)),
-  ...(deliverables.some(looksVisual) ? (['ui-builder'] as const) : []),
-];
+/** One builder owns a slice, tests included. Two share a sprint only if neither needs the other's half. */
+export function buildersOf({ deliverables }: Contract): Role[] {
+  const visual = deliverables.filter(looksVisual);
+  if (visual.length === 0) return ['builder'];
+  const others = deliverables.filter((deliverable) => !looksVisual(deliverable));
+  return standApart(visual, others) ? ['builder', 'ui-builder'] : ['ui-builder'];
+}
+
+/** Static pages stand apart from code that is kept elsewhere, if neither half names a file of the other. */
+function standApart(visual: Deliverable[], others: Deliverable[]): boolean {
+  const isStatic = visual.every(({ file, url = file }) => isVisual(file) && isVisual(url));
+  const isBesidePages = coveredBy(visual.map(({ file }) => posix.dirname(file)));
+  const names = (some: Deliverable[], files: Deliverable[]) => {
+    const words = new Set(JSON.stringify(some).match(/[\w-]+(?:\.\w+)+/g));
+    return files.some(({ file }) => words.has(posix.basename(file)));
+  };
+  return (
+    isStatic &&
+    others.some(({ file }) => isCode(file) && !isTest(file)) &&
+    !others.some(({ file }) => isBesidePages(file)) &&
+    !names(visual, others) &&
+    !names(others, visual)
+  );
+}
 
 export function judgesOf(contract: Contract, work?: Candidate, serve?: string): Judge[] {
   const visual = contract.deliverables.filter(looksVisual);

@@ -59,7 +59,8 @@ function demand(issue: z.core.$ZodIssue, schema: z.core.$ZodType): string {
     case 'invalid_union': {
       const kinds = issue.errors.flat().flatMap((form) => (form.code === 'invalid_type' ? [form.expected] : []));
       const forms = [...choicesOf(schema), ...keysOf(schema).map((key) => `{ ${key}: [...] }`)];
-      return `must be ${(forms.length > 0 ? forms : kinds.map((kind) => KINDS[kind] ?? kind)).join(' or ')}, ${found}`;
+      const others = kinds.filter((kind) => kind !== 'object' || forms.length === 0).map((kind) => KINDS[kind] ?? kind);
+      return `must be ${[...forms, ...others].join(' or ')}, ${found}`;
     }
     case 'too_small':
       if (typeof issue.input !== 'number') return 'must not be empty';

@@ -12,6 +12,7 @@ import { blocks, bullets, dotted, link, section, stacked, type Part } from '../m
 import { command, GATES } from '../names.ts';
 import { FAST_TRACK, tookFastTrack } from '../pull/progress.ts';
 import { recordPaths } from '../record-paths.ts';
+import { releaseLines } from '../release-plan.ts';
 import type { Scene } from '../scene.ts';
 import { statusLine } from '../status-line.ts';
 
@@ -46,7 +47,7 @@ const plan: Briefing = (scene, commit) => {
       bullets(room(scene, 12_000), sprints),
       stacked(
         `**Rough estimate** ${estimate(scene)}`,
-        `**Version bump** ${draft?.plan.bump ?? 'none'}`,
+        releaseLines(scene),
         `**Commands** ${dotted(...Object.values(commands).map((run) => code(run))) || 'none'}`,
       ),
     ],
@@ -62,7 +63,8 @@ const plan: Briefing = (scene, commit) => {
 
 const ship: Briefing = (scene) => {
   const { evidence } = scene.ledger;
-  const version = evidence.get(preshipKey(scene))?.version;
+  const { version, rows } = evidence.get(preshipKey(scene)) ?? {};
+  const note = rows?.find(({ name }) => name === 'changelog');
   const ci = evidence.get(ciKey(scene));
   return {
     read: [
@@ -71,6 +73,7 @@ const ship: Briefing = (scene) => {
         link('pre-ship passed', ci && verdictUrl(scene, ci)),
         version && `version ${text(version, 40)}`,
       ),
+      note && `**Change note** ${text(note.detail)}`,
       tookFastTrack(scene) && FAST_TRACK,
     ],
     know: [signoffRows(scene), flakyCommands(scene), editedTests(scene), remainingNotes(scene)],

@@ -1,0 +1,35 @@
+import { holdsCode } from '../../guards/paths.ts';
+import { styleOf } from '../../guards/style/style.ts';
+import { Fact } from '../../schema/fact.ts';
+import type { Style } from '../../schema/style.ts';
+import type { Pass } from '../site.ts';
+
+const RECENT_COMMITS = 60;
+/** The job that created a product is among its repository's first. */
+const EARLIEST_JOBS = 20;
+
+export const recentCommits = ({ mirror, trunk }: Pass) =>
+  mirror.log(trunk, { most: RECENT_COMMITS, only: 'no-merges' });
+
+export async function readStyle(pass: Pass): Promise<Style> {
+  const tree = await pass.mirror.snapshot(pass.trunk);
+  const isOwn = !holdsCode(tree.files.keys()) || (await wasCreatedBySlipway(pass));
+  return styleOf(tree, await recentCommits(pass), isOwn);
+}
+
+/** Whether a job that shipped found no code and left some. */
+async function wasCreatedBySlipway({ journal, mirror }: Pass): Promise<boolean> {
+  const hasCode = async (commit: string) => holdsCode((await mirror.snapshot(commit)).files.keys());
+  for (const issue of (await journal.issues()).slice(0, EARLIEST_JOBS)) {
+    const history = await journal.read(issue);
+    const facts =
+      history.integrity === 'intact' ? history.facts.flatMap((fact) => Fact.safeParse(fact).data ?? []) : [];
+    const from = facts.find((fact) => fact.type === 'started')?.commit;
+    const to = facts.filter((fact) => fact.type === 'ended').find(({ how }) => how === 'shipped')?.commit;
+    // The default branch may have been rewritten since.
+    if (!from || !to || !(await mirror.objects.has(from)) || !(await mirror.objects.has(to))) continue;
+    if (await hasCode(from)) return false;
+    if (await hasCode(to)) return true;
+  }
+  return false;
+}
