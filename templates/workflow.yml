@@ -1,3 +1,4 @@
+---
 # The Slipway App dispatches this workflow, once for each order.
 name: Slipway
 run-name: Slipway ${{ inputs.order }}
@@ -17,24 +18,36 @@ on:
 permissions:
   contents: read
 
+env:
+  SLIPWAY_VERSION: 0.0.0
+
 jobs:
-  order:
+  # It uses repository secrets: free private repositories have no environments.
+  order: # zizmor: ignore[secrets-outside-env]
     name: Order
-    runs-on: [self-hosted, macOS, slipway]
+    runs-on:
+      - self-hosted
+      - macOS
+      - slipway
     steps:
-      - name: Fetch the Action
-        uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
-        with:
-          sparse-checkout: .github/actions/slipway
-          persist-credentials: false
+      - name: Copy the Action from the runner
+        run: |
+          from="${SLIPWAY_ACTION_DIR:-/opt/slipway-action}"
+          if [ ! -r "$from/$SLIPWAY_VERSION.tar" ]; then
+            echo "::error::This runner lacks Slipway $SLIPWAY_VERSION." \
+              "Install that version there, and run:" \
+              "slipway runner --action-only"
+            exit 1
+          fi
+          rm -rf .slipway-action
+          mkdir .slipway-action
+          tar -xf "$from/$SLIPWAY_VERSION.tar" -C .slipway-action
       - name: Carry out the order
-        uses: ./.github/actions/slipway
-        # Pass each secret or variable that `sandbox.env` names here, under `env:`.
+        uses: ./.slipway-action
         with:
           order: ${{ inputs.order }}
           hash: ${{ inputs.hash }}
           github-token: ${{ github.token }}
-          # These are repository secrets, since free private repositories have no environments.
-          anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }} # zizmor: ignore[secrets-outside-env]
-          claude-code-oauth-token: ${{ secrets.CLAUDE_CODE_OAUTH_TOKEN }} # zizmor: ignore[secrets-outside-env]
-          openai-api-key: ${{ secrets.OPENAI_API_KEY }} # zizmor: ignore[secrets-outside-env]
+          anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
+          claude-code-oauth-token: ${{ secrets.CLAUDE_CODE_OAUTH_TOKEN }}
+          openai-api-key: ${{ secrets.OPENAI_API_KEY }}

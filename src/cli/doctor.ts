@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
 import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ok, warn } from '../github/diagnose/patient.ts';
+import { actionArchive } from '../host/action-archive.ts';
 import { diagnoseApp, obstacle } from '../host/diagnose.ts';
 import { repositoryFrom } from '../host/repository.ts';
 import { readSettings } from '../host/settings.ts';
@@ -18,7 +20,7 @@ export async function doctor({ repo, json }: { repo?: string; json?: boolean }):
     (settings) => diagnoseApp(settings, repository),
     (error: Error) => [obstacle('Settings', error)],
   );
-  diagnoses.push(await tryTheSandbox(), lookForBrowser());
+  diagnoses.push(await tryTheSandbox(), lookForBrowser(), lookForAction());
   const healthy = diagnoses.every(({ status }) => status !== 'fail');
   if (!healthy) process.exitCode = 1;
   if (json) return console.log(JSON.stringify(diagnoses));
@@ -29,7 +31,7 @@ export async function doctor({ repo, json }: { repo?: string; json?: boolean }):
   console.log(`${table(diagnoses)}\n\nNext: ${next}`);
 }
 
-// These two only warn, since the runner may be another machine.
+// These three only warn, since the runner may be another machine.
 async function tryTheSandbox(): Promise<Diagnosis> {
   const name = 'Sandbox on this machine';
   const scratch = await realpath(await mkdtemp(join(tmpdir(), 'slipway-doctor-')));
@@ -51,6 +53,15 @@ function lookForBrowser(): Diagnosis {
   const found = findBrowser();
   const outcome = found ? ok(found) : warn('None was found.', 'Install Chrome or Chromium, if agents run here.');
   return { name: 'Browser on this machine', ...outcome };
+}
+
+function lookForAction(): Diagnosis {
+  const archive = actionArchive(process.env);
+  const fix = 'If agents run here, and the workflow pins no Action, run `slipway runner --action-only`.';
+  return {
+    name: 'Action on this machine',
+    ...(existsSync(archive) ? ok(archive) : warn(`${archive} is missing.`, fix)),
+  };
 }
 
 function table(diagnoses: Diagnosis[]): string {

@@ -1,23 +1,46 @@
 import { openClone } from '../host/clone.ts';
-import { type Choices, install } from '../host/init/install.ts';
+import type { Detected } from '../host/init/detect/detect.ts';
+import { install } from '../host/init/install.ts';
+import type { Choices } from '../host/init/workflow.ts';
+import { oneLine } from '../host/terminal.ts';
+import type { Config } from '../schema/config.ts';
+
+const NO_COMMANDS = 'No project commands are set, so each plan proposes them.';
 
 export async function init(choices: Choices): Promise<void> {
   const { root, hasWorktree } = await openClone(process.cwd());
   if (!hasWorktree) throw new Error(`${root} has no files to commit. Run this in the working tree of a clone.`);
-  const { written, conflicts, config, os } = await install(root, choices);
+  const { written, config, detected, workflow } = await install(root, choices);
 
-  for (const [path, what] of written) console.log(`${what.padEnd(9)} ${path}`);
-  if (conflicts.length > 0) {
-    throw new Error(
-      `Your edits conflict with Slipway's in ${conflicts.join(' and ')}. Settle the <<<<<<< marks there.`,
-    );
-  }
-
-  const commands = Object.entries(config.commands).map(([kind, run]) => `  ${kind}: ${run}`);
-  console.log(`
-${commands.length > 0 ? `Project commands:\n${commands.join('\n')}` : 'No project commands are set, so each plan proposes them.'}
-
-Commit .github/ and push it to the default branch.
+  const files = [...written].map(([path, what]) => `${what.padEnd(9)} ${path}`).join('\n');
+  const machine = /macos/i.test(JSON.stringify([workflow.runsOn])) ? 'Mac' : 'machine';
+  const next = `Commit .github/ and push it to the default branch.
 Add your model key as the Actions secret ${config.engine === 'codex' ? 'OPENAI_API_KEY' : 'ANTHROPIC_API_KEY'}.
-Next: run \`slipway runner\` on the ${os === 'macos' ? 'Mac' : 'Linux host'} that will do the work.`);
+Next: run \`slipway runner\` on the ${machine} that will do the work. If you registered its runners yourself, add --action-only.`;
+  const commands = detected ? describeDetected(detected) : [describeConfigured(config)];
+  console.log([files, ...commands, next].filter(Boolean).join('\n\n'));
+}
+
+const list = (title: string, lines: string[]) =>
+  lines.length > 0 ? [`${title}:`, ...lines.map((line) => `  ${oneLine(line)}`)].join('\n') : '';
+
+function describeDetected({ chosen, leftOut, network, advice }: Detected): string[] {
+  const choices = chosen.map(({ kind, run, source }) => `${kind}: ${run}  (from ${source})`);
+  const omissions = leftOut.map(({ run, source, why }) => `${run}  (in ${source}; it ${why})`);
+  return [
+    list('Chosen, but not tried', choices) || NO_COMMANDS,
+    list('Left out', omissions),
+    list('Allowed in sandbox.network', network),
+    list('Note', advice),
+  ];
+}
+
+function describeConfigured({ commands, checks }: Config): string {
+  const runs = [...Object.entries(commands), ...checks.map(({ run }) => ['check', run])];
+  return (
+    list(
+      'Your configuration has',
+      runs.map(([kind, run]) => `${kind}: ${run}`),
+    ) || NO_COMMANDS
+  );
 }

@@ -54,18 +54,27 @@ program
   .summary('add the workflow, configuration and issue form to a repository')
   .description("Write Slipway's files under .github/ in this clone. Run again, it upgrades them and keeps your edits.")
   .addOption(system("the runners' system (default: as last time, or macos)"))
-  .option('--action <reference>', 'use owner/repo/action@sha instead of a copy; "copy" goes back', actionReference)
+  .option('--action <reference>', 'use owner/repo/action@sha; "copy" goes back to the runner\'s', actionReference)
   .action(async (options) => (await import('./init.ts')).init(options));
 
 program
   .command('runner')
   .summary('prepare this machine to run the agents')
-  .description('Create an account for agents, install the agent program, and start Actions runners at boot. Uses sudo.')
+  .description(
+    'Create an account for agents, install the Action and the agent program, and start runners at boot. Uses sudo.',
+  )
   .option(...REPO)
   .addOption(new Option('--org <login>', 'serve a whole organisation instead').argParser(login).conflicts('repo'))
   .option('--count <number>', 'how many runners', runnerCount, 3)
   .option('--account <name>', 'the account that they run under', accountName, 'slipway-runner')
   .option('--codex', 'install Codex as well as Claude Code')
+  .addOption(
+    new Option('--action-only', 'only install the Action, for runners that you registered').conflicts([
+      'repo',
+      'org',
+      'codex',
+    ]),
+  )
   .option('--dry-run', 'print the steps and change nothing')
   .addOption(system('with --dry-run, the system to print them for'))
   .action(async (options) => (await import('./runner.ts')).runner(options));
@@ -111,6 +120,14 @@ program
   .description('Show what Slipway understands from a file. If it is wrong, name the file and line, and exit 1.')
   .argument('<path>', 'a file such as .github/slipway.yml, or a folder of them')
   .action(async (path) => (await import('./check.ts')).check(path));
+
+program
+  .command('schema')
+  .summary("print the configuration's JSON Schema, for editors")
+  .description('Print the JSON Schema of .github/slipway.yml.')
+  .action(async () =>
+    console.log(JSON.stringify((await import('../schema/parse/config.ts')).configJsonSchema(), null, 2)),
+  );
 
 try {
   await program.parseAsync();

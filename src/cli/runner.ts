@@ -1,11 +1,12 @@
 import { hostname, userInfo } from 'node:os';
 import { isCancel, password } from '@clack/prompts';
+import { actionArchive, installActionStep } from '../host/action-archive.ts';
 import { repositoryFrom } from '../host/repository.ts';
 import { downloadRunner } from '../host/runner-release.ts';
 import { runnerSteps } from '../host/runner-steps.ts';
 import { GitHubAddresses, readEnvironment } from '../host/settings.ts';
-import { describeSteps, performSteps } from '../host/steps.ts';
-import { SYSTEMS, thisSystem } from '../host/system.ts';
+import { describeSteps, performSteps, type Step } from '../host/steps.ts';
+import { type System, SYSTEMS, thisSystem } from '../host/system.ts';
 
 interface Options {
   repo?: string;
@@ -13,14 +14,28 @@ interface Options {
   account: string;
   count: number;
   codex?: boolean;
+  actionOnly?: boolean;
   os?: keyof typeof SYSTEMS;
   dryRun?: boolean;
 }
 
-export async function runner({ repo, org, account, count, codex = false, os, dryRun }: Options): Promise<void> {
+export async function runner(options: Options): Promise<void> {
+  const { os, dryRun, actionOnly } = options;
   const system = os ? SYSTEMS[os] : thisSystem();
   if (!dryRun && system !== thisSystem())
     throw new Error(`This host is not ${system}. Leave out --os, or add --dry-run.`);
+  const steps = actionOnly ? [installActionStep(actionArchive(process.env))] : await allSteps(system, options);
+
+  if (dryRun) {
+    console.log(`${describeSteps(steps)}\nNothing was changed. Next: run this again without --dry-run.`);
+    return;
+  }
+  await performSteps(steps);
+  if (system === 'Linux') console.log('\nThe workflow must ask for Linux runners: `slipway init --os linux`.');
+  console.log('\nNext: run `slipway doctor` in your repository.');
+}
+
+async function allSteps(system: System, { repo, org, account, count, codex = false }: Options): Promise<Step[]> {
   if (account === 'root' || account === userInfo().username) {
     throw new Error(`Agents running as ${account} could read the App's key. Choose another --account.`);
   }
@@ -30,24 +45,17 @@ export async function runner({ repo, org, account, count, codex = false, os, dry
   const tokenPage = `${GITHUB_SERVER_URL}/${org ? 'organizations/' : ''}${target}/settings/actions/runners/new`;
   let tarball: Promise<Uint8Array> | undefined;
   let token: Promise<string> | undefined;
-  const steps = runnerSteps({
+  return runnerSteps({
     system,
     hostname: hostname(),
     account,
     url: new URL(`${GITHUB_SERVER_URL}/${target}`),
     count,
     codex,
+    actionArchive: actionArchive(process.env),
     tarball: () => (tarball ??= downloadRunner(GITHUB_API_URL, system, process.arch)),
     token: () => (token ??= askForToken(tokenPage)),
   });
-
-  if (dryRun) {
-    console.log(`${describeSteps(steps)}\nNothing was changed. Next: run this again without --dry-run.`);
-    return;
-  }
-  await performSteps(steps);
-  if (system === 'Linux') console.log('\nThe workflow must ask for Linux runners: `slipway init --os linux`.');
-  console.log('\nNext: run `slipway doctor` in your repository.');
 }
 
 /** The App has no permission to administer a repository, so a person fetches the token. */

@@ -1,4 +1,6 @@
+import { dirname } from 'node:path';
 import { CLAUDE_CODE_VERSION, CODEX_VERSION } from '../schema/version.ts';
+import { installActionStep } from './action-archive.ts';
 import { serviceSteps } from './service.ts';
 import type { Step } from './steps.ts';
 import type { System } from './system.ts';
@@ -11,6 +13,7 @@ export interface RunnerHost {
   url: URL;
   count: number;
   codex: boolean;
+  actionArchive: string;
   tarball(): Promise<Uint8Array>;
   token(): Promise<string>;
 }
@@ -25,7 +28,7 @@ const asRunner = ({ account }: RunnerHost, ...words: string[]) =>
 
 export function runnerSteps(host: RunnerHost): Step[] {
   const instances = Array.from({ length: host.count }, (_, index) => instanceSteps(host, index + 1));
-  return [...accountSteps(host), ...toolSteps(host), ...instances.flat()];
+  return [...accountSteps(host), ...toolSteps(host), installActionStep(host.actionArchive), ...instances.flat()];
 }
 
 function accountSteps(host: RunnerHost): Step[] {
@@ -90,7 +93,7 @@ function instanceSteps(host: RunnerHost, number: number): Step[] {
       account,
       command: [`${dir}/bin/runsvc.sh`],
       cwd: dir,
-      env: { PATH, HOME: homeOf(host), ACTIONS_RUNNER_SVC: '1' },
+      env: { PATH, HOME: homeOf(host), ACTIONS_RUNNER_SVC: '1', SLIPWAY_ACTION_DIR: dirname(host.actionArchive) },
       log: `${dir}/service.log`,
       restart: false,
     }),

@@ -1,9 +1,10 @@
-import { mkdirSync, mkdtempSync, readFileSync, readlinkSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readlinkSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { actionArchive, installActionStep } from '../../src/host/action-archive.ts';
 import { install } from '../../src/host/init/install.ts';
 import { WORKFLOW_PATH } from '../../src/schema/installed.ts';
 import { packagePath } from '../../src/schema/package.ts';
@@ -37,9 +38,8 @@ test.runIf(outerNamespace)('a job ships with every order run by act', async () =
   mkdirSync(checkout);
   await execa('git', ['init', '--quiet', checkout]);
   await install(checkout, { os: 'macos', action: 'copy' });
-  expect(readFileSync(join(checkout, WORKFLOW_PATH), 'utf8')).toBe(
-    readFileSync(packagePath('templates/workflow.yml'), 'utf8'),
-  );
+  const [, program, ...args] = installActionStep(actionArchive({ SLIPWAY_ACTION_DIR: actionDir(checkout) })).run;
+  await execa(program, args);
 
   const job = await openDocsJob(harbour.repo);
   await job.driveTo('shipped');
@@ -47,6 +47,8 @@ test.runIf(outerNamespace)('a job ships with every order run by act', async () =
   expect(new Set(job.facts('closed').map(({ ending }) => ending))).toEqual(new Set(['complete']));
   for (const log of harbour.jobLogs()) expect(log).toContain('Main Carry out the order');
 });
+
+const actionDir = (checkout) => join(checkout, '../installed');
 
 /** What GitHub tells a job about itself. The inputs and the token are left for the workflow to pass on. */
 const CONTEXT = /^(ACTIONS_|GITHUB_(API_URL|SERVER_URL|REPOSITORY|RUN_)|XDG_CACHE_HOME$)/;
@@ -56,6 +58,7 @@ async function runWithAct(checkout, job, { log, cancelled }) {
     ['workflow_dispatch', '--workflows', WORKFLOW_PATH, '--platform', 'self-hosted=-self-hosted'],
     ['--action-offline-mode', '--no-cache-server', '--container-daemon-socket', '-'],
     ['--input', `order=${job.INPUT_ORDER}`, '--input', `hash=${job.INPUT_HASH}`],
+    ['--env', `SLIPWAY_ACTION_DIR=${actionDir(checkout)}`],
     ['--secret', `GITHUB_TOKEN=${job['INPUT_GITHUB-TOKEN']}`],
     ...Object.entries<string>(job).map(([name, value]) => (CONTEXT.test(name) ? ['--env', `${name}=${value}`] : [])),
   ];

@@ -2,16 +2,19 @@ import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { install } from '../../src/host/init/install.ts';
+import { WORKFLOW_PATH } from '../../src/schema/installed.ts';
 import { packagePath } from '../../src/schema/package.ts';
 
+const home = mkdtempSync(join(tmpdir(), 'slipway-linters-'));
+beforeAll(() => install(home, {}));
+afterAll(() => rmSync(home, { recursive: true }));
+
 const WORKFLOWS = [
-  'templates/workflow.yml',
+  join(home, WORKFLOW_PATH),
   ...readdirSync(packagePath('.github/workflows')).map((name) => `.github/workflows/${name}`),
 ];
-
-const home = mkdtempSync(join(tmpdir(), 'slipway-linters-'));
-afterAll(() => rmSync(home, { recursive: true }));
 
 async function lint(tool, ...args) {
   const options = { cwd: packagePath(), env: { HOME: home }, extendEnv: false, reject: false, all: true };

@@ -1,13 +1,19 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { check, format } from 'prettier';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { detectCommands } from '../../src/host/init/detect-commands.ts';
-import { ACTION_COPY, INSTALLED_PATH, WORKFLOW_PATH } from '../../src/schema/installed.ts';
+import { install } from '../../src/host/init/install.ts';
+import { COMMITTED_ACTION, RUNNER_ACTION, WORKFLOW_PATH } from '../../src/schema/installed.ts';
+import { packagePath } from '../../src/schema/package.ts';
+import { VERSION } from '../../src/schema/version.ts';
 import { build, newcomer } from './cli.ts';
 
 const CONFIG = '.github/slipway.yml';
+const FORM = '.github/ISSUE_TEMPLATE/concept.yml';
+const FILES = [FORM, CONFIG, WORKFLOW_PATH];
 const PINNED = `acme/slipway/action@${'a'.repeat(40)}`;
+const COPY_STEP = { run: expect.stringContaining('tar -xf') };
 
 beforeAll(build);
 
@@ -16,7 +22,13 @@ async function project(files = {}) {
   await clone.git('init');
   clone.write(files);
   const read = (path) => readFileSync(join(clone.cwd, path), 'utf8');
-  return { ...clone, read, job: () => parse(read(WORKFLOW_PATH)).jobs.order };
+  return {
+    ...clone,
+    read,
+    job: () => parse(read(WORKFLOW_PATH)).jobs.order,
+    init: (choices = {}) => install(clone.cwd, choices),
+    files: async () => (await clone.git('ls-files', '--others', '--cached', '.github')).split('\n'),
+  };
 }
 
 test('a bare repository has nowhere to put the files', async () => {
@@ -26,80 +38,158 @@ test('a bare repository has nowhere to put the files', async () => {
   expect(existsSync(join(bare.cwd, '.github'))).toBe(false);
 });
 
-test('one commit holds everything, even where dist/ is ignored, and a second run changes nothing', async () => {
-  const clone = await project({ '.gitignore': 'dist/\n', 'package.json': '{"scripts":{"test":"node --test"}}' });
-  expect((await clone.slipway('init')).stdout).toContain('Next: run `slipway runner`');
-  await clone.git('add', '.');
-  await clone.git('commit', '-m', 'Add Slipway');
-
-  expect((await clone.git('ls-files', '.github')).split('\n')).toEqual([
-    '.github/ISSUE_TEMPLATE/concept.yml',
-    ...['.gitattributes', '.gitignore', 'action.yml', 'dist/browser.mjs', 'dist/index.mjs'].map(
-      (name) => `${ACTION_COPY}/${name}`,
-    ),
-    CONFIG,
-    '.github/slipway/config.schema.json',
-    INSTALLED_PATH,
-    WORKFLOW_PATH,
-  ]);
+test('it writes three files, says what it chose, and changes nothing on a second run', async () => {
+  const clone = await project({ 'package.json': '{"scripts":{"test":"node --test","lint":"eslint --fix ."}}' });
+  const { stdout } = await clone.slipway('init');
+  expect(await clone.files()).toEqual(FILES);
+  expect(stdout).toContain('test: npm test  (from package.json)');
+  expect(stdout).toContain('Left out:\n  npm run lint  (in package.json; it rewrites files)');
+  expect(stdout).toContain('Next: run `slipway runner`');
   expect(parse(clone.read(CONFIG))).toEqual({ commands: { setup: 'npm install', test: 'npm test' } });
   expect(clone.job()['runs-on']).toEqual(['self-hosted', 'macOS', 'slipway']);
 
+  await clone.git('add', '.');
+  await clone.git('commit', '-m', 'Add Slipway');
   expect((await clone.slipway('init')).exitCode).toBe(0);
   expect(await clone.git('status', '--porcelain')).toBe('');
+});
+
+test('the schema is printed for editors', async () => {
+  const { stdout } = await newcomer().folder('.').slipway('schema');
+  expect(JSON.parse(stdout).properties).toHaveProperty('commands');
 });
 
 test("running it again applies new choices, remembers old ones and keeps a person's edits", async () => {
   const clone = await project();
   await clone.slipway('init', '--os', 'linux');
   const config = '\uFEFFsandbox: { env: [STRIPE_KEY] } # mine\r\n';
-  const edited = clone.read(WORKFLOW_PATH).replace('name: Order', 'name: Ours').replaceAll('\n', '\r\n');
-  clone.write({ [CONFIG]: config, [WORKFLOW_PATH]: edited });
+  const edited = clone.read(WORKFLOW_PATH).replace('name: Order', 'name: Ours # ours').replaceAll('\n', '\r\n');
+  clone.write({ [CONFIG]: config, [WORKFLOW_PATH]: `\uFEFF${edited}` });
 
   expect((await clone.slipway('init', '--action', PINNED)).exitCode).toBe(0);
+  await clone.init();
   expect(clone.job()).toMatchObject({
-    name: 'Ours',
     'runs-on': ['self-hosted', 'Linux', 'slipway'],
     steps: [{ uses: PINNED, env: { STRIPE_KEY: '${{ secrets.STRIPE_KEY || vars.STRIPE_KEY }}' } }],
   });
+  expect(clone.read(WORKFLOW_PATH)).toContain('name: Ours # ours');
+  expect(clone.read(WORKFLOW_PATH)).toContain('order: # zizmor');
   expect(clone.read(WORKFLOW_PATH)).not.toMatch(/[^\r]\n/);
   expect(clone.read(CONFIG)).toBe(config);
-  expect(existsSync(join(clone.cwd, ACTION_COPY))).toBe(false);
+
+  clone.write({ [CONFIG]: '{}' });
+  await clone.init({ action: 'copy' });
+  expect(clone.job().steps).toMatchObject([COPY_STEP, { uses: RUNNER_ACTION }]);
+  expect(clone.job().steps[1].env).toBeUndefined();
 });
 
-test('a conflict fails until it is settled, and is not raised again', async () => {
+test('a workflow that needs no change keeps its bytes, and an older one gets this version', async () => {
   const clone = await project();
-  await clone.slipway('init');
-  const mine = clone.read(WORKFLOW_PATH).replace('macOS', 'gpu');
+  await clone.init();
+  const mine = clone.read(WORKFLOW_PATH).replace(/runs-on:\n( +- .*\n)+/, 'runs-on:   [ "gpu" ]\n');
   clone.write({ [WORKFLOW_PATH]: mine });
-
-  expect((await clone.slipway('init', '--os', 'linux')).stderr).toContain(
-    `conflict with Slipway's in ${WORKFLOW_PATH}`,
-  );
-  expect((await clone.slipway('init')).exitCode).toBe(1);
-  clone.write({ [WORKFLOW_PATH]: mine });
-  expect((await clone.slipway('init')).exitCode).toBe(0);
+  await clone.init();
+  await expect(clone.init({ os: 'linux' })).rejects.toThrow('leave out --os');
   expect(clone.read(WORKFLOW_PATH)).toBe(mine);
+
+  clone.write({ [WORKFLOW_PATH]: mine.replace(VERSION, '0.0.1') });
+  await clone.init();
+  expect(parse(clone.read(WORKFLOW_PATH))).toEqual(parse(mine));
 });
 
 test.each([
-  ['loop: 3', `${CONFIG}:1`],
-  ['sandbox: { env: ["A }} ${{ github.token"] }', 'no Actions secret can be called'],
-])('the configuration %s stops it before it writes a workflow', async (config, message) => {
-  const clone = await project({ [CONFIG]: config });
-  expect(await clone.slipway('init')).toMatchObject({ exitCode: 1, stderr: expect.stringContaining(message) });
-  expect(existsSync(join(clone.cwd, WORKFLOW_PATH))).toBe(false);
+  [CONFIG, 'loop: 3', `${CONFIG}:1`],
+  [CONFIG, 'sandbox: { env: ["A }} ${{ github.token"] }', 'no Actions secret can be called'],
+  [WORKFLOW_PATH, 'name: a\njobs: [\n', `${WORKFLOW_PATH}:`],
+  [WORKFLOW_PATH, 'jobs: { a: { steps: [{ run: make }] } }', "No step uses Slipway's Action"],
+  ['package.json', '{', 'package.json is not valid'],
+])('%s holding %j stops it before it writes anything', async (path, text, message) => {
+  const clone = await project({ [path]: text });
+  await expect(clone.init()).rejects.toThrow(message);
+  expect(await clone.git('ls-files', '--others')).toBe(path);
 });
 
-test.each([
-  [{ 'package.json': '\uFEFF{"scripts":{"test":"x"}}', 'pnpm-lock.yaml': '' }, 'pnpm test'],
-  [{ 'package.json': '{"scripts":{"test":"echo \\"Error: no test specified\\" && exit 1"}}' }, undefined],
-  [{ 'pyproject.toml': '', 'uv.lock': '' }, 'uv run --with pytest pytest'],
-  [{ 'requirements.txt': '' }, '.venv/bin/python -m pytest'],
-  [{ 'Cargo.toml': '', 'go.mod': '' }, 'cargo test && go test -v ./...'],
-  [{ 'Package.swift': '' }, 'swift test --disable-sandbox'],
-])('%j is tested by %s', (files, command) => {
-  const { cwd, write } = newcomer().folder('project');
-  write(files);
-  expect(detectCommands(cwd).test).toBe(command);
+describe("the repository's formatter", () => {
+  const ci = 'on: push\njobs:\n  a:\n    steps:\n      - run: "make check A=\'b: c\' && make docs"\n';
+  const unformatted = async (clone, options) => {
+    const passes = await Promise.all(FILES.map((path) => check(clone.read(path), { ...options, filepath: path })));
+    return FILES.filter((_, index) => !passes[index]);
+  };
+
+  test.each([
+    {},
+    { singleQuote: true, bracketSpacing: false, printWidth: 40 },
+    { useTabs: true, tabWidth: 4, printWidth: 200 },
+    { endOfLine: 'crlf' },
+  ])('has nothing to change under %j', async (options) => {
+    const shown = await project({ '.github/workflows/ci.yml': await format(ci, { ...options, parser: 'yaml' }) });
+    const set = await project({ '.prettierrc': JSON.stringify(options), 'Cargo.toml': '' });
+    for (const clone of [shown, set]) {
+      await clone.init();
+      expect(await unformatted(clone, options)).toEqual([]);
+    }
+    expect(parse(shown.read(CONFIG)).checks[0].run).toBe("make check A='b: c'");
+  });
+
+  test('has the last word where it is installed', async () => {
+    const options = { proseWrap: 'always', printWidth: 50 };
+    const clone = await project({ '.prettierrc': JSON.stringify(options) });
+    symlinkSync(packagePath('node_modules'), join(clone.cwd, 'node_modules'));
+    await clone.init();
+    expect(await unformatted(clone, options)).toEqual([]);
+    expect([...(await clone.init()).written.values()]).toEqual(['unchanged', 'unchanged', 'unchanged']);
+  });
+
+  test("lines fit yamllint's width, unless the file turns that rule off", async () => {
+    const clone = await project({ 'requirements.txt': '' });
+    await clone.init();
+    expect(FILES.filter((path) => /.{81}/.test(clone.read(path)))).toEqual([CONFIG]);
+    expect(clone.read(CONFIG)).toMatch(/^---\n# yamllint disable rule:line-length\n/);
+  });
+});
+
+describe('a repository that the first release set up', () => {
+  const fixture = (name) => readFileSync(packagePath('tests/fixtures/init-0.1.0', name), 'utf8');
+  const { pristine } = JSON.parse(fixture('installed.json'));
+  const PROMPT = '.github/slipway/agents/builder.md';
+  const earlier = (edits = {}) =>
+    project({
+      ...pristine,
+      [CONFIG]: fixture('slipway.yml'),
+      '.github/slipway/installed.json': fixture('installed.json'),
+      '.github/slipway/config.schema.json': '{}',
+      [`${COMMITTED_ACTION}/dist/index.mjs`]: '',
+      [PROMPT]: 'Mine',
+      ...edits,
+    });
+
+  test('ends up as a new one would, with its choices, configuration and prompts', async () => {
+    const [clone, fresh] = [await earlier(), await project()];
+    await clone.init();
+    await fresh.init({ os: 'linux' });
+    expect(await clone.files()).toEqual([FORM, CONFIG, PROMPT, WORKFLOW_PATH]);
+    for (const path of [FORM, WORKFLOW_PATH]) expect(clone.read(path)).toBe(fresh.read(path));
+    expect(clone.read(CONFIG)).toBe(fixture('slipway.yml').replace(/.*schema\.json\n/, ''));
+  });
+
+  test("keeps a person's edits, even with a damaged record", async () => {
+    const workflow = pristine[WORKFLOW_PATH].replace('Linux', 'gpu')
+      .replace(/checkout@.*/, 'checkout@v9')
+      .replace('secrets.ANTHROPIC_API_KEY', 'secrets.OURS')
+      .replace('      - name: Carry', '      # Ours\n      - run: ./warm-up\n$&')
+      .replace('        with:\n          order', '        env:\n          ANTHROPIC_BASE_URL: http://gateway\n$&');
+    const form = pristine[FORM].replace('name: Concept', 'name: Idea');
+    const clone = await earlier({ [WORKFLOW_PATH]: workflow, [FORM]: form, '.github/slipway/installed.json': '<' });
+    await clone.init();
+
+    expect(await clone.files()).toEqual([FORM, CONFIG, PROMPT, WORKFLOW_PATH]);
+    const [, mine, order] = parse(workflow).jobs.order.steps;
+    expect(clone.job()).toMatchObject({
+      'runs-on': ['self-hosted', 'gpu', 'slipway'],
+      steps: [mine, COPY_STEP, { ...order, uses: RUNNER_ACTION }],
+    });
+    expect(parse(clone.read(WORKFLOW_PATH)).env).toEqual({ SLIPWAY_VERSION: VERSION });
+    expect(clone.read(WORKFLOW_PATH)).toContain('# Ours');
+    expect(clone.read(FORM)).toBe(form);
+  });
 });

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
@@ -9,8 +9,10 @@ import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { downloadRunner } from '../../src/host/runner-release.ts';
 import { serviceSteps } from '../../src/host/service.ts';
 import { performSteps } from '../../src/host/steps.ts';
-import { CLAUDE_CODE_VERSION } from '../../src/schema/version.ts';
+import { packagePath } from '../../src/schema/package.ts';
+import { CLAUDE_CODE_VERSION, VERSION } from '../../src/schema/version.ts';
 import { build, newcomer } from './cli.ts';
+import { runnerHost } from './runner-host.ts';
 
 beforeAll(build);
 
@@ -26,8 +28,42 @@ test.each([
   expect(stdout.match(atBoot)).toHaveLength(3);
   expect(stdout).toContain(`@anthropic-ai/claude-code@${CLAUDE_CODE_VERSION}`);
   expect(stdout).toContain('--url https://github.com/acme/shop.js --name');
+  expect(stdout).toContain(`# Install the Action as /opt/slipway-action/${VERSION}.tar\nsudo sh`);
   expect(stdout).not.toMatch(/hush|systemctl restart|launchctl unload/);
   expect(execaSync('sh', ['-n'], { input: stdout }).exitCode).toBe(0);
+});
+
+test('--action-only needs no repository or token, and installs where the workflow looks', async () => {
+  const { stdout } = await newcomer().folder('.').slipway('runner', '--action-only', '--dry-run');
+  expect(stdout.match(/^# .*/gm)).toEqual([`# Install the Action as /opt/slipway-action/${VERSION}.tar`]);
+  expect(workflowFor(VERSION)).toContain(':-/opt/slipway-action}');
+});
+
+const workflowFor = (version) => readFileSync(packagePath('templates/workflow.yml'), 'utf8').replace('0.0.0', version);
+
+test('a runner without the Action, or with another version, says what to run', async () => {
+  const runner = runnerHost();
+  const lacking = (version) => ({
+    exitCode: 1,
+    stdout: `::error::This runner lacks Slipway ${version}. Install that version there, and run: slipway runner --action-only`,
+  });
+  expect(await runner.startJob(workflowFor(VERSION))).toMatchObject(lacking(VERSION));
+  await runner.installAction();
+  expect(await runner.startJob(workflowFor('99.0.0'))).toMatchObject(lacking('99.0.0'));
+});
+
+test('each job gets a fresh Action, which an upgrade leaves alone', async () => {
+  const runner = runnerHost();
+  await runner.installAction();
+  const { main } = await runner.startJob(workflowFor(VERSION));
+  const built = readFileSync(main, 'utf8');
+  expect(built).toContain('Another run has this order');
+
+  writeFileSync(main, 'changed in the job');
+  await runner.installAction();
+  expect(readFileSync(main, 'utf8')).toBe('changed in the job');
+  await runner.startJob(workflowFor(VERSION));
+  expect(readFileSync(main, 'utf8') === built).toBe(true);
 });
 
 test("runners may not share the App's account", async () => {

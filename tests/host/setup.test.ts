@@ -4,6 +4,7 @@ import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { readSettings } from '../../src/host/settings.ts';
 import { startStandIn } from '../../src/local/stand-in.ts';
 import { packagePath } from '../../src/schema/package.ts';
+import { COMMITTED_ACTION, RUNNER_ACTION, WORKFLOW_PATH } from '../../src/schema/installed.ts';
 import { build, newcomer } from './cli.ts';
 
 beforeAll(build);
@@ -94,6 +95,20 @@ test('doctor leads from nothing to a working repository, one fix at a time', asy
   expect(stdout).toMatch(/warn +Required check +Gates are only advisory/);
   expect(stdout).toMatch(/ok +Journal pushes/);
   expect(await clone.git('ls-remote', 'origin', 'refs/slipway/*')).toBe('');
+
+  expect(stdout).toMatch(/ok +Workflow and Action versions +.*the runner's Action/);
+
+  const workflow = readFileSync(join(clone.cwd, WORKFLOW_PATH), 'utf8');
+  for (const [status, text] of [
+    ['warn', workflow.replace(/SLIPWAY_VERSION: .*/, 'SLIPWAY_VERSION: 0.0.1')],
+    ['fail', workflow.replace(RUNNER_ACTION, `./${COMMITTED_ACTION}`)],
+  ]) {
+    clone.write({ [WORKFLOW_PATH]: text });
+    await clone.git('commit', '-am', 'Use another Action');
+    await clone.git('push', 'origin', 'main');
+    const fix = expect.stringMatching(/slipway runner.*slipway init/);
+    expect(await doctor()).toMatchObject({ 'Workflow and Action versions': { status, fix } });
+  }
 
   github.makePublic('shop');
   github.requireCheck('shop', 'Slipway');

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
-import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { nodeAction } from '../../src/local/actions/process.ts';
 import { WORKFLOW_PATH } from '../../src/schema/installed.ts';
 import { newcomer } from '../host/cli.ts';
+import { runnerHost } from '../host/runner-host.ts';
 import { claudeOnRunner } from '../support/harbour-claude.ts';
 import { openHarbour } from '../support/harbour.ts';
 import { hasSandbox } from '../support/needs.ts';
@@ -23,11 +23,13 @@ async function confirmRegistration(address) {
   await fetch(attribute('action'), { method: 'POST', body: new URLSearchParams({ manifest: attribute('value') }) });
 }
 
-/** The Action that the pushed workflow uses, out of a checkout as the workflow makes it. */
+/** The Action that the pushed workflow uses, copied into a job as the workflow does it. */
 async function actionOf(repo) {
-  const { dir } = await repo.clone();
-  const folder = parse(repo.file(WORKFLOW_PATH)).jobs.order.steps.at(-1).uses;
-  return nodeAction(join(dir, folder, parse(repo.file(join(folder, 'action.yml'))).runs.main));
+  const runner = runnerHost();
+  await runner.installAction();
+  const { main, exitCode, stdout } = await runner.startJob(repo.file(WORKFLOW_PATH));
+  expect(exitCode, stdout).toBe(0);
+  return nodeAction(main);
 }
 
 test.skipIf(!hasSandbox())('setup, init, a push and serve lead to a shipped job, with every default', async () => {

@@ -1,6 +1,7 @@
-import { ACTION_COPY, Installed, INSTALLED_PATH, WORKFLOW_PATH } from '../../schema/installed.ts';
+import { COMMITTED_ACTION, Installed, RUNNER_ACTION, WORKFLOW_PATH } from '../../schema/installed.ts';
 import { CONFIG_PATHS, WORKFLOW_FILE } from '../../schema/names.ts';
 import { parseConfig } from '../../schema/parse/config.ts';
+import { parseWorkflow } from '../../schema/parse/workflow.ts';
 import { describeProblem } from '../../schema/problem.ts';
 import { VERSION } from '../../schema/version.ts';
 import { unless } from '../errors.ts';
@@ -8,11 +9,9 @@ import { fail, ok, type Outcome, type Patient, warn } from './patient.ts';
 
 const RUN_INIT = 'Run `slipway init`, commit .github/ and push it to the default branch.';
 
-const contentOf = ({ octokit, repository }: Patient, path: string) =>
-  unless([404], octokit.request('GET /repos/{owner}/{repo}/contents/{path}', { ...repository, path }));
-
-async function read(patient: Patient, path: string): Promise<Buffer | undefined> {
-  const file = (await contentOf(patient, path))?.data;
+async function read({ octokit, repository }: Patient, path: string): Promise<Buffer | undefined> {
+  const request = octokit.request('GET /repos/{owner}/{repo}/contents/{path}', { ...repository, path });
+  const file = (await unless([404], request))?.data;
   return file && 'content' in file ? Buffer.from(file.content, 'base64') : undefined;
 }
 
@@ -48,13 +47,16 @@ export async function checkWorkflow(patient: Patient): Promise<Outcome> {
 }
 
 export async function checkVersion(patient: Patient): Promise<Outcome> {
-  const bytes = await read(patient, INSTALLED_PATH);
-  if (!bytes) return warn(`Unknown, since ${INSTALLED_PATH} is missing.`, RUN_INIT);
+  const bytes = await read(patient, WORKFLOW_PATH);
+  if (!bytes) return warn(`Unknown, since ${WORKFLOW_PATH} is missing.`, RUN_INIT);
+  const workflow = parseWorkflow(WORKFLOW_PATH, bytes, Installed);
+  if (!workflow.ok) return fail(workflow.problems.map(describeProblem).join(' '), `Delete the file. ${RUN_INIT}`);
 
-  const { version, action } = Installed.parse(JSON.parse(new TextDecoder().decode(bytes)));
-  if (action === 'copy' && !(await contentOf(patient, `${ACTION_COPY}/dist`))) {
-    return fail(`${ACTION_COPY}/dist was not committed.`, RUN_INIT);
-  }
-  if (version !== VERSION) return warn(`The workflow is from ${version}, and the App is ${VERSION}.`, RUN_INIT);
-  return ok(action === 'copy' ? `Both are ${VERSION}.` : `The workflow is from ${VERSION}, and uses ${action}.`);
+  const { version = 'an earlier release', action } = workflow.value;
+  const upgrade = `With Slipway ${VERSION}, run \`slipway runner\` on the runner. ${RUN_INIT}`;
+  if (action === `./${COMMITTED_ACTION}`) return fail(`The workflow runs an old Action, from ${action}.`, upgrade);
+  if (version !== VERSION) return warn(`The workflow is from ${version}, and the App is ${VERSION}.`, upgrade);
+  return ok(
+    `The workflow is from ${VERSION}, and uses ${action === RUNNER_ACTION ? "the runner's Action of that version" : action}.`,
+  );
 }

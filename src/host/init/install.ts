@@ -1,86 +1,56 @@
-import { existsSync } from 'node:fs';
-import { readdir, readFile, rm } from 'node:fs/promises';
-import { join } from 'node:path';
-import { stringify } from 'yaml';
-import type { Config } from '../../schema/config.ts';
-import { ACTION_COPY, Installed, INSTALLED_PATH, WORKFLOW_PATH } from '../../schema/installed.ts';
+import { readFile } from 'node:fs/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { type Document, parse, parseDocument } from 'yaml';
+import { Installed, WORKFLOW_PATH } from '../../schema/installed.ts';
 import { CONFIG_PATHS } from '../../schema/names.ts';
 import { packagePath } from '../../schema/package.ts';
-import { configJsonSchema, parseConfig } from '../../schema/parse/config.ts';
-import { describeProblem } from '../../schema/problem.ts';
-import { VERSION } from '../../schema/version.ts';
-import { detectCommands } from './detect-commands.ts';
-import { hasConflict, mergeEdits } from './merge.ts';
-import { renderWorkflow } from './workflow.ts';
+import { parseConfig } from '../../schema/parse/config.ts';
+import { parseWorkflow } from '../../schema/parse/workflow.ts';
+import { describeProblem, type Parsed } from '../../schema/problem.ts';
+import { composeConfig } from './config.ts';
+import { detect } from './detect/detect.ts';
+import { readEarlierRecord, removeLeftovers } from './leftovers.ts';
+import { type Choices, updateWorkflow } from './workflow.ts';
 import { Worktree } from './worktree.ts';
-
-export type Choices = Partial<Pick<Installed, 'os' | 'action'>>;
+import { printYaml } from './yaml-style.ts';
 
 const FORM_PATH = '.github/ISSUE_TEMPLATE/concept.yml';
-const SCHEMA_PATH = '.github/slipway/config.schema.json';
 
 const template = (name: string) => readFile(packagePath('templates', name), 'utf8');
-const asJson = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
 
-/** Writes Slipway's files into a working tree, or upgrades them. A choice that is left out stays as it was. */
+/** Writes Slipway's files into a working tree, or upgrades them. If one cannot be read, it changes nothing. */
 export async function install(root: string, choices: Choices) {
   const tree = new Worktree(root);
-  const last = await lastInstalled(tree);
-  const { os = last?.os ?? 'macos', action = last?.action ?? 'copy' } = choices;
-  const config = await ensureConfig(tree);
-  const pristine = {
-    [WORKFLOW_PATH]: renderWorkflow(await template('workflow.yml'), { os, action, secrets: config.sandbox.env }),
-    [FORM_PATH]: await template('concept.yml'),
-  };
+  const earlier = readEarlierRecord(tree);
+  const isKept = (path: string) => tree.has(path) && tree.text(path) !== earlier?.pristine[path];
+  const files = new Map<string, string>();
+  const print = async (path: string, document: Document) => files.set(path, await printYaml(tree, path, document));
+  const bytesOf = (path: string) => Buffer.from(files.get(path) ?? tree.bytes(path));
 
-  if (action === 'copy') await copyAction(tree);
-  else if (last?.action === 'copy') await rm(join(root, ACTION_COPY), { recursive: true, force: true });
+  const configPath = CONFIG_PATHS.find(tree.has) ?? CONFIG_PATHS[0];
+  const detected = tree.has(configPath) ? undefined : detect(tree);
+  if (detected) await print(configPath, composeConfig(await template('config.yml'), detected));
+  const config = valid(parseConfig(configPath, bytesOf(configPath)));
 
-  const conflicts: string[] = [];
-  for (const [path, slipway] of Object.entries(pristine)) {
-    const before = last?.pristine[path] ?? '';
-    const text = tree.has(path) ? await mergeEdits({ yours: await tree.text(path), before, slipway }) : slipway;
-    await tree.write(path, text);
-    if (hasConflict(text)) conflicts.push(path);
-  }
-  await tree.write(SCHEMA_PATH, asJson(configJsonSchema()));
-  await tree.write(INSTALLED_PATH, asJson({ version: VERSION, os, action, pristine } satisfies Installed));
-  return { written: tree.written, conflicts, config, os };
+  const fresh = await template('workflow.yml');
+  const kept = isKept(WORKFLOW_PATH);
+  const installed = readWorkflow(kept ? tree.bytes(WORKFLOW_PATH) : Buffer.from(fresh));
+  const text = kept ? tree.text(WORKFLOW_PATH) : fresh;
+  const workflow = parseDocument(text);
+  updateWorkflow(workflow, installed, fresh, { ...(kept ? {} : earlier), ...choices, secrets: config.sandbox.env });
+  if (!kept || !isDeepStrictEqual(workflow.toJS(), parse(text))) await print(WORKFLOW_PATH, workflow);
+
+  if (!isKept(FORM_PATH)) await print(FORM_PATH, parseDocument(await template('concept.yml')));
+
+  for (const path of [configPath, WORKFLOW_PATH, FORM_PATH]) await tree.write(path, bytesOf(path).toString());
+  await removeLeftovers(tree, configPath);
+  return { written: tree.written, config, detected, workflow: readWorkflow(bytesOf(WORKFLOW_PATH)) };
 }
 
-async function lastInstalled(tree: Worktree): Promise<Installed | undefined> {
-  if (!tree.has(INSTALLED_PATH)) return undefined;
-  try {
-    return Installed.parse(JSON.parse(await tree.text(INSTALLED_PATH)));
-  } catch (cause) {
-    throw new Error(`${INSTALLED_PATH} is damaged. Restore it from git or delete it, then run this again.`, { cause });
-  }
-}
+const readWorkflow = (bytes: Uint8Array) =>
+  valid(parseWorkflow(WORKFLOW_PATH, bytes, Installed), 'Fix that, or delete the file');
 
-/** Written once. From then on it is the person's alone. */
-async function ensureConfig(tree: Worktree): Promise<Config> {
-  const path = CONFIG_PATHS.find(tree.has) ?? CONFIG_PATHS[0];
-  if (!tree.has(path)) {
-    const commands = stringify({ commands: detectCommands(tree.root) }, { lineWidth: 0 });
-    await tree.write(
-      path,
-      (await template('config.yml')).replace('commands: {}\n', () => commands),
-    );
-  }
-  const config = parseConfig(path, await tree.bytes(path));
-  if (!config.ok) throw new Error(`${config.problems.map(describeProblem).join('\n')}\nFix that, then run this again.`);
-  return config.value;
-}
-
-async function copyAction(tree: Worktree): Promise<void> {
-  if (!existsSync(packagePath('action/dist/index.mjs'))) {
-    throw new Error(`The Action is not built. Run \`npm run build\` in ${packagePath()}.`);
-  }
-  const bundles = (await readdir(packagePath('action/dist'))).filter((name) => name.endsWith('.mjs'));
-  for (const path of ['action.yml', ...bundles.map((name) => `dist/${name}`)]) {
-    await tree.write(`${ACTION_COPY}/${path}`, await readFile(packagePath('action', path)));
-  }
-  // Most repositories ignore every `dist/`, which would leave the Action out of the commit.
-  await tree.write(`${ACTION_COPY}/.gitignore`, '!*\n');
-  await tree.write(`${ACTION_COPY}/.gitattributes`, 'dist/** -diff -text linguist-generated\n');
+function valid<T>(parsed: Parsed<T>, fix = 'Fix that'): T {
+  if (parsed.ok) return parsed.value;
+  throw new Error(`${parsed.problems.map(describeProblem).join('\n')}\n${fix}, then run this again.`);
 }

@@ -1,0 +1,16 @@
+import type { z } from 'zod';
+import { LIMITS } from '../limits.ts';
+import type { Parsed } from '../problem.ts';
+import { refuse } from './text.ts';
+import { readYaml } from './yaml.ts';
+
+/** An Actions workflow. Its keys are GitHub's, so none is corrected as a key of Slipway's own files would be. */
+export function parseWorkflow<T>(file: string, bytes: Uint8Array, schema: z.ZodType<T>): Parsed<T> {
+  const yaml = readYaml(file, bytes, LIMITS.configBytes * 8);
+  if (!yaml.ok) return yaml;
+  const result = schema.safeParse(yaml.value.data);
+  if (result.success) return { ok: true, value: result.data };
+  const { path = [], message = '' } = result.error.issues[0] ?? {};
+  const field = path.map(String);
+  return refuse(file, field.length > 0 ? `${field.join('.')}: ${message}.` : message, yaml.value.lineOf(field));
+}
