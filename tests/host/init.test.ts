@@ -131,6 +131,14 @@ describe("the repository's formatter", () => {
     expect(parse(shown.read(CONFIG)).checks[0].run).toBe("make check A='b: c'");
   });
 
+  test('lists are indented, whatever the workflows do, unless yamllint is told otherwise', async () => {
+    const flat = { '.github/workflows/ci.yml': 'on: push\njobs:\n  a:\n    steps:\n    - run: make\n' };
+    const [plain, told] = [await project(flat), await project({ '.yamllint': 'indent-sequences: false' })];
+    await Promise.all([plain.init(), told.init()]);
+    expect(await unformatted(plain, {})).toEqual([]);
+    expect(told.read(FORM)).toContain('labels:\n- slipway');
+  });
+
   test('has the last word where it is installed', async () => {
     const options = { proseWrap: 'always', printWidth: 50 };
     const clone = await project({ '.prettierrc': JSON.stringify(options) });

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { readSettings } from '../../src/host/settings.ts';
 import { startStandIn } from '../../src/local/stand-in.ts';
-import { packagePath } from '../../src/schema/package.ts';
 import { COMMITTED_ACTION, RUNNER_ACTION, WORKFLOW_PATH } from '../../src/schema/installed.ts';
+import { packagePath } from '../../src/schema/package.ts';
 import { build, newcomer } from './cli.ts';
 
 beforeAll(build);

@@ -6,7 +6,7 @@ import type { Worktree } from './worktree.ts';
 const YAMLLINT_WIDTH = 80;
 const ALLOW_LONG_LINES = '# yamllint disable rule:line-length\n';
 const PRETTIER = 'node_modules/.bin/prettier';
-const FORMATTER_SETTINGS = /^(\.prettierrc|prettier\.config\.|\.oxfmtrc|package\.json$)/;
+const FORMATTER_SETTINGS = /^(\.prettierrc|prettier\.config\.|\.oxfmtrc|\.yamllint|package\.json$)/;
 
 /**
  * YAML that the repository's formatter has no reason to change. Formatters differ over quotes, brackets and wrapping,
@@ -47,7 +47,7 @@ function styleOf(tree: Worktree, path: string) {
   const crlf = sample ? sample.includes('\r\n') : /(endOfLine|end_of_line)\W+crlf/.test(settings);
   return {
     indent: Math.max(shown ?? Number(set ?? 2), 2),
-    indentSeq: !/^( +)steps:\s*\n\1- /m.test(sample ?? ''),
+    indentSeq: !/indent-sequences: *false/.test(settings),
     newline: crlf ? '\r\n' : '\n',
   };
 }

@@ -23,4 +23,4 @@ export interface Toolchain {
 export type Detector = (tree: Worktree, ci: string[]) => Toolchain | undefined;
 
 export const JAVA_PROXY_ADVICE =
-  "Java ignores HTTPS_PROXY, so its downloads may not get through the sandbox's proxy. List any other repository in sandbox.network.";
+  "Java does not use the sandbox's proxy, so its downloads fail there, even from an allowed host. Build offline, or set `sandbox.enabled: false`.";
