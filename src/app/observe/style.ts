@@ -4,7 +4,7 @@ import { Fact } from '../../schema/fact.ts';
 import type { Style } from '../../schema/style.ts';
 import type { Pass } from '../site.ts';
 
-const RECENT_COMMITS = 60;
+const RECENT_COMMITS = 100;
 /** The job that created a product is among its repository's first. */
 const EARLIEST_JOBS = 20;
 

@@ -1,7 +1,7 @@
 import type { Snapshot } from '../../schema/change.ts';
 import type { ChangeNote, LoggedCommit } from '../../schema/style.ts';
 import { parseJson, parseToml, textAt, textOf, fieldAt } from '../manifests.ts';
-import { isCode } from '../paths.ts';
+import { isCode, isTest } from '../paths.ts';
 
 const CHANGELOG = /^(docs?\/)?change(s|log)(\.(md|markdown|rst|adoc|txt))?$|^(history|news)\.(md|rst|txt)$/i;
 const FRAGMENTS =
@@ -47,7 +47,9 @@ async function towncrierFolder(tree: Snapshot): Promise<string | undefined> {
 
 /** Just after a release there is no unreleased heading, but the history shows whether contributors add entries. */
 function isWrittenWithCode(changelog: string, recent: LoggedCommit[]): boolean {
-  const changes = recent.filter(({ parents, files }) => parents.length > 0 && files.some(isCode));
+  const changes = recent.filter(
+    ({ parents, files }) => parents.length > 0 && files.some((path) => isCode(path) && !isTest(path)),
+  );
   const noted = changes.filter(({ files }) => files.includes(changelog));
   return noted.length >= 3 && noted.length >= changes.length / 4;
 }
