@@ -21,7 +21,7 @@ test('a workspace shows the change, and no record, journal or commit message', a
     ({ output }) => output,
   );
   expect(diff).toContain('-old\n+new');
-  expect(log).toBe('Work\nBase\n');
+  expect(log).toBe('chore: add current work\nchore: add earlier work\n');
   expect(status).toBe('.git\napp.js\n');
   expect(objects).toContain('new\n');
   expect(objects).not.toMatch(/PRIVATE|slipway\/|\.slipway|timeoutMinutes/);

@@ -1,6 +1,9 @@
+import { lstatSync } from 'node:fs';
+
 /** Git's `-z` lists, as Latin-1 text, so that any file name goes back to git byte for byte. */
 export const fromListing = ({ bytes }: { bytes: Buffer }) => bytes.toString('latin1').split('\0').filter(Boolean);
 export const toListing = (rows: string[]) => Buffer.from(rows.map((row) => `${row}\0`).join(''), 'latin1');
+export const lines = (rows: string[]) => rows.map((row) => `${row}\n`).join('');
 
 /** Between a listed name and the name that people read. */
 export const readable = (name: string) => Buffer.from(name, 'latin1').toString();
@@ -10,3 +13,13 @@ export const listed = (path: string) => Buffer.from(path).toString('latin1');
 export const pathIn = (row: string) => row.slice(row.indexOf('\t') + 1);
 
 export const SUBMODULE = '160000';
+
+export const onDisk = ({ dir }: { dir: string }, path: string) => Buffer.from(`${listed(dir)}/${path}`, 'latin1');
+
+export function statOf(folder: { dir: string }, path: string) {
+  try {
+    return lstatSync(onDisk(folder, path));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { authenticatedAs, git, type GitOptions } from '../../git/git.ts';
+import { keyOf } from '../../schema/hash.ts';
 import { JOURNAL_REF } from '../../schema/names.ts';
 import { type Cache, newestFirst } from '../cache.ts';
 import type { Job } from '../job.ts';
 import { networkSettings } from '../sandbox/environment.ts';
+import { lines } from './listing.ts';
 
 const WEEK = 7 * 24 * 3_600_000;
 /** How many earlier fetches the server is told about, so that it sends only what is new. */
@@ -14,44 +16,69 @@ const OFFERED = 8;
 const REMEMBERED = 200;
 const RETRY_DELAYS_MS = [250, 1000, 4000];
 
-const AUTHOR = { NAME: 'Slipway', EMAIL: 'slipway@localhost', DATE: '2000-01-01T00:00:00Z' };
-const AUTHORSHIP = Object.fromEntries(
-  ['AUTHOR', 'COMMITTER'].flatMap((who) => Object.entries(AUTHOR).map(([key, value]) => [`GIT_${who}_${key}`, value])),
-);
+export const AUTHOR = { name: 'Slipway', email: 'slipway@noreply.invalid' };
 
-type Kind = 'journal' | 'code';
+/** `history` is a commit with all its ancestors. The others are commits alone. */
+type Kind = 'journal' | 'code' | 'history';
+
+export interface Remote {
+  url: string;
+  token?: string;
+}
+type Source = Pick<Job, 'repository' | 'env'> & { remote: Remote };
 
 /**
- * The order's own git folder, which no command can see. It borrows objects from the mirror that all runners share.
+ * A git folder of the order's own, which no command can see. It borrows objects from a mirror that all runners share.
  *
- * The mirror is only objects, and an empty file for each commit that arrived whole. With no refs and no history it needs
- * no lock and no garbage collection: each week starts a new one, and the cache drops the old.
+ * The mirror is only objects, and an empty file for each commit that arrived whole. With no refs it needs no lock and
+ * no garbage collection: each week starts a new one, and the cache drops the old.
  */
 export class Store {
   readonly dir: string;
-  readonly #mirror: string;
-  readonly #job: Job;
+  readonly mirror: string;
+  readonly source: Source;
+  readonly #cache: Cache;
   /** Fetches rewrite this folder's list of shallow commits, so they take turns. */
   #fetching: Promise<unknown> = Promise.resolve();
 
-  private constructor(dir: string, mirror: string, job: Job) {
+  private constructor(dir: string, mirror: string, source: Source, cache: Cache) {
     this.dir = dir;
-    this.#mirror = mirror;
-    this.#job = job;
+    this.mirror = mirror;
+    this.source = source;
+    this.#cache = cache;
   }
 
-  static async open(dir: string, job: Job, cache: Cache) {
-    const key = `${job.repository}-${Math.floor(Date.now() / WEEK)}`;
-    const layOut = (mirror: string) =>
-      Promise.all(['objects/pack', 'journal', 'code'].map((part) => mkdir(join(mirror, part), { recursive: true })));
-    const mirror = (await cache.find('mirrors', key)) ?? (await cache.put('mirrors', key, layOut));
+  static async open(dir: string, source: Source, cache: Cache) {
+    const key = `${source.repository}-${Math.floor(Date.now() / WEEK)}`;
+    const layOut = (mirror: string) => mkdir(join(mirror, 'objects/pack'), { recursive: true });
+    const mirror = await realpath((await cache.find('mirrors', key)) ?? (await cache.put('mirrors', key, layOut)));
     await git(['init', '--quiet', '--bare', '--template=', dir], { cwd: mirror });
     await writeFile(join(dir, 'objects/info/alternates'), join(mirror, 'objects'));
-    return new Store(dir, mirror, job);
+    return new Store(dir, mirror, source, cache);
+  }
+
+  /** A store with a mirror of its own, which commands may be shown because it holds nothing but `subject`. */
+  async separate(subject: string[], remote = this.source.remote) {
+    const { repository, env } = this.source;
+    const source = { repository: keyOf(repository, subject), remote, env };
+    return Store.open(await mkdtemp(`${this.dir}-`), source, this.#cache);
   }
 
   git(args: string[], options: Partial<GitOptions> = {}) {
-    return git(args, { cwd: this.dir, ...options, env: { GIT_DIR: this.dir, ...AUTHORSHIP, ...options.env } });
+    return git(args, { cwd: this.dir, ...options, env: { GIT_DIR: this.dir, ...options.env } });
+  }
+
+  /** Git with the network, tried again if it fails. The token goes to the remote's URL and to no other. */
+  async online(args: string[], options: Partial<GitOptions> = {}, { url, token } = this.source.remote) {
+    const env = { ...networkSettings(this.source.env), ...(token && authenticatedAs(token, url)), ...options.env };
+    for (const delay of RETRY_DELAYS_MS) {
+      try {
+        return await this.git(args, { ...options, env });
+      } catch {
+        await sleep(delay);
+      }
+    }
+    return this.git(args, { ...options, env });
   }
 
   /** The journal's newest commit, without its history. */
@@ -60,10 +87,24 @@ export class Store {
     return tip;
   }
 
+  /** A branch's newest commit, without its history. */
+  async fetchBranch(branch: string) {
+    const [tip = ''] = await this.#fetch('code', [`refs/heads/${branch}`]);
+    return tip;
+  }
+
   async fetchCommits(commits: string[]) {
-    const missing = [...new Set(commits)].filter((commit) => !existsSync(join(this.#mirror, 'code', commit)));
+    const missing = [...new Set(commits)].filter((commit) => !existsSync(join(this.mirror, 'code', commit)));
     if (missing.length > 0) await this.#fetch('code', missing);
     await this.#inTurn(() => this.#cutHistoryAt(commits));
+  }
+
+  /** A commit with all its ancestors, and then any tags of those. */
+  async fetchHistory(commit: string, tags: string[] = []) {
+    if (!existsSync(join(this.mirror, 'history', commit))) await this.#fetch('history', [commit]);
+    if (tags.length === 0) return;
+    await this.#offer([commit]);
+    await this.#download(tags, []);
   }
 
   async read(commit: string, path: string) {
@@ -71,46 +112,45 @@ export class Store {
     return code === 0 ? bytes : undefined;
   }
 
-  async commit(tree: string, message: string, parent?: string) {
-    return (await this.git(['commit-tree', tree, '-m', message, ...(parent ? ['-p', parent] : [])])).text();
+  async commit(tree: string, message: string, parent?: string, date = '2000-01-01T00:00:00Z') {
+    const fields = Object.entries({ NAME: AUTHOR.name, EMAIL: AUTHOR.email, DATE: date });
+    const env = Object.fromEntries(
+      ['AUTHOR', 'COMMITTER'].flatMap((who) => fields.map(([key, value]) => [`GIT_${who}_${key}`, value])),
+    );
+    return (await this.git(['commit-tree', tree, '-m', message, ...(parent ? ['-p', parent] : [])], { env })).text();
   }
 
   #fetch(kind: Kind, wanted: string[]) {
     return this.#inTurn(async () => {
-      const known = await newestFirst(join(this.#mirror, kind));
-      await this.#offer(known.slice(0, OFFERED).map(({ name }) => name));
-      await withRetries(() => this.#download(wanted));
+      const folder = join(this.mirror, kind);
+      await mkdir(folder, { recursive: true });
+      const known = await newestFirst(folder);
+      const offered = known.slice(0, OFFERED).map(({ name }) => name);
+      if (kind !== 'history') await this.#cutHistoryAt(offered);
+      await this.#offer(offered);
+      await this.#download(wanted, kind === 'history' ? [] : ['--depth=1']);
       const arrived = (await readFile(join(this.dir, 'FETCH_HEAD'), 'utf8')).match(/^\w{40}/gm) ?? [];
       await Promise.all(known.slice(REMEMBERED).map(({ path }) => rm(path, { force: true })));
-      await Promise.all(arrived.map((commit) => writeFile(join(this.#mirror, kind, commit), '')));
+      await Promise.all(arrived.map((commit) => writeFile(join(folder, commit), '')));
       return arrived;
     });
   }
 
-  #download(wanted: string[]) {
-    const { remote, env } = this.#job;
-    const flags = ['--quiet', '--depth=1', '--no-tags', '--no-auto-gc', '--no-recurse-submodules'];
+  #download(wanted: string[], depth: string[]) {
+    const flags = ['--quiet', ...depth, '--no-tags', '--no-auto-gc', '--no-recurse-submodules', '--stdin'];
     // Flushed to disk, so that a power cut leaves no empty object behind.
-    return this.git(['-c', 'core.fsync=objects', 'fetch', ...flags, remote.url, ...wanted], {
-      env: {
-        ...networkSettings(env),
-        ...authenticatedAs(remote.token),
-        GIT_OBJECT_DIRECTORY: join(this.#mirror, 'objects'),
-      },
+    return this.online(['-c', 'core.fsync=objects', 'fetch', ...flags, '--', this.source.remote.url], {
+      input: lines(wanted),
+      env: { GIT_OBJECT_DIRECTORY: join(this.mirror, 'objects') },
     });
   }
 
-  async #offer(commits: string[]) {
-    await this.#cutHistoryAt(commits);
-    await writeFile(
-      join(this.dir, 'packed-refs'),
-      commits.map((commit) => `${commit} refs/known/${commit}\n`).join(''),
-    );
+  #offer(commits: string[]) {
+    return writeFile(join(this.dir, 'packed-refs'), lines(commits.map((commit) => `${commit} refs/known/${commit}`)));
   }
 
   async #cutHistoryAt(commits: string[]) {
-    const lines = commits.map((commit) => `${commit}\n`).join('');
-    if (lines) await writeFile(join(this.dir, 'shallow'), lines, { flag: 'a' });
+    if (commits.length > 0) await writeFile(join(this.dir, 'shallow'), lines(commits), { flag: 'a' });
   }
 
   #inTurn<T>(work: () => Promise<T>) {
@@ -118,15 +158,4 @@ export class Store {
     this.#fetching = turn.catch(() => {});
     return turn;
   }
-}
-
-async function withRetries(action: () => Promise<unknown>) {
-  for (const delay of RETRY_DELAYS_MS) {
-    try {
-      return await action();
-    } catch {
-      await sleep(delay);
-    }
-  }
-  return action();
 }

@@ -1,10 +1,11 @@
-import { lstatSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { LIMITS } from '../../schema/limits.ts';
 import { RECORDS_ROOT } from '../../schema/names.ts';
 import { Halt } from '../halt.ts';
-import { CLUTTER, clutterBeside } from './clutter.ts';
-import { fromListing, listed, pathIn, SUBMODULE, toListing } from './listing.ts';
+import { clutterBeside } from './clutter.ts';
+import { fromListing, listed, onDisk, statOf, SUBMODULE, toListing } from './listing.ts';
+import { changesInSubmodules } from './submodule-edits.ts';
+import { newFiles, type Touched, touchedFiles } from './touched.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The files of a workspace at one moment. */
@@ -12,6 +13,8 @@ export interface Survey {
   tree: string;
   /** Files, and nested repositories (with a final slash), that the commit does not have. */
   untracked: ReadonlySet<string>;
+  /** Files that differ from the checkout inside submodules, which the tree cannot show. */
+  inSubmodules: ReadonlySet<string>;
 }
 
 export interface Difference {
@@ -27,23 +30,20 @@ export interface Expectations {
   forced: string[];
 }
 
-export const untouched = (workspace: Workspace): Survey => ({ tree: workspace.tree, untracked: new Set() });
+export const untouched = ({ tree }: Workspace): Survey => ({ tree, untracked: new Set(), inSubmodules: new Set() });
 
 /** The tracked files only. */
 export async function surveyTracked(workspace: Workspace): Promise<Survey> {
-  const { index } = await freshIndex(workspace);
-  return { tree: await record(workspace, index, []), untracked: new Set() };
+  const tree = await record(workspace, await touchedFiles(workspace), []);
+  return { tree, untracked: new Set(), inSubmodules: new Set(await changesInSubmodules(workspace, false)) };
 }
 
 /** All files that could be work. With `before`, what is new since then is held to the limits before any of it is read. */
 export async function surveyAll(workspace: Workspace, expected: Expectations, before?: Survey): Promise<Survey> {
-  const { index, tracked } = await freshIndex(workspace);
+  const tracked = fromListing(await workspace.git(['ls-files', '-z']));
   const source = [...tracked, ...expected.deliverables.map(listed)];
   const list = async () => {
-    const excludes = [...CLUTTER, `/${RECORDS_ROOT}`].map((pattern) => `--exclude=${pattern}`);
-    const others = fromListing(
-      await workspace.git(['ls-files', '-z', '--others', '--exclude-standard', ...excludes], { index }),
-    );
+    const others = await newFiles(workspace, [`/${RECORDS_ROOT}`]);
     const isClutter = clutterBeside(source, others);
     return others.filter((path) => !isClutter(path) && !isPlaceholder(workspace, path));
   };
@@ -57,16 +57,17 @@ export async function surveyAll(workspace: Workspace, expected: Expectations, be
         await rm(onDisk(workspace, `${path}.git`), { recursive: true });
       untracked = await list();
     }
-    const modified = fromListing(
-      await workspace.git(['diff-files', '-z', '--name-only', '--ignore-submodules'], { index }),
-    );
+  }
+  const touched = await touchedFiles(workspace);
+  if (before) {
     const added = untracked.filter((path) => !before.untracked.has(path));
     limitFiles(added.length);
-    limitBytes(sizeOf(workspace, [...added, ...modified]));
+    limitBytes(sizeOf(workspace, [...added, ...touched.modified]));
   }
 
-  const files = [...untracked.filter((path) => !path.endsWith('/')), ...expected.forced.map(listed)];
-  return { tree: await record(workspace, index, files), untracked: new Set(untracked) };
+  const forced = expected.forced.map(listed).filter((path) => !tracked.includes(path));
+  const tree = await record(workspace, touched, [...untracked.filter((path) => !path.endsWith('/')), ...forced]);
+  return { tree, untracked: new Set(untracked), inSubmodules: new Set(await changesInSubmodules(workspace, true)) };
 }
 
 export async function differences({ store }: Workspace, from: string, to: string): Promise<Difference[]> {
@@ -91,36 +92,16 @@ function limitBytes(bytes: number) {
   }
 }
 
-async function freshIndex(workspace: Workspace) {
+/** Names each file, since `git add` would also convert those that nobody touched, and run inside submodules. */
+async function record(workspace: Workspace, { modified, deleted }: Touched, added: string[]) {
   const index = await workspace.copyIndex();
-  const rows = fromListing(await workspace.git(['ls-files', '-z', '--stage'], { index }));
-  // Git would otherwise run inside a submodule's folder, on a `.git` that an agent made.
-  const submodules = rows.filter((row) => row.startsWith(SUBMODULE)).map(pathIn);
-  if (submodules.length > 0) {
-    await workspace.git(['update-index', '--skip-worktree', '-z', '--stdin'], { index, input: toListing(submodules) });
-  }
-  return { index, tracked: rows.map(pathIn) };
-}
-
-async function record(workspace: Workspace, index: string, files: string[]) {
-  await workspace.git(['add', '--update'], { index });
-  if (files.length > 0) {
-    await workspace.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {
-      index,
-      input: toListing(files),
-    });
-  }
+  const update = async (flags: string[], paths: string[]) => {
+    if (paths.length === 0) return;
+    await workspace.git(['update-index', ...flags, '-z', '--stdin'], { index, input: toListing(paths) });
+  };
+  await update(['--force-remove'], deleted);
+  await update(['--add', '--remove', '--replace'], [...modified, ...added]);
   return (await workspace.git(['write-tree'], { index })).text();
-}
-
-const onDisk = ({ dir }: Workspace, path: string) => Buffer.from(`${listed(dir)}/${path}`, 'latin1');
-
-function statOf(workspace: Workspace, path: string) {
-  try {
-    return lstatSync(onDisk(workspace, path));
-  } catch {
-    return undefined;
-  }
 }
 
 const sizeOf = (workspace: Workspace, paths: string[]) =>

@@ -1,9 +1,13 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { diffTrees } from '../../git/diff.ts';
 import { Repository } from '../../git/repository.ts';
+import { newText } from '../../guards/new-text.ts';
 import type { Change } from '../../schema/change.ts';
+import { LFS_FOLDER, parsePointer } from '../../schema/lfs.ts';
 import { BUNDLE_REF } from '../../schema/result.ts';
-import { toListing } from './listing.ts';
-import { newText } from './new-text.ts';
+import { toPointers } from './lfs.ts';
+import { readable, toListing } from './listing.ts';
 import { differences, limitFiles, type Difference } from './survey.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -12,23 +16,40 @@ export async function commitWork(workspace: Workspace, changes: Difference[]) {
   const { store, commit } = workspace;
   if (changes.length === 0) return undefined;
 
+  const repository = new Repository(store.dir);
   const index = await workspace.copyIndex();
-  const input = toListing(changes.map(({ mode, id, path }) => `${mode} ${id}\t${path}`));
+  const stage = async (files: Difference[]) => {
+    const input = toListing(files.map(({ mode, id, path }) => `${mode} ${id}\t${path}`));
+    if (files.length > 0) await workspace.git(['update-index', '-z', '--index-info'], { index, input });
+  };
   await workspace.git(['read-tree', commit], { index });
-  await workspace.git(['update-index', '-z', '--index-info'], { index, input });
+  await stage(changes);
+  const large = await toPointers(store, repository, index, changes);
+  await stage(large);
   const tree = (await workspace.git(['write-tree'], { index })).text();
   const files = (await differences(workspace, commit, tree)).length;
   if (files === 0) return undefined;
   limitFiles(files);
 
   const work = await store.commit(tree, 'Work', commit);
-  const repository = new Repository(store.dir);
+  const contents = new Map(large.map(({ path, content }) => [readable(path), content]));
+  const before = async (path: string) => {
+    const file = await repository.read(commit, path);
+    const pointer = parsePointer(file);
+    return (pointer && (await workspace.lfs?.read(pointer))) ?? file;
+  };
   return {
-    changes: await diffTrees(store.dir, commit, work),
-    /** For a file that has no diff, being binary or too large. */
+    changes: (await diffTrees(store.dir, commit, work)).map((change) =>
+      contents.has(change.path) ? { ...change, binary: true } : change,
+    ),
+    /** For a file that has no diff, being binary, too large or in LFS. */
     textAddedTo: async ({ path, from = path }: Change) =>
-      newText(await repository.read(commit, from), await repository.read(work, path)),
+      newText(await before(from), contents.get(path) ?? (await repository.read(work, path))),
+    /** Writes the bundle, and its LFS objects beside it. */
     async bundle(file: string) {
+      const folder = join(dirname(file), LFS_FOLDER);
+      await mkdir(folder, { recursive: true });
+      for (const { oid, content } of large) await writeFile(join(folder, oid), content);
       await store.git(['update-ref', BUNDLE_REF, work]);
       await store.git(['bundle', 'create', '--quiet', file, `${commit}..${BUNDLE_REF}`]);
     },

@@ -1,90 +1,64 @@
-import { copyFile, mkdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { RECORDS_ROOT } from '../../schema/names.ts';
 import type { Order } from '../../schema/order.ts';
 import { runTool } from '../tool.ts';
-import { CLUTTER, PLACEHOLDERS } from './clutter.ts';
-import { fromListing, pathIn, toListing } from './listing.ts';
-import type { Store } from './store.ts';
+import { fetchHistory } from './history.ts';
+import { fromListing, lines, listed, pathIn, toListing } from './listing.ts';
+import { settled } from './settled.ts';
+import { AUTHOR, type Store } from './store.ts';
+import { checkOutSubmodules } from './submodules.ts';
+import { Worktree } from './worktree.ts';
 
-const GIT_CONFIG = `[core]
-	repositoryformatversion = 0
-	bare = false
-[user]
-	name = Slipway
-	email = slipway@localhost
-[diff]
-	ignoreSubmodules = all
-[gc]
-	auto = 0
-`;
+const BRANCH = 'refs/heads/work';
+
+/** Worded to pass a repository's own checks of commit messages. */
+const message = (subject: string) => `chore: ${subject}\n\nSigned-off-by: ${AUTHOR.name} <${AUTHOR.email}>`;
 
 export type Checkout = Pick<Order, 'commit' | 'upstream'> & { base: string };
 
-/** A checkout for commands and agents. Slipway's git works on it from outside, and never reads its `.git`. */
-export class Workspace {
-  readonly store: Store;
+/** A checkout for commands and agents, like that of a CI job but without the job's own commits. */
+export class Workspace extends Worktree {
   readonly commit: string;
-  readonly dir: string;
-  /** The objects behind the workspace's `.git`: its files now and at `base`, and nothing else. Read-only to commands. */
+  /** The objects of the commits that stand in for the job's. Read-only to commands. */
   readonly history: string;
-  readonly #index: string;
-  #refs = { head: '', base: '' };
-  #tree = '';
-
-  private constructor(store: Store, root: string, commit: string) {
-    this.store = store;
-    this.commit = commit;
-    this.dir = join(root, 'workspace');
-    this.history = join(root, 'history');
-    this.#index = join(root, 'index');
-  }
-
-  static async checkOut(store: Store, root: string, { commit, base }: Checkout) {
-    await store.fetchCommits([commit, base]);
-    const workspace = new Workspace(store, root, commit);
-    await workspace.#fill(base);
-    return workspace;
-  }
-
   /** The commit's tree without the records. */
-  get tree() {
-    return this.#tree;
+  readonly tree: string;
+
+  private constructor(store: Store, root: string, commit: string, tree: string) {
+    super(store, join(root, 'workspace'), join(root, 'index'));
+    this.commit = commit;
+    this.tree = tree;
+    this.history = join(root, 'history');
   }
 
-  /** Git on the files here, or in another folder, with the index of the checkout or a copy of it. */
-  git(
-    args: string[],
-    { input, index = this.#index, dir = this.dir }: { input?: Buffer; index?: string; dir?: string } = {},
-  ) {
-    return this.store.git(args, { cwd: dir, input, env: { GIT_WORK_TREE: dir, GIT_INDEX_FILE: index } });
-  }
-
-  async copyIndex(copy = `${this.#index}.copy`) {
-    await copyFile(this.#index, copy);
-    // Git trusts an unchanged timestamp only on files older than the index, so a copy must not look newer.
-    const { atime, mtime } = await stat(this.#index);
-    await utimes(copy, atime, mtime);
-    return copy;
-  }
-
-  /** Replaces `.git`, so that nothing a command put there is run by an agent program's own git. */
-  async renewGit() {
-    const dotGit = join(this.dir, '.git');
-    await rm(dotGit, { recursive: true, force: true });
-    const files = {
-      HEAD: 'ref: refs/heads/work\n',
-      config: GIT_CONFIG,
-      'refs/heads/work': `${this.#refs.head}\n`,
-      'refs/tags/base': `${this.#refs.base}\n`,
-      'objects/info/alternates': `${this.history}\n`,
-      'info/exclude': `${[...CLUTTER, ...PLACEHOLDERS].join('\n')}\n`,
+  static async checkOut(store: Store, root: string, checkout: Checkout) {
+    const { commit, base, upstream } = checkout;
+    const prepare = async () => {
+      await store.fetchCommits([commit, base, upstream?.commit ?? commit]);
+      const workspace = new Workspace(store, root, commit, await withoutRecords(store, commit));
+      const folders = [workspace.dir, join(workspace.history, 'objects/pack')];
+      await Promise.all(folders.map((folder) => mkdir(folder, { recursive: true })));
+      const filling = workspace
+        .fill(commit, workspace.tree)
+        .then(() => checkOutSubmodules(workspace, workspace.tree, upstream?.branch));
+      const [refs] = await settled([workspace.#squash(checkout), filling]);
+      return { workspace, refs };
     };
-    for (const [path, content] of Object.entries(files)) {
-      await mkdir(join(dotGit, path, '..'), { recursive: true });
-      await writeFile(join(dotGit, path), content);
-    }
-    await this.copyIndex(join(dotGit, 'index'));
+    const [{ workspace, refs }, history] = await settled([prepare(), upstream && fetchHistory(store, upstream)]);
+    workspace.view = {
+      head: `ref: ${BRANCH}`,
+      borrowed: [workspace.history, ...(history ? [history.mirror] : [])],
+      refs: { ...history?.tags, ...(upstream && branchRefs(upstream)), ...refs },
+      config: upstream && {
+        'remote.origin.url': store.source.remote.url,
+        'remote.origin.fetch': `+refs/heads/${upstream.branch}:refs/remotes/origin/${upstream.branch}`,
+        // The repository may have a `base` of its own.
+        'core.warnAmbiguousRefs': 'false',
+      },
+    };
+    await workspace.renewGit();
+    return workspace;
   }
 
   /** Git gives up on a file that it may not read, and passes over such a folder. */
@@ -93,36 +67,44 @@ export class Workspace {
     await runTool('find', [this.dir, ...locked, '-exec', 'chmod', 'u+rX', '{}', ';']);
   }
 
-  async #fill(base: string) {
-    await Promise.all([this.dir, join(this.history, 'pack')].map((folder) => mkdir(folder, { recursive: true })));
-    this.#tree = await this.#withoutRecords(this.commit);
-    await Promise.all([
-      this.git(['-c', 'checkout.workers=0', 'read-tree', '--reset', '-u', this.#tree]),
-      this.#retell(base),
-    ]);
-    await this.renewGit();
+  /** At most two new commits stand in for the job's own, which hold records and the builder's words. Gives their refs. */
+  async #squash({ base, upstream }: Checkout): Promise<Record<string, string>> {
+    const { store } = this;
+    const codeOf = async (commit: string) => (commit === this.commit ? this.tree : withoutRecords(store, commit));
+    const [baseTree, start] = await Promise.all([codeOf(base), upstream && this.#describe(upstream.commit, codeOf)]);
+    // Git's walks go wrong if a commit is older than its parent.
+    const add = (tree: string, subject: string, parent?: string) =>
+      store.commit(tree, message(subject), parent, start?.date);
+    const earlier = baseTree === start?.code ? start.commit : await add(baseTree, 'add earlier work', start?.commit);
+    const head = baseTree === this.tree ? earlier : await add(this.tree, 'add current work', earlier);
+
+    // Records of older jobs would look deleted by this one, so git is told to read the tree without them.
+    const replaced = start && start.tree !== start.code ? { [`refs/replace/${start.tree}`]: start.code } : {};
+    const known = start ? [`^${start.commit}`, `^${start.tree}`] : [];
+    const pack = ['pack-objects', '--quiet', '--revs', '--window=0', '--compression=1'];
+    await store.git([...pack, join(this.history, 'objects/pack/pack')], {
+      input: lines([head, ...Object.values<string>(replaced), ...known]),
+    });
+    // `base` is no tag, or `git describe --tags` would find it.
+    return { [BRANCH]: head, 'refs/base': earlier, ...replaced };
   }
 
-  /** A new history of at most two commits, since the real one holds records and commit messages. */
-  async #retell(base: string) {
-    const baseTree = base === this.commit ? this.#tree : await this.#withoutRecords(base);
-    const start = await this.store.commit(baseTree, 'Base');
-    const head = baseTree === this.#tree ? start : await this.store.commit(this.#tree, 'Work', start);
-    this.#refs = { head, base: start };
-    const pack = [
-      'pack-objects',
-      '--quiet',
-      '--revs',
-      '--window=0',
-      '--compression=1',
-      join(this.history, 'pack/pack'),
-    ];
-    await this.store.git(pack, { input: `${head}\n` });
+  async #describe(commit: string, codeOf: (commit: string) => Promise<string>) {
+    const [shown, code] = await Promise.all([this.store.git(['log', '-1', '--format=%T %cI', commit]), codeOf(commit)]);
+    const [tree = '', date] = shown.text().split(' ');
+    return { commit, tree, code, date };
   }
+}
 
-  async #withoutRecords(commit: string) {
-    const rows = fromListing(await this.store.git(['ls-tree', '-z', commit]));
-    const input = toListing(rows.filter((row) => pathIn(row) !== RECORDS_ROOT));
-    return (await this.store.git(['mktree', '-z'], { input })).text();
-  }
+function branchRefs({ branch, commit }: NonNullable<Order['upstream']>) {
+  const local = `refs/heads/${listed(branch)}`;
+  const clashes = `${local}/`.toLowerCase().startsWith(`${BRANCH}/`);
+  const refs = ['refs/remotes/origin/HEAD', `refs/remotes/origin/${listed(branch)}`, ...(clashes ? [] : [local])];
+  return Object.fromEntries(refs.map((ref) => [ref, commit]));
+}
+
+async function withoutRecords(store: Store, commit: string) {
+  const rows = fromListing(await store.git(['ls-tree', '-z', commit]));
+  const input = toListing(rows.filter((row) => pathIn(row) !== RECORDS_ROOT));
+  return (await store.git(['mktree', '-z'], { input })).text();
 }

@@ -1,5 +1,5 @@
-import type { Change } from '../../schema/change.ts';
-import { lineFinder } from '../../schema/parse/spans.ts';
+import type { Change } from '../schema/change.ts';
+import { lineFinder } from '../schema/parse/spans.ts';
 
 /** Anything shorter is too short for a secret, and common in random bytes. `{8,}` would overflow the stack on a long line. */
 const READABLE = /[\t -~\u00A0-\uFFFC]{8}[\t -~\u00A0-\uFFFC]*/g;
