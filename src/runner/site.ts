@@ -50,7 +50,7 @@ export class Site {
     // Neither may still be writing when a failure of the other has the site cleared.
     await Promise.allSettled([checkingOut, warming]);
     const [workspace] = await Promise.all([checkingOut, warming]);
-    return { workspace, launcher: await this.launcher(name, order, [workspace.history, this.images]) };
+    return { workspace, launcher: await this.launcher(name, order, [...workspace.readable, this.images]) };
   }
 
   get images() {
