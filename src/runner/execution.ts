@@ -16,6 +16,7 @@ import { log } from './log.ts';
 import type { Site, Station } from './site.ts';
 import { changesSince, tamperedFiles } from './workspace/changes.ts';
 import type { Store } from './workspace/store.ts';
+import { refuseSubmoduleEdits } from './workspace/submodule-edits.ts';
 import { type Survey, surveyAll, surveyTracked, untouched } from './workspace/survey.ts';
 import { commitWork } from './workspace/work.ts';
 
@@ -109,7 +110,10 @@ export class Execution {
     if (writesFiles(agent.role)) {
       await this.#ending(() => this.#print(station));
       await this.#collect(agent, station, before);
-    } else if (isJudge(agent.role) && this.result.ending === 'complete') {
+    }
+    if (this.result.ending === 'complete')
+      await refuseSubmoduleEdits(station.workspace, agent.role, before.inSubmodules);
+    if (isJudge(agent.role) && this.result.ending === 'complete') {
       const files = await tamperedFiles(station.workspace, before);
       if (files.length === 0) return;
       this.result.answer = undefined;
