@@ -2,12 +2,16 @@ import { buffer } from 'node:stream/consumers';
 import { fromBufferPromise, type Entry } from 'yauzl';
 import { z } from 'zod';
 import { sha256 } from '../schema/hash.ts';
+import { LFS_FOLDER } from '../schema/lfs.ts';
 import { LIMITS } from '../schema/limits.ts';
 import { BUNDLE_FILE, RESULT_FILE } from '../schema/result.ts';
 import type { Api } from './api.ts';
 import { statusOf, unless } from './errors.ts';
 import { Text } from './fields.ts';
 import { readAtMost } from './streams.ts';
+
+/** An LFS object for each changed file, and the evidence. */
+const MAX_ENTRIES = LIMITS.changedFiles + 1000;
 
 const Artifacts = z
   .object({
@@ -28,7 +32,7 @@ type Problem = 'missing' | 'expired' | 'oversized' | 'corrupt';
 export type Artifact = { ok: true; id: number; files: Map<string, Uint8Array> } | { ok: false; reason: Problem };
 
 export const artifacts = (api: Api) => ({
-  /** A run's result and bundle. Evidence is never unpacked. Network trouble throws. */
+  /** A run's result, bundle and LFS objects. Evidence is never unpacked. Network trouble throws. */
   async artifact(run_id: number, name: string): Promise<Artifact> {
     const listed =
       (await unless([404], api.list('/actions/runs/{run_id}/artifacts', { run_id, name }, Artifacts))) ?? [];
@@ -61,11 +65,11 @@ async function download(api: Api, artifact_id: number): Promise<Buffer | Problem
 /** yauzl stops at the first byte past an entry's stated size, so those sizes can be relied on. */
 async function unpack(bytes: Buffer): Promise<Map<string, Uint8Array> | Problem> {
   const zip = await fromBufferPromise(bytes, { lazyEntries: true, decodeStrings: false });
-  if (zip.entryCount > LIMITS.changedFiles) return 'oversized';
+  if (zip.entryCount > MAX_ENTRIES) return 'oversized';
   const wanted = new Map<string, Entry>();
   for await (const entry of zip.eachEntry()) {
     const name = entry.fileNameRaw.toString();
-    if (name === RESULT_FILE || name === BUNDLE_FILE) wanted.set(name, entry);
+    if (name === RESULT_FILE || name === BUNDLE_FILE || name.startsWith(`${LFS_FOLDER}/`)) wanted.set(name, entry);
   }
   const size = [...wanted.values()].reduce((sum, entry) => sum + entry.uncompressedSize, 0);
   if (size > LIMITS.resultBytes) return 'oversized';

@@ -38,6 +38,7 @@ export const NO_FAULTS = {
   /** `empty` is a 204 even when the run's details were asked for; `details` names the run even when they were not. */
   dispatchReply: 'as-asked' as 'as-asked' | 'empty' | 'details',
   artifactQuotaFull: false,
+  lfsQuotaFull: false,
   workflowMissing: false,
   /** An approval's `commit_id` follows the head. */
   moveApprovals: false,

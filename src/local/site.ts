@@ -8,7 +8,7 @@ export interface Exchange {
   kind: 'rest' | 'git' | 'webhook';
   /** Who asked or, for a webhook, whose doing it reports. */
   actor: Login | 'anonymous';
-  /** `GET /repos/{owner}/{repo}/issues`, `POST /graphql`, `git push`, `git fetch`, or an event: `issues.opened`. */
+  /** `GET /repos/{owner}/{repo}/issues`, `POST /graphql`, `git push`, `git fetch`, `lfs upload`, or an event: `issues.opened`. */
   route: string;
   url: string;
   /** The JSON sent: a request's body or a webhook's payload. */

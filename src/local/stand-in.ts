@@ -15,6 +15,7 @@ import { attachments } from './attachments.ts';
 import { controlsFor } from './controls.ts';
 import { diceFor, type Faults, NO_FAULTS } from './faults.ts';
 import { host, recover } from './git/hosting.ts';
+import { lfs } from './git/lfs.ts';
 import { smartHttp } from './git/smart-http.ts';
 import { register } from './registration.ts';
 import { ROUTES } from './routes/all.ts';
@@ -75,6 +76,7 @@ export async function startStandIn(options: StandInOptions) {
     .route('/', artifactService(site, runner))
     .route('/', downloads(site))
     .route('/', smartHttp(site, runner))
+    .route('/', lfs(site, runner))
     .route('/', restApi(site, runner, ROUTES));
   const recovered = Promise.all(db.repos.all().map((repo) => recover(site, repo)));
   const inFlight = new Set<Promise<unknown>>();

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { importWork } from '../../git/bundle.ts';
+import { LfsRefusal } from '../../git/lfs-server.ts';
 import type { Run } from '../../github/runs.ts';
 import { isProtected } from '../../guards/paths.ts';
 import { findSecrets } from '../../guards/secrets.ts';
@@ -7,6 +8,7 @@ import { conclude } from '../../pipeline/conclude/conclude.ts';
 import type { Delivery } from '../../pipeline/conclude/delivery.ts';
 import { record, type Draft } from '../../pipeline/job.ts';
 import type { OrderState } from '../../pipeline/ledger.ts';
+import { hold, holdsFor } from '../../pipeline/waits.ts';
 import { sha256 } from '../../schema/hash.ts';
 import { artifactNameOf, journalPaths, RECORDS_ROOT, WORKFLOW_FILE } from '../../schema/names.ts';
 import { Order } from '../../schema/order.ts';
@@ -15,8 +17,10 @@ import { writesFiles } from '../../schema/role.ts';
 import { workMessage } from '../../views/commits.ts';
 import type { Pass } from '../site.ts';
 import { ageOf } from '../timing.ts';
+import { storeLfsObjects } from './lfs.ts';
 
 const PATCH_CHARACTERS = 20_000;
+const LFS_REFUSED = 'GitHub would not store the LFS objects of finished work, which is kept.';
 
 type Received = Pick<Delivery, 'result' | 'work' | 'finishedAt' | 'artifact'>;
 
@@ -30,6 +34,9 @@ export async function collect(pass: Pass, job: Draft, order: OrderState, run: Ru
   const fail = (ending: Ending, detail: string, costUsd: number | null = null) =>
     deliver(pass, job, order, { result: failure(order, ending, detail, costUsd), finishedAt });
   if (!isOurs(pass, job, run)) return fail('lost', `Run ${run.id} is not Slipway's workflow on the default branch.`);
+
+  const isRefused = holdsFor(job.ledger, 'environment').some(({ detail }) => detail?.startsWith(LFS_REFUSED));
+  if (isRefused && !job.ledger.end) return;
 
   const artifact = await client.artifact(run.id, artifactNameOf(order.id));
   if (!artifact.ok) {
@@ -54,8 +61,15 @@ export async function collect(pass: Pass, job: Draft, order: OrderState, run: Ru
   const bundle = order.role && writesFiles(order.role) ? artifact.files.get(BUNDLE_FILE) : undefined;
   const refusal = bundle && pass.unstorable.get(job.ledger.issue);
   if (refusal) return fail('malformed', `GitHub would not store the work: ${refusal}`, result.costUsd);
-  const taken = bundle && (await takeWork(pass, order, bundle, result));
-  await deliver(pass, job, order, { result, ...taken, finishedAt, artifact: artifact.id });
+  try {
+    const taken = bundle && (await takeWork(pass, order, bundle, artifact.files, result));
+    await deliver(pass, job, order, { result, ...taken, finishedAt, artifact: artifact.id });
+  } catch (error) {
+    if (!(error instanceof LfsRefusal)) throw error;
+    if (job.ledger.end) return fail('lost', error.message, result.costUsd);
+    // The order stays open, so its artifact is read again once the hold is lifted.
+    record(job, ...hold(job.ledger, { rule: 'environment', detail: `${LFS_REFUSED}\n\n${error.message}` }));
+  }
 }
 
 const isTimedOut = ({ ledger }: Draft, { stoppingSince, runningSince, timeoutMinutes }: OrderState) =>
@@ -79,7 +93,14 @@ function readResult(bytes: Uint8Array | undefined, order: string): Result | stri
 }
 
 /** Slipway's own commit of the files in a bundle, without protected paths. */
-async function takeWork({ mirror }: Pass, order: OrderState, bundle: Uint8Array, result: Result) {
+async function takeWork(
+  pass: Pass,
+  order: OrderState,
+  bundle: Uint8Array,
+  files: Map<string, Uint8Array>,
+  result: Result,
+) {
+  const { mirror } = pass;
   const parent = order.from.commit;
   const imported = await importWork(mirror, bundle, parent);
   if (!imported.ok) return { result: { ...result, ending: 'malformed' as const, detail: imported.detail } };
@@ -90,6 +111,9 @@ async function takeWork({ mirror }: Pass, order: OrderState, bundle: Uint8Array,
 
   const dropped = (await mirror.changedPaths(parent, theirs)).filter(isProtected);
   const tree = await mirror.restore(theirs, parent, dropped);
+  const refusal = await storeLfsObjects(pass, parent, tree, files);
+  if (refusal) return { result: { ...result, ...refusal } };
+
   const commit = await mirror.commit({ tree, parents: [parent], message: workMessage(order) });
   const paths = dropped.filter((path) => !path.toLowerCase().split('/').includes(RECORDS_ROOT));
   if (paths.length === 0) return { work: { commit } };

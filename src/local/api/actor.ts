@@ -47,7 +47,7 @@ export function identify(site: Site, authorization: string | undefined, runOf: (
 
 export function authorize(actor: Actor, repo: Repo, need: Need) {
   if (actor.kind === 'app') throw new Refusal(401, 'Bad credentials');
-  found(actor.repoIds?.includes(repo.id) ?? true);
+  found((!repo.private && need === 'contents:read') || (actor.repoIds?.includes(repo.id) ?? true));
   const [scope = '', level] = need.split(':');
   if (actor.permissions) {
     const granted = actor.permissions[scope];

@@ -6,6 +6,7 @@ import { announcePull, openPulls, touch } from '../lifecycle.ts';
 import { gitDirOf, OWNER, type Site } from '../site.ts';
 import { fresh, type Repo, timestamp } from '../state/records.ts';
 import { bare, exclusively, NO_COMMIT } from './bare.ts';
+import { copyLfsObjects } from './lfs-objects.ts';
 import { followBranches } from './ref-moves.ts';
 
 const SETTINGS = {
@@ -32,7 +33,7 @@ function assertRepoName(name: string) {
   }
 }
 
-/** Hosts a copy of the branches and tags committed in `from`. */
+/** Hosts a copy of the branches and tags committed in `from`, with its LFS objects. */
 export async function host(site: Site, name: string, from: string) {
   assertRepoName(name);
   const cwd = join(site.stateDir, 'repos', `${name}.incoming`);
@@ -41,6 +42,7 @@ export async function host(site: Site, name: string, from: string) {
   const head = await git(['symbolic-ref', '-q', '--short', 'HEAD'], { cwd, allow: [1] });
   if (head.code !== 0) throw new Error(`${from} is not on a branch. Check out its default branch first.`);
 
+  await copyLfsObjects(from, cwd);
   await git(['config', '--remove-section', 'remote.origin'], { cwd });
   for (const setting of Object.entries(SETTINGS)) await git(['config', ...setting], { cwd });
   await mkdir(join(cwd, 'hooks'));
