@@ -9,6 +9,7 @@ import type { AppSettings } from '../schema/app-settings.ts';
 import type { Config } from '../schema/config.ts';
 import { packagePath } from '../schema/package.ts';
 import { runnerSettings } from './local/runner-settings.ts';
+import { localSubmodules } from './local/submodules.ts';
 
 /** The stand-in answers at once, so nothing need wait as long as it would for GitHub. */
 const TIME_SCALE = 0.05;
@@ -27,15 +28,19 @@ export interface YardSettings {
 
 /** The whole of Slipway on one machine: the stand-in for GitHub with its runners, and the App. */
 export async function openYard({ from, config, stateDir, env, logLevel, isShared }: YardSettings) {
+  const submodules = await localSubmodules(from);
+  const { secrets, runnerEnv } = runnerSettings(env, config, stateDir);
   const standIn = await startStandIn({
     stateDir: join(stateDir, 'github'),
     actionBundle: packagePath('action', 'dist', 'index.mjs'),
     slots: config.runner.slots,
     timeScale: TIME_SCALE,
-    ...runnerSettings(env, config, stateDir),
+    secrets,
+    runnerEnv: { ...runnerEnv, ...submodules.runnerEnv },
   });
   try {
     const hosted = await standIn.addRepository({ name: repositoryName(from), from });
+    await submodules.copyTo(hosted.gitDir);
     const app = await startApp({
       ...(await appSettings(standIn, stateDir, logLevel)),
       patienceScale: isShared ? 1 : TIME_SCALE,

@@ -1,4 +1,5 @@
 import { git } from '../../git/git.ts';
+import { copyLfsObjects } from '../../local/git/lfs-objects.ts';
 import type { Ledger } from '../../pipeline/ledger.ts';
 import type { Yard } from '../yard.ts';
 import type { Project } from './project.ts';
@@ -15,6 +16,7 @@ const branchFor = (concept: string) =>
 export async function deliverBranch(project: Project, { gitDir }: Yard, { start, head }: Ledger): Promise<string> {
   const quietly = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-maintenance'];
   const fetch = (branch: string) => ['fetch', ...quietly, '--', gitDir, `${head.commit}:refs/heads/${branch}`];
+  await copyLfsObjects(gitDir, project.root);
   const usual = branchFor(start?.title ?? '');
   if ((await project.git('for-each-ref', '--format=%(objectname)', `refs/heads/${usual}`)) === head.commit)
     return usual;
@@ -27,6 +29,7 @@ export async function deliverBranch(project: Project, { gitDir }: Yard, { start,
 /** Brings what the person has committed since the job began, such as a corrected configuration, to its copy. */
 export async function catchUp(project: Project, { gitDir, clone }: Yard): Promise<void> {
   const branch = (await git(['symbolic-ref', 'HEAD'], { cwd: gitDir })).text();
+  await copyLfsObjects(project.root, gitDir);
   // Git refuses once the job is merged there, or if they rewrote the branch. The job then stands as it is.
   await git(['push', '--no-verify', '--', clone, `${branch}:${branch}`], { cwd: project.root, allow: [1] });
 }
