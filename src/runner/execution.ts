@@ -107,13 +107,12 @@ export class Execution {
   async #employ(agent: AgentOrder, station: Station) {
     const before = await this.#survey(agent, station);
     await this.#call(agent, station);
+    if (this.result.ending === 'complete')
+      await this.#ending(() => refuseSubmoduleEdits(station.workspace, agent.role, before.inSubmodules));
     if (writesFiles(agent.role)) {
       await this.#ending(() => this.#print(station));
       await this.#collect(agent, station, before);
-    }
-    if (this.result.ending === 'complete')
-      await refuseSubmoduleEdits(station.workspace, agent.role, before.inSubmodules);
-    if (isJudge(agent.role) && this.result.ending === 'complete') {
+    } else if (isJudge(agent.role) && this.result.ending === 'complete') {
       const files = await tamperedFiles(station.workspace, before);
       if (files.length === 0) return;
       this.result.answer = undefined;

@@ -4,6 +4,7 @@ import { isJudge, type Role, writesFiles } from '../../schema/role.ts';
 import { Halt } from '../halt.ts';
 import { readable } from './listing.ts';
 import { newFiles, touchedFiles } from './touched.ts';
+import type { Workspace } from './workspace.ts';
 import { isRealFolder, type Worktree } from './worktree.ts';
 
 /** What differs from the checkout inside submodules, at any depth. */
@@ -24,8 +25,9 @@ export async function changesInSubmodules(parent: Worktree, withNewFiles: boolea
 }
 
 /** An answer cannot stand if it rests on files that will not ship. What the project's commands had changed is theirs. */
-export async function refuseSubmoduleEdits(workspace: Worktree, role: Role, before: ReadonlySet<string>) {
-  if (!writesFiles(role) && !isJudge(role)) return;
+export async function refuseSubmoduleEdits(workspace: Workspace, role: Role, before: ReadonlySet<string>) {
+  if (workspace.submodules.length === 0 || !(writesFiles(role) || isJudge(role))) return;
+  await workspace.unlock();
   const edits = (await changesInSubmodules(workspace, writesFiles(role))).filter((path) => !before.has(path));
   if (edits.length === 0) return;
   throw new Halt(
