@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Cache } from '../../src/runner/cache.ts';
 import { build, outputs } from './checkout.ts';
-import { check, World } from './world.ts';
+import { check, World, writeFiles } from './world.ts';
 
 /** A released project with an older job's records, and two commits of this job on top. */
 function released(branch = 'main') {
@@ -110,4 +110,14 @@ test('files that do not convert back to their blobs are no part of the work, unl
   for (const checks of [[], [check('touch -t 202001010000 *', 'setup')]]) {
     expect((await build(world, script, { checks })).changes).toEqual(['M .gitattributes', 'M edited.txt']);
   }
+});
+
+// `slipway local` may be given a shallow clone.
+test('a history that is cut short is shown as far as it goes', async () => {
+  const { world, order } = released();
+  world.git('tag', 'v1.1.0', order.upstream.commit);
+  writeFiles(world.repo, { '.git/shallow': `${order.upstream.commit}\n` });
+  const commands = ['git log --format=%s origin/main', 'git describe --tags --abbrev=0'];
+  for (const _ of ['cold', 'warm'])
+    expect(await outputs(world, commands, order)).toEqual(['Add a second line', 'v1.1.0']);
 });

@@ -65,7 +65,7 @@ describe.skipIf(!has('git-lfs'))('Git LFS', () => {
     const harbour = await openHarbour({ sandbox, files, ...options });
     const storage = join(harbour.repo.gitDir, 'lfs');
     writeFiles(storage, { [objectPath(sha256(MODEL))]: MODEL });
-    return { ...harbour, fileOf: (content) => join(storage, objectPath(sha256(content))) };
+    return Object.assign(harbour, { fileOf: (content) => join(storage, objectPath(sha256(content))) });
   }
 
   test('a builder reads one file and adds another, which outlasts a full quota and an outage', async () => {

@@ -16,7 +16,7 @@ const Tags = z.record(z.string(), Sha);
  */
 export async function fetchHistory(code: Store, { branch, commit }: NonNullable<Order['upstream']>) {
   const store = await code.separate(['history', branch]);
-  const [{ bytes }] = await settled([
+  const [{ bytes }, shallow] = await settled([
     store.online(['ls-remote', '--tags', '--', store.source.remote.url]),
     store.fetchHistory(commit),
   ]);
@@ -27,7 +27,7 @@ export async function fetchHistory(code: Store, { branch, commit }: NonNullable<
     tags = await fetchTags(store, commit, bytes.toString('latin1'));
     replaceFile(store.mirror, file, JSON.stringify(tags));
   }
-  return { mirror: store.mirror, tags };
+  return { mirror: store.mirror, tags, shallow };
 }
 
 /** Any other tag could lead to a job's own commits. */
@@ -37,6 +37,6 @@ async function fetchTags(store: Store, commit: string, listing: string) {
   const ancestors = new Set((await store.git(['rev-list', commit])).text().split('\n'));
   const tags = [...ids].filter(([ref, id]) => !ref.endsWith('^{}') && ancestors.has(ids.get(`${ref}^{}`) ?? id));
   const annotated = tags.map(([, id]) => id).filter((id) => !ancestors.has(id));
-  await store.fetchHistory(commit, annotated);
+  await store.fetchTags(annotated, commit);
   return Object.fromEntries(tags);
 }

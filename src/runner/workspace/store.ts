@@ -3,6 +3,7 @@ import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promi
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { authenticatedAs, git, type GitOptions } from '../../git/git.ts';
+import { replaceFile } from '../../git/replace-file.ts';
 import { keyOf } from '../../schema/hash.ts';
 import { JOURNAL_REF } from '../../schema/names.ts';
 import { type Cache, newestFirst } from '../cache.ts';
@@ -99,12 +100,18 @@ export class Store {
     await this.#inTurn(() => this.#cutHistoryAt(commits));
   }
 
-  /** A commit with all its ancestors, and then any tags of those. */
-  async fetchHistory(commit: string, tags: string[] = []) {
-    if (!existsSync(join(this.mirror, 'history', commit))) await this.#fetch('history', [commit]);
-    if (tags.length === 0) return;
+  /** A commit with all its ancestors. Gives the commits at which the remote's own history is cut short, if it is. */
+  async fetchHistory(commit: string) {
+    const isMissing = !existsSync(join(this.mirror, 'history', commit));
+    await this.#cutHistoryAt(await shallowIn(this.mirror));
+    if (isMissing) await this.#fetch('history', [commit]);
+    return shallowIn(this.dir);
+  }
+
+  /** Tag objects that lead into the history of a commit that has been fetched. */
+  async fetchTags(tags: string[], commit: string) {
     await this.#offer([commit]);
-    await this.#download(tags, []);
+    if (tags.length > 0) await this.#download(tags, '--update-shallow');
   }
 
   async read(commit: string, path: string) {
@@ -128,7 +135,8 @@ export class Store {
       const offered = known.slice(0, OFFERED).map(({ name }) => name);
       if (kind !== 'history') await this.#cutHistoryAt(offered);
       await this.#offer(offered);
-      await this.#download(wanted, kind === 'history' ? [] : ['--depth=1']);
+      await this.#download(wanted, kind === 'history' ? '--update-shallow' : '--depth=1');
+      if (kind === 'history') replaceFile(this.mirror, 'shallow', lines(await shallowIn(this.dir)));
       const arrived = (await readFile(join(this.dir, 'FETCH_HEAD'), 'utf8')).match(/^\w{40}/gm) ?? [];
       await Promise.all(known.slice(REMEMBERED).map(({ path }) => rm(path, { force: true })));
       await Promise.all(arrived.map((commit) => writeFile(join(folder, commit), '')));
@@ -136,8 +144,8 @@ export class Store {
     });
   }
 
-  #download(wanted: string[], depth: string[]) {
-    const flags = ['--quiet', ...depth, '--no-tags', '--no-auto-gc', '--no-recurse-submodules', '--stdin'];
+  #download(wanted: string[], depth: '--depth=1' | '--update-shallow') {
+    const flags = ['--quiet', depth, '--no-tags', '--no-auto-gc', '--no-recurse-submodules', '--stdin'];
     // Flushed to disk, so that a power cut leaves no empty object behind.
     return this.online(['-c', 'core.fsync=objects', 'fetch', ...flags, '--', this.source.remote.url], {
       input: lines(wanted),
@@ -159,3 +167,6 @@ export class Store {
     return turn;
   }
 }
+
+const shallowIn = async (dir: string): Promise<string[]> =>
+  (await readFile(join(dir, 'shallow'), 'utf8').catch(() => '')).match(/\w{40}/g) ?? [];

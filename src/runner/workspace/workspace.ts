@@ -50,6 +50,7 @@ export class Workspace extends Worktree {
       head: `ref: ${BRANCH}`,
       borrowed: [workspace.history, ...(history ? [history.mirror] : [])],
       refs: { ...history?.tags, ...(upstream && branchRefs(upstream)), ...refs },
+      shallow: history?.shallow,
       config: upstream && {
         'remote.origin.url': store.source.remote.url,
         'remote.origin.fetch': `+refs/heads/${upstream.branch}:refs/remotes/origin/${upstream.branch}`,

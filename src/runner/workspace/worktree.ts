@@ -103,7 +103,7 @@ export class Worktree {
     }
   }
 
-  /** Holds all that `git submodule init` and `git lfs install` would add, since the sandbox lets neither write it. */
+  /** Holds all that `git submodule init` and `git lfs install` would add, since an agent's sandbox may not let them write it. */
   get #config(): Record<string, string> {
     const submodules = this.submodules.flatMap(({ name, url, worktree }) =>
       Object.entries({ url, active: 'true', ignore: 'dirty', update: worktree ? 'checkout' : 'none' }).map(
