@@ -16,6 +16,7 @@ import { log } from './log.ts';
 import type { Site, Station } from './site.ts';
 import { changesSince, tamperedFiles } from './workspace/changes.ts';
 import type { Store } from './workspace/store.ts';
+import { refuseSubmoduleEdits } from './workspace/submodule-edits.ts';
 import { type Survey, surveyAll, surveyTracked, untouched } from './workspace/survey.ts';
 import { commitWork } from './workspace/work.ts';
 
@@ -106,6 +107,8 @@ export class Execution {
   async #employ(agent: AgentOrder, station: Station) {
     const before = await this.#survey(agent, station);
     await this.#call(agent, station);
+    if (this.result.ending === 'complete')
+      await this.#ending(() => refuseSubmoduleEdits(station.workspace, agent.role, before.inSubmodules));
     if (writesFiles(agent.role)) {
       await this.#ending(() => this.#print(station));
       await this.#collect(agent, station, before);
