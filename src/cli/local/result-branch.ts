@@ -13,14 +13,29 @@ const branchFor = (concept: string) =>
  * Puts the job's work on a branch of the person's repository, and gives its name.
  * Git refuses to move a branch that is checked out or has commits of their own: the work then gets a new one.
  */
-export async function deliverBranch(project: Project, { gitDir }: Yard, { start, head }: Ledger): Promise<string> {
+export async function deliverBranch(
+  project: Project,
+  { gitDir }: Yard,
+  { start, head, recorded }: Ledger,
+): Promise<string> {
   const quietly = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-maintenance'];
-  const fetch = (branch: string) => ['fetch', ...quietly, '--', gitDir, `${head.commit}:refs/heads/${branch}`];
+  const fetch = (branch: string, force = '') => [
+    'fetch',
+    ...quietly,
+    '--',
+    gitDir,
+    `${force}${head.commit}:refs/heads/${branch}`,
+  ];
   await copyLfsObjects(gitDir, project.root);
   const usual = branchFor(start?.title ?? '');
-  if ((await project.git('for-each-ref', '--format=%(objectname)', `refs/heads/${usual}`)) === head.commit)
-    return usual;
-  if (await project.succeeds(...fetch(usual))) return usual;
+  const tip = await project.git('for-each-ref', '--format=%(objectname)', `refs/heads/${usual}`);
+  if (tip === head.commit) return usual;
+  // Taking the records out rewrites the job's own commits.
+  const isOutdated =
+    tip &&
+    recorded &&
+    (await git(['merge-base', '--is-ancestor', tip, recorded], { cwd: gitDir, allow: [1, 128] })).code === 0;
+  if (await project.succeeds(...fetch(usual, isOutdated ? '+' : ''))) return usual;
   const spare = `${usual}-${head.commit.slice(0, 7)}`;
   await project.git(...fetch(spare));
   return spare;
