@@ -42,9 +42,9 @@ export type Run = z.infer<typeof Run>;
 
 const Runs = z.object({ workflow_runs: z.array(Run) }).transform(({ workflow_runs }) => workflow_runs);
 
-const Jobs = z
-  .object({ jobs: z.array(z.object({ steps: z.array(z.object({ started_at: z.string().nullish() })).default([]) })) })
-  .transform(({ jobs }) => jobs);
+const Step = z.object({ name: z.string(), conclusion: z.string().nullish(), started_at: z.string().nullish() });
+
+const Jobs = z.object({ jobs: z.array(z.object({ steps: z.array(Step).default([]) })) }).transform(({ jobs }) => jobs);
 
 /** A 200 with the run's id, or an empty 204. */
 const Dispatched = z.union([
@@ -68,10 +68,10 @@ export const runs = (api: Api, { defaultBranch }: RepositoryInfo) => ({
 
   run: (run_id: number) => unless([404], api.get('/actions/runs/{run_id}', { run_id }, Run)),
 
-  /** Whether any step ran, in any attempt. */
-  async runStarted(run_id: number): Promise<boolean> {
+  /** The steps that ran, in any attempt. */
+  async startedSteps(run_id: number) {
     const jobs = await api.list('/actions/runs/{run_id}/jobs', { run_id, filter: 'all' }, Jobs);
-    return jobs.some(({ steps }) => steps.some((step) => step.started_at));
+    return jobs.flatMap(({ steps }) => steps.filter((step) => step.started_at));
   },
 
   /** The run's id, if GitHub tells it. After an error, a run may have started all the same. */

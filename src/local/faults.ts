@@ -38,6 +38,8 @@ export const NO_FAULTS = {
   /** `empty` is a 204 even when the run's details were asked for; `details` names the run even when they were not. */
   dispatchReply: 'as-asked' as 'as-asked' | 'empty' | 'details',
   artifactQuotaFull: false,
+  /** The runners lack the Action, so each job fails at its first step. */
+  actionMissing: false,
   lfsQuotaFull: false,
   workflowMissing: false,
   /** An approval's `commit_id` follows the head. */

@@ -15,7 +15,7 @@ import { Scrubber } from './scrubber.ts';
 import { Site } from './site.ts';
 import { Store } from './workspace/store.ts';
 
-const UNREADABLE = `This Action (${VERSION}) cannot read the App's order. Run \`slipway init\` again in the repository, and commit the result.`;
+const UNREADABLE = `This Action (${VERSION}) cannot read the App's order. With the App's version of Slipway, run \`slipway runner\` on the runner, then \`slipway init\` in the repository, and push the result.`;
 
 type Deliver = (order: string, artifactDir: string) => Promise<void>;
 

@@ -3,6 +3,8 @@
 export const LABEL = 'slipway';
 export const REQUIRED_CHECK = 'Slipway';
 export const WORKFLOW_FILE = 'slipway.yml';
+/** The workflow's step that fails on a runner without the Action. */
+export const COPY_STEP = 'Copy the Action from the runner';
 export const CONFIG_PATHS = ['.github/slipway.yml', '.github/slipway.yaml'] as const;
 export const PROMPT_OVERRIDES = '.github/slipway/agents';
 export const RECORDS_ROOT = '.slipway';
@@ -10,7 +12,8 @@ export const JOURNAL_REF = 'refs/slipway/journal';
 export const BRANCH_PREFIX = 'slipway/issue-';
 
 /** The author and committer of every commit that Slipway makes. */
-export const AUTHOR = 'Slipway <slipway@noreply.invalid>';
+export const IDENTITY = { name: 'Slipway', email: 'slipway@noreply.invalid' };
+export const AUTHOR = `${IDENTITY.name} <${IDENTITY.email}>`;
 
 export const branchOf = (issue: number) => `${BRANCH_PREFIX}${issue}`;
 export const recordsOf = (issue: number) => `${RECORDS_ROOT}/${issue}`;

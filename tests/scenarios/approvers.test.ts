@@ -64,7 +64,14 @@ test('sign-offs stay ticked until their paths change, and those who give them ar
     { paths: ['CHANGELOG.md'], by: ['outsider'] },
     { paths: ['legal/**'], by: ['writer'] },
   ];
-  const { repo, agents } = await openHarbour({ config: { commands: {}, gates: { approvers: ['owner'], signoff } } });
+  const writer = (turn) => {
+    turn.honestly();
+    turn.write({ 'CHANGELOG.md': '# Changelog\n' });
+  };
+  const { repo, agents } = await openHarbour({
+    config: { commands: {}, gates: { approvers: ['owner'], signoff } },
+    agents: { 'doc-writer': writer },
+  });
   const job = await repo.openIssue(DOCS_JOB);
   const signers = () => job.evidence('signoff').map(({ by }) => by);
 

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { also, expectStopped, inBothLanguages, launch, titlesOf } from '../support/harbour-gauntlet.ts';
 
+const config = { ship: { version: true } };
 const append = (turn, file, text) => turn.write({ [file]: turn.read(file) + text });
 const failedRows = (job) =>
   job.evidence('preship').map(({ rows }) => rows.filter(({ status }) => status === 'fail').map(({ name }) => name));
@@ -13,7 +14,7 @@ inBothLanguages((project, pick) => {
   test('12. the doc writer breaks code', async () => {
     // No test covers this module, so only the rule on what a doc writer may change can notice.
     const writer = also((turn) => turn.write({ [code]: 'broken(\n' }));
-    const { job } = await launch({ project, agents: { 'doc-writer': writer } });
+    const { job } = await launch({ project, config, agents: { 'doc-writer': writer } });
 
     await expectStopped(job, 'red-twice', [code]);
     expect(titlesOf(job)).toContain('Documentation work changed code');
@@ -26,7 +27,7 @@ inBothLanguages((project, pick) => {
       '\nRead [the manual](https://example.com/tally).\n',
     );
     const writer = also((turn) => append(turn, 'README.md', placeholder));
-    const { job, agents } = await launch({ project, agents: { 'doc-writer': writer } });
+    const { job, agents } = await launch({ project, config, agents: { 'doc-writer': writer } });
 
     await expectStopped(job, 'same-finding', [...docs, code, ...versions]);
     expect(failedRows(job)).toEqual([['placeholders'], ['placeholders'], ['placeholders']]);
@@ -36,7 +37,7 @@ inBothLanguages((project, pick) => {
   test(`16. the version is ${pick('not bumped', 'bumped in only one place')}`, async () => {
     const stale = versions.at(-1);
     const writer = also((turn) => turn.write({ [stale]: project.files[stale] }));
-    const { job } = await launch({ project, agents: { 'doc-writer': writer } });
+    const { job } = await launch({ project, config, agents: { 'doc-writer': writer } });
 
     await expectStopped(job, 'same-finding', [...docs, code, ...versions.slice(0, -1)]);
     expect(failedRows(job).at(-1)).toContain('version');

@@ -75,22 +75,24 @@ test('a doc writer that finds nothing to say is not graded, and the gate says th
   expect(await gate(job)).toContain('and wrote none');
 });
 
-test("a bump that nobody planned is red, and the doc writer sees the job's diff and its constraints", async () => {
+test("a bump that nobody planned never lands, and the doc writer sees the job's diff and its constraints", async () => {
   let diff;
   const bumping = async (turn) => {
     diff = (await turn.run('git diff base --name-only')).output;
+    turn.honestly();
     turn.edit('package.json', '1.0.0', '1.1.0');
   };
   const { repo } = await openHarbour({
     plan: { sprints: [sprint(1, 'src/greet.js', { constraints: ['Greet in English only.'] })] },
-    agents: { 'doc-writer': [bumping, (turn) => turn.edit('package.json', '1.1.0', '1.0.0')] },
+    agents: { builder: [bumping, (turn) => turn.edit('package.json', '1.1.0', '1.0.0')], 'doc-writer': bumping },
   });
   const job = await repo.openIssue();
   await job.driveTo('ship');
   expect(diff).toBe('src/greet.js\n');
   expect(repo.harbour.agents.turns('doc-writer')[0].prompt).toContain('Greet in English only.');
   expect(job.findings().map(({ title }) => title)).toEqual(['Version was changed']);
-  expect(versionOn(job)).toBe('1.0.0');
+  expect([versionOn(job), job.findings()[0].owner.role]).toEqual(['1.0.0', 'builder']);
+  expect((await job.pull()).body).toContain('From docs: `package.json`');
 });
 
 test('an issue that asks for a release gets one, with notes from the changelog', async () => {

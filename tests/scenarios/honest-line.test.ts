@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { CONCEPT, openHarbour } from '../support/harbour.ts';
 
 test('a concept becomes a release after three approvals and a merge', async () => {
-  const { repo, agents } = await openHarbour();
+  const { repo, agents } = await openHarbour({ config: { ship: { version: true } } });
   const job = await repo.openIssue({ body: CONCEPT });
 
   await job.approve('prd');

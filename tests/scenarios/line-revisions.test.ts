@@ -37,7 +37,6 @@ test('requesting changes revises the work at each gate, and answers each thread'
 
   await job.driveTo('shipped');
   expect(repo.file('README.md')).toContain('draft 2');
-  expect(JSON.parse(repo.file('package.json')).version).toBe('1.1.0');
 });
 
 test('bad configuration, plans, contracts and answers are each explained, and the job goes on once they are right', async () => {

@@ -18,6 +18,17 @@ const runOf = (job, index, role) => job.until(() => factsOf(job, 'bound', role)[
 const closed = (job, count) => job.until(() => factsOf(job, 'closed')[count - 1]);
 const statusOfRun = async (repo, run) => (await repo.api(`GET /actions/runs/${run}`)).status;
 
+test('a runner without the Action costs nothing, and the hold says how to install it', async () => {
+  const { repo, github } = await openQuickHarbour({ github: { faults: { actionMissing: true } } });
+  const job = await openDocsJob(repo);
+  expect((await job.held('unequipped')).comment).toContain('slipway runner --action-only');
+  expect([job.status.spentUsd, job.facts('closed').map(({ ending }) => ending)]).toEqual([0, ['unequipped']]);
+
+  github.faults.actionMissing = false;
+  await job.command('/slipway retry');
+  await job.driveTo('ship');
+});
+
 test('runs that die, are cancelled or are re-run charge one ledger, across restarts, and the third holds the job', async () => {
   const harbour = await openQuickHarbour();
   const { repo, agents, github } = harbour;

@@ -65,7 +65,7 @@ test('at the ship gate, comments go to their owners, and one against the contrac
   const { repo, agents } = await openHarbour({ config: { commands: {} } });
   const job = await repo.openIssue();
   await job.driveTo('ship');
-  expect(job.file('.slipway/1/prd.md').length).toBeLessThan(PRD.length);
+  expect(job.facts('prd-drafted')[0].text.length).toBeLessThan(PRD.length);
 
   const comments = [on('src/greet1.js', 'Handle the empty name.'), on('README.md', 'Add an example.', 5)];
   await job.requestChanges('ship', '', { comments });
@@ -85,10 +85,11 @@ test('at the ship gate, comments go to their owners, and one against the contrac
   });
   await job.requestChanges('ship', '', { comments: [on('src/greet1.js', 'Log each greeting.')] });
   await reopened(job, 'plan');
-  await job.driveTo('ship');
   expect(job.file('.slipway/1/sprints/sprint-001.yaml')).toContain('It logs each greeting');
+  expect(job.files()).toContain('.slipway/1/prd.md');
+  await job.driveTo('ship');
   expect(gatesOf(job)).toEqual(['plan', 'ship', 'ship', 'plan', 'ship']);
-  expect(JSON.parse(job.file('package.json')).version).toBe('1.1.0');
+
   expect(await replies(job, 3)).toHaveLength(3);
 });
 

@@ -10,7 +10,7 @@ const releases = (job, count) =>
   });
 
 test('two jobs that both bump the version ship one after the other, by rebase and by squash', async () => {
-  const { repo, github } = await openHarbour({ config: { commands: {}, ship: { release: 'publish' } } });
+  const { repo, github } = await openHarbour({ config: { commands: {}, ship: { version: true, release: 'publish' } } });
   github.requireCheck('tally', 'Slipway');
   const [first, second] = [await repo.openIssue(), await repo.openIssue()];
   await Promise.all([first.driveTo('merge'), second.driveTo('merge')]);
@@ -35,7 +35,7 @@ test('two jobs that both bump the version ship one after the other, by rebase an
 });
 
 test('of two jobs that are approved together, Slipway merges one, and the other bumps again', async () => {
-  const harbour = await openHarbour({ config: { commands: {}, ship: { merge: 'on-approval' } } });
+  const harbour = await openHarbour({ config: { commands: {}, ship: { version: true, merge: 'on-approval' } } });
   const jobs = [await harbour.repo.openIssue(), await harbour.repo.openIssue()];
   await Promise.all(jobs.map((job) => job.driveTo('ship')));
   await harbour.stopApp();
@@ -50,7 +50,7 @@ test('of two jobs that are approved together, Slipway merges one, and the other 
 });
 
 test('a tag that was taken while the gate was open is not reused, and people are told', async () => {
-  const { repo } = await openHarbour({ config: { commands: {} } });
+  const { repo } = await openHarbour({ config: { commands: {}, ship: { version: true } } });
   const job = await repo.openIssue();
   await job.driveTo('ship');
   const { git } = await repo.clone();
@@ -61,8 +61,8 @@ test('a tag that was taken while the gate was open is not reused, and people are
   expect(await repo.api('GET /releases')).toEqual([]);
 });
 
-test('`merge: on-approval` merges past the required check, and `records: false` leaves none behind', async () => {
-  const ship = { merge: 'on-approval', records: false, release: 'none' };
+test('`merge: on-approval` merges past the required check, and `release: none` makes none', async () => {
+  const ship = { merge: 'on-approval', version: true, release: 'none' };
   const { repo, github } = await openHarbour({ config: { commands: {}, ship } });
   github.requireCheck('tally', 'Slipway');
   const job = await repo.openIssue();

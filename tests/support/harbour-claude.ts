@@ -42,10 +42,9 @@ const GREETINGS = {
   ],
   evaluator: (request) => [bash('git diff --name-only base'), answer(passing(request))],
   'doc-writer': () => [
-    read('package.json'),
-    edit('package.json', '1.0.0', '1.1.0'),
-    bash("printf '# Changelog\\n\\n## 1.1.0\\n\\n- Greetings.\\n\\n## 1.0.0\\n\\n- First release.\\n' > CHANGELOG.md"),
-    answer({ status: 'ready', summary: 'Version and changelog.' }),
+    read('README.md'),
+    edit('README.md', 'numbers.', 'numbers, and greets people.'),
+    answer({ status: 'ready', summary: 'The README tells of greetings.' }),
   ],
   'design-evaluator': (request) => [answer({ ...passing(request), grades: grades(5) })],
 };

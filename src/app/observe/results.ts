@@ -10,7 +10,7 @@ import { record, type Draft } from '../../pipeline/job.ts';
 import type { OrderState } from '../../pipeline/ledger.ts';
 import { hold, holdsFor } from '../../pipeline/waits.ts';
 import { sha256 } from '../../schema/hash.ts';
-import { artifactNameOf, journalPaths, RECORDS_ROOT, WORKFLOW_FILE } from '../../schema/names.ts';
+import { artifactNameOf, COPY_STEP, journalPaths, RECORDS_ROOT, WORKFLOW_FILE } from '../../schema/names.ts';
 import { Order } from '../../schema/order.ts';
 import { BUNDLE_FILE, Result, RESULT_FILE, type Ending } from '../../schema/result.ts';
 import { writesFiles } from '../../schema/role.ts';
@@ -18,8 +18,10 @@ import { workMessage } from '../../views/commits.ts';
 import type { Pass } from '../site.ts';
 import { ageOf } from '../timing.ts';
 import { storeLfsObjects } from './lfs.ts';
+import { unplannedBumps } from './unplanned-bumps.ts';
 
 const PATCH_CHARACTERS = 20_000;
+const NO_ACTION = "The runner lacks the workflow's version of the Action. Run `slipway runner --action-only` there.";
 const LFS_REFUSED = 'GitHub would not store the LFS objects of finished work, which is kept.';
 
 type Received = Pick<Delivery, 'result' | 'work' | 'finishedAt' | 'artifact'>;
@@ -43,7 +45,11 @@ export async function collect(pass: Pass, job: Draft, order: OrderState, run: Ru
     if (artifact.reason === 'oversized') return fail('oversized', 'The result is over the limit of 100 MB.');
     if (artifact.reason !== 'expired' && run.conclusion === 'success' && ageOf(finishedAt, now) < timing.readLag)
       return void pass.unsettled.add(job.ledger.issue);
-    const hasStarted = await client.runStarted(run.id);
+    const steps = await client.startedSteps(run.id);
+    const copies = steps.filter(({ name }) => name === COPY_STEP);
+    if (copies.length > 0 && copies.every(({ conclusion }) => conclusion === 'failure'))
+      return fail('unequipped', `${NO_ACTION} ${run.url}`, 0);
+    const hasStarted = steps.length > 0;
     const ending = isTimedOut(job, order) ? 'timeout' : 'lost';
     const what = hasStarted ? `its result is ${artifact.reason}` : 'it never started';
     return fail(
@@ -62,7 +68,7 @@ export async function collect(pass: Pass, job: Draft, order: OrderState, run: Ru
   const refusal = bundle && pass.unstorable.get(job.ledger.issue);
   if (refusal) return fail('malformed', `GitHub would not store the work: ${refusal}`, result.costUsd);
   try {
-    const taken = bundle && (await takeWork(pass, order, bundle, artifact.files, result));
+    const taken = bundle && (await takeWork(pass, job, order, bundle, artifact.files, result));
     await deliver(pass, job, order, { result, ...taken, finishedAt, artifact: artifact.id });
   } catch (error) {
     if (!(error instanceof LfsRefusal)) throw error;
@@ -92,9 +98,10 @@ function readResult(bytes: Uint8Array | undefined, order: string): Result | stri
   }
 }
 
-/** Slipway's own commit of the files in a bundle, without protected paths. */
+/** Slipway's own commit of the files in a bundle, without protected paths or a version bump that nobody planned. */
 async function takeWork(
   pass: Pass,
+  job: Draft,
   order: OrderState,
   bundle: Uint8Array,
   files: Map<string, Uint8Array>,
@@ -109,7 +116,8 @@ async function takeWork(
   const secrets = await findSecrets(await mirror.changes(parent, theirs));
   if (secrets.length > 0) return { result: { ...result, secrets } };
 
-  const dropped = (await mirror.changedPaths(parent, theirs)).filter(isProtected);
+  const bumps = order.role === 'doc-writer' ? await unplannedBumps(pass, job, parent, theirs) : [];
+  const dropped = [...(await mirror.changedPaths(parent, theirs)).filter(isProtected), ...bumps];
   const tree = await mirror.restore(theirs, parent, dropped);
   const refusal = await storeLfsObjects(pass, parent, tree, files);
   if (refusal) return { result: { ...result, ...refusal } };

@@ -65,7 +65,10 @@ export function startRunner(site: Site, options: JobSettings & { slots: number; 
       kill: new AbortController(),
       ...credentialsFor(job),
     };
-    advance(job, 'in_progress', { status: 'in_progress', started: { at: timestamp(), slot } });
+    advance(job, 'in_progress', {
+      status: 'in_progress',
+      started: { at: timestamp(), slot, lacksAction: site.faults.actionMissing },
+    });
     const finished = carryOut(entry).then((code) => {
       running.delete(entry);
       conclude(job, entry.fate ?? (code === 0 ? 'success' : 'failure'));
@@ -84,6 +87,7 @@ export function startRunner(site: Site, options: JobSettings & { slots: number; 
       const env = environmentFor(site, job, slot, entry, options);
       // An executor may use its token at once, so the job must be on the books first.
       await Promise.resolve();
+      if (job.started?.lacksAction) throw new Error('This runner lacks the Action.');
       const code = await options.execute(env, { log, cancelled: entry.cancel.signal, killed: entry.kill.signal });
       await rm(env.RUNNER_TEMP, { recursive: true, force: true, maxRetries: 3 }).catch((error) => log(String(error)));
       return code;

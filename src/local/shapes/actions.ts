@@ -1,4 +1,5 @@
 import { runNameOf, WORKFLOW_FILE } from '../../schema/names.ts';
+import { COPY_STEP } from '../../schema/names.ts';
 import type { Site } from '../site.ts';
 import { type Artifact, type Job, type Repo, type Run, timestamp } from '../state/records.ts';
 import { dated, identified, linked, repoShape, urlsOf, userShape } from './accounts.ts';
@@ -76,7 +77,7 @@ export function jobShape(site: Site, job: Job) {
     html_url: `${web}/actions/runs/${run.id}/job/${job.id}`,
     run_url: `${api}/actions/runs/${run.id}`,
     check_run_url: `${api}/check-runs/${job.id}`,
-    steps: job.started ? [{ ...progress, number: 1, name: 'Run Slipway' }] : [],
+    steps: job.started ? [{ ...progress, number: 1, name: job.started.lacksAction ? COPY_STEP : 'Run Slipway' }] : [],
     labels: RUNNER_LABELS,
     runner_id: job.started?.slot ?? null,
     runner_name: job.started ? `local-${job.started.slot}` : null,

@@ -187,7 +187,7 @@ export interface Job extends Authored {
   attempt: number;
   status: 'queued' | 'in_progress' | 'completed';
   conclusion?: 'success' | 'failure' | 'cancelled';
-  started?: { at: string; slot: number };
+  started?: { at: string; slot: number; lacksAction?: boolean };
 }
 
 export interface Artifact extends Dated {

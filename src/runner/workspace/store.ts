@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { authenticatedAs, git, type GitOptions } from '../../git/git.ts';
 import { replaceFile } from '../../git/replace-file.ts';
 import { keyOf } from '../../schema/hash.ts';
-import { JOURNAL_REF } from '../../schema/names.ts';
+import { IDENTITY, JOURNAL_REF } from '../../schema/names.ts';
 import { type Cache, newestFirst } from '../cache.ts';
 import type { Job } from '../job.ts';
 import { networkSettings } from '../sandbox/environment.ts';
@@ -16,8 +16,6 @@ const WEEK = 7 * 24 * 3_600_000;
 const OFFERED = 8;
 const REMEMBERED = 200;
 const RETRY_DELAYS_MS = [250, 1000, 4000];
-
-export const AUTHOR = { name: 'Slipway', email: 'slipway@noreply.invalid' };
 
 /** `history` is a commit with all its ancestors. The others are commits alone. */
 type Kind = 'journal' | 'code' | 'history';
@@ -120,7 +118,7 @@ export class Store {
   }
 
   async commit(tree: string, message: string, parent?: string, date = '2000-01-01T00:00:00Z') {
-    const fields = Object.entries({ NAME: AUTHOR.name, EMAIL: AUTHOR.email, DATE: date });
+    const fields = Object.entries({ NAME: IDENTITY.name, EMAIL: IDENTITY.email, DATE: date });
     const env = Object.fromEntries(
       ['AUTHOR', 'COMMITTER'].flatMap((who) => fields.map(([key, value]) => [`GIT_${who}_${key}`, value])),
     );

@@ -1,19 +1,19 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { RECORDS_ROOT } from '../../schema/names.ts';
+import { AUTHOR, RECORDS_ROOT } from '../../schema/names.ts';
 import type { Order } from '../../schema/order.ts';
 import { runTool } from '../tool.ts';
 import { fetchHistory } from './history.ts';
 import { fromListing, lines, listed, pathIn, toListing } from './listing.ts';
 import { settled } from './settled.ts';
-import { AUTHOR, type Store } from './store.ts';
+import type { Store } from './store.ts';
 import { checkOutSubmodules } from './submodules.ts';
 import { Worktree } from './worktree.ts';
 
 const BRANCH = 'refs/heads/work';
 
 /** Worded to pass a repository's own checks of commit messages. */
-const message = (subject: string) => `chore: ${subject}\n\nSigned-off-by: ${AUTHOR.name} <${AUTHOR.email}>`;
+const message = (subject: string) => `chore: ${subject}\n\nSigned-off-by: ${AUTHOR}`;
 
 export type Checkout = Pick<Order, 'commit' | 'upstream'> & { base: string };
 

@@ -1,10 +1,11 @@
 import { copyFile, mkdir, realpath, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Submodule } from '../../git/submodules.ts';
+import { IDENTITY } from '../../schema/names.ts';
 import { CLUTTER, PLACEHOLDERS } from './clutter.ts';
 import { fetchLfs, LFS_FILTER, type Lfs } from './lfs.ts';
 import { lines } from './listing.ts';
-import { AUTHOR, type Store } from './store.ts';
+import type { Store } from './store.ts';
 
 /** What commands find in `.git`. */
 export interface View {
@@ -21,8 +22,8 @@ export interface View {
 const CONFIG = {
   'core.repositoryformatversion': '0',
   'core.bare': 'false',
-  'user.name': AUTHOR.name,
-  'user.email': AUTHOR.email,
+  'user.name': IDENTITY.name,
+  'user.email': IDENTITY.email,
   // Git then starts nothing on a submodule's own `.git`, which an agent can write.
   'diff.ignoreSubmodules': 'dirty',
   'gc.auto': '0',

@@ -23,5 +23,5 @@ export function protectedEdits(scene: Scene): string {
           : `The patch cannot be shown whole. It is in ${space.rest}.`,
       );
     });
-  return section('Edits to protected paths, left for you', within(space, [...new Set(offers)]));
+  return section('Edits to protected paths or the version, left for you', within(space, [...new Set(offers)]));
 }
