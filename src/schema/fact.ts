@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Contract, Plan } from './contract.ts';
 import { Evidence, Raised } from './evidence.ts';
 import { Notice } from './notice.ts';
-import { Binding, Sha } from './order.ts';
+import { Binding, Rewrite, Sha } from './order.ts';
 import { CheckResult, Ending } from './result.ts';
 import { Gate, Role } from './role.ts';
 import { Wait } from './wait.ts';
@@ -89,6 +89,8 @@ export const Fact = z.discriminatedUnion('type', [
     summary: z.string(),
     pending: z.array(z.string()),
     answers,
+    /** Files that the project's commands wrote, and the agent did not. */
+    regenerated: z.array(z.string()).optional(),
     /** Edits to protected paths, offered to a person instead. */
     dropped: z.object({ paths: z.array(z.string()), patch: z.string() }).optional(),
   }),
@@ -105,7 +107,12 @@ export const Fact = z.discriminatedUnion('type', [
   fact('abandoned', { task }),
 
   // Proving.
-  fact('surveyed', { code: Sha, checks: z.array(CheckResult) }),
+  fact('surveyed', {
+    code: Sha,
+    checks: z.array(CheckResult),
+    commit: Sha.optional(),
+    rewrites: z.array(Rewrite).optional(),
+  }),
   fact('counted', { key: z.string(), passed: z.int().nullable() }),
   fact('proved', { evidence: Evidence }),
   /** The repository's CI had passed this code, and has since failed or started on a new commit. */
