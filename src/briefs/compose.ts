@@ -29,7 +29,7 @@ export function composeOrder(job: Job, request: Request, allowanceUsd: number, l
     commit: from.commit,
     upstream: ledger.start && upstream ? { branch: ledger.start.baseBranch, commit: upstream } : undefined,
     base: diffBase(request, upstream),
-    ...machineWork(job, request),
+    ...machineWork(job, request, upstream),
     agent: role && { ...assignment(job, request, role, library), allowanceUsd },
   };
 }

@@ -1,21 +1,25 @@
-import { commandsOf, mustKeepTests, projectChecks, setupChecks, testCountKey } from '../pipeline/checks.ts';
+import { checksWithServices, commandsOf, mustKeepTests, setupChecks, testCountKey } from '../pipeline/checks.ts';
 import type { Job } from '../pipeline/job.ts';
 import { stateOf } from '../pipeline/ledger.ts';
 import type { Request } from '../pipeline/request.ts';
 import type { Check, Order } from '../schema/order.ts';
 import { isJudge, writesFiles } from '../schema/role.ts';
+import { untouchedFor } from './untouched.ts';
 
 /** What the runner does around the agent, outside any model. */
-export function machineWork(job: Job, request: Request) {
+export function machineWork(job: Job, request: Request, upstream: string | undefined) {
+  const { role } = request;
   const gating = gatingChecks(request);
 
   return {
+    untouched: untouchedFor(job, request, upstream, gating !== undefined),
     baseline: gating && baselineFor(job, request, gating),
     checks: gating ?? preparation(job, request),
     testFloor: gating && testFloorFor(job, request, gating),
     onRed: gating ? 'stop' : 'continue',
     capture: captureFor(job, request),
     print: printFor(job, request),
+    formatter: role && writesFiles(role) ? commandsOf(job).format : undefined,
   } satisfies Partial<Order>;
 }
 
@@ -29,10 +33,10 @@ function gatingChecks({ proof }: Request): Check[] | undefined {
  * Those who may not change code get a build too, so that what it rewrites is not held against them.
  */
 function preparation(job: Job, { role }: Request): Check[] {
-  if (role === 'planner') return projectChecks(job);
+  if (role === 'planner') return checksWithServices(job);
   if (!role) return [];
   if (isJudge(role) || role === 'doc-writer')
-    return projectChecks(job).filter(({ kind }) => kind === 'setup' || kind === 'build');
+    return checksWithServices(job).filter(({ kind }) => ['setup', 'service', 'build'].includes(kind));
   return writesFiles(role) ? setupChecks(job) : [];
 }
 
@@ -42,7 +46,7 @@ function baselineFor({ ledger }: Job, { task, from, role }: Request, checks: Che
   const isUncounted =
     checks.some(({ kind }) => kind === 'test') && !ledger.testCounts.has(testCountKey(from.baseCode, checks));
   return changesCode && isUncounted
-    ? checks.filter(({ kind }) => ['setup', 'build', 'test'].includes(kind))
+    ? checks.filter(({ kind }) => ['setup', 'service', 'build', 'test'].includes(kind))
     : undefined;
 }
 

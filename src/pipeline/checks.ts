@@ -20,7 +20,15 @@ export function projectChecks(job: Job): Check[] {
   ];
 }
 
-export const setupChecks = (job: Job) => projectChecks(job).filter(({ kind }) => kind === 'setup');
+/** The project's commands, with its services started once set-up has run. */
+export function checksWithServices(job: Job): Check[] {
+  const checks = projectChecks(job);
+  const services = job.config.services.map((service) => ({ kind: 'service' as const, ...service }));
+  return checks.toSpliced(checks[0]?.kind === 'setup' ? 1 : 0, 0, ...services);
+}
+
+export const setupChecks = (job: Job) =>
+  checksWithServices(job).filter(({ kind }) => kind === 'setup' || kind === 'service');
 
 /** Everything that must pass on `code`: the project's commands, and `verify` of the sprints in it. */
 export function checksOn(job: Job, code: string, landed: number[], arriving: Contract[] = []): ChecksProof {
@@ -28,7 +36,7 @@ export function checksOn(job: Job, code: string, landed: number[], arriving: Con
     .filter((contract, index, all) => !all.slice(index + 1).some((later) => amends(later, contract)))
     .toSorted((a, b) => a.sprint - b.sprint);
 
-  const checks = projectChecks(job);
+  const checks = checksWithServices(job);
   for (const contract of contracts) {
     const retired = contracts.flatMap((other) =>
       other.retires && comesAfter(other, contract, contracts) ? other.retires : [],

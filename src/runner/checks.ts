@@ -1,85 +1,138 @@
+import { stripVTControlCharacters } from 'node:util';
 import { countTests } from '../guards/test-count.ts';
+import { failingLines } from '../schema/failing-lines.ts';
 import type { Check } from '../schema/order.ts';
 import { type CheckResult, isGreen } from '../schema/result.ts';
 import type { Artifact } from './artifact.ts';
 import type { Deadline } from './deadline.ts';
-import { isDownloadFailure } from './download-failure.ts';
-import { Halt } from './halt.ts';
-import { type Launcher, type Outcome, shell } from './launcher.ts';
+import { stockDownloads } from './dependencies.ts';
+import { type Outcome, shell } from './launcher.ts';
 import { log } from './log.ts';
+import { obstacleTo } from './obstacles.ts';
+import type { Site, Station } from './site.ts';
 import { unrunTestFile } from './unrun-tests.ts';
-import type { Workspace } from './workspace/workspace.ts';
 
 const OUTPUT_CHARACTERS = 12_000;
 /** A check that hangs must leave time for the others, and for saying that it failed. */
-export const CHECK_SHARE = 2 / 3;
+const CHECK_SHARE = 2 / 3;
 
-export interface Bench {
+export interface Bench extends Station {
   /** Names this set of checks in the log and the evidence. */
-  label: 'check' | 'baseline';
-  workspace: Workspace;
-  launcher: Launcher;
+  label: 'check' | 'baseline' | 'base';
+  site: Site;
   deadline: Deadline;
   artifact: Artifact;
+  /** Called after each of the project's own commands. */
+  afterCommand?: (check: Check) => Promise<void>;
 }
 
 type Finding = Omit<CheckResult, keyof Check>;
+type Attempt = Outcome & { refused: string[] };
 
-/** Runs checks in order, yielding each result. After a failed set-up the rest are not run. */
-export async function* runChecks(checks: Check[], bench: Bench): AsyncGenerator<CheckResult> {
+/**
+ * Runs checks in order. `results` grows as they finish, so an early ending keeps what came before.
+ * After a failed set-up or service the rest are not run. Services are left running.
+ */
+export async function runChecks(checks: Check[], bench: Bench, results: CheckResult[] = []) {
+  const { site, deadline } = bench;
+  const signal = deadline.share(CHECK_SHARE / 2);
+  await stockDownloads({ ...bench, checks, cache: site.cache, repository: site.job.repository, signal });
+
+  const services = checks.filter(({ kind }) => kind === 'service');
   const found = new Map<string, Finding>();
-  let isSetUp = true;
-  for (const [position, check] of checks.entries()) {
-    if (!isSetUp) {
-      yield { ...check, status: 'not-run', output: '', seconds: 0 };
-      continue;
-    }
-    const finding = found.get(check.run) ?? (await examine(check, `${bench.label}-${position + 1}.log`, bench));
-    found.set(check.run, finding);
+  const report = (check: Check, finding: Finding) => {
     const result = { ...check, ...finding };
     log(`${bench.label} ${check.name}: ${result.status}${isGreen(result) ? '' : `\n${result.output}`}`);
-    if (check.kind === 'setup' && !isGreen(result)) {
-      if (isDownloadFailure(result.output))
-        throw new Halt('lost', `Set-up could not download.\n${result.output.slice(-4000)}`);
-      isSetUp = false;
+    return result;
+  };
+  const logName = (check: Check) => `${bench.label}-${checks.indexOf(check) + 1}.log`;
+
+  for (const check of checks) {
+    const blocker = results.find((each) => (each.kind === 'setup' || each.kind === 'service') && !isGreen(each));
+    // A set-up that could not connect may have failed for want of this very service.
+    const mayBeCause = check.kind === 'service' && blocker?.obstacle?.kind === 'network';
+    if (blocker && !mayBeCause) {
+      results.push({ ...check, status: 'not-run', output: '', seconds: 0 });
+      continue;
     }
-    yield result;
+    const finding = found.get(check.run) ?? (await examine(check, services, logName(check), bench));
+    found.set(check.run, finding);
+    results.push(report(check, finding));
+    if (check.kind !== 'service' && check.kind !== 'verify') await bench.afterCommand?.(check);
   }
+
+  for (const check of services) {
+    const ending = bench.services.endingOf(check);
+    if (!ending) continue;
+    const finding = await findingOf(check, { ...ending, refused: [] }, logName(check), bench);
+    results[checks.indexOf(check)] = report(check, { ...finding, seconds: 0 });
+  }
+  return results;
 }
 
-async function examine(check: Check, logName: string, bench: Bench): Promise<Finding> {
+async function examine(check: Check, services: Check[], logName: string, bench: Bench): Promise<Finding> {
   const startedAt = performance.now();
   const first = await attempt(check, bench);
-  const last = statusOf(first) === 'failed' && !first.stopped ? await attempt(check, bench) : first;
-  const status = last !== first && statusOf(last) === 'passed' ? 'flaky' : statusOf(last);
+  const isRepeated = statusOf(first) === 'failed' && !first.stopped && check.kind !== 'service';
+  // Set-up comes first, since it may install a service. One that also needs a service, to migrate it, has it this time.
+  const needed = isRepeated && check.kind === 'setup' ? services : [];
+  for (const service of needed) await attempt(service, bench);
+  const last = isRepeated ? await attempt(check, bench) : first;
   const seconds = Math.round(performance.now() - startedAt) / 1000;
+
+  const isFlaky = isRepeated && statusOf(last) === 'passed' && needed.length === 0;
   // For a flake, the failure is what is worth reading.
-  const output = await bench.artifact.addEvidence(logName, (status === 'flaky' ? first : last).output);
-  return { status, output: output.slice(-OUTPUT_CHARACTERS), seconds, tests: countTests(last.output) };
+  const finding = await findingOf(check, isFlaky ? { ...last, output: first.output } : last, logName, bench);
+  return { ...finding, ...(isFlaky && { status: 'flaky' }), seconds, tests: countTests(last.output) };
 }
 
-async function attempt({ run }: Check, { workspace, launcher, deadline }: Bench): Promise<Outcome> {
-  const { refused } = launcher.sandbox;
-  const refusedEarlier = refused.length;
-  const outcome = await launcher.run({ argv: shell(run), signal: deadline.share(CHECK_SHARE) });
-  deadline.enforce();
-  if (statusOf(outcome) === 'passed') {
-    const file = await unrunTestFile(run, outcome.output, workspace);
-    if (!file) return outcome;
-    const note = `None of the tests in ${file} ran, though node:test counts the file as a pass. Something that it imports ends the process early, such as an unguarded main() that calls process.exit(0).`;
-    return { ...outcome, code: 1, output: `${outcome.output}\n${note}` };
-  }
+async function findingOf(check: Check, tried: Attempt, logName: string, { artifact }: Bench) {
+  const { stopped, refused } = tried;
+  const status = statusOf(tried);
+  const printed = stripVTControlCharacters(tried.output);
+  if (status === 'passed')
+    return { status, output: (await artifact.addEvidence(logName, printed)).slice(-OUTPUT_CHARACTERS) };
 
-  const hosts = [...new Set(refused.slice(refusedEarlier))].slice(0, 10).join(', ');
   const notes = [
-    hosts && `The sandbox refused connections to ${hosts}. To allow a host, add it to \`sandbox.network\`.`,
-    outcome.stopped &&
+    refused.length > 0 &&
+      `The sandbox refused connections to ${refused.join(', ')}. To allow a host, add it to \`sandbox.network\`.`,
+    stopped &&
+      check.kind !== 'service' &&
       "The command did not finish in time and was stopped. If it is only slow, raise the role's `timeout`.",
-  ];
-  return { ...outcome, output: [outcome.output, ...notes].filter(Boolean).join('\n') };
+  ].filter(Boolean);
+  const whole = await artifact.addEvidence(logName, [printed, ...notes].filter(Boolean).join('\n'));
+  const output = whole
+    .split('\n')
+    .slice(0, -notes.length || undefined)
+    .join('\n');
+  const circumstances = { wasStopped: stopped !== undefined, refused: await artifact.scrubber.value(refused) };
+  return { status, output: excerpt(whole), obstacle: obstacleTo({ ...check, status, output }, circumstances) };
 }
 
-function statusOf({ code, stopped }: Outcome) {
+/** The end of a failure's output. In a long run the failing tests may lie before it. */
+function excerpt(output: string) {
+  if (output.length <= OUTPUT_CHARACTERS) return output;
+  return `${failingLines(output)}\n…\n${output.slice(-OUTPUT_CHARACTERS)}`;
+}
+
+async function attempt(check: Check, { workspace, launcher, services, deadline }: Bench): Promise<Attempt> {
+  const { kind, run } = check;
+  const refusedEarlier = launcher.sandbox.refused.length;
+  await services.sharePorts();
+  const outcome =
+    kind === 'service'
+      ? await services.start(check, deadline)
+      : await launcher.run({ argv: shell(run), signal: deadline.share(CHECK_SHARE) });
+  deadline.enforce();
+  const refused = [...new Set(launcher.sandbox.refused.slice(refusedEarlier))].slice(0, 10);
+
+  const file = statusOf(outcome) === 'passed' && (await unrunTestFile(run, outcome.output, workspace));
+  if (!file) return { ...outcome, refused };
+  const note = `None of the tests in ${file} ran, though node:test counts the file as a pass. Something that it imports ends the process early, such as an unguarded main() that calls process.exit(0).`;
+  return { ...outcome, refused: [], code: 1, output: `${outcome.output}\n${note}` };
+}
+
+function statusOf({ code, stopped }: Outcome): CheckResult['status'] {
   if (stopped) return 'failed';
   if (code === 0) return 'passed';
   return code === 126 || code === 127 ? 'unstartable' : 'failed';

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Halt } from './halt.ts';
 
 const WRAP_UP_MS = 30_000;
@@ -34,6 +35,11 @@ export class Deadline {
     return after(this.remainingMs * part, this.signal).signal;
   }
 
+  /** The same, but no more than these minutes from now. */
+  within(minutes: number) {
+    return minutes * 60_000 < this.remainingMs ? new Deadline(minutes, this.#cancelled) : this;
+  }
+
   enforce() {
     if (this.signal.aborted) throw this.halt;
   }
@@ -42,6 +48,8 @@ export class Deadline {
 /** On Node 20, AbortSignal.any() lets a timeout be collected before it fires. */
 function after(ms: number, parent: AbortSignal) {
   const controller = new AbortController();
+  // Every command listens, and Node would warn of a leak after ten.
+  setMaxListeners(0, controller.signal);
   setTimeout(() => controller.abort(), ms).unref();
   if (parent.aborted) controller.abort();
   parent.addEventListener('abort', () => controller.abort(), { once: true });

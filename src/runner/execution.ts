@@ -2,18 +2,20 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { filesOf } from '../schema/contract.ts';
 import type { AgentOrder, Check, Order } from '../schema/order.ts';
-import { type CheckResult, hasLostTests, isGreen, passedTests, Result } from '../schema/result.ts';
+import { hasLostTests, isGreen, passedTests, Result } from '../schema/result.ts';
 import { isJudge, writesFiles } from '../schema/role.ts';
 import type { Artifact } from './artifact.ts';
 import { completeBrief } from './brief.ts';
-import { type Bench, CHECK_SHARE, runChecks } from './checks.ts';
+import { type Bench, runChecks } from './checks.ts';
 import type { Deadline } from './deadline.ts';
-import { stockDownloads } from './dependencies.ts';
 import { runAgent } from './engines/index.ts';
+import { Finishing } from './finishing.ts';
 import { Halt } from './halt.ts';
 import { gatherImages } from './images.ts';
 import { log } from './log.ts';
 import type { Site, Station } from './site.ts';
+import { StaleFiles } from './stale-files.ts';
+import { retryIfOffline, UntouchedBase } from './untouched-base.ts';
 import { changesSince, tamperedFiles } from './workspace/changes.ts';
 import type { Store } from './workspace/store.ts';
 import { type Survey, surveyAll, surveyTracked, untouched } from './workspace/survey.ts';
@@ -31,6 +33,7 @@ export class Execution {
   readonly result: Result;
   readonly #order: Order;
   readonly #means: Means;
+  #base: UntouchedBase | undefined;
   /** Time that went to the repository's own commands. */
   #commandsMs = 0;
 
@@ -54,18 +57,13 @@ export class Execution {
 
   /** Baseline, checks and pages. Says whether the agent is to be called. */
   async #inspect(station: Station) {
-    const { baseline, base, checks, onRed, capture } = this.#order;
-    const { site, store, artifact, deadline } = this.#means;
-    if (baseline && base) {
-      this.result.baseline = [];
-      await this.#check(
-        'baseline',
-        baseline,
-        await site.station('base', this.#order, store, base),
-        this.result.baseline,
-      );
-    }
-    await this.#check('check', checks, station, this.result.checks);
+    const { baseline, base, onRed, capture, untouched: terms } = this.#order;
+    const { artifact, deadline } = this.#means;
+    this.#base = terms && new UntouchedBase(terms, this.#order, this.#means, station, this.result);
+    await this.#base?.beforeChecks();
+    if (baseline && base) await this.#countTests(baseline, base);
+    await this.#check(station);
+    await station.services.sharePorts();
     if (onRed === 'stop' && this.#isRed()) return false;
     if (capture) {
       const { capturePages } = await import('./browser/capture.ts');
@@ -88,23 +86,34 @@ export class Execution {
     return !checks.every(isGreen) || hasLostTests(floor, checks);
   }
 
-  async #check(label: Bench['label'], checks: Check[], { workspace, launcher }: Station, results: CheckResult[]) {
-    const { site, artifact, deadline } = this.#means;
-    const { cache, job } = site;
-    await stockDownloads({
-      checks,
-      workspace,
-      launcher,
-      cache,
-      repository: job.repository,
-      signal: deadline.share(CHECK_SHARE / 2),
-    });
-    for await (const result of runChecks(checks, { label, workspace, launcher, deadline, artifact }))
-      results.push(result);
+  #bench(label: Bench['label'], station: Station): Bench {
+    return { ...this.#means, ...station, label };
+  }
+
+  async #countTests(checks: Check[], commit: string) {
+    const { site, store } = this.#means;
+    const station = await site.station('base', this.#order, store, commit);
+    this.result.baseline = [];
+    await runChecks(checks, this.#bench('baseline', station), this.result.baseline);
+    await station.services.stop();
+    retryIfOffline(this.#order, this.result.baseline);
+  }
+
+  async #check(station: Station) {
+    const { checks, onRed, untouched: terms } = this.#order;
+    const stale = onRed === 'stop' && terms && terms.examine !== 'here' ? new StaleFiles(station) : undefined;
+    const bench = { ...this.#bench('check', station), afterCommand: stale?.afterCommand };
+    const results = await runChecks(checks, bench, this.result.checks);
+    retryIfOffline(this.#order, results);
+    await this.#base?.afterChecks(results);
+    if (stale && this.#base && results.every(isGreen))
+      this.result.checks = await stale.mark(results, this.#base, this.#means.deadline);
   }
 
   async #employ(agent: AgentOrder, station: Station) {
+    station.services.pause();
     const before = await this.#survey(agent, station);
+    station.services.resume();
     await this.#call(agent, station);
     if (writesFiles(agent.role)) {
       await this.#ending(() => this.#print(station));
@@ -159,10 +168,17 @@ export class Execution {
     if (failures.length > 0) this.result.detail = failures.join('\n');
   }
 
-  async #collect(agent: AgentOrder, { workspace }: Station, before: Survey) {
+  async #collect(agent: AgentOrder, station: Station, before: Survey) {
+    const { workspace } = station;
     const { artifact } = this.#means;
     const forced = (this.#order.print ?? []).map(({ pdf }) => pdf);
-    const changes = await changesSince(workspace, agent.role, { deliverables: deliverablesOf(agent), forced }, before);
+    const expected = { deliverables: deliverablesOf(agent), forced };
+    station.services.pause();
+    const left = await changesSince(workspace, agent.role, expected, before);
+    const { changes, regenerated } = await new Finishing(this.#order, this.#means, station, expected, left).run(
+      this.#base,
+    );
+    if (regenerated.length > 0) this.result.regenerated = regenerated;
     const work = await commitWork(workspace, changes);
     if (!work) return;
     this.result.secrets = await artifact.scrubber.secretsIn(work);

@@ -3,8 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdir } from 'node:fs/promises';
 import { constants } from 'node:os';
+import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { killTree, MARK } from './process-tree.ts';
+import { MARK, signalTree, treeOf } from './process-tree.ts';
+import type { Forwards } from './sandbox/forwarding.ts';
 import type { Access, Sandbox } from './sandbox/sandbox.ts';
 import { Tail } from './tail.ts';
 import { Unequipped } from './unequipped.ts';
@@ -36,6 +38,9 @@ export interface Running {
   /** The exit code, once the whole tree is dead and its output is read. */
   exited: Promise<number>;
   stop(): Promise<number>;
+  /** The processes that it has now. */
+  pids(): number[];
+  signalAll(signal: NodeJS.Signals): void;
 }
 
 export interface Run extends Launch {
@@ -60,6 +65,8 @@ export const shell = (command: string) => ['bash', command.trim().includes('\n')
 export class Launcher {
   readonly sandbox: Sandbox;
   readonly place: Place;
+  /** The ports of this workspace's services, where each launch has its own loopback. */
+  readonly servicePorts = new Map<number, string>();
 
   private constructor(sandbox: Sandbox, place: Place) {
     this.sandbox = sandbox;
@@ -71,13 +78,19 @@ export class Launcher {
     return new Launcher(sandbox, place);
   }
 
+  get forwards(): Forwards {
+    return new Map([...this.sandbox.hostPorts, ...this.servicePorts]);
+  }
+
   /** What a launch may touch: this place, and what it asks for. */
-  access({ readable = [], writable = [], reachable = [] }: Partial<Access> = {}): Access {
+  access({ readable = [], writable = [], reachable = [], forwards = this.forwards }: Partial<Access> = {}): Access {
     const { workspace, home, tmp } = this.place;
     return {
-      readable: [...this.place.readable, ...readable],
+      // The sockets' folders, since a service could swap a socket for a link to something private.
+      readable: [...this.place.readable, ...readable, ...new Set([...forwards.values()].map(dirname))],
       writable: [workspace, home, tmp, ...writable],
       reachable,
+      forwards,
     };
   }
 
@@ -147,7 +160,8 @@ export class Launcher {
 }
 
 function supervise(child: ChildProcessWithoutNullStreams, mark: string, graceMs: number): Running {
-  const kill = () => child.pid && killTree(child.pid, mark);
+  const signalAll = (signal: NodeJS.Signals) => child.pid && signalTree(child.pid, mark, signal);
+  const kill = () => signalAll('SIGKILL');
   const closed = new Promise((resolve) => child.once('close', resolve));
   const exited = new Promise<number>((resolve) => {
     child.once('exit', (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0)));
@@ -164,5 +178,5 @@ function supervise(child: ChildProcessWithoutNullStreams, mark: string, graceMs:
     if (child.exitCode === null && child.signalCode === null) kill();
     return exited;
   }
-  return { child, exited, stop };
+  return { child, exited, stop, signalAll, pids: () => (child.pid ? treeOf(child.pid, mark) : []) };
 }

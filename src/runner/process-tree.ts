@@ -11,27 +11,27 @@ interface Process {
   marked: boolean;
 }
 
-/** Kills a process group, whatever carries its mark, and all that descends from either. */
-export function killTree(group: number, mark: string) {
-  const killed = new Set<number>();
-  // A process may fork between the listing and the kill, so list until nothing new turns up.
+/** Signals a process group, whatever carries its mark, and all that descends from either. */
+export function signalTree(group: number, mark: string, signal: NodeJS.Signals) {
+  const signalled = new Set<number>();
+  // A process may fork between the listing and the signal, so list until nothing new turns up.
   for (let round = 0; round < 20; round++) {
-    const fresh = [...treeOf(group, `${MARK}=${mark}`)].filter((pid) => !killed.has(pid));
+    const fresh = treeOf(group, mark).filter((pid) => !signalled.has(pid));
     if (fresh.length === 0) return;
     for (const pid of fresh) {
-      killed.add(pid);
-      unlessGone(() => process.kill(pid, 'SIGKILL'));
+      signalled.add(pid);
+      unlessGone(() => process.kill(pid, signal));
     }
   }
 }
 
-function treeOf(group: number, mark: string) {
-  const processes = process.platform === 'linux' ? linuxProcesses(mark) : bsdProcesses(mark);
+export function treeOf(group: number, mark: string) {
+  const processes = (process.platform === 'linux' ? linuxProcesses : bsdProcesses)(`${MARK}=${mark}`);
   const tree = new Set(processes.filter((each) => each.marked || each.group === group).map(({ pid }) => pid));
   for (const member of tree) {
     for (const { pid, parent } of processes) if (parent === member) tree.add(pid);
   }
-  return tree;
+  return [...tree];
 }
 
 function linuxProcesses(mark: string): Process[] {
@@ -63,7 +63,7 @@ function bsdProcesses(mark: string): Process[] {
 }
 
 /** A process can end at any moment, or belong to another account. */
-function unlessGone<T>(action: () => T): T | undefined {
+export function unlessGone<T>(action: () => T): T | undefined {
   try {
     return action();
   } catch {

@@ -5,13 +5,15 @@ import { type Cache, remove } from './cache.ts';
 import type { Job } from './job.ts';
 import { Launcher } from './launcher.ts';
 import { Sandbox } from './sandbox/sandbox.ts';
+import { Services } from './services/services.ts';
 import type { Store } from './workspace/store.ts';
 import { Workspace } from './workspace/workspace.ts';
 
-/** A workspace, and the launcher that is confined to it. */
+/** A workspace, the launcher that is confined to it, and the services that run beside it. */
 export interface Station {
   workspace: Workspace;
   launcher: Launcher;
+  services: Services;
 }
 
 /** Everything that one order has on disk. Setting it up runs no code from the repository. */
@@ -21,6 +23,7 @@ export class Site {
   readonly root: string;
   /** Apart from the rest, because a socket's path may not be much over 100 characters. */
   readonly tmp: string;
+  readonly #services: Services[] = [];
   #sandbox: Promise<Sandbox> | undefined;
 
   private constructor(job: Job, cache: Cache, root: string, tmp: string) {
@@ -35,7 +38,7 @@ export class Site {
   }
 
   sandbox(order: Order) {
-    return (this.#sandbox ??= Sandbox.open(order.sandbox, this.job.env, this.cache));
+    return (this.#sandbox ??= Sandbox.open(order.sandbox, this.job.env, this.cache, join(this.tmp, 'ports')));
   }
 
   async launcher(name: string, order: Order, readable: string[] = []) {
@@ -50,7 +53,10 @@ export class Site {
     // Neither may still be writing when a failure of the other has the site cleared.
     await Promise.allSettled([checkingOut, warming]);
     const [workspace] = await Promise.all([checkingOut, warming]);
-    return { workspace, launcher: await this.launcher(name, order, [workspace.history, this.images]) };
+    const launcher = await this.launcher(name, order, [workspace.history, this.images]);
+    const services = new Services(launcher, this.cache);
+    this.#services.push(services);
+    return { workspace, launcher, services };
   }
 
   get images() {
@@ -58,6 +64,7 @@ export class Site {
   }
 
   async clear() {
+    for (const services of this.#services) await services.stop();
     await (await this.#sandbox?.catch(() => undefined))?.close();
     await Promise.all([remove(this.root), remove(this.tmp)]);
   }

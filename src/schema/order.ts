@@ -13,9 +13,29 @@ export const OrderId = z.string().regex(/^\d+-\d+$/);
 export const Reason = z.enum(['build', 'fix', 'conflict', 'revise']);
 export type Reason = z.infer<typeof Reason>;
 
-const CheckKind = z.enum(['setup', 'build', 'lint', 'test', 'check', 'verify']);
-export const Check = z.object({ kind: CheckKind, name: z.string(), run: z.string() });
+const CheckKind = z.enum(['setup', 'service', 'build', 'lint', 'test', 'check', 'verify']);
+/** A command that must pass. A service passes if it becomes `ready`, and is still running after the others. */
+export const Check = z.object({ kind: CheckKind, name: z.string(), run: z.string(), ready: z.string().optional() });
 export type Check = z.infer<typeof Check>;
+
+/** A file that commands wrote: its new blob, and how many lines they added and removed. */
+export const Rewrite = z.object({ path: z.string(), id: z.string(), lines: z.int() });
+export type Rewrite = z.infer<typeof Rewrite>;
+
+/** The project without the job's work. What its commands do there is not held against the work. */
+export const Untouched = z.strictObject({
+  commit: Sha,
+  checks: z.array(Check),
+  /** `here`: the order's own checks run on that very code. `first`: before them. `if-needed`: to explain what they find. */
+  examine: z.enum(['here', 'first', 'if-needed']),
+  /** The time that they would have in a judge's order. */
+  minutes: z.number().positive(),
+  /** What they write there, if an earlier order found out. */
+  rewrites: z.array(Rewrite).optional(),
+  /** What the job is to deliver, which may be what a command lacks. Before there is a plan, the files are unknown. */
+  promised: z.strictObject({ text: z.string(), files: z.array(z.string()).optional() }),
+});
+export type Untouched = z.infer<typeof Untouched>;
 
 export const AgentOrder = z.strictObject({
   role: Role,
@@ -60,6 +80,7 @@ export const Order = z.strictObject({
   upstream: z.strictObject({ branch: z.string(), commit: Sha }).optional(),
   /** Where the work under judgement began: `git diff base` in the workspace shows it. */
   base: Sha.optional(),
+  untouched: Untouched.optional(),
   /** Tests to count on `base`, when the journal has no count for it. */
   baseline: z.array(Check).optional(),
   checks: z.array(Check),
@@ -72,6 +93,8 @@ export const Order = z.strictObject({
   agent: AgentOrder.optional(),
   /** Pages to print once the agent is done. The PDF becomes part of its work. */
   print: z.array(z.strictObject({ page: z.string(), pdf: z.string() })).optional(),
+  /** Applied to the files that the agent changed. */
+  formatter: z.string().optional(),
 });
 export type Order = z.infer<typeof Order>;
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Check, OrderId } from './order.ts';
+import { Check, OrderId, Rewrite, Sha } from './order.ts';
 
 /** The artifact holds these two files, and evidence under `evidence/`. */
 export const RESULT_FILE = 'result.json';
@@ -10,14 +10,22 @@ export const BUNDLE_REF = 'refs/slipway/result';
 export const TestCount = z.object({ passed: z.int(), failed: z.int(), skipped: z.int() });
 export type TestCount = z.infer<typeof TestCount>;
 
+/** What kept a command from doing its work at all. `what` is the missing thing, the refused hosts, or the line that says it. */
+export const Obstacle = z.object({
+  kind: z.enum(['script', 'module', 'file', 'program', 'exit', 'time', 'space', 'refused', 'network']),
+  what: z.string().max(300),
+});
+export type Obstacle = z.infer<typeof Obstacle>;
+
 export const CheckResult = Check.extend({
-  /** `flaky` failed and then passed. `unstartable` is exit 126 or 127. `not-run` follows a failed set-up. */
+  /** `flaky` failed and then passed. `unstartable` is exit 126 or 127. `not-run` follows a failed set-up or service. */
   status: z.enum(['passed', 'flaky', 'failed', 'unstartable', 'not-run']),
   /** The end of the output. */
   output: z.string().max(16_000),
   seconds: z.number(),
   /** Absent when the test runner is unknown. */
   tests: TestCount.optional(),
+  obstacle: Obstacle.optional(),
 });
 export type CheckResult = z.infer<typeof CheckResult>;
 
@@ -87,11 +95,17 @@ export const Result = z.object({
   resetsAt: z.iso.datetime().optional(),
   /** 0 if no model was called; null if one was and its cost is unknown. */
   costUsd: z.number().nonnegative().nullable(),
+  /** What the project's commands did on the order's untouched base, if they ran there. */
+  untouched: z
+    .object({ commit: Sha, code: Sha, checks: z.array(CheckResult), rewrites: z.array(Rewrite).optional() })
+    .optional(),
   baseline: z.array(CheckResult).optional(),
   checks: z.array(CheckResult).default([]),
   pages: z.array(PageReport).default([]),
   /** Unvalidated: the App parses it against the role's schema. */
   answer: z.unknown().optional(),
+  /** The files in the bundle that the project's commands wrote, and the agent did not. */
+  regenerated: z.array(z.string()).optional(),
   /** Tool calls that the engine refused. */
   denials: z.array(z.string()).default([]),
   /** Credentials in added lines. The bundle is then withheld. */

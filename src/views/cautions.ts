@@ -1,11 +1,12 @@
 // What a person should know before approving. Each is a section, or nothing.
 import { passed, stateOf } from '../pipeline/ledger.ts';
 import { signoffsOf } from '../pipeline/tasks/ship.ts';
+import { failingLines } from '../schema/failing-lines.ts';
 import { isGreen } from '../schema/result.ts';
-import { code, text } from './escape.ts';
+import { code, codeBlock, text } from './escape.ts';
 import { findingLine, worstFirst } from './findings.ts';
 import { room } from './links.ts';
-import { bullets, dotted, section, tick } from './markdown.ts';
+import { blocks, bullets, dotted, section, tick, within } from './markdown.ts';
 import { taskName } from './names.ts';
 import type { Scene } from './scene.ts';
 
@@ -50,8 +51,10 @@ export const flakyCommands = (scene: Scene) =>
 export function redStart(scene: Scene): string {
   const { survey, start } = scene.ledger;
   const red = survey?.code === start?.code ? (survey?.checks ?? []).filter((check) => !isGreen(check)) : [];
-  const lines = red.map(({ run, status }) => `${code(run)} ${status === 'not-run' ? 'did not run' : 'fails'}`);
-  return listed(scene, 'The starting commit is red, so the plan repairs it first', lines);
+  const failures = red.map(({ run, status, output }) =>
+    blocks(`- ${code(run)} ${status === 'not-run' ? 'did not run' : 'fails'}`, codeBlock(failingLines(output), 1500)),
+  );
+  return section('The starting commit is red, so the plan repairs it first', within(room(scene, 3 * BYTES), failures));
 }
 
 /** The architect's notes are about the PRD, and belong to its gate. */

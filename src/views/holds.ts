@@ -1,6 +1,8 @@
 import type { Ledger } from '../pipeline/ledger.ts';
 import { sprintOf } from '../pipeline/task.ts';
+import { isGreen } from '../schema/result.ts';
 import type { HoldRule, WaitOf } from '../schema/wait.ts';
+import { stillOpen } from './findings.ts';
 import { command } from './names.ts';
 
 type Hold = WaitOf<'hold'>;
@@ -71,7 +73,10 @@ const HOLDS: Record<HoldRule, Wording> = {
     "Put a valid one in the repository's Actions secrets",
   ),
   unequipped: after('The runner lacks something that this order needs', `Equip it (${command('doctor')} checks it)`),
-  environment: after('The project cannot run on the runner', 'Put that right'),
+  environment: after(
+    "The project does not run on the runner, even without this job's changes",
+    'Correct the runner, or the setting named above in `.github/slipway.yml` on the default branch',
+  ),
   config: unaided('The configuration is invalid', 'Correct it on the default branch'),
   records: unaided('An edited PRD or contract is invalid', "Correct it on this pull request's branch"),
   'push-refused': {
@@ -98,6 +103,19 @@ const hasPlan = ({ draft, route }: Ledger) => draft !== undefined && route !== '
 export const holdCause = ({ rule }: Hold) => HOLDS[rule].cause;
 
 export const holdRemedy = (ledger: Ledger, hold: Hold) => HOLDS[hold.rule].next(retryOf(hold), hasPlan(ledger));
+
+/** The commands behind a hold that fail on the base too, and that no other task has repaired since. */
+export function failingWithoutChange(ledger: Ledger, { task }: Hold): string[] {
+  const open = stillOpen(ledger, task);
+  const passedElsewhere = ledger.history
+    .flatMap((each) => (each.task === task ? [] : (each.checks ?? [])))
+    .filter(isGreen);
+  return (ledger.survey?.checks ?? [])
+    .filter((check) => !isGreen(check) && check.status !== 'not-run')
+    .filter(({ name, run }) => open.some(({ title }) => title === `${name} fails: ${run}`))
+    .map(({ run }) => run)
+    .filter((run) => !passedElsewhere.some((check) => check.run === run));
+}
 
 export const holdCommands = (ledger: Ledger, hold: Hold) =>
   HOLDS[hold.rule].buttons.flatMap((name) => (name === 'retry' ? retryOf(hold) : hasPlan(ledger) ? name : []));

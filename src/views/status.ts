@@ -3,8 +3,8 @@ import { sprintStandings, stageOf, waitingFor } from '../pipeline/standing.ts';
 import { sprintOf } from '../pipeline/task.ts';
 import { liveWaits } from '../pipeline/waits.ts';
 import type { Status } from '../schema/status.ts';
-import { plainLines } from './escape.ts';
-import { holdCause, holdRemedy } from './holds.ts';
+import { plain, plainLines } from './escape.ts';
+import { failingWithoutChange, holdCause, holdRemedy } from './holds.ts';
 import type { Scene } from './scene.ts';
 
 export function statusOf(scene: Scene): Status {
@@ -20,7 +20,12 @@ export function statusOf(scene: Scene): Status {
       .filter((wait) => wait.kind === 'hold')
       .map((hold) => ({
         rule: hold.rule,
-        message: [`${holdCause(hold)}.`, plainLines(hold.detail ?? '', 2000), holdRemedy(ledger, hold)]
+        message: [
+          `${holdCause(hold)}.`,
+          plainLines(hold.detail ?? '', 2000),
+          ...failingWithoutChange(ledger, hold).map((run) => `\`${plain(run)}\` also fails without the change.`),
+          holdRemedy(ledger, hold),
+        ]
           .filter(Boolean)
           .join('\n'),
         sprint: sprintOf(hold.task),

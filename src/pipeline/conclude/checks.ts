@@ -25,10 +25,20 @@ export function checkFindings({ config }: Job, results: CheckResult[], task?: Ta
   });
 }
 
-export const countTests = (code: string, results: CheckResult[]): News[] =>
+const countTests = (code: string, results: CheckResult[]): News[] =>
   results.some(({ kind }) => kind === 'test')
     ? [{ type: 'counted', key: testCountKey(code, results), passed: passedTests(results) ?? null }]
     : [];
+
+/** How the project stands without the job's work, if the order found out. A broken environment is looked at afresh. */
+export function surveyOf({ ticket, result }: Delivery): News[] {
+  const hasPlanned = ticket.role === 'planner' && result.ending === 'complete';
+  const survey = hasPlanned
+    ? { ...result.untouched, code: ticket.from.baseCode, checks: result.checks }
+    : result.untouched;
+  if (!survey || result.ending === 'environment') return [];
+  return [{ type: 'surveyed', ...survey }, ...countTests(survey.code, survey.checks)];
+}
 
 /** The runner reports; what was ordered decides. A check that it left out did not pass. */
 const asOrdered = (ordered: Check[], reported: CheckResult[]): CheckResult[] =>

@@ -4,7 +4,7 @@ import { graph } from '../graph.ts';
 import type { Job } from '../job.ts';
 import { stateOf, waitsOf } from '../ledger.ts';
 import { hold, wait } from '../waits.ts';
-import { concludeChecks } from './checks.ts';
+import { concludeChecks, surveyOf } from './checks.ts';
 import type { Delivery, Reading } from './delivery.ts';
 import { readDiagnoses } from './doctor.ts';
 import { readPlan, readPrd } from './documents.ts';
@@ -32,7 +32,7 @@ export function conclude(job: Job, delivery: Delivery): News[] {
     finishedAt,
     artifact,
   };
-  return [closed, ...news];
+  return [closed, ...surveyOf(delivery), ...news];
 }
 
 function read(job: Job, delivery: Delivery): Reading {

@@ -1,6 +1,5 @@
 import { planProblems } from '../../guards/plan.ts';
 import type { Plan } from '../../schema/contract.ts';
-import type { News } from '../../schema/fact.ts';
 import type { Finding } from '../../schema/finding.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { parseAnswer } from '../../schema/parse/answer.ts';
@@ -9,7 +8,6 @@ import type { Job } from '../job.ts';
 import { landedContracts, type Ledger, type OrderState } from '../ledger.ts';
 import { identify } from '../owners.ts';
 import type { Task } from '../task.ts';
-import { countTests } from './checks.ts';
 import type { Delivery, Reading } from './delivery.ts';
 
 export const answersOf = ({ answers }: OrderState, replies: { id: string; text: string }[] = [], otherwise?: string) =>
@@ -31,28 +29,26 @@ export function readPrd({ ledger }: Job, { ticket, result }: Delivery): Reading 
 }
 
 export function readPlan({ ledger }: Job, task: Task, { ticket, result }: Delivery): Reading {
-  const code = ticket.from.baseCode;
-  const news: News[] = [{ type: 'surveyed', code, checks: result.checks }, ...countTests(code, result.checks)];
   const refuse = (reasons: string[]): Reading => {
     const findings = identify(ledger, task, reasons.map(refusal));
     const refused = JSON.stringify(result.answer).slice(0, LIMITS.contractBytes);
-    return { news: [...news, { type: 'returned', task: task.id, red: false, findings, refused }] };
+    return { news: [{ type: 'returned', task: task.id, red: false, findings, refused }] };
   };
 
   const parsed = parseAnswer('planner', result.answer);
   if (!parsed.ok) {
     const isPlan = typeof result.answer === 'object' && result.answer !== null && 'sprints' in result.answer;
-    return isPlan ? refuse(parsed.reasons) : { news, malformed: parsed.reasons };
+    return isPlan ? refuse(parsed.reasons) : { news: [], malformed: parsed.reasons };
   }
   const { replies, ...proposed } = parsed.value;
   const plan = keepingLanded(ledger, proposed);
   const problems = planProblems(plan);
   if (problems.length > 0) return refuse(problems);
-  if (isOvertaken(ledger.draft, ticket)) return { news };
+  if (isOvertaken(ledger.draft, ticket)) return { news: [] };
 
   const isRed = !ledger.plan && !result.checks.every(isGreen);
   const draft = { author: 'agent' as const, inputs: ticket.inputs, defaulted: [], answers: answersOf(ticket, replies) };
-  return { news: [...news, { type: 'plan-drafted', ...draft, plan: isRed ? repairingFirst(plan) : plan }] };
+  return { news: [{ type: 'plan-drafted', ...draft, plan: isRed ? repairingFirst(plan) : plan }] };
 }
 
 const refusal = (title: string): Finding => ({

@@ -5,7 +5,8 @@ import type { Writable } from 'node:stream';
 import { type Role, writesFiles } from '../../schema/role.ts';
 import { Halt } from '../halt.ts';
 import { networkSettings, pick } from '../sandbox/environment.ts';
-import { assignments } from '../sandbox/sandbox.ts';
+import { openPorts } from '../sandbox/forwarding.ts';
+import { assignments } from '../sandbox/quote.ts';
 import { ClaudeEvents } from './claude-events.ts';
 import { type Assignment, interruption, limitsOf, type Performance, requireProgram } from './engine.ts';
 
@@ -22,6 +23,9 @@ const FIXED_ENV = {
   DISABLE_AUTOUPDATER: '1',
   DISABLE_ERROR_REPORTING: '1',
 };
+
+/** Meant for Claude Code, or set by it. Test runners and libraries act on these, and no check has them. */
+const NOT_FOR_COMMANDS = ['AI_AGENT', 'CLAUDECODE', 'ANTHROPIC_BASE_URL', 'GIT_EDITOR', ...Object.keys(FIXED_ENV)];
 
 /** Claude Code runs outside the sandbox, to hold the credential. It puts each command in one, with the order's rules. */
 export async function runClaude(assignment: Assignment): Promise<Performance> {
@@ -72,10 +76,10 @@ function credentialOf({ job: { credentials } }: Assignment) {
 async function privateHome({ folder, launcher }: Assignment, ownTmp: string) {
   const { home, tmp } = launcher.place;
   const profile = join(folder, 'commands.sh');
-  await writeFile(
-    profile,
-    `export ${assignments({ HOME: home, TMPDIR: tmp, ...launcher.sandbox.proxyExceptions() })}\n`,
-  );
+  const { sandbox, forwards } = launcher;
+  const own = { HOME: home, TMPDIR: tmp, ...pick(sandbox.env, ['SHELL']), ...sandbox.proxyExceptions() };
+  const unset = NOT_FOR_COMMANDS.filter((name) => !(name in sandbox.env));
+  await writeFile(profile, `unset ${unset.join(' ')}\nexport ${assignments(own)}\n${openPorts(forwards)}`);
   return {
     HOME: folder,
     CLAUDE_CONFIG_DIR: folder,

@@ -6,6 +6,8 @@ import { z } from 'zod';
 import { Halt } from '../halt.ts';
 import { readJson } from '../json.ts';
 import type { Outcome } from '../launcher.ts';
+import { pick } from '../sandbox/environment.ts';
+import { assignments } from '../sandbox/quote.ts';
 import { Unequipped } from '../unequipped.ts';
 import { Relay } from './codex-relay.ts';
 import { type Assignment, interruption, lastWords, limitsOf, type Performance, requireProgram } from './engine.ts';
@@ -24,6 +26,21 @@ const UNUSED_FEATURES = [
   'enable_request_compression',
   'unbounded_connection_retries',
 ];
+
+/** Codex sets these for each command, over any setting. They change what tests see, so the shell puts them back as it starts. */
+const IMPOSED = [
+  'NO_COLOR',
+  'TERM',
+  'COLORTERM',
+  'LANG',
+  'LC_CTYPE',
+  'LC_ALL',
+  'PAGER',
+  'GIT_PAGER',
+  'CODEX_THREAD_ID',
+];
+/** zsh finds it by this name, and bash by BASH_ENV. */
+const SHELL_PROFILE = '.zshenv';
 
 const Event = z.discriminatedUnion('type', [
   z.object({ type: z.literal('thread.started') }),
@@ -49,6 +66,11 @@ export async function runCodex(assignment: Assignment): Promise<Performance> {
   const relay = await Relay.start({ upstream: job.env.OPENAI_BASE_URL || PROVIDER, key, model, price, allowanceUsd });
   try {
     await writeFile(join(folder, 'config.toml'), stringify(configFor(assignment, model, relay)));
+    const restored = assignments(pick(launcher.sandbox.env, IMPOSED));
+    await writeFile(
+      join(folder, SHELL_PROFILE),
+      `unset BASH_ENV ZDOTDIR ${IMPOSED.join(' ')}\n${restored && `export ${restored}\n`}`,
+    );
     const outcome = await launcher.run({
       argv: [
         program,
@@ -74,7 +96,7 @@ export async function runCodex(assignment: Assignment): Promise<Performance> {
   }
 }
 
-function configFor({ agent, launcher }: Assignment, model: string, relay: Relay) {
+function configFor({ agent, launcher, folder }: Assignment, model: string, relay: Relay) {
   return {
     model,
     model_provider: 'relay',
@@ -95,7 +117,7 @@ function configFor({ agent, launcher }: Assignment, model: string, relay: Relay)
     shell_environment_policy: {
       ignore_default_excludes: true,
       exclude: [TOKEN_VARIABLE],
-      set: launcher.sandbox.proxyExceptions(),
+      set: { ...launcher.sandbox.proxyExceptions(), BASH_ENV: join(folder, SHELL_PROFILE), ZDOTDIR: folder },
     },
   };
 }

@@ -1,10 +1,22 @@
 import { Unequipped } from '../unequipped.ts';
 
 /** The runner ends a job's stray processes by RUNNER_TRACKING_ID, should the Action itself be killed. */
-const INHERITED = ['LANG', 'LC_ALL', 'TZ', 'USER', 'LOGNAME', 'DEVELOPER_DIR', 'JAVA_HOME', 'RUNNER_TRACKING_ID'];
+const INHERITED = [
+  'LANG',
+  'LANGUAGE',
+  'TZ',
+  'USER',
+  'LOGNAME',
+  'SHELL',
+  'DEVELOPER_DIR',
+  'SDKROOT',
+  'JAVA_HOME',
+  'RUNNER_TRACKING_ID',
+];
 const RESERVED = /^(INPUT_|ACTIONS_|GITHUB_TOKEN$)/i;
 
-const FIXED = { CI: 'true', NO_COLOR: '1', npm_config_update_notifier: 'false' };
+/** Any more, such as NO_COLOR, would make a test pass here and fail in the repository's CI, or the reverse. */
+const FIXED = { CI: 'true' };
 
 export const pick = (env: NodeJS.ProcessEnv, names: string[]): Record<string, string> =>
   Object.fromEntries(names.flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
@@ -17,5 +29,6 @@ export const networkSettings = (env: NodeJS.ProcessEnv) =>
 export function allowedEnvironment(env: NodeJS.ProcessEnv, named: string[]) {
   const reserved = named.find((name) => RESERVED.test(name));
   if (reserved) throw new Unequipped(`\`sandbox.env\` names ${reserved}, which belongs to the Action. Remove it.`);
-  return { ...FIXED, ...pick(env, [...INHERITED, ...named]) };
+  const locale = Object.keys(env).filter((name) => name.startsWith('LC_'));
+  return { ...FIXED, ...pick(env, [...INHERITED, ...locale, ...named]) };
 }

@@ -3,8 +3,10 @@ import type { SandboxManager, SandboxRuntimeConfig } from '@anthropic-ai/sandbox
 import type { Sandbox as Settings } from '../../schema/config.ts';
 import type { Cache } from '../cache.ts';
 import { Unequipped } from '../unequipped.ts';
-import { allowedEnvironment, networkSettings } from './environment.ts';
+import { allowedEnvironment, networkSettings, pick } from './environment.ts';
+import { forwardHostPorts, type Forwards, loopbackPort, openPorts } from './forwarding.ts';
 import { isWithin, privateFolders, toolchainsOf } from './paths.ts';
+import { assignments, quote } from './quote.ts';
 import { type Registries, registriesOf } from './registries.ts';
 
 export interface Access {
@@ -12,6 +14,7 @@ export interface Access {
   writable: string[];
   /** Hosts, as `name` or `name:port`. */
   reachable: string[];
+  forwards: Forwards;
 }
 
 const LINUX = process.platform === 'linux';
@@ -22,6 +25,8 @@ const COMMON_FOLDERS = ['/tmp/claude', '/private/tmp/claude'];
 /** One order's rules on files, network and environment. sandbox-runtime is a singleton, so a process has one open at a time. */
 export class Sandbox {
   readonly enabled: boolean;
+  /** Whether each launch has a loopback of its own. Otherwise all share the machine's. */
+  readonly isolatesLoopback: boolean;
   /** All that a command's environment holds, but for its home. */
   readonly env: Record<string, string>;
   /** The hosts that were refused, oldest first. */
@@ -33,11 +38,13 @@ export class Sandbox {
   readonly #hosts: string[];
   readonly #private: string[];
   readonly #toolchains: string[];
+  #forwarding: Awaited<ReturnType<typeof forwardHostPorts>> | undefined;
   #runtime: Promise<typeof SandboxManager> | undefined;
 
   private constructor(settings: Settings, env: NodeJS.ProcessEnv, cache: Cache, registries: Registries) {
     const toolchains = toolchainsOf(env);
     this.enabled = settings.enabled;
+    this.isolatesLoopback = settings.enabled && LINUX;
     this.env = {
       ...(settings.enabled ? {} : networkSettings(env)),
       ...registries.env,
@@ -49,8 +56,18 @@ export class Sandbox {
     this.#toolchains = toolchains.readable;
   }
 
-  static async open(settings: Settings, env: NodeJS.ProcessEnv, cache: Cache) {
-    return new Sandbox(settings, env, cache, await registriesOf(env, cache));
+  /** With a folder for their sockets, allowed loopback ports are open to programs that know nothing of proxies. */
+  static async open(settings: Settings, env: NodeJS.ProcessEnv, cache: Cache, socketFolder?: string) {
+    const sandbox = new Sandbox(settings, env, cache, await registriesOf(env, cache));
+    const ports = new Set(sandbox.#hosts.flatMap((host) => loopbackPort(host) ?? []));
+    if (sandbox.isolatesLoopback && socketFolder)
+      sandbox.#forwarding = await forwardHostPorts([...ports], socketFolder);
+    return sandbox;
+  }
+
+  /** The allowed ports of the machine's loopback, where launches do not share it. */
+  get hostPorts(): Forwards {
+    return this.#forwarding?.forwards ?? new Map();
   }
 
   /** The rules, in the form that sandbox-runtime and Claude Code share. */
@@ -78,10 +95,11 @@ export class Sandbox {
     };
   }
 
-  /** Variables that keep a command's own servers off the proxy. Allowed hosts lie beyond it, even on loopback. */
+  /** Variables that keep loopback off the proxy, unless an allowed port on it is not forwarded. */
   proxyExceptions(reachable: string[] = []): Record<string, string> {
     if (!this.enabled) return {};
-    const outside = new Set([...this.#hosts, ...reachable].map((host) => host.replace(/:\d+$/, '')));
+    const proxied = [...this.#hosts.filter((host) => !this.hostPorts.has(loopbackPort(host) ?? 0)), ...reachable];
+    const outside = new Set(proxied.map((host) => host.replace(/:\d+$/, '')));
     const direct = LOOPBACK.filter((host) => !LINUX || !outside.has(host)).join(',');
     return { NO_PROXY: direct, no_proxy: direct };
   }
@@ -97,12 +115,13 @@ export class Sandbox {
     const bridge = runtime.getLinuxHttpSocketPath();
     runtime.updateConfig(this.#config({ ...access, readable: [...access.readable, ...(bridge ? [bridge] : [])] }));
     // sandbox-runtime sets these variables to values of its own, so they are set again inside it.
-    const variables = assignments({ TMPDIR: tmp, ...this.proxyExceptions(access.reachable) });
-    const command = `env -u JAVA_TOOL_OPTIONS ${variables} ${argv.map(quote).join(' ')}`;
+    const own = { TMPDIR: tmp, ...pick(this.env, ['JAVA_TOOL_OPTIONS']), ...this.proxyExceptions(access.reachable) };
+    const command = `${openPorts(access.forwards)}env -u JAVA_TOOL_OPTIONS ${assignments(own)} ${argv.map(quote).join(' ')}`;
     return ['sh', '-c', `exec ${await runtime.wrapWithSandbox(command)}`];
   }
 
   async close() {
+    this.#forwarding?.close();
     const runtime = await this.#runtime?.catch(() => undefined);
     await runtime?.reset();
   }
@@ -113,11 +132,12 @@ export class Sandbox {
       this.refused.push(host);
       return Promise.resolve(false);
     };
-    await SandboxManager.initialize(this.#config({ readable: [], writable: [], reachable: [] }), refuse).catch(
-      (error: Error) => {
-        throw new Unequipped(`${error.message}. ${this.remedy}`);
-      },
-    );
+    await SandboxManager.initialize(
+      this.#config({ readable: [], writable: [], reachable: [], forwards: new Map() }),
+      refuse,
+    ).catch((error: Error) => {
+      throw new Unequipped(`${error.message}. ${this.remedy}`);
+    });
     return SandboxManager;
   }
 
@@ -126,11 +146,3 @@ export class Sandbox {
     return { ...this.policy(access), javaAgentJarPath: '/dev/null', mandatoryDenySearchDepth: 1 };
   }
 }
-
-const quote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
-
-/** Variables as a shell reads them. */
-export const assignments = (variables: Record<string, string>) =>
-  Object.entries(variables)
-    .map(([name, value]) => `${name}=${quote(value)}`)
-    .join(' ');

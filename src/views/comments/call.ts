@@ -1,9 +1,9 @@
 import { stateOf } from '../../pipeline/ledger.ts';
 import { branchOf, workRefOf } from '../../schema/names.ts';
 import type { WaitOf } from '../../schema/wait.ts';
-import { codeBlock, plain, plainLines, quote, text } from '../escape.ts';
+import { code, codeBlock, plain, plainLines, quote, text } from '../escape.ts';
 import { findingLine, stillOpen } from '../findings.ts';
-import { holdCause, holdRemedy } from '../holds.ts';
+import { failingWithoutChange, holdCause, holdRemedy } from '../holds.ts';
 import { judgementsOf } from '../judgements.ts';
 import { room, runUrl } from '../links.ts';
 import { blocks, bullets, fold, link, section, spaced, within } from '../markdown.ts';
@@ -49,6 +49,10 @@ function holdComment(scene: Scene, hold: WaitOf<'hold'>): string {
     statusLine(scene, task && taskName(task), 'held', task && attemptOf(scene, task)),
     `## ${holdCause(hold)}`,
     isProse ? quote(detail) : codeBlock(plainLines(detail, 4000), Infinity),
+    within(
+      room(scene, 2000),
+      failingWithoutChange(ledger, hold).map((run) => `${code(run)} also fails without the change.`),
+    ),
     `**Next:** ${holdRemedy(ledger, hold)}`,
     ledger.orders.size > 0 && `**Spend:** ${spendInFull(scene)}`,
     section('Still open', bullets(room(scene, 4000), stillOpen(ledger, task).map(findingLine))),

@@ -1,0 +1,88 @@
+import { posix } from 'node:path';
+import { mentions, MODULE_PART } from '../guards/missing.ts';
+import { coveredBy, isCode, isManifestOrLockfile, isTest } from '../guards/paths.ts';
+import { failingLines } from '../schema/failing-lines.ts';
+import type { Untouched } from '../schema/order.ts';
+import type { CheckResult, Obstacle } from '../schema/result.ts';
+import { Halt } from './halt.ts';
+
+const QUOTED_COMMANDS = 3;
+
+type Obstructed = CheckResult & { obstacle: Obstacle };
+
+/** Ends the order if one of these results, from the untouched base, shows something that no builder is going to mend. */
+export function haltIfBroken(results: CheckResult[], untouched: Untouched, files: string[], timeouts: string) {
+  const broken = results
+    .filter((result): result is Obstructed => result.obstacle !== undefined)
+    .filter((result) => untouched.checks.some(({ run }) => run === result.run))
+    .filter((result) => !isExpected(result, untouched, files))
+    // A service is the cause, where it fails along with the set-up that needs it.
+    .toSorted((a, b) => Number(b.kind === 'service') - Number(a.kind === 'service'));
+  if (broken.length === 0) return;
+  const described = broken.slice(0, QUOTED_COMMANDS).map((result) => describe(result, timeouts));
+  throw new Halt('environment', described.join('\n\n'));
+}
+
+/** Whether the command may yet work once the job has made what it needs. */
+function isExpected({ kind, run, obstacle }: Obstructed, { checks, promised }: Untouched, files: string[]) {
+  const isNewProduct = !files.some((path) => isCode(path) && !path.startsWith('.'));
+  const isAbsentService = kind === 'service' && (obstacle.kind === 'time' || obstacle.kind === 'program');
+  if (isNewProduct) return obstacle.kind !== 'space' && !isAbsentService;
+  if (!['script', 'module', 'file', 'program'].includes(obstacle.kind)) return false;
+
+  const name = obstacle.what;
+  const isMentioned = mentions(promised.text, name, MODULE_PART);
+  if (!promised.files) {
+    // The plan may deliver a script, or propose the set-up that installs a package's tools. It cannot change PATH.
+    const mayBeInstalled = !checks.some((check) => check.kind === 'setup') && !mentions(run, name, MODULE_PART);
+    return obstacle.kind !== 'program' || isMentioned || mayBeInstalled;
+  }
+  const changesManifest = promised.files.some((file) => isManifestOrLockfile(file) || /(^|\/)makefile$/i.test(file));
+  return (
+    (kind === 'test' && !files.some(isTest) && obstacle.kind !== 'program') ||
+    (changesManifest && (obstacle.kind === 'script' || isMentioned)) ||
+    (obstacle.kind === 'file' && coveredBy(promised.files)(posix.normalize(name))) ||
+    (obstacle.kind !== 'script' && promised.files.some((file) => mentions(file, name, MODULE_PART)))
+  );
+}
+
+function describe(result: Obstructed, timeouts: string) {
+  const { kind, name, run, output, obstacle } = result;
+  const setting =
+    { service: `"${name}" in \`services\``, check: `"${name}" in \`checks\`` }[kind as string] ??
+    `\`commands.${kind}\``;
+  const [cause, remedy] = wordsFor(result, timeouts);
+  // A service's last words say why it stopped.
+  const quoted =
+    kind === 'service' || obstacle.kind === 'time' ? output.slice(-900) : failingLines(output).slice(0, 900);
+  return `${setting} ${cause}\n${remedy}\n\n$ ${run.slice(0, 300)}\n${quoted.trim()}`;
+}
+
+function wordsFor({ kind, obstacle: { kind: obstacle, what } }: Obstructed, timeouts: string): [string, string] {
+  switch (obstacle) {
+    case 'script':
+    case 'file':
+      return [`cannot start: the ${obstacle} ${what} is missing, and no sprint delivers it.`, 'Correct that setting.'];
+    case 'module':
+    case 'program':
+      return [
+        `cannot start: the ${obstacle} ${what} is missing or cannot be run.`,
+        'Correct that setting, or install it on the runner or in `commands.setup`.',
+      ];
+    case 'exit':
+      return ['exited.', 'Correct its `run`.'];
+    case 'time':
+      return kind === 'service'
+        ? ['never became ready.', 'Correct its `run` or `ready`.']
+        : ['timed out.', `Correct that setting or, if it is only slow, raise ${timeouts}.`];
+    case 'space':
+      return [`ran out of disk space: ${what}`, 'Free some on the runner.'];
+    case 'refused':
+      return [`was refused a connection to ${what}.`, 'Add it to `sandbox.network`.'];
+    case 'network':
+      return [
+        `could not connect: ${what}`,
+        'List the host in `sandbox.network`, or start the server under `services`.',
+      ];
+  }
+}

@@ -1,0 +1,179 @@
+import { rm } from 'node:fs/promises';
+import { posix } from 'node:path';
+import type { Order } from '../schema/order.ts';
+import type { Means } from './execution.ts';
+import { shell } from './launcher.ts';
+import { log } from './log.ts';
+import { isExplainedBy, rewritesBetween, rewrittenAgain } from './rewrites.ts';
+import type { Station } from './site.ts';
+import type { UntouchedBase } from './untouched-base.ts';
+import { listed, readable, toListing } from './workspace/listing.ts';
+import {
+  type Difference,
+  differences,
+  type Expectations,
+  limitFiles,
+  type Survey,
+  surveyAll,
+} from './workspace/survey.ts';
+
+const DELETED = '000000';
+/** A command that hangs must leave time for the others, and for the upload. */
+const COMMAND_SHARE = 1 / 2;
+
+interface Step {
+  name: string;
+  run: string;
+}
+
+/** An agent's changes, and the workspace as it left it. */
+export interface Left {
+  changes: Difference[];
+  /** Its edits that are not work, with the content that the files had before. */
+  discarded: Difference[];
+  survey: Survey;
+}
+
+/** Formats an agent's work and regenerates what follows from it, so that what is committed is what the checks test. */
+export class Finishing {
+  readonly #order: Order;
+  readonly #means: Means;
+  readonly #station: Station;
+  readonly #expected: Expectations;
+  readonly #own: Set<string>;
+  readonly #left: Left;
+  /** The workspace after the last command that could be trusted. */
+  #survey: Survey;
+
+  constructor(order: Order, means: Means, station: Station, expected: Expectations, left: Left) {
+    this.#order = order;
+    this.#means = means;
+    this.#station = station;
+    this.#expected = expected;
+    this.#own = new Set(left.changes.map(({ path }) => path));
+    this.#left = left;
+    this.#survey = left.survey;
+  }
+
+  /** The changes to commit, and the files among them that only commands wrote. Whatever fails, the agent's own are there. */
+  async run(base: UntouchedBase | undefined): Promise<{ changes: Difference[]; regenerated: string[] }> {
+    const { formatter, untouched } = this.#order;
+    const commands = (kind: string) => untouched?.checks.filter((check) => check.kind === kind) ?? [];
+    const format = formatter && this.#own.size > 0 ? [{ name: 'format', run: formatter }] : [];
+    const steps = [...commands('setup'), ...format, ...commands('build'), ...commands('lint')];
+    const { workspace } = this.#station;
+    let { changes } = this.#left;
+    try {
+      if (steps.length > 0) await this.#restore(this.#left.discarded);
+      for (const step of steps) await this.#apply(step, format.includes(step));
+      const all = await differences(workspace, workspace.tree, this.#survey.tree);
+      changes = all.filter(({ path }) => this.#own.has(path));
+      if (!base) return { changes, regenerated: [] };
+
+      const regenerated = await this.#regenerated(all, base);
+      limitFiles(changes.length + regenerated.length);
+      const noise = await this.#noiseAmongOwn(base, () => this.#runAll(steps.filter((step) => !format.includes(step))));
+      return {
+        changes: [...changes.filter(({ path }) => !noise.includes(path)), ...regenerated],
+        regenerated: regenerated.map(({ path }) => readable(path)),
+      };
+    } catch (error) {
+      log(`The work is collected without what the commands regenerate: ${String(error)}`);
+      return { changes, regenerated: [] };
+    }
+  }
+
+  /** Runs a command, and undoes whatever of its writing is not wanted. */
+  async #apply({ name, run }: Step, isFormatter: boolean) {
+    const { workspace } = this.#station;
+    const { code, stopped, output } = await this.#launch(run);
+    const hasPassed = code === 0 && !stopped;
+    const shown = await this.#means.artifact.addEvidence(`finishing-${name}.log`, output);
+    log(`finishing ${name}: ${hasPassed ? 'passed' : `failed, so what it wrote is undone\n${shown.slice(-2000)}`}`);
+
+    const earlier = this.#survey.tree;
+    this.#survey = await surveyAll(workspace, this.#expected, this.#survey);
+    const written = await differences(workspace, this.#survey.tree, earlier);
+    if (written.length === 0) return;
+    const standing = new Map(
+      (await differences(workspace, workspace.tree, this.#survey.tree)).map((each) => [each.path, each]),
+    );
+    const isWanted = ({ path }: Difference) => {
+      if (!this.#own.has(path)) return !isFormatter;
+      // A formatter may find that an edit was only layout. Any other command that takes one back, such as `git clean`, would lose work.
+      const now = standing.get(path);
+      return isFormatter
+        ? now?.mode !== DELETED && (now !== undefined || !this.#left.survey.untracked.has(path))
+        : now !== undefined;
+    };
+    await this.#restore(written.filter((each) => !hasPassed || !isWanted(each)));
+  }
+
+  /** Tracked files that the commands rewrote because of the job's work, and the new files beside them. */
+  async #regenerated(all: Difference[], base: UntouchedBase) {
+    const { workspace } = this.#station;
+    const written = all.filter(({ path }) => !this.#own.has(path));
+    const isNew = ({ path }: Difference) => this.#survey.untracked.has(path);
+    if (written.every(isNew)) return [];
+
+    const changedEarlier = await base.changedFiles();
+    const onBase = await base.rewrites();
+    const rewrites = await rewritesBetween(workspace, workspace.tree, this.#survey.tree);
+    const noise = new Set(rewrites.filter((each) => isExplainedBy(onBase, each)).map(({ path }) => path));
+    const isCaused = ({ path }: Difference) => changedEarlier.has(path) || !noise.has(path);
+    const tracked = written.filter((each) => !isNew(each) && isCaused(each));
+    const folders = new Set(tracked.map(({ path }) => posix.dirname(path)).filter((folder) => folder !== '.'));
+    return [
+      ...tracked,
+      ...written.filter((each) => isNew(each) && isCaused(each) && folders.has(posix.dirname(each.path))),
+    ];
+  }
+
+  /** Files that the agent changed only by running the commands, which rewrite them on the base too. */
+  async #noiseAmongOwn(base: UntouchedBase, runAgain: () => Promise<void>) {
+    const { workspace } = this.#station;
+    const onBase = base.knownRewrites ?? [];
+    if (!onBase.some(({ path }) => this.#own.has(path))) return [];
+
+    const { findings = [] } = this.#order.agent ?? {};
+    const asked = [
+      ...this.#expected.deliverables,
+      ...findings.flatMap(({ file = '', title, detail }) => [file, title, detail]),
+    ];
+    const changedEarlier = await base.changedFiles();
+    const suspects = (await rewritesBetween(workspace, workspace.tree, this.#left.survey.tree))
+      .filter((each) => this.#own.has(each.path) && !changedEarlier.has(each.path) && isExplainedBy(onBase, each))
+      .filter(({ path }) => !asked.some((text) => text.includes(readable(path))));
+    // An edit by hand can be as small, so it takes the very same content, or a file that comes out differently every time.
+    const same = suspects.filter(({ path, id }) => onBase.some((each) => each.path === path && each.id === id));
+    const always = same.length < suspects.length ? await rewrittenAgain(workspace, runAgain) : [];
+    return suspects.filter((each) => same.includes(each) || isExplainedBy(always, each)).map(({ path }) => path);
+  }
+
+  /** Puts these files back to the given content. */
+  async #restore(files: Difference[]) {
+    if (files.length === 0) return;
+    const { workspace } = this.#station;
+    const index = await workspace.copyIndex();
+    const input = toListing(files.map(({ mode, id, path }) => `${mode} ${id}\t${path}`));
+    await workspace.git(['read-tree', this.#survey.tree], { index });
+    await workspace.git(['update-index', '-z', '--index-info'], { index, input });
+    const present = files.filter(({ mode }) => mode !== DELETED).map(({ path }) => path);
+    for (const { path } of files.filter(({ mode }) => mode === DELETED))
+      await rm(Buffer.from(`${listed(workspace.dir)}/${path}`, 'latin1'), { force: true });
+    await workspace.git(['checkout-index', '--force', '-z', '--stdin'], { index, input: toListing(present) });
+    this.#survey = await surveyAll(workspace, this.#expected, this.#survey);
+  }
+
+  async #runAll(steps: Step[]) {
+    for (const { run } of steps) await this.#launch(run);
+  }
+
+  #launch(run: string) {
+    const { deadline } = this.#means;
+    deadline.enforce();
+    const { launcher, services } = this.#station;
+    services.resume();
+    return launcher.run({ argv: shell(run), signal: deadline.share(COMMAND_SHARE) }).finally(() => services.pause());
+  }
+}

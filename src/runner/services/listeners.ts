@@ -1,0 +1,39 @@
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { unlessGone } from '../process-tree.ts';
+import { askTool } from '../tool.ts';
+
+export interface Listener {
+  pid: number;
+  port: number;
+  /** The loopback address at which it answers. */
+  address: '127.0.0.1' | '[::1]';
+}
+
+/** The TCP ports on which these processes listen. */
+export const listenersAmong = async (pids: number[]) =>
+  process.platform === 'linux' ? pids.flatMap((pid) => unlessGone(() => fromProc(pid)) ?? []) : fromLsof(pids);
+
+/** A process's `net` folder describes its own network namespace. */
+function fromProc(pid: number): Listener[] {
+  const files = readdirSync(`/proc/${pid}/fd`).map((fd) => unlessGone(() => readlinkSync(`/proc/${pid}/fd/${fd}`)));
+  return (['tcp', 'tcp6'] as const).flatMap((table) =>
+    (unlessGone(() => readFileSync(`/proc/${pid}/net/${table}`, 'utf8')) ?? '').split('\n').flatMap((row) => {
+      const [, local = '', , state, , , , , , inode] = row.trim().split(/\s+/);
+      if (state !== '0A' || !files.includes(`socket:[${inode}]`)) return [];
+      // Java listens on 127.0.0.1 through an IPv6 socket.
+      const isIPv4 = table === 'tcp' || local.startsWith('0000000000000000FFFF0000');
+      return { pid, port: parseInt(local.slice(-4), 16), address: isIPv4 ? '127.0.0.1' : '[::1]' };
+    }),
+  );
+}
+
+async function fromLsof(pids: number[]): Promise<Listener[]> {
+  const listing = await askTool('/usr/sbin/lsof', ['-nPw', '-iTCP', '-sTCP:LISTEN'], {});
+  return [...(listing ?? '').matchAll(/^\S+ +(\d+) .* TCP (\S+):(\d+) \(LISTEN\)$/gm)]
+    .filter(([, pid]) => pids.includes(Number(pid)))
+    .map(([, pid, host, port]) => ({
+      pid: Number(pid),
+      port: Number(port),
+      address: host === '[::1]' ? host : '127.0.0.1',
+    }));
+}

@@ -1,0 +1,125 @@
+import { existsSync } from 'node:fs';
+import { mkdtemp } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Check } from '../../schema/order.ts';
+import { type Launcher, type Outcome, type Running, shell } from '../launcher.ts';
+import { unlessGone } from '../process-tree.ts';
+import { canForward, type Forwards, isListeningOnHost, sharingPorts } from '../sandbox/forwarding.ts';
+import { Tail } from '../tail.ts';
+import { listenersAmong } from './listeners.ts';
+
+const READY_MS = 60_000;
+/** A service without `ready` need not listen at all. */
+const LISTEN_MS = 10_000;
+const POLL_MS = 100;
+const SHUTDOWN_MS = 3000;
+const OUTPUT_BYTES = 256 * 1024;
+
+/** One of `services`, in a launch of its own. Its ports are passed on to every later launch. */
+export class Service {
+  readonly #launcher: Launcher;
+  readonly #running: Running;
+  /** The ports that were passed in to it, and the folder in which it passes on its own. */
+  readonly #given: Forwards;
+  readonly #sockets: string;
+  readonly #output = new Tail(OUTPUT_BYTES);
+  #code: number | undefined;
+
+  private constructor(launcher: Launcher, running: Running, given: Forwards, sockets: string) {
+    this.#launcher = launcher;
+    this.#running = running;
+    this.#given = given;
+    this.#sockets = sockets;
+    for (const stream of [running.child.stdout, running.child.stderr])
+      stream.on('data', (chunk: Buffer) => this.#output.add(chunk));
+    void running.exited.then((code) => (this.#code = code));
+  }
+
+  static async start({ run }: Check, launcher: Launcher) {
+    const { sandbox, place } = launcher;
+    const sockets = await mkdtemp(`${place.tmp}-`);
+    const forwards = new Map(launcher.forwards);
+    // `sandbox.network` may well list the very port that this service is about to take.
+    for (const port of sandbox.hostPorts.keys())
+      if (!launcher.servicePorts.has(port) && !(await isListeningOnHost(port))) forwards.delete(port);
+    const argv = sandbox.isolatesLoopback ? sharingPorts(shell(run), sockets) : shell(run);
+    return new Service(launcher, await launcher.start({ argv, forwards, writable: [sockets] }), forwards, sockets);
+  }
+
+  /** Says whether it came up. Without `ready`, it is up once it listens. */
+  async untilReady({ ready }: Check, signal: AbortSignal): Promise<Outcome> {
+    const startedAt = Date.now();
+    const limit = new AbortController();
+    const giveUp = () => limit.abort();
+    const timer = setTimeout(giveUp, ready ? READY_MS : LISTEN_MS);
+    signal.addEventListener('abort', giveUp);
+    void this.#running.exited.then(giveUp);
+
+    let probe: Outcome | undefined;
+    let isUp = false;
+    while (!isUp && !limit.signal.aborted) {
+      await sleep(POLL_MS);
+      const isListening = await this.sharePorts();
+      const latest = ready ? await this.#launcher.run({ argv: shell(ready), signal: limit.signal }) : undefined;
+      if (!latest?.stopped) probe = latest;
+      isUp = latest ? latest.code === 0 : isListening;
+      if (probe?.code === 126 || probe?.code === 127) break;
+    }
+    clearTimeout(timer);
+    await this.sharePorts();
+
+    if (this.ending) return this.ending;
+    if (isUp || !ready) return this.#outcome(0);
+    const seconds = Math.round((Date.now() - startedAt) / 1000);
+    const note = `The service was not ready after ${seconds} seconds.\n$ ${ready}\n${probe?.output ?? ''}`;
+    return limit.signal.aborted ? { ...this.#outcome(1, note), stopped: 'aborted' } : this.#outcome(127, note);
+  }
+
+  /** How it ended, if it has. */
+  get ending(): Outcome | undefined {
+    if (this.#code === undefined) return undefined;
+    const advice = this.#code === 0 ? ' It must stay in the foreground.' : '';
+    return this.#outcome(this.#code || 1, `The service exited with code ${this.#code}.${advice}`);
+  }
+
+  /** Passes on the ports that it has opened so far. Says whether there are any. */
+  async sharePorts() {
+    const { sandbox, servicePorts } = this.#launcher;
+    const listeners = await this.#listeners();
+    for (const { port, address } of sandbox.isolatesLoopback ? listeners : []) {
+      if (servicePorts.has(port)) continue;
+      const socket = join(this.#sockets, String(port));
+      this.#running.child.stdin.write(`${port} ${address}\n`);
+      for (let tries = 0; tries < 500 && !existsSync(socket) && !this.ending; tries++) await sleep(10);
+      servicePorts.set(port, socket);
+    }
+    return listeners.length > 0;
+  }
+
+  signal(signal: 'SIGSTOP' | 'SIGCONT') {
+    if (this.#code === undefined) this.#running.signalAll(signal);
+  }
+
+  /** A database that is killed outright leaves its shared memory behind, so it is asked first. */
+  async stop() {
+    const { servicePorts } = this.#launcher;
+    this.signal('SIGCONT');
+    for (const [port, socket] of servicePorts) if (socket.startsWith(this.#sockets)) servicePorts.delete(port);
+    const pids = new Set((await this.#listeners()).map(({ pid }) => pid));
+    for (const pid of pids) unlessGone(() => process.kill(pid, 'SIGTERM'));
+    if (pids.size > 0) await Promise.race([this.#running.exited, sleep(SHUTDOWN_MS, undefined, { ref: false })]);
+    await this.#running.stop();
+  }
+
+  async #listeners() {
+    const all = this.#code === undefined ? await listenersAmong(this.#running.pids()) : [];
+    return this.#launcher.sandbox.isolatesLoopback
+      ? all.filter(({ port }) => canForward(port) && !this.#given.has(port))
+      : all;
+  }
+
+  #outcome(code: number, note = ''): Outcome {
+    return { code, stdout: '', output: `${this.#output.text().trimEnd()}\n${note}`.trim() };
+  }
+}

@@ -1,0 +1,118 @@
+import type { Order, Rewrite, Untouched } from '../schema/order.ts';
+import { type CheckResult, isGreen, type Result } from '../schema/result.ts';
+import { haltIfBroken } from './broken-environment.ts';
+import { runChecks } from './checks.ts';
+import type { Means } from './execution.ts';
+import { Halt } from './halt.ts';
+import { rewritesBetween } from './rewrites.ts';
+import type { Station } from './site.ts';
+import { fromListing, readable } from './workspace/listing.ts';
+import { differences, surveyAll } from './workspace/survey.ts';
+
+/** More than this is not worth the journal's space, and is found again when it is needed. */
+const REPORTED_REWRITES = 200;
+/** A registry's outage may pass, so a run that cannot download is tried again this often. */
+const DOWNLOAD_RETRIES = 2;
+
+interface Examined {
+  checks: CheckResult[];
+  rewrites: Rewrite[];
+  files: string[];
+}
+
+/** Ends the order as lost if its set-up could not reach the network, unless that has happened too often. */
+export function retryIfOffline({ resumes, untouched }: Order, results: CheckResult[]) {
+  const setup = results.find(({ kind, obstacle }) => kind === 'setup' && obstacle?.kind === 'network');
+  const isServiceDown = results.some(({ kind, obstacle }) => kind === 'service' && obstacle);
+  if (setup && !isServiceDown && (!untouched || resumes.length < DOWNLOAD_RETRIES))
+    throw new Halt('lost', `Set-up could not download.\n${setup.output.slice(-4000)}`);
+}
+
+/** What the project's commands do without the job's work. That tells a fault of the work from one that was there. */
+export class UntouchedBase {
+  readonly #terms: Untouched;
+  readonly #order: Order;
+  readonly #means: Means;
+  readonly #work: Station;
+  readonly #result: Result;
+  #examined: Examined | undefined;
+
+  constructor(terms: Untouched, order: Order, means: Means, work: Station, result: Result) {
+    this.#terms = terms;
+    this.#order = order;
+    this.#means = means;
+    this.#work = work;
+    this.#result = result;
+  }
+
+  async beforeChecks() {
+    const { examine, rewrites, checks } = this.#terms;
+    if (examine === 'first') return this.#haltIfBroken(await this.#examine());
+    // The base's services may want the same ports, so a judge's cannot be running by then.
+    const judgeNeedsServices = this.#order.onRed === 'stop' && checks.some(({ kind }) => kind === 'service');
+    if (examine === 'if-needed' && !rewrites && judgeNeedsServices) await this.#examine();
+  }
+
+  /** Ends the order if its own checks met an obstacle that is there without the work. */
+  async afterChecks(results: CheckResult[]) {
+    if (this.#terms.examine === 'here') return this.#haltIfBroken(await this.#record(this.#work, results));
+    // After a timeout, too little time is left for a fair trial of the base.
+    const obstructed = results.filter(
+      ({ kind, obstacle }) => obstacle && (obstacle.kind !== 'time' || kind === 'service'),
+    );
+    const comparable = obstructed.filter(({ run }) => this.#terms.checks.some((check) => check.run === run));
+    if (comparable.length === 0) return;
+    const examined = await this.#examine();
+    const isShared = ({ run, obstacle }: CheckResult) =>
+      comparable.some((own) => own.run === run && own.obstacle?.kind === obstacle?.kind);
+    this.#haltIfBroken({ ...examined, checks: examined.checks.filter(isShared) });
+  }
+
+  /** The files that the commands write there. */
+  async rewrites() {
+    return this.knownRewrites ?? (await this.#examine()).rewrites;
+  }
+
+  /** The same, if that takes no run. */
+  get knownRewrites() {
+    return this.#examined?.rewrites ?? this.#terms.rewrites;
+  }
+
+  /** The files that the job had changed before this order. */
+  async changedFiles() {
+    const { workspace } = this.#work;
+    await workspace.store.fetchCommits([this.#terms.commit]);
+    return new Set((await differences(workspace, this.#terms.commit, workspace.tree)).map(({ path }) => path));
+  }
+
+  async #examine() {
+    if (this.#examined) return this.#examined;
+    const { commit, checks, minutes } = this.#terms;
+    const { site, store, artifact, deadline } = this.#means;
+    await this.#work.services.stop();
+    const station = await site.station('clean', this.#order, store, commit);
+    const bench = { ...station, label: 'base' as const, site, artifact, deadline: deadline.within(minutes) };
+    const results = await runChecks(checks, bench).finally(() => station.services.stop());
+    retryIfOffline(this.#order, results);
+    return this.#record(station, results);
+  }
+
+  async #record({ workspace }: Station, checks: CheckResult[]) {
+    const files = fromListing(await workspace.git(['ls-files', '-z'])).map(readable);
+    // A full disk fails this too, and is reported by the command that met it.
+    const { tree } = await surveyAll(workspace, { deliverables: [], forced: [] }).catch(() => workspace);
+    const rewrites = await rewritesBetween(workspace, workspace.tree, tree);
+    this.#result.untouched = {
+      commit: this.#terms.commit,
+      code: workspace.tree,
+      checks: checks.map((check) => (isGreen(check) ? { ...check, output: '' } : check)),
+      rewrites: rewrites.length <= REPORTED_REWRITES ? rewrites : undefined,
+    };
+    return (this.#examined = { checks, rewrites, files });
+  }
+
+  #haltIfBroken({ checks, files }: Examined) {
+    const roles = new Set(['evaluator', this.#order.agent?.role ?? 'evaluator']);
+    haltIfBroken(checks, this.#terms, files, [...roles].map((role) => `\`roles.${role}.timeout\``).join(' and '));
+  }
+}
