@@ -35,5 +35,6 @@ export async function guardCandidate({ mirror }: Pass, job: Job, task: Task, pro
     docsOnly: proof.docsOnly,
     pages: proof.pages,
     conflicted: subject.conflicted,
+    regenerated: stateOf(job.ledger, task.id).products.flatMap(({ regenerated = [] }) => regenerated),
   });
 }

@@ -23,6 +23,8 @@ export interface Candidate {
   pages: string[];
   /** Files that a merge left in conflict. */
   conflicted: string[];
+  /** Files that the project's commands wrote, which are nobody's to refuse. */
+  regenerated?: string[];
 }
 
 /** Both names of a renamed file. */

@@ -13,7 +13,7 @@ export async function docsOnly(candidate: Candidate): Promise<Finding[]> {
   const isLoadedByPage = (path: string) => pageTexts.some((text) => text?.includes(posix.basename(path)));
 
   const mayWrite = (path: string) => {
-    if (isDocumentation(path, pages)) return true;
+    if (isDocumentation(path, pages) || candidate.regenerated?.includes(path)) return true;
     if (isTest(path)) return false;
     const isNew = !before.files.has(path);
     if (isMedia(path)) return isNew || isLoadedByPage(path);

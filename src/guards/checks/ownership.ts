@@ -5,12 +5,14 @@ import { type Candidate, causeFor, namedBy, pathsOf } from './check.ts';
 
 /** No file is changed that only another running sprint owns, unless it is in conflict. */
 export async function ownership(candidate: Candidate): Promise<Finding[]> {
-  const { changes, contract, ownedByOthers, conflicted } = candidate;
+  const { changes, contract, ownedByOthers, conflicted, regenerated = [] } = candidate;
   const inContract = namedBy(contract);
   return changes
     .flatMap(pathsOf)
     .filter(coveredBy(ownedByOthers))
-    .filter((path) => !isManifestOrLockfile(path) && !inContract(path) && !conflicted.includes(path))
+    .filter(
+      (path) => !isManifestOrLockfile(path) && !inContract(path) && ![...conflicted, ...regenerated].includes(path),
+    )
     .map((file) =>
       red(causeFor(candidate, file), {
         file,

@@ -10,7 +10,7 @@ import type { Delivery, Reading } from './delivery.ts';
 import { answersOf } from './documents.ts';
 
 /** Keeps whatever files an agent left, so that the next order starts from them. */
-export function keepWork(role: Role, { ticket, work }: Delivery, answer?: WorkAnswer, finished = false): News {
+export function keepWork(role: Role, { ticket, result, work }: Delivery, answer?: WorkAnswer, finished = false): News {
   return {
     type: 'produced',
     task: ticket.task,
@@ -18,6 +18,7 @@ export function keepWork(role: Role, { ticket, work }: Delivery, answer?: WorkAn
     inputs: ticket.inputs,
     commit: ticket.from.commit,
     ...work,
+    regenerated: work && result.regenerated,
     finished,
     summary: answer?.summary ?? '',
     pending: answer?.pending ?? [],
