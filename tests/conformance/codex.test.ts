@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { serve } from '../runner/action-process.ts';
+import { counter } from '../runner/counter.ts';
 import { SANDBOXED, World, writeFiles } from '../runner/world.ts';
 import { openHarbour } from '../support/harbour.ts';
 import { hasSandbox } from '../support/needs.ts';
@@ -49,6 +50,15 @@ async function withCodex(world, ...replies) {
 }
 
 describe.skipIf(!hasSandbox())('Codex', () => {
+  test('runs its commands beside the services, with the variables that the checks have', async () => {
+    const world = new World();
+    const { service, ask } = await counter();
+    const { order } = await withCodex(world, run(`${ask} > seen; env > variables`), say('{"status":"ready"}'));
+    const { work } = await world.run({ ...order(), checks: [service] });
+    expect(world.git('show', `${work}:seen`)).toBe('1');
+    expect(world.git('show', `${work}:variables`)).not.toMatch(/^(NO_COLOR|TERM|LC_ALL)=/m);
+  });
+
   test('builds, sees images, is priced by the token, and holds neither the key nor private files', async () => {
     const world = new World({ 'mock.png': Buffer.from(PIXEL, 'base64'), 'AGENTS.md': 'PRIVATE conventions' });
     writeFiles(world.home, { 'diary.txt': 'PRIVATE' });
