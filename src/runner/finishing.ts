@@ -29,8 +29,6 @@ interface Step {
 /** An agent's changes, and the workspace as it left it. */
 export interface Left {
   changes: Difference[];
-  /** Its edits that are not work, with the content that the files had before. */
-  discarded: Difference[];
   survey: Survey;
 }
 
@@ -64,7 +62,10 @@ export class Finishing {
     const { workspace } = this.#station;
     let { changes } = this.#left;
     try {
-      if (steps.length > 0) await this.#restore(this.#left.discarded);
+      if (steps.length === 0) return { changes, regenerated: [] };
+      // The checks will start from the work alone, without what commands wrote before the agent.
+      const undoing = await differences(workspace, this.#survey.tree, workspace.tree);
+      await this.#restore(undoing.filter(({ path }) => !this.#own.has(path)));
       for (const step of steps) await this.#apply(step, format.includes(step));
       const all = await differences(workspace, workspace.tree, this.#survey.tree);
       changes = all.filter(({ path }) => this.#own.has(path));

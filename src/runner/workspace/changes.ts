@@ -12,9 +12,7 @@ export async function changesSince(workspace: Workspace, role: Role, expected: E
   const edits = await differences(workspace, before.tree, after.tree);
   const changes =
     role === 'doc-writer' ? writtenByHand(edits, generated) : [...delivered(generated, expected), ...edits];
-  const kept = new Set(changes.map(({ path }) => path));
-  const discarded = (await differences(workspace, after.tree, before.tree)).filter(({ path }) => !kept.has(path));
-  return { changes, discarded, survey: after };
+  return { changes, survey: after };
 }
 
 /** What the project's own commands left is work only if the contract asks for that very file, or for a lockfile's folder. */
