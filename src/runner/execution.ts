@@ -113,7 +113,6 @@ export class Execution {
   async #employ(agent: AgentOrder, station: Station) {
     station.services.pause();
     const before = await this.#survey(agent, station);
-    station.services.resume();
     await this.#call(agent, station);
     if (writesFiles(agent.role)) {
       await this.#ending(() => this.#print(station));
@@ -137,7 +136,7 @@ export class Execution {
     return isJudge(agent.role) ? surveyTracked(workspace) : untouched(workspace);
   }
 
-  async #call(agent: AgentOrder, { launcher }: Station) {
+  async #call(agent: AgentOrder, { launcher, services }: Station) {
     const { site, store, artifact, deadline } = this.#means;
     const { checks, pages } = this.result;
     if (agent.images) await store.fetchCommits([agent.images.commit]);
@@ -150,7 +149,9 @@ export class Execution {
     log(`Starting the ${agent.role}.`);
     this.result.startupMs = Math.round(performance.now() - this.#commandsMs);
     const assignment = { issue: this.#order.issue, agent, brief, images, job: site.job, launcher, folder, deadline };
+    services.resume();
     const { transcript, ...outcome } = await runAgent(assignment);
+    services.pause();
     Object.assign(this.result, outcome);
     await artifact.addEvidence('transcript.log', transcript);
   }
@@ -173,7 +174,6 @@ export class Execution {
     const { artifact } = this.#means;
     const forced = (this.#order.print ?? []).map(({ pdf }) => pdf);
     const expected = { deliverables: deliverablesOf(agent), forced };
-    station.services.pause();
     const left = await changesSince(workspace, agent.role, expected, before);
     const { changes, regenerated } = await new Finishing(this.#order, this.#means, station, expected, left).run(
       this.#base,

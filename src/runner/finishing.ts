@@ -68,7 +68,10 @@ export class Finishing {
       await this.#restore(undoing.filter(({ path }) => !this.#own.has(path)));
       for (const step of steps) await this.#apply(step, format.includes(step));
       const all = await differences(workspace, workspace.tree, this.#survey.tree);
-      changes = all.filter(({ path }) => this.#own.has(path));
+      // A new file stays work even if a command has since had it ignored.
+      const added = changes.filter(({ path }) => this.#left.survey.untracked.has(path));
+      const latest = new Map([...added, ...all].map((each) => [each.path, each]));
+      changes = [...latest.values()].filter(({ path }) => this.#own.has(path));
       if (!base) return { changes, regenerated: [] };
 
       const regenerated = await this.#regenerated(all, base);
@@ -142,7 +145,7 @@ export class Finishing {
       ...findings.flatMap(({ file = '', title, detail }) => [file, title, detail]),
     ];
     const changedEarlier = await base.changedFiles();
-    const suspects = (await rewritesBetween(workspace, workspace.tree, this.#left.survey.tree))
+    const suspects = (await rewritesBetween(workspace, workspace.tree, this.#survey.tree))
       .filter((each) => this.#own.has(each.path) && !changedEarlier.has(each.path) && isExplainedBy(onBase, each))
       .filter(({ path }) => !asked.some((text) => text.includes(readable(path))));
     // An edit by hand can be as small, so it takes the very same content, or a file that comes out differently every time.

@@ -76,6 +76,14 @@ describe("an agent's work", () => {
     expect(show(world, result, 'old.js')).toBe("'x'\n2");
   });
 
+  test('keeps an edit that is as small as the stamp in the same file', async () => {
+    const stamp = check('echo "$$ $RANDOM" | cat - <(tail -n +2 old.js) > ~/t; cat ~/t > old.js', 'build');
+    const world = new World(FILES);
+    const result = await build(world, `printf '"x"\\n2\\n' > old.js`, [stamp], { terms: { examine: 'first' } });
+    expect(result.changes).toEqual(['M old.js']);
+    expect(show(world, result, 'old.js')).toMatch(/\n2$/);
+  });
+
   test('takes in a stamped file once the work changes more than its stamp', async () => {
     const world = new World({ ...FILES, 'gen/types': 'never\na\n' });
     const checks = [check('(echo "$$ $RANDOM"; cat schema) > gen/types', 'build')];
@@ -83,10 +91,13 @@ describe("an agent's work", () => {
     expect((await build(world, 'echo b >> schema', checks)).changes).toEqual(['M gen/types', 'M schema']);
   });
 
-  test.each(['git checkout . && git clean -fd', 'rm gen/types app.js; false'])('survives `%s`', async (run) => {
-    const result = await build(new World(FILES), 'echo 2 | tee app.js new.js', [check(run, 'build')]);
-    expect(result.changes).toEqual(['M app.js', 'A new.js']);
-  });
+  test.each(['git checkout . && git clean -fd', 'rm gen/types app.js; false', 'echo new.js > .gitignore'])(
+    'survives `%s`',
+    async (run) => {
+      const result = await build(new World(FILES), 'echo 2 | tee app.js new.js', [check(run, 'build')]);
+      expect(result.changes).toEqual(['M app.js', 'A new.js']);
+    },
+  );
 
   test("of a doc writer cannot pass an edit off as the commands' own", async () => {
     const world = new World(FILES);
