@@ -40,5 +40,6 @@ export async function guardCandidate({ mirror }: Pass, job: Job, task: Task, pro
     notesFolder: changeNote.kind === 'fragment' ? changeNote.folder : undefined,
     pages: proof.pages,
     conflicted: subject.conflicted,
+    regenerated: stateOf(job.ledger, task.id).products.flatMap(({ regenerated = [] }) => regenerated),
   });
 }
