@@ -15,7 +15,7 @@ test('Claude Code, with its own tools, takes an issue to a merge', async () => {
   const { spentUsd } = await job.driveTo('shipped');
 
   expect(repo.file('src/greet.js')).toContain('Hello');
-  expect(JSON.parse(repo.file('package.json')).version).toBe('1.1.0');
+  expect(repo.file('README.md')).toContain('and greets people');
   expect(requestsOf('builder').at(-1).results.at(-1)).toMatch(/pass 3/);
   expect(requestsOf('evaluator').at(-1).results).toEqual(['src/greet.js\ntest/greet.test.js']);
   expect(JSON.stringify(requestsOf('evaluator'))).not.toContain('Greets by name.');

@@ -10,6 +10,7 @@ import { reviewTasks } from './tasks/review.ts';
 import { shipTask } from './tasks/ship.ts';
 import { sprintTask } from './tasks/sprint.ts';
 import { suiteTask } from './tasks/suite.ts';
+import { surveyTasks } from './tasks/survey.ts';
 import { syncTasks } from './tasks/sync.ts';
 
 const ids = (...tasks: Task[][]) => tasks.flat().map(({ id }) => id);
@@ -20,7 +21,8 @@ export function graph(job: Job): Task[] {
   if (!route) return [];
   if (route === 'eval') return (draft?.plan.sprints ?? []).map((contract) => evaluationTask(job, contract));
 
-  const documents = route === 'docs' ? [prdTask(job)] : [prdTask(job), planTask(job)];
+  const survey = surveyTasks(job);
+  const documents = route === 'docs' ? [prdTask(job)] : [prdTask(job), ...survey, planTask(job, ids(survey))];
   const sprints = (plan?.sprints ?? []).map((contract) => sprintTask(job, contract));
   const built = ids(documents, sprints);
   const reviews = route === 'docs' ? [] : reviewTasks(job, built);

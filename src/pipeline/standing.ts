@@ -4,7 +4,7 @@ import type { Job } from './job.ts';
 import { ordersOf, stateOf, waitsOf } from './ledger.ts';
 import type { Outlook } from './outlook.ts';
 import { sprintId } from './task.ts';
-import { holdsFor, isInDoubt, liveWaits } from './waits.ts';
+import { isInDoubt, isUnstored, liveWaits } from './waits.ts';
 
 // Computed for display. Nothing here drives a decision.
 
@@ -24,6 +24,7 @@ export type Stage =
 
 const STAGES: Record<string, Stage> = {
   prd: 'prd',
+  survey: 'plan',
   plan: 'plan',
   sprint: 'build',
   review: 'review',
@@ -46,8 +47,7 @@ export function waitingFor({ ledger }: Job, { steps, approved }: Outlook): Statu
     return step.kind !== 'decide' && !(step.kind === 'prove' && step.proof.kind === 'approval');
   });
   if (ledger.end) return liveWaits(ledger).length > 0 ? 'hold' : null;
-  // Under this hold, an order whose result cannot be stored stays open until a person acts.
-  if ((ledger.open.size > 0 && holdsFor(ledger, 'environment').length === 0) || isDue) return null;
+  if ([...ledger.open.values()].some(({ task }) => !isUnstored(ledger, task)) || isDue) return null;
   if (waitsOf(ledger, 'pause').length > 0) return 'resume';
   if (waitsOf(ledger, 'hold').length > 0) return 'hold';
   if (waitsOf(ledger, 'decision').length > 0) return 'decision';

@@ -34,6 +34,10 @@ export const liveWaits = (ledger: Ledger) => (ledger.end ? holdsFor(ledger, 'jou
 /** The journal was forged or rewound, and no admin has accepted it yet. */
 export const isInDoubt = (ledger: Ledger) => holdsFor(ledger, 'journal').length > 0;
 
+/** GitHub refused the task's finished work. Its order stays open, and is read again once a person lifts the hold. */
+export const isUnstored = (ledger: Ledger, task: string) =>
+  holdsFor(ledger, 'environment').some((held) => held.task === task);
+
 /** For holds that follow a file: opens, replaces or lifts the hold so that it says `detail`. */
 export function holdWhile(ledger: Ledger, rule: HoldRule, detail: string | undefined): News[] {
   const open = holdsFor(ledger, rule);

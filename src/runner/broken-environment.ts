@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { mentions, MODULE_PART } from '../guards/missing.ts';
-import { coveredBy, isCode, isManifestOrLockfile, isTest } from '../guards/paths.ts';
+import { coveredBy, holdsCode, isManifestOrLockfile, isTest } from '../guards/paths.ts';
 import { failingLines } from '../schema/failing-lines.ts';
 import type { Untouched } from '../schema/order.ts';
 import type { CheckResult, Obstacle } from '../schema/result.ts';
@@ -25,7 +25,7 @@ export function haltIfBroken(results: CheckResult[], untouched: Untouched, files
 
 /** Whether the command may yet work once the job has made what it needs. */
 function isExpected({ kind, run, obstacle }: Obstructed, { checks, promised }: Untouched, files: string[]) {
-  const isNewProduct = !files.some((path) => isCode(path) && !path.startsWith('.'));
+  const isNewProduct = !holdsCode(files);
   const isAbsentService = kind === 'service' && (obstacle.kind === 'time' || obstacle.kind === 'program');
   if (isNewProduct) return obstacle.kind !== 'space' && !isAbsentService;
   if (!['script', 'module', 'file', 'program'].includes(obstacle.kind)) return false;

@@ -6,7 +6,7 @@ import { type CheckResult, isGreen } from '../schema/result.ts';
 import type { Artifact } from './artifact.ts';
 import type { Deadline } from './deadline.ts';
 import { stockDownloads } from './dependencies.ts';
-import { type Outcome, shell } from './launcher.ts';
+import type { Outcome } from './launcher.ts';
 import { log } from './log.ts';
 import { obstacleTo } from './obstacles.ts';
 import type { Site, Station } from './site.ts';
@@ -120,9 +120,7 @@ async function attempt(check: Check, { workspace, launcher, services, deadline }
   const refusedEarlier = launcher.sandbox.refused.length;
   await services.sharePorts();
   const outcome =
-    kind === 'service'
-      ? await services.start(check, deadline)
-      : await launcher.run({ argv: shell(run), signal: deadline.share(CHECK_SHARE) });
+    kind === 'service' ? await services.start(check, deadline) : await services.run(check, deadline.share(CHECK_SHARE));
   deadline.enforce();
   const refused = [...new Set(launcher.sandbox.refused.slice(refusedEarlier))].slice(0, 10);
 

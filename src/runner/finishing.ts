@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import { posix } from 'node:path';
 import type { Order } from '../schema/order.ts';
 import type { Means } from './execution.ts';
-import { shell } from './launcher.ts';
+
 import { log } from './log.ts';
 import { isExplainedBy, rewritesBetween, rewrittenAgain } from './rewrites.ts';
 import type { Station } from './site.ts';
@@ -22,7 +22,7 @@ const DELETED = '000000';
 const COMMAND_SHARE = 1 / 2;
 
 interface Step {
-  name: string;
+  kind: string;
   run: string;
 }
 
@@ -57,7 +57,7 @@ export class Finishing {
   async run(base: UntouchedBase | undefined): Promise<{ changes: Difference[]; regenerated: string[] }> {
     const { formatter, untouched } = this.#order;
     const commands = (kind: string) => untouched?.checks.filter((check) => check.kind === kind) ?? [];
-    const format = formatter && this.#own.size > 0 ? [{ name: 'format', run: formatter }] : [];
+    const format = formatter && this.#own.size > 0 ? [{ kind: 'format', run: formatter }] : [];
     const steps = [...commands('setup'), ...format, ...commands('build'), ...commands('lint')];
     const { workspace } = this.#station;
     let { changes } = this.#left;
@@ -66,7 +66,7 @@ export class Finishing {
       // The checks will start from the work alone, without what commands wrote before the agent.
       const undoing = await differences(workspace, this.#survey.tree, workspace.tree);
       await this.#restore(undoing.filter(({ path }) => !this.#own.has(path)));
-      for (const step of steps) await this.#apply(step, format.includes(step));
+      for (const step of steps) await this.#apply(step);
       const all = await differences(workspace, workspace.tree, this.#survey.tree);
       // A new file stays work even if a command has since had it ignored.
       const added = changes.filter(({ path }) => this.#left.survey.untracked.has(path));
@@ -88,9 +88,11 @@ export class Finishing {
   }
 
   /** Runs a command, and undoes whatever of its writing is not wanted. */
-  async #apply({ name, run }: Step, isFormatter: boolean) {
+  async #apply(step: Step) {
+    const { kind: name } = step;
+    const isFormatter = name === 'format';
     const { workspace } = this.#station;
-    const { code, stopped, output } = await this.#launch(run);
+    const { code, stopped, output } = await this.#launch(step);
     const hasPassed = code === 0 && !stopped;
     const shown = await this.#means.artifact.addEvidence(`finishing-${name}.log`, output);
     log(`finishing ${name}: ${hasPassed ? 'passed' : `failed, so what it wrote is undone\n${shown.slice(-2000)}`}`);
@@ -170,14 +172,14 @@ export class Finishing {
   }
 
   async #runAll(steps: Step[]) {
-    for (const { run } of steps) await this.#launch(run);
+    for (const step of steps) await this.#launch(step);
   }
 
-  #launch(run: string) {
+  #launch(step: Step) {
     const { deadline } = this.#means;
     deadline.enforce();
-    const { launcher, services } = this.#station;
+    const { services } = this.#station;
     services.resume();
-    return launcher.run({ argv: shell(run), signal: deadline.share(COMMAND_SHARE) }).finally(() => services.pause());
+    return services.run(step, deadline.share(COMMAND_SHARE)).finally(() => services.pause());
   }
 }

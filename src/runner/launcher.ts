@@ -40,6 +40,8 @@ export interface Running {
   stop(): Promise<number>;
   /** The processes that it has now. */
   pids(): number[];
+  /** Those that the command's `marking` started. */
+  markedPids(): number[];
   signalAll(signal: NodeJS.Signals): void;
 }
 
@@ -60,6 +62,9 @@ export interface Outcome {
 
 /** A command as people write it. Several lines stop at the first failure, as in a workflow; one line may inspect `$?`. */
 export const shell = (command: string) => ['bash', command.trim().includes('\n') ? '-ec' : '-c', command];
+
+/** Shell words that tell what a program starts from the sandbox's own processes. The launch's mark stays part of theirs. */
+export const marking = `${MARK}="$${MARK}+"`;
 
 /** Starts everything that comes from a repository or a model: confined, with a clean environment, leaving nothing running. */
 export class Launcher {
@@ -178,5 +183,12 @@ function supervise(child: ChildProcessWithoutNullStreams, mark: string, graceMs:
     if (child.exitCode === null && child.signalCode === null) kill();
     return exited;
   }
-  return { child, exited, stop, signalAll, pids: () => (child.pid ? treeOf(child.pid, mark) : []) };
+  return {
+    child,
+    exited,
+    stop,
+    signalAll,
+    pids: () => (child.pid ? treeOf(child.pid, mark) : []),
+    markedPids: () => treeOf(-1, `${mark}+`),
+  };
 }

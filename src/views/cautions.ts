@@ -49,12 +49,15 @@ export const flakyCommands = (scene: Scene) =>
   );
 
 export function redStart(scene: Scene): string {
-  const { survey, start } = scene.ledger;
+  const { survey, start, draft } = scene.ledger;
   const red = survey?.code === start?.code ? (survey?.checks ?? []).filter((check) => !isGreen(check)) : [];
   const failures = red.map(({ run, status, output }) =>
     blocks(`- ${code(run)} ${status === 'not-run' ? 'did not run' : 'fails'}`, codeBlock(failingLines(output), 1500)),
   );
-  return section('The starting commit is red, so the plan repairs it first', within(room(scene, 3 * BYTES), failures));
+  return section(
+    `The starting commit is red, so ${draft?.author === 'agent' ? 'the plan repairs it first' : 'the first sprint must repair it'}`,
+    within(room(scene, 3 * BYTES), failures),
+  );
 }
 
 /** The architect's notes are about the PRD, and belong to its gate. */

@@ -74,8 +74,8 @@ const HOLDS: Record<HoldRule, Wording> = {
   ),
   unequipped: after('The runner lacks something that this order needs', `Equip it (${command('doctor')} checks it)`),
   environment: after(
-    "The project does not run on the runner, even without this job's changes",
-    'Correct the runner, or the setting named above in `.github/slipway.yml` on the default branch',
+    'The environment is broken, and no agent can mend it',
+    'Put right what is named above (settings are in `.github/slipway.yml` on the default branch)',
   ),
   config: unaided('The configuration is invalid', 'Correct it on the default branch'),
   records: unaided('An edited PRD or contract is invalid', "Correct it on this pull request's branch"),

@@ -17,6 +17,7 @@ export const hasPostgres = () => has(join(BIN, 'postgres'));
 /** The commands for a PostgreSQL on this port, with its data under the temporary folder. */
 export const postgresAt = (port) => ({
   run: `${NOT_ROOT}${BIN}/initdb -NU app -A trust "$TMPDIR/db" && exec ${NOT_ROOT}${BIN}/postgres -FD "$TMPDIR/db" -p ${port} -k ''`,
+  daemon: `${NOT_ROOT}${BIN}/initdb -NU app -A trust "$TMPDIR/db" && ${NOT_ROOT}${BIN}/pg_ctl -D "$TMPDIR/db" -o "-F -p ${port} -k ''" start`,
   ready: `${BIN}/pg_isready -h 127.0.0.1 -p ${port}`,
   sql: (text, host = '127.0.0.1') => `${BIN}/psql -qAt -h ${host} -p ${port} -U app -d postgres -c '${text}'`,
 });

@@ -30,6 +30,22 @@ describe.each([OPEN, ...(hasSandbox() ? [SANDBOXED] : [])])('with sandbox.enable
     expect(world.git('show', `${result.work}:seen`)).toBe('3');
     expect(await isListeningOnHost(port)).toBe(false);
   });
+
+  test('so does a server that set-up leaves in the background', async () => {
+    const world = new World();
+    const { port, service: counting, ask } = await counter();
+    const result = await world.run({
+      sandbox,
+      checks: [check(`echo starting; (sleep 0.3; ${counting.run}) &`, 'setup'), check(ask)],
+      agent: world.agent('builder', `${ask} > seen; ${answering()}`),
+    });
+    expect(result.checks.map(({ status, output }) => [status, output])).toEqual([
+      ['passed', 'starting\n'],
+      ['passed', '1\n'],
+    ]);
+    expect(world.git('show', `${result.work}:seen`)).toBe('2');
+    expect(await isListeningOnHost(port)).toBe(false);
+  });
 });
 
 test('orders that share a loopback take turns, so each has its own service', async () => {

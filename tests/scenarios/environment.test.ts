@@ -65,6 +65,17 @@ test('a red base is shown at the plan gate, and named in a later hold', async ()
   for (const words of [comment, message]) expect(words).toContain('`node --test` also fails without the change.');
 });
 
+test('a red base is shown at the plan gate of `/slipway build` too, for no agent run', async () => {
+  const files = {
+    'contracts/sprint-1.yaml': stringify(sprint(1, 'src/greet.js')),
+    [javascript.source]: javascript.files[javascript.source].replace('a - b', 'b - a'),
+  };
+  const { job, agents } = await launchWith('/slipway build contracts', { files });
+  await job.until('plan');
+  expect((await job.comments()).at(-1).body).toMatch(/`node --test` fails\n\n```text\n[^`]*subtracts/);
+  expect([rolesOf(agents), job.findings()]).toEqual([[], []]);
+});
+
 const GENERATING = {
   files: { 'schema.txt': 'a\n', 'gen/types.txt': 'A\n', 'stamp.txt': 'never\n' },
   config: {

@@ -28,6 +28,15 @@ describe.skipIf(!hasPostgres() || !hasSandbox())('PostgreSQL', () => {
     expect(await isListeningOnHost(port)).toBe(false);
   });
 
+  test('is reached by the tests if set-up starts it', async () => {
+    const { daemon, sql } = postgresAt(await freePort());
+    const checks = [check(`${daemon} && ${sql('create table t as select 7')}`, 'setup'), check(sql('table t'))];
+    expect((await new World().run({ sandbox: SANDBOXED, checks })).checks[1]).toMatchObject({
+      status: 'passed',
+      output: '7\n',
+    });
+  });
+
   test('a plain client reaches a listed port of the machine, and no other', async () => {
     const { port, sql } = await startPostgres();
     const checks = [check(sql('select 1')), check(sql('select 2', 'localhost'))];

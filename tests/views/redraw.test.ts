@@ -34,7 +34,7 @@ test('a line typed anywhere, with any line ends, is kept once, and a second draw
       const next = drawing(2, 'It greets.');
       const once = redraw({ title: 'Title 1', body: lines.toSpliced(at, 0, line).join(end) }, next);
       const words = (text) => visible(text).split('\n').filter(Boolean).toSorted();
-      expect(words(once)).toEqual([...words(firstText(next)), line].toSorted());
+      expect(words(once)).toEqual(words({ body: `${firstText(next).body}\n${line}` }));
       expect(redraw(once, next)).toEqual(once);
     }),
     { seed: 11 },

@@ -8,7 +8,7 @@ import { conclude } from '../../pipeline/conclude/conclude.ts';
 import type { Delivery } from '../../pipeline/conclude/delivery.ts';
 import { record, type Draft } from '../../pipeline/job.ts';
 import type { OrderState } from '../../pipeline/ledger.ts';
-import { hold, holdsFor } from '../../pipeline/waits.ts';
+import { hold, isUnstored } from '../../pipeline/waits.ts';
 import { sha256 } from '../../schema/hash.ts';
 import { artifactNameOf, COPY_STEP, journalPaths, RECORDS_ROOT, WORKFLOW_FILE } from '../../schema/names.ts';
 import { Order } from '../../schema/order.ts';
@@ -37,8 +37,7 @@ export async function collect(pass: Pass, job: Draft, order: OrderState, run: Ru
     deliver(pass, job, order, { result: failure(order, ending, detail, costUsd), finishedAt });
   if (!isOurs(pass, job, run)) return fail('lost', `Run ${run.id} is not Slipway's workflow on the default branch.`);
 
-  const isRefused = holdsFor(job.ledger, 'environment').some(({ detail }) => detail?.startsWith(LFS_REFUSED));
-  if (isRefused && !job.ledger.end) return;
+  if (isUnstored(job.ledger, order.task) && !job.ledger.end) return;
 
   const artifact = await client.artifact(run.id, artifactNameOf(order.id));
   if (!artifact.ok) {
@@ -73,8 +72,11 @@ export async function collect(pass: Pass, job: Draft, order: OrderState, run: Ru
   } catch (error) {
     if (!(error instanceof LfsRefusal)) throw error;
     if (job.ledger.end) return fail('lost', error.message, result.costUsd);
-    // The order stays open, so its artifact is read again once the hold is lifted.
-    record(job, ...hold(job.ledger, { rule: 'environment', detail: `${LFS_REFUSED}\n\n${error.message}` }));
+
+    record(
+      job,
+      ...hold(job.ledger, { rule: 'environment', task: order.task, detail: `${LFS_REFUSED}\n\n${error.message}` }),
+    );
   }
 }
 

@@ -3,6 +3,7 @@ import { writesFiles } from '../../schema/role.ts';
 import { graph } from '../graph.ts';
 import type { Job } from '../job.ts';
 import { stateOf, waitsOf } from '../ledger.ts';
+import { SURVEY } from '../tasks/survey.ts';
 import { hold, wait } from '../waits.ts';
 import { concludeChecks, surveyOf } from './checks.ts';
 import type { Delivery, Reading } from './delivery.ts';
@@ -39,6 +40,9 @@ function read(job: Job, delivery: Delivery): Reading {
   const { ticket, result } = delivery;
   if (ticket.task === 'doctor') return { news: readDiagnoses(job, delivery) };
   if (result.ending !== 'complete') return mishap(job, delivery);
+
+  // What fails on the base is for a person to see, and is nobody's finding.
+  if (ticket.task === SURVEY) return { news: [] };
 
   const { role, key } = ticket;
   const task = graph(job).find(({ id }) => id === ticket.task);

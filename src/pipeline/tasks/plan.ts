@@ -6,14 +6,14 @@ import { approval } from './proofs.ts';
 
 export const planInputs = (ledger: Ledger) => ledger.prd?.key ?? '';
 
-export function planTask({ ledger, config }: Job): Task {
+export function planTask({ ledger, config }: Job, needs: string[]): Task {
   const inputs = planInputs(ledger);
   const draft = ledger.draft?.inputs === inputs ? ledger.draft : undefined;
   const causedByAgent = ownedBy(ledger, 'plan').some(({ raiser }) => raiser !== 'person' && raiser !== 'plan');
   const standing = config.gates.plan === 'notify' && !causedByAgent;
   return {
     id: 'plan',
-    needs: ['prd'],
+    needs: ['prd', ...needs],
     owns: [],
     inputs,
     delivers: 'document',

@@ -1,9 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Check } from '../../schema/order.ts';
-import { type Launcher, type Outcome, type Running, shell } from '../launcher.ts';
+import { type Launcher, marking, type Outcome, type Running, shell } from '../launcher.ts';
 import { unlessGone } from '../process-tree.ts';
 import { canForward, type Forwards, isListeningOnHost, sharingPorts } from '../sandbox/forwarding.ts';
 import { Tail } from '../tail.ts';
@@ -16,7 +17,7 @@ const POLL_MS = 100;
 const SHUTDOWN_MS = 3000;
 const OUTPUT_BYTES = 256 * 1024;
 
-/** One of `services`, in a launch of its own. Its ports are passed on to every later launch. */
+/** One of `services`, or a server that set-up started, in a launch of its own. Its ports are passed on to every later launch. */
 export class Service {
   readonly #launcher: Launcher;
   readonly #running: Running;
@@ -36,15 +37,46 @@ export class Service {
     void running.exited.then((code) => (this.#code = code));
   }
 
-  static async start({ run }: Check, launcher: Launcher) {
+  static async start(command: string[], launcher: Launcher) {
     const { sandbox, place } = launcher;
     const sockets = await mkdtemp(`${place.tmp}-`);
     const forwards = new Map(launcher.forwards);
     // `sandbox.network` may well list the very port that this service is about to take.
     for (const port of sandbox.hostPorts.keys())
       if (!launcher.servicePorts.has(port) && !(await isListeningOnHost(port))) forwards.delete(port);
-    const argv = sandbox.isolatesLoopback ? sharingPorts(shell(run), sockets) : shell(run);
+    const argv = sandbox.isolatesLoopback ? sharingPorts(command, sockets) : command;
     return new Service(launcher, await launcher.start({ argv, forwards, writable: [sockets] }), forwards, sockets);
+  }
+
+  /** Runs set-up in a launch that stays open afterwards, so that a server which it started can go on. */
+  static async fromSetup(run: string, launcher: Launcher, signal: AbortSignal) {
+    const end = randomUUID();
+    const service = await Service.start(
+      ['bash', '-c', `${marking} "$@" </dev/null 2>&1; echo "$0 $?"; exec sleep 86400`, end, ...shell(run)],
+      launcher,
+    );
+    const ending = new RegExp(`${end} (\\d+)\n`);
+    let found = null;
+    while (!(found = ending.exec(service.#output.text())) && service.#code === undefined && !signal.aborted)
+      await sleep(POLL_MS / 10);
+
+    const output = service.#output.text().slice(0, found?.index);
+    const code = found ? Number(found[1]) : service.#code || 1;
+    const outcome: Outcome = { code, stdout: '', output, stopped: found || !signal.aborted ? undefined : 'aborted' };
+    if (code === 0 && (await service.#comesToListen(signal))) return { outcome, service };
+    await service.stop();
+    if (!found && !signal.aborted) await launcher.proveSandbox();
+    return { outcome };
+  }
+
+  /** What was started in the background may need a moment. */
+  async #comesToListen(signal: AbortSignal) {
+    const giveUpAt = Date.now() + LISTEN_MS;
+    while (!(await this.sharePorts())) {
+      if (this.#running.markedPids().length === 0 || Date.now() > giveUpAt || signal.aborted) return false;
+      await sleep(POLL_MS);
+    }
+    return true;
   }
 
   /** Says whether it came up. Without `ready`, it is up once it listens. */

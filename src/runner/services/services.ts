@@ -1,7 +1,7 @@
 import type { Check } from '../../schema/order.ts';
 import type { Cache } from '../cache.ts';
 import type { Deadline } from '../deadline.ts';
-import type { Launcher, Outcome } from '../launcher.ts';
+import { type Launcher, type Outcome, shell } from '../launcher.ts';
 import { Service } from './service.ts';
 import { takeTurn } from './turn.ts';
 
@@ -24,7 +24,7 @@ export class Services {
   async start(check: Check, deadline: Deadline): Promise<Outcome> {
     if (!this.#launcher.sandbox.isolatesLoopback)
       this.#endTurn ??= await takeTurn(this.#cache, deadline.share(WAITING_SHARE));
-    const service = this.#started.get(check.run) ?? (await Service.start(check, this.#launcher));
+    const service = this.#started.get(check.run) ?? (await Service.start(shell(check.run), this.#launcher));
     this.#started.set(check.run, service);
     const outcome = await service.untilReady(check, deadline.share(WAITING_SHARE));
     if (outcome.code !== 0) {
@@ -32,6 +32,20 @@ export class Services {
       this.#started.delete(check.run);
     }
     return outcome;
+  }
+
+  /** Runs set-up. As in a CI job, a server that it leaves listening runs on, until set-up is run again. */
+  async #setUp(run: string, signal: AbortSignal): Promise<Outcome> {
+    await this.#started.get(run)?.stop();
+    this.#started.delete(run);
+    const { outcome, service } = await Service.fromSetup(run, this.#launcher, signal);
+    if (service) this.#started.set(run, service);
+    return outcome;
+  }
+
+  /** Runs one of the project's commands beside the services. */
+  run({ kind, run }: Pick<Check, 'run'> & { kind: string }, signal: AbortSignal): Promise<Outcome> {
+    return kind === 'setup' ? this.#setUp(run, signal) : this.#launcher.run({ argv: shell(run), signal });
   }
 
   /** How a service that had been ready has ended since, if it has. */

@@ -1,0 +1,28 @@
+import { headChecks, headOf } from '../head.ts';
+import type { Job } from '../job.ts';
+import type { Task } from '../task.ts';
+
+export const SURVEY = 'survey';
+
+/** A planner's order shows how the base stands. Where people wrote the contracts, this does, for the plan gate. */
+export function surveyTasks(job: Job): Task[] {
+  const { ledger } = job;
+  const proof = headChecks(job);
+  const isTried = [...ledger.orders.values()].some(
+    ({ task, closed }) => task === SURVEY && closed?.ending === 'complete',
+  );
+  if (ledger.route !== 'build' || ledger.plan || isTried || proof.checks.length === 0) return [];
+  return [
+    {
+      id: SURVEY,
+      needs: ['prd'],
+      owns: [],
+      inputs: proof.key,
+      delivers: 'verdict',
+      producers: [],
+      subject: headOf(ledger),
+      proofs: [[proof]],
+      route: () => ({}),
+    },
+  ];
+}
