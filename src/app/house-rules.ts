@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import type { Library } from '../briefs/library.ts';
 import type { Repository } from '../git/repository.ts';
 import { overlaps } from '../guards/paths.ts';
 import { blankCode } from '../guards/release/samples.ts';
 import { contributionGuideOf, pullTemplateOf } from '../guards/style/guides.ts';
+import { readYaml } from '../schema/parse/yaml.ts';
 
 const KB = 1024;
 /** Every order pays to read these. */
@@ -24,6 +24,7 @@ const INSTRUCTIONS = /^(?:(.+?)\/)??(?:AGENTS\.md|(?:\.claude\/)?CLAUDE\.md|\.gi
 const RULE = /^(?:\.claude\/rules\/.+\.md|\.cursor\/rules\/.+\.mdc|\.github\/instructions\/.+\.instructions\.md)$/;
 const IMPORT = /(?<!\S)@((?:\\ |\S)+?)[.,;:)]*(?!\S)/g;
 
+const UNQUOTED_GLOBS = /^( *(?:\w+:|-) +)\[?((?:[^'"\n[]*, *)?\*.*?)\]? *$/gm;
 const Globs = z.union([z.array(z.string()), z.string().transform((list) => list.split(/,(?![^{]*})/))]).nullish();
 /** Claude Code, Cursor and Copilot each have a name for the files that a rule is about. */
 const FrontMatter = z.object({ paths: Globs, globs: Globs, applyTo: Globs, alwaysApply: z.boolean().optional() });
@@ -84,13 +85,12 @@ export async function readHouseRules(
 
 /** The globs that a rule is limited to, if it is. */
 function scopeOf(path: string, text: string): string[] | undefined {
-  // Cursor writes `globs: *.ts`, which YAML would read as an alias.
+  // Cursor writes `globs: *.ts` and `globs: [*.ts, *.js]`, which YAML would read as aliases.
   const head = /^---\n([^]*?)\n---/
     .exec(text)?.[1]
-    ?.replace(/^(\s*(?:\w+:|-) +)(\*.*)$/gm, (_, key: string, value: string) => key + JSON.stringify(value));
-  const document = parseDocument(head ?? '');
-  const { paths, globs, applyTo, alwaysApply } =
-    (document.errors.length === 0 && FrontMatter.safeParse(document.toJS()).data) || {};
+    ?.replace(UNQUOTED_GLOBS, (_, key: string, globs: string) => key + JSON.stringify(globs));
+  const yaml = readYaml(path, Buffer.from(head ?? ''), 4 * KB);
+  const { paths, globs, applyTo, alwaysApply } = (yaml.ok && FrontMatter.safeParse(yaml.value.data).data) || {};
   const scope = (paths ?? globs ?? applyTo)?.map((glob) => glob.trim()).filter(Boolean);
   if (alwaysApply) return undefined;
   // Cursor matches a bare name at any depth, and applies a rule with no globs only on request.

@@ -44,7 +44,7 @@ export function describeReleaseChoices(job: Job): Part {
   return section(
     'Releases',
     releasesOnRequest(job)
-      ? 'This repository makes its own releases. Set `release: true` only if the issue asks for one.'
+      ? 'This repository makes its own releases. Always give `release`: `true` only if the issue asks for one.'
       : 'This repository makes its own releases, whatever the issue says.',
     "It records a change as follows. Leave that out of your contracts: Slipway asks the job's last maker for it, unless `bump` is `none`.",
     quote(describeNote(changeNote)),
@@ -68,8 +68,6 @@ export function describeChangeNote(job: Job): Part {
 
 /** For makers only: these may be guidance that a judge must not hear. */
 export const describeSettlements = (job: Job): Part =>
-  listing(
-    'What settles the version and the change note',
-    'Do as these say, whatever else does. The latest comes last.',
-    [...new Set(releasePlan(job).settlements.flatMap(({ words }) => words))],
-  );
+  listing('What settles the version and the change note', 'Do as these say, whatever else does.', [
+    ...new Set(releasePlan(job).settlements.map(({ words }) => words)),
+  ]);

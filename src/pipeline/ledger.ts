@@ -67,6 +67,8 @@ export interface Ledger {
   revisionsSinceReset: Record<Gate, number>;
   decisions: { question: string; answer: string; by: string }[];
   advice: Dated<FactOf<'advised'>>[];
+  /** Every answer, remark and piece of guidance, oldest first. */
+  said: { text: string; question?: string }[];
 
   heard: Map<string, FactOf<'heard'>>;
   notices: Dated<FactOf<'noted'>>[];
@@ -151,6 +153,7 @@ export const emptyLedger = (issue: number): Ledger => ({
   revisionsSinceReset: { prd: 0, plan: 0, ship: 0 },
   decisions: [],
   advice: [],
+  said: [],
   heard: new Map(),
   notices: [],
   intents: new Map(),

@@ -1,4 +1,4 @@
-import { asksForRelease, prohibitions, speaksOf, type Topic } from '../guards/style/wording.ts';
+import { asksForRelease, prohibitions, stanceOn, type Stance, type Topic } from '../guards/style/wording.ts';
 import type { Plan } from '../schema/contract.ts';
 import type { ReleasePlan, Style } from '../schema/style.ts';
 import type { Job } from './job.ts';
@@ -9,24 +9,24 @@ const UNRECORDED: Style = { isOwn: true, changeNote: { kind: 'none' }, subjects:
 
 export const styleIn = ({ start }: Ledger) => start?.style ?? UNRECORDED;
 
-/** What settles a topic: what people have said about it, or else the constraints that rule it out. */
+/** What settles a topic: the last that a person has said about it, or else a constraint that rules it out. */
 export interface Settlement {
   by: 'person' | 'constraint';
-  words: string[];
+  stance: Stance;
+  words: string;
 }
 
 function settlementOf(ledger: Ledger, plan: Plan | undefined, topic: Topic): Settlement | undefined {
-  const said = [
-    ...ledger.decisions.map(({ question, answer }) => `${question}\n\n${answer}`),
-    ...ledger.advice.map(({ text }) => text),
-    ...[...ledger.findings.values()].flatMap(({ raiser, detail }) => (raiser === 'person' ? detail : [])),
-  ].filter((words) => speaksOf(words, topic));
-  if (said.length > 0) return { by: 'person', words: said };
-
+  // A job with no recorded style was approved before such words bound it.
+  if (!ledger.start?.style) return undefined;
+  for (const { text, question } of ledger.said.toReversed()) {
+    const stance = stanceOn(topic, text, question);
+    if (stance) return { by: 'person', stance, words: question ? `${question}\n\n${text}` : text };
+  }
   const constraints = (plan?.sprints ?? []).flatMap((contract) => contract.constraints ?? []);
   // One that leaves it to the doc writer binds only its own builder.
-  const bans = constraints.filter((text) => !/doc.?writer/i.test(text) && prohibitions(text, topic).length > 0);
-  return bans.length > 0 ? { by: 'constraint', words: bans } : undefined;
+  const ban = constraints.find((text) => !/doc.?writer/i.test(text) && prohibitions(text, topic).length > 0);
+  return ban === undefined ? undefined : { by: 'constraint', stance: 'against', words: ban };
 }
 
 /** Whether a plan that changes what users see is released without anyone asking. */
@@ -46,7 +46,12 @@ export function releasePlan(job: Job, plan = job.ledger.plan): ReleasePlan & { s
   const isPlanned = isNoticed && (releasesUnasked(job) || (releasesOnRequest(job) && isAsked()));
 
   const ofVersion = config.ship.version === false ? undefined : settlementOf(ledger, plan, 'version');
-  const version = ofVersion?.by === 'person' ? 'as-told' : isPlanned && !ofVersion ? 'bump' : 'keep';
+  const versions = {
+    for: isNoticed && !usesChangesets(ledger) ? 'bump' : 'as-told',
+    against: 'keep',
+    other: 'as-told',
+  } as const;
+  const version = ofVersion ? versions[ofVersion.stance] : isPlanned ? 'bump' : 'keep';
 
   const { changeNote } = styleIn(ledger);
   const usual: ReleasePlan['note'] =
@@ -56,7 +61,13 @@ export function releasePlan(job: Job, plan = job.ledger.plan): ReleasePlan & { s
     plan,
     usual.kind === 'changeset' || usual.kind === 'fragment' ? usual.kind : 'changelog',
   );
-  const note: ReleasePlan['note'] = ofNote ? { kind: ofNote.by === 'person' ? 'as-told' : 'none' } : usual;
+  const isWritten = usual.kind !== 'none' && usual.kind !== 'subject';
+  const notes: Record<Stance, ReleasePlan['note']> = {
+    for: isWritten ? usual : { kind: 'as-told' },
+    against: { kind: 'none' },
+    other: { kind: 'as-told' },
+  };
+  const note = ofNote ? notes[ofNote.stance] : usual;
 
   return { version, note, settlements: [ofVersion, ofNote].filter((each) => each !== undefined) };
 }

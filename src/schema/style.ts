@@ -18,14 +18,15 @@ export const Style = z.object({
   isOwn: z.boolean(),
   changeNote: ChangeNote,
   subjects: z.enum(['conventional', 'lowercase', 'capitalised']),
+  /** The words that recent subjects have where a conventional type goes. */
+  types: z.array(z.string()).optional(),
   signsOff: z.boolean(),
   /** The pull request template, without its comments. */
   template: z.string().optional(),
 });
 export type Style = z.infer<typeof Style>;
 
-export const CONVENTIONAL_SUBJECT =
-  /^(?:feat|fix|docs|chore|refactor|perf|test|build|ci|style|revert|deps)(?:\([^()\n]+\))?!?: /;
+export const CONVENTIONAL_TYPES = 'feat fix docs chore refactor perf test build ci style revert'.split(' ');
 
 /** What one job does about the version and the change note. With `as-told`, a person has said, and nothing is demanded. */
 export interface ReleasePlan {

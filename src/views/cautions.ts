@@ -3,7 +3,7 @@ import { passed, stateOf } from '../pipeline/ledger.ts';
 import { signoffsOf } from '../pipeline/tasks/ship.ts';
 import { failingLines } from '../schema/failing-lines.ts';
 import { isGreen } from '../schema/result.ts';
-import { code, codeBlock, text } from './escape.ts';
+import { code, codeBlock, quote, text } from './escape.ts';
 import { findingLine, worstFirst } from './findings.ts';
 import { room } from './links.ts';
 import { blocks, bullets, dotted, section, tick, within } from './markdown.ts';
@@ -58,6 +58,12 @@ export function redStart(scene: Scene): string {
     `The starting commit is red, so ${draft?.author === 'agent' ? 'the plan repairs it first' : 'the first sprint must repair it'}`,
     within(room(scene, 3 * BYTES), failures),
   );
+}
+
+export function unwrittenDocs({ ledger }: Scene): string {
+  const { landings, products } = stateOf(ledger, 'docs');
+  if (landings.length === 0 || landings.some(({ files }) => files.length > 0)) return '';
+  return section('The doc writer changed nothing', quote(products.at(-1)?.summary ?? '') || 'It gave no reason.');
 }
 
 /** The architect's notes are about the PRD, and belong to its gate. */

@@ -1,6 +1,8 @@
 // Text from people, agents and test output enters a view only through this file, and always at a bounded length.
 import { stripVTControlCharacters } from 'node:util';
 import { fenced, fenceFor } from '../schema/fence.ts';
+import { isIntricate } from '../schema/parse/intricacy.ts';
+import { blankNodes } from '../schema/parse/markdown.ts';
 
 /** Invisible. It breaks a pattern where no escape is possible. */
 export const JOINER = '\u2060';
@@ -103,6 +105,15 @@ export function prose(raw: string, most: number): string {
     copied = index + whole.length;
   }
   return [...parts, lines(source.slice(copied))].filter(Boolean).join('\n\n');
+}
+
+/** Markdown that a person has merged, such as a changelog. It keeps its links and emphasis, and mentions nobody. */
+export function reviewed(raw: string): string {
+  const source = printable(raw);
+  const outsideCode = isIntricate(source) ? source : blankNodes(source, ['code', 'inlineCode']);
+  return defuse(
+    source.replace(/(?<![\w/])@(?=\w)/g, (mark, at: number) => (outsideCode[at] === mark ? mark + JOINER : mark)),
+  );
 }
 
 /** A Mermaid label. Mermaid has too many syntaxes to escape, so only harmless characters are kept. */

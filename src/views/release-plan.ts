@@ -17,7 +17,7 @@ export function releaseLines(scene: Scene): string {
   return stacked(
     `**Version** ${versions[version]}`,
     `**Change note** ${text(describeNote(note))}`,
-    settled && `**Settled by a ${settled.by}** ${text(settled.words.at(-1) ?? '')}`,
+    settled && `**Settled by a ${settled.by}** ${text(settled.words)}`,
     `**Docs** ${plansDocs(scene, plan) ? 'the doc writer updates them' : 'nothing to document'}`,
   );
 }

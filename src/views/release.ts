@@ -1,6 +1,6 @@
 import { landedContracts, pullOf } from '../pipeline/ledger.ts';
 import { preshipKey } from '../pipeline/tasks/ship.ts';
-import { inert, prose, text } from './escape.ts';
+import { inert, reviewed, text } from './escape.ts';
 import { room } from './links.ts';
 import { blocks, bullets } from './markdown.ts';
 import { pullTitle } from './pull.ts';
@@ -14,7 +14,7 @@ export function releaseNotes(scene: Scene, version: string): { name: string; bod
     name: `v${inert(version)}: ${pullTitle(scene)}`,
     body: blocks(
       notes
-        ? prose(notes, 20_000)
+        ? reviewed(notes)
         : bullets(
             room(scene, 20_000),
             landedContracts(ledger).map(({ title }) => text(title)),

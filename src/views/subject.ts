@@ -1,7 +1,7 @@
 import type { Ledger } from '../pipeline/ledger.ts';
 import { styleIn } from '../pipeline/release.ts';
 import type { Bump } from '../schema/contract.ts';
-import { CONVENTIONAL_SUBJECT } from '../schema/style.ts';
+import { CONVENTIONAL_TYPES } from '../schema/style.ts';
 import { inert } from './escape.ts';
 import { capital } from './names.ts';
 
@@ -12,15 +12,24 @@ export const typeOfJob = ({ route, draft }: Ledger) => (route === 'docs' ? 'docs
 
 /** A title or a commit's subject, as this repository writes them. `type` is used if a conventional one is missing. */
 export function inStyle(ledger: Ledger, raw: string, type: string, most: number): string {
-  const words = inert(raw, Infinity).replace(/(?<!\.)\.$/, '');
-  const own = CONVENTIONAL_SUBJECT.exec(words)?.[0];
-  const rest = words.slice(own?.length);
+  const { subjects, types = [] } = styleIn(ledger);
+  // A scope such as `@acme/core` would mention a team.
+  const words = inert(raw.replace(/^(\w+\()@/, '$1'), Infinity).replace(/(?<!\.)\.$/, '');
   const subject = {
-    conventional: () =>
-      `${own?.toLowerCase() ?? `${type}: `}${rest.replace(/^\p{Lu}+/u, (start) => start.toLowerCase())}`,
-    lowercase: () => words.replace(/^\p{Lu}(?=\p{Ll}+\b)/u, (start) => start.toLowerCase()),
+    conventional: () => conventional(words, type, [...CONVENTIONAL_TYPES, ...types]),
+    lowercase: () => lowercase(words),
     // A first word such as `parseArgs` or `cli:` is a name.
     capitalised: () => words.replace(/^\p{Ll}+(?= )/u, capital),
-  }[styleIn(ledger).subjects]();
+  }[subjects]();
   return subject.length > most ? `${subject.slice(0, most - 1).replace(/ \S*$|\p{Cs}$/u, '')}…` : subject;
+}
+
+const lowercase = (words: string) => words.replace(/^\p{Lu}\p{Ll}*(?![\p{L}\d_])/u, (word) => word.toLowerCase());
+
+/** Release tools act on the `!`, so only the plan decides it. commitlint refuses a capital, unless it is in code. */
+function conventional(words: string, type: string, known: string[]): string {
+  const [prefix = '', own = '', scope = ''] = /^(\w+)(\([^()]+\))?!?: /.exec(words) ?? [];
+  const isTyped = known.includes(own.toLowerCase());
+  const rest = lowercase(isTyped ? words.slice(prefix.length) : words).replace(/^\p{Lu}[\p{L}\d_]*/u, '`$&`');
+  return `${isTyped ? own.toLowerCase() + scope + (type.endsWith('!') ? '!' : '') : type}: ${rest}`;
 }

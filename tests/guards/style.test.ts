@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { releaseNotesOf } from '../../src/guards/release/notes.ts';
-import { styleOf } from '../../src/guards/style/style.ts';
-import { asksForRelease, prohibitions, speaksOf } from '../../src/guards/style/wording.ts';
+import { isUnstarted, styleOf } from '../../src/guards/style/style.ts';
+import { asksForRelease, prohibitions, stanceOn } from '../../src/guards/style/wording.ts';
 import { diff, snapshot } from './diff.ts';
 
 const commit = (message, files = ['src/a.js'], author = 'A <a@people.invalid>') => ({
@@ -107,6 +107,10 @@ test.each([
   ['Make a release script.', false],
   ['Bump the version of eslint.', false],
   ["Don't cut a release yet.", false],
+  ['Release 1.0.0 broke this.', false],
+  ['As a release manager, I want a button.', false],
+  ['When I make a release with this tool, it crashes', false],
+  ['Steps:\n\n1. bump the version in package.json', false],
 ])('%j asks for a release: %s', (text, asks) => expect(asksForRelease(text)).toBe(asks));
 
 test.each([
@@ -119,16 +123,38 @@ test.each([
   ['Do not change the Node version.', false, false],
   ['Do not change the --version flag, or the version of any dependency.', false, false],
   ['No new dependencies.', false, false],
+  ['Skip the changelog, please', false, true],
+  ['Do not change the storage format or its version.', false, false],
+  ['Do not change the schema version number.', false, false],
+  ['Do not add dependencies or change the versions in the lockfile.', false, false],
+  ['No PR is merged without a changelog entry.', false, false],
+  ["Don't edit old entries in the changelog.", false, false],
 ])('%j rules out the version: %s, and the changelog: %s', (text, ...expected) => {
   expect(['version', 'changelog'].map((topic) => prohibitions(text, topic).length > 0)).toEqual(expected);
 });
 
 test.each([
-  ['Should I bump it?\n\nNo', true],
-  ['Set the version to 2.0.0', true],
-  ['Add a --version flag', false],
-  ['Support version 2 of the format', false],
-])('%j speaks of the version: %s', (text, speaks) => expect(speaksOf(text, 'version')).toBe(speaks));
+  ['', "Don't bump the version.", 'against'],
+  ['', 'Please cut a release.', 'for'],
+  ['', 'Set the version to 2.0.0', 'other'],
+  ['', 'Bump the timeout to 30 seconds.', undefined],
+  ['', 'Print the version number in the footer.', undefined],
+  ['Should I bump the version?', 'No', 'against'],
+  ['Should I bump the version?', 'Yes, please', 'for'],
+  ['Should I leave the version alone?', 'Yes', 'against'],
+  ['Which version bump do you want?', 'Whatever you think', 'other'],
+  ['Should the footer show the version number?', 'No', undefined],
+])('asked %j, %j is %s the version bump', (question, text, stance) =>
+  expect(stanceOn('version', text, question)).toBe(stance),
+);
+
+test.each([
+  [{ 'README.md': '', LICENSE: '', 'docs/prices.csv': '', 'mock.html': '', '.github/ci.sh': '' }, true],
+  [{ 'main.tf': '' }, false],
+  [{ 'chart/values.yaml': '', 'CHANGELOG.md': RELEASED }, false],
+])('in %j, the product is yet to be made: %s', async (files, expected) =>
+  expect(await isUnstarted(snapshot(files))).toBe(expected),
+);
 
 test.each([
   [

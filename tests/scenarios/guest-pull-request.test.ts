@@ -73,7 +73,7 @@ test('`ship.records: true` keeps them', async () => {
 
 test("the title, commits and description follow commitlint, the sign-off rule and the repository's template", async () => {
   const template =
-    '## Motivation\r\n\r\n<!-- Why? -->\r\n\r\n## Description\r\n\r\n## Risks\r\n\r\n## Checklist\r\n\r\n- [ ] I added tests\r\n';
+    '## Motivation\r\n\r\n<!-- Why? -->\r\n\r\n## Description\r\n\r\nPlease describe it.\r\n\r\n## Risks\r\n\r\n## Checklist\r\n\r\n- [ ] I added tests\r\n';
   const builder = {
     commitMessage: { subject: 'Greet people by name.', body: `Tally knew no names. ${'It does now. '.repeat(8)}` },
     pullSummary: {
@@ -153,6 +153,7 @@ test('agents get the house rules that apply to their paths, from the default bra
     'docs/style.md': 'RULE-imported @more.md',
     'docs/more.md': 'RULE-deeper @style.md',
     'docs/other.md': 'RULE-unimported',
+    '.cursor/rules/go.mdc': '---\nglobs: [**/*.go, *.mod]\n---\nRULE-go',
     'packages/a/AGENTS.md': 'RULE-a',
     'packages/b/AGENTS.md': 'RULE-b',
     '.claude/rules/all.md': 'RULE-all',

@@ -72,7 +72,7 @@ test('a doc writer that finds nothing to say is not graded, and the gate says th
   const job = await repo.openIssue();
   await job.driveTo('ship');
   expect(roles(agents).slice(3)).toEqual(['doc-writer']);
-  expect(await gate(job)).toContain('and wrote none');
+  expect(await gate(job)).toMatch(/and wrote none[^]*The doc writer changed nothing\n\n> The work is done/);
 });
 
 test("a bump that nobody planned never lands, and the doc writer sees the job's diff and its constraints", async () => {

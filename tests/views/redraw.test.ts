@@ -43,8 +43,18 @@ test('a line typed anywhere, with any line ends, is kept once, and a second draw
 
 test('a box ticked in the summary stays, and one ticked in the dashboard does not', () => {
   const { title, body } = firstText(drawing(1, '- [ ] I read the guide'));
-  const next = redraw({ title, body: body.replaceAll('[ ]', '[x]') }, drawing(2, 'Rewritten.'));
-  expect(visible(next)).toBe(`- [x] I read the guide\n\n${drawing(2).dashboard}`);
+  const next = redraw(
+    { title, body: body.replaceAll('[ ]', '[x]') },
+    drawing(2, 'Rewritten.\n\n- [ ] I read the guide'),
+  );
+  expect(visible(next)).toBe(`Rewritten.\n\n- [x] I read the guide\n\n${drawing(2).dashboard}`);
+});
+
+test('a summary that a person has reworded is theirs', () => {
+  const { title, body } = firstText(drawing(1, 'It greets.'));
+  expect(visible(redraw({ title, body: body.replace('greets', 'waves') }, drawing(2, 'Rewritten.')))).toMatch(
+    /^It waves\.\n\nStep 2/,
+  );
 });
 
 test('a description that was replaced stays, above the dashboard', () => {

@@ -1,5 +1,4 @@
-import { holdsCode } from '../../guards/paths.ts';
-import { styleOf } from '../../guards/style/style.ts';
+import { isUnstarted, styleOf } from '../../guards/style/style.ts';
 import { Fact } from '../../schema/fact.ts';
 import type { Style } from '../../schema/style.ts';
 import type { Pass } from '../site.ts';
@@ -13,13 +12,14 @@ export const recentCommits = ({ mirror, trunk }: Pass) =>
 
 export async function readStyle(pass: Pass): Promise<Style> {
   const tree = await pass.mirror.snapshot(pass.trunk);
-  const isOwn = !holdsCode(tree.files.keys()) || (await wasCreatedBySlipway(pass));
+  const isNew = (await isUnstarted(tree)) && (await pass.mirror.tags(pass.remote)).length === 0;
+  const isOwn = isNew || (await wasCreatedBySlipway(pass));
   return styleOf(tree, await recentCommits(pass), isOwn);
 }
 
-/** Whether a job that shipped found no code and left some. */
+/** Whether a job that shipped found no product and left one. */
 async function wasCreatedBySlipway({ journal, mirror }: Pass): Promise<boolean> {
-  const hasCode = async (commit: string) => holdsCode((await mirror.snapshot(commit)).files.keys());
+  const hasProduct = async (commit: string) => !(await isUnstarted(await mirror.snapshot(commit)));
   for (const issue of (await journal.issues()).slice(0, EARLIEST_JOBS)) {
     const history = await journal.read(issue);
     const facts =
@@ -28,8 +28,8 @@ async function wasCreatedBySlipway({ journal, mirror }: Pass): Promise<boolean> 
     const to = facts.filter((fact) => fact.type === 'ended').find(({ how }) => how === 'shipped')?.commit;
     // The default branch may have been rewritten since.
     if (!from || !to || !(await mirror.objects.has(from)) || !(await mirror.objects.has(to))) continue;
-    if (await hasCode(from)) return false;
-    if (await hasCode(to)) return true;
+    if (await hasProduct(from)) return false;
+    if (await hasProduct(to)) return true;
   }
   return false;
 }

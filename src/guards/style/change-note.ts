@@ -32,7 +32,7 @@ export async function changeNoteFileOf(tree: Snapshot, recent: LoggedCommit[]): 
   const [file] = changelogsOf(tree);
   if (!file || (await hasReleaseTool(tree))) return undefined;
   const top = (await textOf(tree, file)).replace(/<!--[^]*?(?:-->|$)/g, '').split('\n', TOP_LINES);
-  return top.some((line) => UNRELEASED.test(line)) || isWrittenWithCode(file, recent)
+  return top.some((line) => UNRELEASED.test(line)) || isWrittenWithCode(recent)
     ? { kind: 'changelog', file }
     : undefined;
 }
@@ -46,10 +46,10 @@ async function towncrierFolder(tree: Snapshot): Promise<string | undefined> {
 }
 
 /** Just after a release there is no unreleased heading, but the history shows whether contributors add entries. */
-function isWrittenWithCode(changelog: string, recent: LoggedCommit[]): boolean {
+function isWrittenWithCode(recent: LoggedCommit[]): boolean {
   const changes = recent.filter(
     ({ parents, files }) => parents.length > 0 && files.some((path) => isCode(path) && !isTest(path)),
   );
-  const noted = changes.filter(({ files }) => files.includes(changelog));
+  const noted = changes.filter(({ files }) => files.some((path) => CHANGELOG.test(path)));
   return noted.length >= 3 && noted.length >= changes.length / 4;
 }

@@ -9,16 +9,19 @@ export const peopleFolds = {
     ledger.revisions[gate] += 1;
     ledger.revisionsSinceReset[gate] += 1;
     raise(ledger, 'person', 'person', findings);
+    ledger.said.push(...findings.map(({ detail }) => ({ text: detail })));
     for (const { owner } of findings) if (owner) resetCounters(ledger, owner.task);
   },
   advised(ledger, fact) {
     ledger.advice.push(dated(ledger, fact));
+    ledger.said.push({ text: fact.text });
   },
   decided(ledger, { decision, by, answer }) {
     const wait = ledger.waits.get(decision);
     if (wait?.kind !== 'decision') return;
     ledger.waits.delete(decision);
     ledger.decisions.push({ question: wait.question.text, answer, by });
+    ledger.said.push({ text: answer, question: wait.question.text });
     const finding = ledger.findings.get(wait.finding);
     if (!finding?.owner) return;
     Object.assign(finding, { state: 'due', decision: answer });

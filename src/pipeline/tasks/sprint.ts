@@ -22,7 +22,8 @@ export function sprintTask(job: Job, contract: Contract): Task {
   const id = sprintId(contract.sprint);
   const inputs = documentKey(contract);
   const subject = candidateFor(ledger, id, inputs);
-  const producers = buildersOf(contract);
+  // A job with no recorded style was planned for two builders wherever it has both kinds.
+  const producers = buildersOf(contract, !ledger.start?.style);
   const judges = subject ? judgesOf(contract, subject, commandsOf(job).serve) : [];
   return {
     id,
@@ -47,11 +48,11 @@ function inQuestion(ledger: Ledger, contract: Contract): boolean {
 }
 
 /** One builder owns a slice, tests included. Two share a sprint only if neither needs the other's half. */
-export function buildersOf({ deliverables }: Contract): Role[] {
+export function buildersOf({ deliverables }: Contract, isSplit = false): Role[] {
   const visual = deliverables.filter(looksVisual);
   if (visual.length === 0) return ['builder'];
   const others = deliverables.filter((deliverable) => !looksVisual(deliverable));
-  return standApart(visual, others) ? ['builder', 'ui-builder'] : ['ui-builder'];
+  return (isSplit ? others.length > 0 : standApart(visual, others)) ? ['builder', 'ui-builder'] : ['ui-builder'];
 }
 
 /** Static pages stand apart from code that is kept elsewhere, if neither half names a file of the other. */

@@ -3,7 +3,15 @@ import { commandsOf } from '../../pipeline/checks.ts';
 import { ciKey, preshipKey } from '../../pipeline/tasks/ship.ts';
 import type { Gate } from '../../schema/role.ts';
 import type { WaitOf } from '../../schema/wait.ts';
-import { changeableTests, editedTests, flakyCommands, redStart, remainingNotes, signoffRows } from '../cautions.ts';
+import {
+  changeableTests,
+  editedTests,
+  flakyCommands,
+  redStart,
+  remainingNotes,
+  signoffRows,
+  unwrittenDocs,
+} from '../cautions.ts';
 import { code, text } from '../escape.ts';
 import { estimate } from '../estimate.ts';
 import { findingWithDetail, worstFirst } from '../findings.ts';
@@ -76,7 +84,7 @@ const ship: Briefing = (scene) => {
       note && `**Change note** ${text(note.detail)}`,
       tookFastTrack(scene) && FAST_TRACK,
     ],
-    know: [signoffRows(scene), flakyCommands(scene), editedTests(scene), remainingNotes(scene)],
+    know: [unwrittenDocs(scene), signoffRows(scene), flakyCommands(scene), editedTests(scene), remainingNotes(scene)],
   };
 };
 

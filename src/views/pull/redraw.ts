@@ -22,9 +22,15 @@ export interface Drawing {
   brief: string;
 }
 
-const hashOf = (text: string) => sha256(text.trim()).slice(0, HASH);
-/** A box that a person ticks in the dashboard is no text of theirs, and no evidence. */
-const lineHash = (line: string) => hashOf(line.replace('[x]', '[ ]').replace('[X]', '[ ]'));
+const unticked = (text: string) => text.replace(/\[x\]/gi, '[ ]');
+/** A box that a person ticks does not make the text theirs. */
+const hashOf = (text: string) => sha256(unticked(text).trim()).slice(0, HASH);
+
+/** The template's boxes are a person's to tick. The dashboard's are evidence, so no tick of theirs stays there. */
+function withTicks(summary: string, shown: string): string {
+  const lines = new Map(shown.split('\n').map((line) => [unticked(line), line]));
+  return summary.replace(/^.*\[ \].*$/gm, (line) => lines.get(line) ?? line);
+}
 
 const region = (name: string, text: string, hashes: string) =>
   blocks(`<!-- slipway:${name} -->`, text, `<!-- slipway:${name}-end ${hashes} -->`);
@@ -42,7 +48,7 @@ const dashboardRegion = (title: string, text: string) =>
       ...text
         .split('\n')
         .filter((line) => line.trim())
-        .map(lineHash),
+        .map(hashOf),
     ].join(''),
   );
 
@@ -59,7 +65,7 @@ export function redraw(shown: PullText, drawing: Drawing): PullText {
     : body.replace(UNMARKED, () => firstText({ ...drawing, title: shown.title }).body);
   const summarised = marked.replace(SUMMARY, (whole, text: string, hash: string) =>
     // Once a person has edited the summary, it is theirs.
-    hashOf(text) === hash ? summaryRegion(drawing.summary) : whole,
+    hashOf(text) === hash ? summaryRegion(withTicks(drawing.summary, text)) : whole,
   );
 
   const found = DASHBOARD.exec(summarised);
@@ -84,7 +90,7 @@ function withoutLines(text: string, drawn: string[]): string {
   const left = new Map<string, number>();
   for (const hash of drawn) left.set(hash, (left.get(hash) ?? 0) + 1);
   const theirs = text.split('\n').filter((line) => {
-    const hash = lineHash(line);
+    const hash = hashOf(line);
     const count = left.get(hash) ?? 0;
     left.set(hash, count - 1);
     return count <= 0;

@@ -47,7 +47,11 @@ export function summaryText(ledger: Ledger): string {
   }
 
   const filled = sections.map((section) =>
-    blocks(defuse(section.heading), prose(answers.get(section) ?? '', PART_CHARACTERS), defuse(section.rest)),
+    blocks(
+      defuse(section.heading),
+      prose(answers.get(section) ?? '', PART_CHARACTERS), // An answer takes the place of the template's prompt, but not of its boxes.
+      (!answers.has(section) || section.rest.includes('[ ]')) && defuse(section.rest),
+    ),
   );
   // What the template does not ask for follows the last part that it does ask for.
   return blocks(
