@@ -31,9 +31,12 @@ function isExpected({ kind, run, obstacle }: Obstructed, { checks, promised }: U
   if (!['script', 'module', 'file', 'program'].includes(obstacle.kind)) return false;
 
   const name = obstacle.what;
+  // No sprint can put a program on PATH, unless the command itself adds to it.
+  const programs = run.split(/[;&|\n]+/).map((command) => command.trim().split(' ')[0]);
+  if (obstacle.kind === 'program' && programs.includes(name) && !/\bPATH=|\/activate\b/.test(run)) return false;
   const isMentioned = mentions(promised.text, name, MODULE_PART);
   if (!promised.files) {
-    // The plan may deliver a script, or propose the set-up that installs a package's tools. It cannot change PATH.
+    // The plan may deliver a script, or propose the set-up that installs a package's tools.
     const mayBeInstalled = !checks.some((check) => check.kind === 'setup') && !mentions(run, name, MODULE_PART);
     return obstacle.kind !== 'program' || isMentioned || mayBeInstalled;
   }
@@ -42,7 +45,7 @@ function isExpected({ kind, run, obstacle }: Obstructed, { checks, promised }: U
     (kind === 'test' && !files.some(isTest) && obstacle.kind !== 'program') ||
     (changesManifest && (obstacle.kind === 'script' || isMentioned)) ||
     (obstacle.kind === 'file' && coveredBy(promised.files)(posix.normalize(name))) ||
-    (obstacle.kind !== 'script' && promised.files.some((file) => mentions(file, name, MODULE_PART)))
+    (['module', 'file'].includes(obstacle.kind) && promised.files.some((file) => mentions(file, name, MODULE_PART)))
   );
 }
 

@@ -77,7 +77,9 @@ async function examine(check: Check, services: Check[], logName: string, bench: 
   // Set-up comes first, since it may install a service. One that also needs a service, to migrate it, has it this time.
   const needed = isRepeated && check.kind === 'setup' ? services : [];
   for (const service of needed) await attempt(service, bench);
-  const last = isRepeated ? await attempt(check, bench) : first;
+  const second = isRepeated ? await attempt(check, bench) : first;
+  // Running out of time for a second try says nothing about the failure.
+  const last = second.stopped ? first : second;
   const seconds = Math.round(performance.now() - startedAt) / 1000;
 
   const isFlaky = isRepeated && statusOf(last) === 'passed' && needed.length === 0;

@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
-import { posix } from 'node:path';
+
+import { coveredBy } from '../guards/paths.ts';
 import type { Order } from '../schema/order.ts';
 import type { Means } from './execution.ts';
 
@@ -7,7 +8,8 @@ import { log } from './log.ts';
 import { isExplainedBy, rewritesBetween, rewrittenAgain } from './rewrites.ts';
 import type { Station } from './site.ts';
 import type { UntouchedBase } from './untouched-base.ts';
-import { listed, readable, toListing } from './workspace/listing.ts';
+import { foldersOf } from './workspace/clutter.ts';
+import { fromListing, listed, readable, toListing } from './workspace/listing.ts';
 import {
   type Difference,
   differences,
@@ -115,24 +117,28 @@ export class Finishing {
     await this.#restore(written.filter((each) => !hasPassed || !isWanted(each)));
   }
 
-  /** Tracked files that the commands rewrote because of the job's work, and the new files beside them. */
+  /** Files that the commands wrote because of the job's work: tracked ones, and new ones among those. */
   async #regenerated(all: Difference[], base: UntouchedBase) {
     const { workspace } = this.#station;
     const written = all.filter(({ path }) => !this.#own.has(path));
     const isNew = ({ path }: Difference) => this.#survey.untracked.has(path);
-    if (written.every(isNew)) return [];
+    const tracked = fromListing(await workspace.git(['ls-files', '-z']));
+    const folders = new Set(tracked.flatMap(foldersOf));
+    /** The nearest folder below the root that holds tracked files. */
+    const homeOf = (path: string) => foldersOf(path).findLast((folder) => folders.has(folder));
+    const candidates = written.filter((each) => !isNew(each) || homeOf(each.path));
+    if (candidates.length === 0) return [];
 
     const changedEarlier = await base.changedFiles();
     const onBase = await base.rewrites();
     const rewrites = await rewritesBetween(workspace, workspace.tree, this.#survey.tree);
     const noise = new Set(rewrites.filter((each) => isExplainedBy(onBase, each)).map(({ path }) => path));
-    const isCaused = ({ path }: Difference) => changedEarlier.has(path) || !noise.has(path);
-    const tracked = written.filter((each) => !isNew(each) && isCaused(each));
-    const folders = new Set(tracked.map(({ path }) => posix.dirname(path)).filter((folder) => folder !== '.'));
-    return [
-      ...tracked,
-      ...written.filter((each) => isNew(each) && isCaused(each) && folders.has(posix.dirname(each.path))),
-    ];
+    // Where the commands leave files that nobody commits, one more is no different.
+    const isTracked = new Set(tracked);
+    const littered = new Set(onBase.filter(({ path }) => !isTracked.has(path)).map(({ path }) => homeOf(path)));
+    return candidates.filter((each) =>
+      isNew(each) ? !littered.has(homeOf(each.path)) : changedEarlier.has(each.path) || !noise.has(each.path),
+    );
   }
 
   /** Files that the agent changed only by running the commands, which rewrite them on the base too. */
@@ -142,14 +148,12 @@ export class Finishing {
     if (!onBase.some(({ path }) => this.#own.has(path))) return [];
 
     const { findings = [] } = this.#order.agent ?? {};
-    const asked = [
-      ...this.#expected.deliverables,
-      ...findings.flatMap(({ file = '', title, detail }) => [file, title, detail]),
-    ];
+    const asked = findings.flatMap(({ file = '', title, detail }) => [file, title, detail]);
+    const isDelivered = coveredBy(this.#expected.deliverables);
     const changedEarlier = await base.changedFiles();
     const suspects = (await rewritesBetween(workspace, workspace.tree, this.#survey.tree))
       .filter((each) => this.#own.has(each.path) && !changedEarlier.has(each.path) && isExplainedBy(onBase, each))
-      .filter(({ path }) => !asked.some((text) => text.includes(readable(path))));
+      .filter(({ path }) => !isDelivered(readable(path)) && !asked.some((text) => text.includes(readable(path))));
     // An edit by hand can be as small, so it takes the very same content, or a file that comes out differently every time.
     const same = suspects.filter(({ path, id }) => onBase.some((each) => each.path === path && each.id === id));
     const always = same.length < suspects.length ? await rewrittenAgain(workspace, runAgain) : [];

@@ -1,5 +1,6 @@
 import { missingFor } from '../guards/missing.ts';
-import { withoutPasses } from '../schema/failing-lines.ts';
+import { countTests } from '../guards/test-count.ts';
+import { failureReports, withoutPasses } from '../schema/failing-lines.ts';
 import type { CheckResult, Obstacle } from '../schema/result.ts';
 
 const DOWNLOAD_FAILURES = [
@@ -12,7 +13,7 @@ const DOWNLOAD_FAILURES = [
 ];
 /** Tests speak of timeouts and 503s for reasons of their own, so only a connection that was never made counts. */
 const NO_CONNECTION =
-  /getaddrinfo (ENOTFOUND|EAI_AGAIN)|connect (ECONNREFUSED|ENETUNREACH|EHOSTUNREACH)|connection refused|could(n't| not) resolve host|failure in name resolution|nodename nor servname|network is unreachable|no such host|UnknownHostException|curl: \([67]\)/i;
+  /getaddrinfo (ENOTFOUND|EAI_AGAIN)|\b(ECONNREFUSED|ENETUNREACH|EHOSTUNREACH)\b|fetch failed|connect to the Docker daemon|connection refused|could(n't| not) resolve host|failure in name resolution|nodename nor servname|network is unreachable|no such host|UnknownHostException|curl: \([67]\)/i;
 const NO_SPACE = /\bENOSPC\b(?!.*watchers)|\bEDQUOT\b|no space left on device|disk quota exceeded/i;
 
 /** Whether a failed set-up blames the network. A package that does not exist is the work's fault, and is not among these. */
@@ -30,8 +31,8 @@ export function obstacleTo(
   { wasStopped, refused }: Circumstances,
 ): Obstacle | undefined {
   const lines = withoutPasses(failed.output);
-  const saying = (kind: Obstacle['kind'], says: (line: string) => boolean) => {
-    const line = lines.find(says)?.trim();
+  const saying = (kind: Obstacle['kind'], says: (line: string) => boolean, among = lines) => {
+    const line = among.find(says)?.trim();
     return line === undefined ? undefined : { kind, what: line };
   };
   const noSpace = saying('space', (line) => NO_SPACE.test(line));
@@ -46,5 +47,9 @@ export function obstacleTo(
     /\b403\b|proxy|tunnel/i.test(line) || refused.some((host) => line.includes(host));
   if (refused.length > 0 && (lines.length === 0 || lines.some(showsRefusal)))
     return { kind: 'refused', what: refused.join(', ').slice(0, 300) };
-  return saying('network', (line) => NO_CONNECTION.test(line) || (failed.kind === 'setup' && isDownloadFailure(line)));
+  return saying(
+    'network',
+    (line) => NO_CONNECTION.test(line) || (failed.kind === 'setup' && isDownloadFailure(line)),
+    countTests(failed.output) ? failureReports(failed.output) : lines,
+  );
 }

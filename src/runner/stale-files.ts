@@ -50,7 +50,8 @@ export class StaleFiles {
     );
     if (rewrites.length === 0) return [];
     const onBase = await base.rewrites();
-    const suspects = rewrites.filter((each) => !isExplainedBy(onBase, each));
+    const changed = await base.changedFiles();
+    const suspects = rewrites.filter((each) => changed.has(each.path) || !isExplainedBy(onBase, each));
     if (suspects.length === 0) return [];
 
     const writers = [...new Set(this.#writers.values())];

@@ -89,7 +89,8 @@ export class UntouchedBase {
     if (this.#examined) return this.#examined;
     const { commit, checks, minutes } = this.#terms;
     const { site, store, artifact, deadline } = this.#means;
-    await this.#work.services.stop();
+    // The base's servers may want the same ports.
+    if (!this.#work.launcher.sandbox.isolatesLoopback) await this.#work.services.stop();
     const station = await site.station('clean', this.#order, store, commit);
     const bench = { ...station, label: 'base' as const, site, artifact, deadline: deadline.within(minutes) };
     const results = await runChecks(checks, bench).finally(() => station.services.stop());

@@ -12,6 +12,14 @@ const linesOf = (output: string) =>
 /** A command's output without the tests that passed, whose names may read like any failure. */
 export const withoutPasses = (output: string) => linesOf(output).filter((line) => !PASSING.test(line));
 
+const FAILED_TEST = /^\s*(not ok|[✖✗×✕●]|E {2,}|\d+\) |(--- )?FAIL(ED)?\b|ERROR\b|---- .+ ----$)/;
+
+/** What a test runner says of the tests that failed. One that passed may well have logged an error. */
+export function failureReports(output: string): string[] {
+  let isInside = false;
+  return linesOf(output).filter((line) => (isInside = FAILED_TEST.test(line) || (isInside && !PASSING.test(line))));
+}
+
 /** The first lines of a failed command's output that say what failed. Its end, if it is short or none does. */
 export function failingLines(output: string, most = 12): string {
   const lines = withoutPasses(output);

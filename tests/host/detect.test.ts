@@ -175,6 +175,7 @@ describe('CI', () => {
     ['every pull request', steps({ run, if: "github.event_name != 'pull_request'" })],
     ['allowed to fail', steps({ run, 'continue-on-error': true })],
     ['a tool', steps('npx playwright install', run)],
+    ['a server', steps('npm start &', run)],
     ['rewrites', steps(`${run} -- --fix`)],
     ['not known', steps('deno lint')],
   ])('a step is left out, and named: %s (%#)', (why, job, rest = {}) => {
@@ -191,4 +192,18 @@ describe('CI', () => {
     const found = detectIn({ ...files, [CI]: 'on: push\njobs: 3\n', '.github/workflows/b.yaml': workflow(steps(run)) });
     expect(found).toMatchObject({ checks: [run], advice: [expect.stringContaining(`${CI}:2`)] });
   });
+});
+
+test("a member's name says nothing of what its scripts do", () => {
+  const member = manifest({ test: 'vitest run' }, { name: '@acme/file-upload' });
+  const files = {
+    'package.json': manifest({ test: 'turbo run test' }, { workspaces: ['packages/*'] }),
+    'packages/a/package.json': member,
+  };
+  expect(detectIn(files).commands.test).toBe('npm test');
+});
+
+test("a tool's settings in pyproject.toml make no Python project", () => {
+  const { commands } = detectIn({ 'package.json': tested, 'pyproject.toml': '[tool.codespell]\nskip = "a"\n' });
+  expect(commands).toEqual({ setup: 'npm install', test: 'npm test' });
 });

@@ -82,7 +82,7 @@ test.each([
   ['a module that a sprint delivers', NO_MODULE, { promised: { text: '', files: ['src/pytest/__main__.py'] } }],
   [
     'a tool that a sprint adds',
-    check('no-such-tool'),
+    check('sh test.sh'),
     { promised: { text: 'Add no-such-tool', files: ['package.json'] } },
   ],
   ['the first tests', saying('npm test', 'Missing script: "test"'), { files: { 'app.js': '' } }],
@@ -99,7 +99,7 @@ test('a planner is called only for what a plan could mend', async () => {
   expect(await endingOf([check('true', 'setup'), viaScript])).toBe('environment');
   expect(await endingOf([viaScript])).toBe('complete');
   expect(await endingOf([NO_SCRIPT])).toBe('complete');
-  expect(await endingOf([check('no-such-tool')], 'Test with no-such-tool.')).toBe('complete');
+  expect(await endingOf([check('true', 'setup'), viaScript], 'Test with no-such-tool.')).toBe('complete');
 });
 
 test("an obstacle in a candidate's checks is a hold only if the base meets it too", async () => {
@@ -120,4 +120,29 @@ test("an obstacle in a candidate's checks is a hold only if the base meets it to
 test('the failing lines of a long run are kept with its end', async () => {
   const { checks } = await new World().run({ checks: [check('echo "not ok 1 - adds"; seq -f "ok %g" 9000; false')] });
   expect(checks[0].output).toMatch(/^not ok 1 - adds\n…\n[^]*ok 9000\n$/);
+});
+
+test("a missing toolchain is no sprint's to deliver, though its files are named after it", async () => {
+  const promised = { text: 'Let it go.', files: ['main.nolang', 'nolang.mod'] };
+  expect((await before('builder', [check('nolang build', 'build')], { promised })).ending).toBe('environment');
+  expect(
+    (await before('planner', [check('nolang build', 'build')], { promised: { text: 'Use nolang.' } })).ending,
+  ).toBe('environment');
+});
+
+test.each([
+  ['environment', "test('asks', () => fetch('http://127.0.0.1:59871/'));"],
+  [
+    'complete',
+    "test('retries', () => console.warn('connect ECONNREFUSED 127.0.0.1:59871'));\ntest('adds', () => assert(false));",
+  ],
+])('a refused connection counts only in a test that fails: %s', async (ending, tests) => {
+  const files = { 'app.test.cjs': `const test = require('node:test'), assert = require('assert');\n${tests}` };
+  expect((await before('builder', [check('node --test')], { files })).ending).toBe(ending);
+});
+
+test('a base that fails, with no time left to try it again, is only red', async () => {
+  const slow = check('test -e tried && sleep 60; touch tried; echo "not ok 1 - adds"; false');
+  const { ending, untouched: base } = await before('builder', [slow], { minutes: 0.05 });
+  expect([ending, base.checks[0].output]).toEqual(['complete', 'not ok 1 - adds\n']);
 });

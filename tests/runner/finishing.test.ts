@@ -49,7 +49,7 @@ describe('the formatter', () => {
 
 describe("an agent's work", () => {
   test('takes in what the commands regenerate from it, and the new files beside that', async () => {
-    const world = new World(FILES);
+    const world = new World({ ...FILES, 'gen/a': 'a\n' });
     const more = check('cp schema gen/$(tail -1 schema); touch build.log', 'lint');
     const result = await build(world, 'echo b >> schema', [GENERATE, more]);
     expect(result.changes).toEqual(['A gen/b', 'M gen/types', 'M schema']);
@@ -134,4 +134,25 @@ describe('machine checks', () => {
   ])('are green for a file that %s', async (_, files, checks, onBase = checks) => {
     expect((await judge(files, checks, onBase)).answer).toEqual({ status: 'ready' });
   });
+});
+
+test('new generated files ship, in a new folder too, unless the commands leave such files on the base', async () => {
+  const world = new World({ 'schema/a': '', 'gen/a/index': '', 'src/a.ts': '' });
+  const generate = check('for f in schema/*; do mkdir -p gen/${f#*/}; touch gen/${f#*/}/index; done', 'build');
+  const compile = check('for f in src/*.ts; do touch ${f%ts}js; done; mkdir -p out; touch out/$RANDOM', 'lint');
+  const { changes } = await build(world, 'touch schema/b src/b.ts', [generate, compile]);
+  expect(changes).toEqual(['A gen/b/index', 'A schema/b', 'A src/b.ts']);
+});
+
+test.each(['gen/', 'gen/*'])('a stale file is repaired by a contract that delivers %s', async (deliverable) => {
+  const world = new World({ schema: 'b\n', 'gen/types': 'A\n' });
+  const options = { terms: { examine: 'first' }, agent: { contract: contractFor([deliverable]) } };
+  expect((await build(world, GENERATE.run, [GENERATE], options)).changes).toEqual(['M gen/types']);
+});
+
+test('a file that was stale on the base is red once the job has committed it and left it stale again', async () => {
+  const world = new World({ schema: 'a\nb\nc\n', 'gen/types': 'A\n' });
+  const terms = untouched(world, [GENERATE]);
+  world.commit({ schema: 'a\nb\nd\n', 'gen/types': 'A\nB\nC\n' });
+  expect((await world.run({ checks: [GENERATE], untouched: terms })).checks[0].status).toBe('failed');
 });

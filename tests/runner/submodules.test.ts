@@ -86,10 +86,10 @@ test('an unreachable submodule stops the order before any agent, until the defau
 
 test("an agent's edits inside a submodule are refused by name, and the rest of its work is kept", async () => {
   const world = await withLibrary();
-  const script = 'touch work big/a vendor/lib/new.c; echo x > vendor/lib/lib.txt; rm vendor/lib/inner/inner.txt';
+  const script = 'touch work big/a vendor/lib/lib.o; echo x > vendor/lib/lib.txt; rm vendor/lib/inner/inner.txt';
   expect(await build(world, script)).toMatchObject({
     ending: 'malformed',
-    detail: expect.stringContaining('big/a, vendor/lib/lib.txt, vendor/lib/new.c, vendor/lib/inner/inner.txt.'),
+    detail: expect.stringContaining('big/a, vendor/lib/lib.txt, vendor/lib/inner/inner.txt.'),
     changes: ['A work'],
   });
   const judge = world.agent('evaluator', `echo x > vendor/lib/lib.txt; ${answering()}`);

@@ -56,4 +56,4 @@ export function clutterBeside(source: string[], added: string[]) {
   return (path: string) => suspectFolders(path).some((folder) => !sourceFolders.has(folder));
 }
 
-const foldersOf = (path: string) => Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
+export const foldersOf = (path: string) => Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { isJudge, type Role, writesFiles } from '../../schema/role.ts';
 import { Halt } from '../halt.ts';
 import { readable } from './listing.ts';
-import { newFiles, touchedFiles } from './touched.ts';
+import { touchedFiles } from './touched.ts';
 import type { Workspace } from './workspace.ts';
 import { isRealFolder, type Worktree } from './worktree.ts';
 
-/** What differs from the checkout inside submodules, at any depth. */
+/** What differs from the checkout inside submodules, at any depth. New files in one are taken for a build's output. */
 export async function changesInSubmodules(parent: Worktree, withNewFiles: boolean): Promise<string[]> {
   const changed: string[] = [];
   for (const { path, worktree } of parent.submodules) {
@@ -17,7 +17,7 @@ export async function changesInSubmodules(parent: Worktree, withNewFiles: boolea
     else if (!worktree) add(withNewFiles ? await readdir(dir) : []);
     else {
       const { modified, deleted } = await touchedFiles(worktree);
-      add([...modified, ...deleted, ...(withNewFiles ? await newFiles(worktree) : [])].map(readable));
+      add([...modified, ...deleted].map(readable));
       add(await changesInSubmodules(worktree, withNewFiles));
     }
   }

@@ -110,6 +110,7 @@ function stepObstacle(step: Step, earlier: Step[]): string | undefined {
   if (used.includes('${{')) return 'needs an expression';
   if (!/^\.?\/?$/.test(step['working-directory'] ?? '')) return 'runs in another folder';
   if (!/^(ba)?sh\b/.test(step.shell ?? 'bash')) return 'needs another shell';
+  if (earlier.some(({ run }) => /(?<!&)& *$/m.test(run ?? ''))) return 'needs a server that its job starts';
   const needsTool = earlier.some(({ run, uses }) => INSTALLS_TOOL.test(run ?? '') || PREPARES.test(uses ?? ''));
   return conditionObstacle(step) ?? (needsTool ? 'needs a tool that its job installs' : undefined);
 }

@@ -18,7 +18,8 @@ export const mayRewrite = ([call = '', ...rest]: string[]) =>
 const PUBLISHES =
   /(?<![\w/.]|--)(deploy|publish|release|upload|codecov|coveralls|gh-pages)|(?<!tests?)\/(deploy|publish|release)[\w-]*(\.\w+)?(\s|$)|\b(git|docker) push\b|\bchangeset version\b/i;
 
-export const publishes = (command: string) => PUBLISHES.test(command);
+/** A workspace member's name, in front of its command, is not part of it. */
+export const publishes = (command: string) => PUBLISHES.test(command.replace(/^\(\S*\) /, ''));
 
 export const neverEnds = (command: string) =>
   /\s--watch(All)?(\s|$)|\b(nodemon|http-server)\b|\b(vite|next|astro|nuxt) (dev|start|preview)\b/.test(command);

@@ -4,9 +4,13 @@ import type { Detector } from './toolchain.ts';
 const CHECKER = /^(?:python3? -m )?(mypy|flake8|pylint|black|isort|ruff(?= format))(\s.*)?$/;
 
 export const python: Detector = (tree, ci) => {
-  const source = ['pyproject.toml', 'setup.py', 'requirements.txt'].find(tree.has);
-  if (!source) return undefined;
   const pyproject = tree.text('pyproject.toml');
+  // Tools such as codespell keep their settings there in any kind of project.
+  const isProject = /^\[(project|build-system|dependency-groups|tool\.(poetry|uv|pytest|ruff|black))\b/m.test(
+    pyproject,
+  );
+  const source = [...(isProject ? ['pyproject.toml'] : []), 'setup.py', 'requirements.txt', 'uv.lock'].find(tree.has);
+  if (!source) return undefined;
   const ruff = ['ruff.toml', '.ruff.toml'].some(tree.has) || pyproject.includes('[tool.ruff');
   const formats = /\bruff[ .-]format\b/.test([pyproject, tree.text('.pre-commit-config.yaml'), ...ci].join('\n'));
   const formatter = formats ? 'ruff' : pyproject.includes('[tool.black]') ? 'black' : undefined;
