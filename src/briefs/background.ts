@@ -1,24 +1,20 @@
-import type { Job } from '../pipeline/job.ts';
+import type { Ledger } from '../pipeline/ledger.ts';
 import type { Library } from './library.ts';
 import { listing, paragraphs, quote, section, type Part } from './prose.ts';
-import { describeReleasePlan } from './release.ts';
 
 /** What every role is told. */
 export interface Background extends Pick<Library, 'conventions' | 'unquoted' | 'sources'> {
-  /** What the job does about the version and the change note, once it has a plan. */
-  release: Part;
   decisions: { question?: string; options?: string[]; answer: string }[];
 }
 
-export function backgroundOf(job: Job, { conventions, unquoted, sources }: Library): Background {
-  const { ledger } = job;
+export function backgroundOf(ledger: Ledger, { conventions, unquoted, sources }: Library): Background {
   const asked = ledger.waited.flatMap((wait) => (wait.kind === 'decision' ? [wait.question] : []));
   // An answer such as "the second" means nothing without its options.
   const decisions = ledger.decisions.map(({ question, answer }) => {
     const options = asked.findLast(({ text }) => text === question)?.options;
     return { question, options: options?.length ? options : undefined, answer };
   });
-  return { conventions, unquoted, sources, decisions, release: describeReleasePlan(job) };
+  return { conventions, unquoted, sources, decisions };
 }
 
 const HOW_TO_READ =
@@ -28,7 +24,7 @@ const HOW_TO_READ =
 const quoteFile = ({ path, text }: { path: string; text: string }) => quote(`File: ${path}\n\n${text}`);
 
 /** Opens every brief. What changes least comes first, so that it caches. */
-export function describeBackground({ conventions, unquoted = [], sources, decisions, release }: Background): Part {
+export function describeBackground({ conventions, unquoted = [], sources, decisions }: Background): Part {
   const quoted = sources.flatMap(({ path, text }) => (text === undefined ? [] : quoteFile({ path, text })));
   return paragraphs(
     HOW_TO_READ,
@@ -47,6 +43,5 @@ export function describeBackground({ conventions, unquoted = [], sources, decisi
       sources.filter(({ text }) => text === undefined).map(({ path }) => path),
     ),
     listing('Settled decisions', 'A person decided these. They outrank the documents; do not ask again.', decisions),
-    release,
   );
 }

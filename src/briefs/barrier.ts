@@ -39,9 +39,9 @@ export function dossierFor(ledger: Ledger, request: Request, proof: JudgeProof, 
   const guards = task.proofs.flat().find(({ kind }) => kind === 'guards');
   return {
     background: {
-      conventions: background.conventions,
+      conventions: background.conventions.filter(({ path }) => !/pull_request_template/i.test(path)),
       unquoted: background.unquoted,
-      release: background.release,
+
       sources: sourcesForJudges(background.sources, prd),
       decisions: decisionsForJudges(background.decisions, ledger),
     },

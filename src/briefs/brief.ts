@@ -1,5 +1,6 @@
 import type { Job } from '../pipeline/job.ts';
 import type { Request } from '../pipeline/request.ts';
+import { closingTask } from '../pipeline/summary.ts';
 import type { Finding } from '../schema/finding.ts';
 import { isJudge, type Role } from '../schema/role.ts';
 import { backgroundOf, describeBackground } from './background.ts';
@@ -8,6 +9,7 @@ import { plain } from './findings.ts';
 import type { Library } from './library.ts';
 import { describeMishap } from './mishap.ts';
 import { paragraphs } from './prose.ts';
+import { describeReleaseToJudge } from './release.ts';
 import { briefArchitect } from './roles/architect.ts';
 import { briefBuilder } from './roles/builder.ts';
 import { briefDocWriter } from './roles/doc-writer.ts';
@@ -33,11 +35,12 @@ export function briefFor(
   library: Library,
 ): { brief: string; findings: Finding[] } {
   const { ledger } = job;
-  const background = backgroundOf(job, library);
+  const background = backgroundOf(ledger, library);
   const mishap = describeMishap(ledger, request);
   if (request.proof?.kind === 'judge' && isJudge(role)) {
+    const release = describeReleaseToJudge(job, [closingTask(job), 'docs'].includes(request.task.id));
     const dossier = dossierFor(ledger, request, request.proof, background);
-    const brief = paragraphs(describeBackground(dossier.background), briefJudge(dossier), mishap);
+    const brief = paragraphs(describeBackground(dossier.background), release, briefJudge(dossier), mishap);
     return { brief, findings: dossier.earlier };
   }
   const brief = paragraphs(describeBackground(background), BRIEFS[role]?.(job, request, library), mishap);

@@ -1,11 +1,11 @@
 import type { Job } from '../pipeline/job.ts';
 import { landedContracts } from '../pipeline/ledger.ts';
-import { styleIn } from '../pipeline/release.ts';
 import type { Request } from '../pipeline/request.ts';
 import { closingTask, pullSummaryOf } from '../pipeline/summary.ts';
+import { templateOf } from '../pipeline/template.ts';
 import type { Library } from './library.ts';
 import { listing, paragraphs, quoteData, section, type Part } from './prose.ts';
-import { describeChangeNote, describeSettlements } from './release.ts';
+import { describeRelease, describeSettlements } from './release.ts';
 
 export const describeSubjects = ({ subjects = [] }: Library, what: string): Part =>
   listing('Recent commit subjects', `Write ${what} in this style, without the pull request numbers.`, subjects);
@@ -21,20 +21,24 @@ export function describeContribution(job: Job, { task, role }: Request, library:
   return paragraphs(
     !task.contract &&
       listing("The contracts' constraints", 'A person approved these, and they bind your work too.', constraints),
-    (isClosing || task.id === 'docs') && describeChangeNote(job),
+    describeRelease(job, isClosing || task.id === 'docs'),
     (isClosing || !task.contract) && describeSettlements(job),
-    describeSubjects(library, 'the subject of your `commitMessage`'),
+    describeSubjects(library, 'the subject of your `commitMessage`, in under 72 characters,'),
     isClosing ? askForSummary(job) : !task.contract && offerSummary(job),
   );
 }
 
-const askForSummary = ({ ledger }: Job) =>
-  section(
-    "The pull request's summary",
-    'Give `pullSummary`, about the whole job, for the maintainer who will merge it: `what` changed, `why`, and `howToTry` it, each in a few sentences. Lists and code are kept; links and emphasis are not.',
-    styleIn(ledger).template &&
-      "Slipway puts those three under the template's headings that ask for them. Answer its other headings under `sections`. Its boxes are left for a person to tick.",
+function askForSummary({ ledger }: Job): Part {
+  const headings = templateOf(ledger).sections.flatMap(({ part, title, rest }) =>
+    part || rest.includes('[ ]') ? [] : title,
   );
+  return section(
+    "The pull request's summary",
+    'Give `pullSummary`, about the whole job, for the maintainer who will merge it: `what` changed, `why`, and `howToTry` it, each in a few sentences. Say if anything that worked will now differ. Lists and code are kept; links and emphasis are not.',
+    headings.length > 0 &&
+      paragraphs("Under `sections`, answer these other headings of the repository's template:", quoteData(headings)),
+  );
+}
 
 function offerSummary({ ledger }: Job): Part {
   const summary = pullSummaryOf(ledger);

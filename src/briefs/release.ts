@@ -1,7 +1,10 @@
 import type { Job } from '../pipeline/job.ts';
 import { releasePlan, releasesOnRequest, releasesUnasked, styleIn } from '../pipeline/release.ts';
-import { describeNote, type ReleasePlan } from '../schema/style.ts';
+import { describeNote, isWritten, type ReleasePlan } from '../schema/style.ts';
 import { listing, paragraphs, quote, section, type Part } from './prose.ts';
+
+const TITLE = 'Version and change note';
+const NO_NOTE = 'The job adds no change note to any file.';
 
 const VERSIONS: Record<ReleasePlan['version'], string> = {
   bump: 'This job is a release. The doc writer sets the version, after the last sprint.',
@@ -9,65 +12,68 @@ const VERSIONS: Record<ReleasePlan['version'], string> = {
   'as-told': 'A person has settled whether this job changes the version.',
 };
 
-const NOTES: Record<ReleasePlan['note']['kind'], string | undefined> = {
-  changeset: 'Name each package whose users will notice, with the kind of bump, and leave every changelog alone.',
+const HOW: Partial<Record<ReleasePlan['note']['kind'], string>> = {
+  changeset: 'Name each package whose users will notice, and leave every changelog alone.',
   fragment: 'Name it as the others are named, and leave the changelog alone.',
   changelog: 'If there is no such heading now, add one as this file has had it before.',
-  'release-entry': undefined,
-  subject: undefined,
-  'as-told': undefined,
-  none: undefined,
 };
 
-/** For every role, so that no judge asks for what a maker was told to leave alone. It quotes nobody. */
-export function describeReleasePlan(job: Job): Part {
-  if (!job.ledger.plan) return undefined;
+/** For a builder or the doc writer. */
+export function describeRelease(job: Job, writesNote: boolean): Part {
+  const { issue, plan } = job.ledger;
   const { version, note } = releasePlan(job);
-  const isWritten = note.kind !== 'none' && note.kind !== 'subject';
+  if (!plan) return undefined;
+  if (!isWritten(note)) return section(TITLE, `${VERSIONS[version]} ${NO_NOTE}`);
+  if (!writesNote) return section(TITLE, `${VERSIONS[version]} Other work writes the change note.`);
   return section(
-    'Versions and change notes',
-    `${VERSIONS[version]} Ask for nothing else, and raise no finding over it.`,
-    isWritten
-      ? paragraphs('The last work of the job adds its change note, which is:', quote(describeNote(note)))
-      : 'The job adds no change note to any file.',
+    TITLE,
+    `${VERSIONS[version]} You write the one change note for the whole job, unless it is there already:`,
+    quote(describeNote(note)),
+    `It is a ${plan.bump} change. ${HOW[note.kind] ?? ''} Follow any earlier notes in form and voice. If they cite issues, this one is #${issue}; invent no author or pull request number.`,
   );
 }
 
-/** For the planner. */
-export function describeReleaseChoices(job: Job): Part {
+/** So that no judge asks for what a maker was told to leave alone. It quotes nobody. */
+export function describeReleaseToJudge(job: Job, writesNote: boolean): Part {
+  const { version, note } = releasePlan(job);
+  if (!job.ledger.plan) return undefined;
+  const own = writesNote
+    ? paragraphs(
+        "This work may hold the job's change note. If it does, check that it is true:",
+        quote(describeNote(note)),
+      )
+    : "The change note is other work's.";
+  return section(
+    TITLE,
+    `${VERSIONS[version]} That is settled, so raise no finding about it.`,
+    isWritten(note) ? own : NO_NOTE,
+  );
+}
+
+export function describeReleaseToPlanner(job: Job): Part {
   const { changeNote } = styleIn(job.ledger);
   if (releasesUnasked(job))
     return section(
-      'Releases',
-      'Slipway versions and releases this product. The doc writer sets the version and writes the changelog.',
+      TITLE,
+      'Slipway releases this product. Leave the version and changelog to the doc writer, and omit `release`.',
     );
   return section(
-    'Releases',
+    TITLE,
     releasesOnRequest(job)
-      ? 'This repository makes its own releases. Always give `release`: `true` only if the issue asks for one.'
-      : 'This repository makes its own releases, whatever the issue says.',
-    "It records a change as follows. Leave that out of your contracts: Slipway asks the job's last maker for it, unless `bump` is `none`.",
-    quote(describeNote(changeNote)),
-  );
-}
-
-/** For whoever writes the change note. */
-export function describeChangeNote(job: Job): Part {
-  const { note } = releasePlan(job);
-  const how = NOTES[note.kind];
-  return (
-    how &&
-    section(
-      'The change note',
-      `Unless the job has written it already, add one note for the whole job, in the form and voice of the existing ones (\`git log\` shows some). ${how} ` +
-        `The change is issue ${job.ledger.issue}, and its kind is ${job.ledger.plan?.bump}. Invent no author or pull request number.`,
-      quote(describeNote(note)),
-    )
+      ? 'This repository makes its own releases. Always give `release`: `true` only if the PRD asks for one.'
+      : 'This repository makes its own releases. Omit `release`.',
+    isWritten(changeNote)
+      ? paragraphs(
+          'Leave this out of your contracts: unless `bump` is `none`, Slipway has a builder add it.',
+          quote(describeNote(changeNote)),
+        )
+      : 'Contributors add no change note here.',
+    'Every agent is told this, so it needs no constraint.',
   );
 }
 
 /** For makers only: these may be guidance that a judge must not hear. */
 export const describeSettlements = (job: Job): Part =>
-  listing('What settles the version and the change note', 'Do as these say, whatever else does.', [
-    ...new Set(releasePlan(job).settlements.map(({ words }) => words)),
+  listing('What a person said of the version or the change note', 'Do as they say, whatever else does.', [
+    ...new Set(releasePlan(job).settlements.flatMap(({ by, words }) => (by === 'person' ? words : []))),
   ]);

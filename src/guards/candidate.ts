@@ -30,7 +30,9 @@ export async function inspectCandidate(candidate: Candidate): Promise<Inspection
   for (const check of CHECKS) findings.push(...(await check(candidate)));
   return {
     findings,
-    outside: contract ? changes.map(({ path }) => path).filter((path) => !inContract(path)) : [],
+    outside: contract
+      ? changes.map(({ path }) => path).filter((path) => !inContract(path) && !candidate.isNote?.(path))
+      : [],
     editedTests: await editedTests(candidate),
   };
 }

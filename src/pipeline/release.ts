@@ -1,6 +1,6 @@
 import { asksForRelease, prohibitions, stanceOn, type Stance, type Topic } from '../guards/style/wording.ts';
 import type { Plan } from '../schema/contract.ts';
-import type { ReleasePlan, Style } from '../schema/style.ts';
+import { isWritten, type ReleasePlan, type Style } from '../schema/style.ts';
 import type { Job } from './job.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -61,9 +61,9 @@ export function releasePlan(job: Job, plan = job.ledger.plan): ReleasePlan & { s
     plan,
     usual.kind === 'changeset' || usual.kind === 'fragment' ? usual.kind : 'changelog',
   );
-  const isWritten = usual.kind !== 'none' && usual.kind !== 'subject';
+
   const notes: Record<Stance, ReleasePlan['note']> = {
-    for: isWritten ? usual : { kind: 'as-told' },
+    for: isWritten(usual) ? usual : { kind: 'as-told' },
     against: { kind: 'none' },
     other: { kind: 'as-told' },
   };

@@ -34,6 +34,9 @@ export interface ReleasePlan {
   note: ChangeNote | { kind: 'release-entry' | 'as-told' };
 }
 
+/** Whether the note is something in a file. */
+export const isWritten = ({ kind }: ReleasePlan['note']) => kind !== 'none' && kind !== 'subject';
+
 /** The note in a few words, which agents and people both read. A path in it is the repository's text. */
 export function describeNote(note: ReleasePlan['note']): string {
   switch (note.kind) {

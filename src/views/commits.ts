@@ -10,6 +10,8 @@ import { actorName, capital, taskName } from './names.ts';
 import { inStyle, typeOfJob } from './subject.ts';
 
 const WIDTH = 72;
+/** commitlint's limit. A subject that is cut can say the opposite of what it meant. */
+const SUBJECT_CHARACTERS = 100;
 const BODY_CHARACTERS = 2000;
 /** Git and release tools act on a line that starts like this. */
 const TRAILER = /\b(?:[a-z]+-){1,3}(?:by|as)(?=:)|\bBREAKING[ -]CHANGE/gi;
@@ -52,7 +54,7 @@ export function landingMessage(ledger: Ledger, task: Task): string {
   const summaries = new Map(fresh.map(({ role, summary }) => [role, summary])).values();
   const reasons = asked.length > 0 ? asked.map(({ title }) => `- ${title}`).join('\n') : `- ${ledger.prd?.title}`;
   const body = written?.body.trim() ? [written.body] : [...summaries, `Why:\n${reasons}`];
-  return message(ledger, inStyle(ledger, subject, type, WIDTH), body);
+  return message(ledger, inStyle(ledger, subject, type, SUBJECT_CHARACTERS), body);
 }
 
 export function recordsMessage(ledger: Ledger): string {

@@ -103,11 +103,15 @@ test('a builder learns its share, its handoffs, the files of others and what jud
 
     They run on a fresh checkout, and one failure sends the work back unread.
 
-    \`\`\`yaml
-    - npm test
-    - node verify-1.js
-    - node verify-2.js
+    \`\`\`sh
+    npm test
+    node verify-1.js
+    node verify-2.js
     \`\`\`
+
+    ## Version and change note
+
+    This job is a release. The doc writer sets the version, after the last sprint. Other work writes the change note.
 
     ## Your task
 

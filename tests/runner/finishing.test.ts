@@ -53,7 +53,7 @@ describe("an agent's work", () => {
     const more = check('cp schema gen/$(tail -1 schema); touch build.log', 'lint');
     const result = await build(world, 'echo b >> schema', [GENERATE, more]);
     expect(result.changes).toEqual(['A gen/b', 'M gen/types', 'M schema']);
-    expect(result.regenerated).toEqual(['gen/types', 'gen/b']);
+    expect(result.regenerated).toEqual(['gen/b', 'gen/types']);
     expect(show(world, result, 'gen/types')).toBe('A\nB');
   });
 

@@ -177,8 +177,8 @@ test('agents get the house rules that apply to their paths, from the default bra
       .toSorted();
   expect(rulesOf('planner')).toEqual(['all', 'deeper', 'guide', 'imported', 'template']);
   expect(agents.turns('planner')[0].prompt).toContain('- packages/b/AGENTS.md');
-  for (const role of ['builder', 'evaluator'])
-    expect(rulesOf(role)).toEqual(['a', 'all', 'deeper', 'guide', 'imported', 'js', 'template']);
+  expect(rulesOf('evaluator')).toEqual(['a', 'all', 'deeper', 'guide', 'imported', 'js']);
+  expect(rulesOf('builder')).toEqual([...rulesOf('evaluator'), 'template']);
   expect(agents.turns('builder')[0].prompt).toContain('- Teach Tally to count');
 });
 

@@ -46,7 +46,8 @@ test.each([
   await job.driveTo('ship');
 
   expect(roles(agents)).toEqual(['planner', 'builder', 'evaluator']);
-  expect(agents.turns('builder')[0].prompt.split('## The change note')[1]).toContain(note);
+  expect(agents.turns('builder')[0].prompt.split('You write the one change note')[1]).toContain(note);
+  expect(job.evidence('guards')[0].outside).toEqual([]);
   expect(changed(job)).toEqual([...Object.keys(written), 'src/greet1.js']);
   expect(await gate(job)).toContain(`${Object.keys(written)[0]} names the change`);
 });

@@ -1,4 +1,5 @@
 import { inspectCandidate } from '../../guards/candidate.ts';
+import { isNoteFile } from '../../guards/style/change-note.ts';
 import { checksOn, projectChecks } from '../../pipeline/checks.ts';
 import type { Job } from '../../pipeline/job.ts';
 import { landedContracts, stateOf } from '../../pipeline/ledger.ts';
@@ -37,7 +38,7 @@ export async function guardCandidate({ mirror }: Pass, job: Job, task: Task, pro
     docsOnly: proof.docsOnly,
     keepsVersionOf:
       releasePlan(job).version === 'keep' ? await mirror.snapshot(subject.merges ?? job.ledger.base) : undefined,
-    notesFolder: changeNote.kind === 'fragment' ? changeNote.folder : undefined,
+    isNote: (path) => isNoteFile(changeNote, path),
     pages: proof.pages,
     conflicted: subject.conflicted,
     regenerated: stateOf(job.ledger, task.id).products.flatMap(({ regenerated = [] }) => regenerated),

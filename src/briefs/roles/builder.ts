@@ -1,4 +1,4 @@
-import { checksOn } from '../../pipeline/checks.ts';
+import { checksOn, commandsOf } from '../../pipeline/checks.ts';
 import { handoffOf } from '../../pipeline/handoff.ts';
 import type { Job } from '../../pipeline/job.ts';
 import { landedContracts, type Ledger } from '../../pipeline/ledger.ts';
@@ -9,7 +9,7 @@ import { describeContribution } from '../contribution.ts';
 import { describePrd, outline } from '../documents.ts';
 import { describeFeedback } from '../feedback.ts';
 import type { Library } from '../library.ts';
-import { listing, paragraphs, quoteData, section, type Part } from '../prose.ts';
+import { listing, paragraphs, quote, quoteData, section, type Part } from '../prose.ts';
 import { describeWorkspace } from '../workspace.ts';
 
 const MOST_LESSONS = 10;
@@ -19,6 +19,7 @@ export function briefBuilder(job: Job, request: Request, library: Library): stri
   const { ledger } = job;
   const { task, from } = request;
   const { contract } = task;
+  const { format } = commandsOf(job);
   const { checks } = checksOn(job, from.baseCode, from.after, contract ? [contract] : []);
   return paragraphs(
     describePrd(ledger.prd?.text, 'What the whole job is for. Your part of it is below.'),
@@ -30,11 +31,13 @@ export function briefBuilder(job: Job, request: Request, library: Library): stri
       'They sent other work in this job back for these. Do not repeat them.',
       lessons(ledger, task.id),
     ),
-    listing(
-      'Commands that will judge your work',
-      'They run on a fresh checkout, and one failure sends the work back unread.',
-      checks.map(({ run }) => run),
-    ),
+    checks.length > 0 &&
+      section(
+        'Commands that will judge your work',
+        'They run on a fresh checkout, and one failure sends the work back unread.',
+        quote(checks.flatMap(({ kind, run }) => (kind === 'service' ? [] : run)).join('\n'), 'sh'),
+        format && paragraphs('Before that, Slipway formats the files that you changed, with:', quote(format, 'sh')),
+      ),
     describeContribution(job, request, library),
     describeWorkspace(request),
     describeFeedback(ledger, request),

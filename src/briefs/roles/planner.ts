@@ -7,7 +7,7 @@ import { describePrd } from '../documents.ts';
 import { describeFeedback } from '../feedback.ts';
 import type { Library } from '../library.ts';
 import { listing, paragraphs, quote, quoteData, section, type Part } from '../prose.ts';
-import { describeReleaseChoices } from '../release.ts';
+import { describeReleaseToPlanner } from '../release.ts';
 
 export function briefPlanner(job: Job, request: Request, library: Library): string {
   const { ledger } = job;
@@ -20,7 +20,7 @@ export function briefPlanner(job: Job, request: Request, library: Library): stri
       library.pendingWork.filter(({ items }) => items.length > 0),
     ),
     describeCommands(job),
-    describeReleaseChoices(job),
+    describeReleaseToPlanner(job),
     describeSubjects(library, 'the `title` of the plan and of each sprint'),
     describeProgress(ledger),
     refused && section('Your last plan, which was refused', quote(refused, 'json')),

@@ -19,8 +19,8 @@ export interface Candidate {
   landed?: Contract[];
   /** The doc writer's work. */
   docsOnly: boolean;
-  /** Where news fragments go. They are docs, whatever they are called. */
-  notesFolder?: string;
+  /** Tells the job's change note, which is a doc and needs no contract. */
+  isNote?: (path: string) => boolean;
   /** Set if the job makes no release, to the default branch's files. */
   keepsVersionOf?: Snapshot;
   /** The plan's pages, which must exist. */

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Finding } from '../../schema/finding.ts';
-import { isCode, isDocumentation, isMedia, isPage, isTest } from '../paths.ts';
+import { isDocumentation, isMedia, isPage, isTest } from '../paths.ts';
 import { red } from '../red.ts';
 import { onlyBumpsVersion } from '../version-bump.ts';
 import { type Candidate, pathsOf } from './check.ts';
@@ -8,14 +8,14 @@ import { type Candidate, pathsOf } from './check.ts';
 /** The doc writer changes only docs, the plan's pages, what those pages load, and version strings. */
 export async function docsOnly(candidate: Candidate): Promise<Finding[]> {
   if (!candidate.docsOnly) return [];
-  const { changes, before, after, pages, notesFolder } = candidate;
+  const { changes, before, after, pages, isNote } = candidate;
   const pageTexts = await Promise.all(pages.filter(isPage).map((page) => after.read(page)));
   const isLoadedByPage = (path: string) => pageTexts.some((text) => text?.includes(posix.basename(path)));
 
   const mayWrite = (path: string) => {
     if (isDocumentation(path, pages) || candidate.regenerated?.includes(path)) return true;
     if (isTest(path)) return false;
-    if (notesFolder && path.startsWith(`${notesFolder}/`)) return !isCode(path);
+    if (isNote?.(path)) return true;
     const isNew = !before.files.has(path);
     if (isMedia(path)) return isNew || isLoadedByPage(path);
     // A script that was there before may be the product's, even if a page loads it.

@@ -2,7 +2,7 @@ import { describeNote } from '../../schema/style.ts';
 import { textOf } from '../manifests.ts';
 import { holdsCode } from '../paths.ts';
 import { red } from '../red.ts';
-import { changelogsOf } from '../style/change-note.ts';
+import { changelogsOf, isNoteFile } from '../style/change-note.ts';
 import { VERSION_NUMBER } from '../version.ts';
 import { notApplicable, outcome, type Outcome, type Release } from './row.ts';
 import { releasedVersion } from './version.ts';
@@ -21,11 +21,11 @@ export async function changelogRow(release: Release): Promise<Outcome> {
     case 'release-entry':
       return releaseEntry(release);
     case 'changeset':
-      return contributorsNote(release, '.changeset', (path) => /^\.changeset\/(?!README)[^/]+\.md$/.test(path));
+      return contributorsNote(release, '.changeset');
     case 'fragment':
-      return contributorsNote(release, note.folder, (path) => path.startsWith(`${note.folder}/`));
+      return contributorsNote(release, note.folder);
     case 'changelog':
-      return contributorsNote(release, note.file, (path) => path === note.file);
+      return contributorsNote(release, note.file);
     case 'subject':
       return notApplicable('Commit subjects record changes here.');
     case 'as-told':
@@ -36,8 +36,8 @@ export async function changelogRow(release: Release): Promise<Outcome> {
 }
 
 /** Not every change deserves a note, so the doc writer is asked once, and the ship gate says if it wrote none. */
-function contributorsNote(release: Release, place: string, isNote: (path: string) => boolean): Outcome {
-  const entry = entryIn(release, isNote);
+function contributorsNote(release: Release, place: string): Outcome {
+  const entry = entryIn(release, (path) => isNoteFile(release.plan.note, path));
   const wanted = describeNote(release.plan.note);
   if (entry) return outcome([], `${entry} names the change.`);
   if (release.wasNoteAskedFor) return notApplicable(`The doc writer was asked for ${wanted}, and wrote none.`);

@@ -1,5 +1,5 @@
 import type { Snapshot } from '../../schema/change.ts';
-import type { ChangeNote, LoggedCommit } from '../../schema/style.ts';
+import type { ChangeNote, LoggedCommit, ReleasePlan } from '../../schema/style.ts';
 import { parseJson, parseToml, textAt, textOf, fieldAt } from '../manifests.ts';
 import { isCode, isTest } from '../paths.ts';
 
@@ -15,6 +15,13 @@ const UNRELEASED =
   /^(?![-*+] )(?!\[.*\]:)(?=.{0,60}$).*\b(?:unreleased|not yet released|in development|(?:next|upcoming) release)\b[^.]*$/i;
 
 export const changelogsOf = (tree: Snapshot) => [...tree.files.keys()].filter((path) => CHANGELOG.test(path));
+
+export function isNoteFile(note: ReleasePlan['note'], path: string): boolean {
+  if (note.kind === 'changeset') return /^\.changeset\/(?!README)[^/]+\.md$/.test(path);
+  return note.kind === 'fragment'
+    ? path.startsWith(`${note.folder}/`) && !isCode(path)
+    : note.kind === 'changelog' && path === note.file;
+}
 
 export const hasReleaseTool = async (tree: Snapshot) =>
   [...tree.files.keys()].some((path) => RELEASE_TOOL.test(path)) ||
