@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import type { Library } from '../briefs/library.ts';
 import { byPeople } from '../guards/style/style.ts';
-import { nextVersion, versionOf } from '../guards/version.ts';
+import { nextVersion, UNSET, versionOf } from '../guards/version.ts';
 import type { Job } from '../pipeline/job.ts';
 import { ownedBy, stateOf } from '../pipeline/ledger.ts';
 import { releasePlan } from '../pipeline/release.ts';
@@ -77,7 +77,9 @@ function pathsOf({ ledger }: Job, { task }: Request): string[] {
 async function plannedVersion(pass: Pass, job: Job): Promise<string | undefined> {
   const { ledger } = job;
   if (releasePlan(job).version === 'keep') return undefined;
-  const current = await versionOf(await pass.mirror.snapshot(ledger.base));
+  const versionAt = async (commit: string) => versionOf(await pass.mirror.snapshot(commit));
+  const current =
+    (await versionAt(ledger.base)) ?? ((await versionAt(ledger.head.commit)) === UNSET ? UNSET : undefined);
   return nextVersion(current, ledger.plan?.bump ?? 'none', await takenTags(pass));
 }
 

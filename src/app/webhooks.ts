@@ -59,7 +59,7 @@ function tipIn(event: string, { action, workflow_run: run, pull_request: pull }:
   const letter = (issue: number | undefined, tip: Tip): Letter | undefined =>
     issue ? { issue, deliver: ({ tips }) => void tips.set(issue, [...(tips.get(issue) ?? []), tip]) } : undefined;
   if (run && action === 'completed') return letter(issueOfRun(run.title), { completed: run });
-  const isReview = event === 'pull_request_review' && action === 'submitted';
+  const isReview = event === 'pull_request_review' && (action === 'submitted' || action === 'dismissed');
   return isReview && pull ? letter(issueOfBranch(pull.head.ref), 'reviewed') : undefined;
 }
 

@@ -25,6 +25,6 @@ export const describeWorkspace = (request: Request): Part =>
     listing(
       'Conflicted files',
       'Newer work was merged in, and git left markers in these. Keep the intent of both sides, and leave no marker.',
-      request.from.conflicted,
+      request.reason === 'conflict' ? request.from.conflicted : [],
     ),
   );

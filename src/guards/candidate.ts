@@ -6,6 +6,7 @@ import { docsOnly } from './checks/docs-only.ts';
 import { earlierWork } from './checks/earlier-work.ts';
 import { keptVersion } from './checks/kept-version.ts';
 import { links } from './checks/links.ts';
+import { nameClashes } from './checks/name-clashes.ts';
 import { ownership } from './checks/ownership.ts';
 import { editedTests, testIntegrity } from './checks/test-integrity.ts';
 
@@ -20,7 +21,17 @@ export interface Inspection {
   editedTests: string[];
 }
 
-const CHECKS = [deliverables, earlierWork, links, ownership, testIntegrity, docsOnly, keptVersion, conflictMarkers];
+const CHECKS = [
+  deliverables,
+  earlierWork,
+  links,
+  nameClashes,
+  ownership,
+  testIntegrity,
+  docsOnly,
+  keptVersion,
+  conflictMarkers,
+];
 
 /** The machine checks that need only a candidate's files. */
 export async function inspectCandidate(candidate: Candidate): Promise<Inspection> {

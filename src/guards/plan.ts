@@ -12,7 +12,7 @@ export function criteriaOf(contract: Contract, keep: (deliverable: Deliverable) 
 }
 
 /** Why a plan must be refused, in words the planner can act on. */
-export function planProblems({ sprints, pages }: Plan): string[] {
+export function planProblems({ sprints, pages, commands = {} }: Plan): string[] {
   if (sprints.length > LIMITS.sprints) {
     return [`The plan has ${sprints.length} sprints; the limit is ${LIMITS.sprints}.`];
   }
@@ -20,6 +20,9 @@ export function planProblems({ sprints, pages }: Plan): string[] {
     ...sprints.flatMap((contract) => contractProblems(contract).map(({ message }) => message)),
     ...orderProblems(sprints).map(({ message }) => message),
     ...pageProblems(pages),
+    ...Object.entries(commands).flatMap(([kind, run]) =>
+      run.includes('\0') ? `The ${kind} command holds a NUL character.` : [],
+    ),
   ];
 }
 
@@ -52,6 +55,8 @@ export function contractProblems(contract: Contract): SprintProblem[] {
     const fault = pathFault(file);
     return fault ? [problem(contract, ['deliverables', index, 'file'], `delivers "${file}", which ${fault}`)] : [];
   });
+  if (contract.verify.some((run) => run.includes('\0')))
+    problems.push(problem(contract, ['verify'], 'has a NUL character in a verify command'));
   const criteria = criteriaOf(contract).length;
   if (criteria > LIMITS.criteria) {
     problems.push(problem(contract, ['deliverables'], `has ${criteria} criteria; the limit is ${LIMITS.criteria}`));

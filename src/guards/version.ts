@@ -60,6 +60,9 @@ export async function statedVersions(snapshot: Snapshot): Promise<StatedVersion[
 
 export const versionOf = async (snapshot: Snapshot) => (await statedVersions(snapshot))[0]?.version;
 
+/** What a generator writes in a new manifest. It is never released. */
+export const UNSET = '0.0.0';
+
 export const isTagged = (version: string, tags: string[]) => tags.includes(version) || tags.includes(`v${version}`);
 
 /**

@@ -5,6 +5,7 @@ import { record, type Draft, type Job } from './job.ts';
 import { LANDING, landingStep } from './landing.ts';
 import { waitsOf } from './ledger.ts';
 import { firstLimit } from './limits/limits.ts';
+import { isAtAlarm, isAtStop } from './limits/spend.ts';
 import { isStopped, outlook, type Outlook } from './outlook.ts';
 import { toProduce, toProve, type Request } from './request.ts';
 import { needsRunner } from './task.ts';
@@ -77,13 +78,16 @@ async function turn(job: Job, view: Outlook, workshop: Workshop) {
   return result([]);
 }
 
-/** Waits that time, or a change of plan, has made moot. */
-function expired({ ledger, now }: Job, { tasks, done }: Outlook) {
+/** Waits that time, or a change of plan or budget, has made moot. */
+function expired(job: Job, { tasks, done }: Outlook) {
+  const { ledger, now } = job;
   const isGone = (task?: string) =>
     task !== undefined && task !== LANDING && (done.has(task) || !tasks.some(({ id }) => id === task));
   return [
     ...waitsOf(ledger, 'provider').filter(({ until }) => new Date(until) <= now),
     ...waitsOf(ledger, 'hold').filter(({ task }) => isGone(task)),
+    ...holdsFor(ledger, 'stop').filter(() => !isAtStop(job)),
+    ...holdsFor(ledger, 'alarm').filter(() => !isAtAlarm(job)),
     ...waitsOf(ledger, 'decision').filter(
       ({ task, finding }) => isGone(task) || ledger.findings.get(finding)?.state !== 'asking',
     ),

@@ -34,10 +34,20 @@ export function openGate(ledger: Ledger) {
 
 export const approve = (
   ledger: Ledger,
-  { gate, key }: { gate: Gate; key: string },
+  { gate, key, review }: { gate: Gate; key: string; review?: number },
   by?: string,
   proof: 'approval' | 'signoff' = 'approval',
 ): News => ({
   type: 'proved',
-  evidence: { task: gate, proof, key, verdict: 'PASS', commit: ledger.head.commit, attempt: 0, findings: [], by },
+  evidence: {
+    task: gate,
+    proof,
+    key,
+    verdict: 'PASS',
+    commit: ledger.head.commit,
+    attempt: 0,
+    findings: [],
+    by,
+    review,
+  },
 });

@@ -5,7 +5,7 @@ import { approve, openGate } from './gates.ts';
 import type { Job } from './job.ts';
 import { passed, waitsOf } from './ledger.ts';
 import { outlook, type Outlook } from './outlook.ts';
-import { isLastLook, signoffsOf } from './tasks/ship.ts';
+import { isLastLook, shipApproval, signoffsOf } from './tasks/ship.ts';
 
 export interface Person {
   login: string;
@@ -62,12 +62,19 @@ export function weighApproval(job: Job, approval: Approval): News[] {
   // A push in this same pass may have changed what the gate is about.
   if (!sawContent || !(gate.isApproved || isAsked(outlook(job), gate))) return uncounted('other-content');
 
-  const outcome = isOpposed ? uncounted('opposed') : [approve(ledger, gate, login)];
+  const outcome = isOpposed ? uncounted('opposed') : [approve(ledger, { ...gate, review: id }, login)];
   return [
     ...(gate.gate === 'ship' ? signOff(job, login) : []),
     ...(isApprover(config, person) && !gate.isApproved ? outcome : []),
     ...remarks.map((text): News => ({ type: 'advised', by: login, text })),
   ];
+}
+
+/** Takes back the ship approval if its review is among these. Earlier gates have been acted on, so theirs stand. */
+export function withdrawApproval(job: Job, dismissed: number[]): News[] {
+  const { key } = shipApproval(job);
+  const review = job.ledger.evidence.get(key)?.review;
+  return review !== undefined && dismissed.includes(review) ? [{ type: 'withdrawn', key }] : [];
 }
 
 /** An approver's merge at an open ship gate, with every sign-off ticked, counts as approval. */

@@ -74,5 +74,7 @@ export const Evidence = z.object({
 
   /** Who approved or signed off. Absent for a standing approval. */
   by: z.string().optional(),
+  /** The review that gave an approval. */
+  review: z.number().optional(),
 });
 export type Evidence = z.infer<typeof Evidence>;

@@ -122,6 +122,8 @@ export const Fact = z.discriminatedUnion('type', [
   fact('proved', { evidence: Evidence }),
   /** The repository's CI had passed this code, and has since failed or started on a new commit. */
   fact('ci-changed', {}),
+  /** The review behind this approval was dismissed. */
+  fact('withdrawn', { key: z.string() }),
 
   // Landing.
   fact('adopted', { task, inputs: z.string() }),

@@ -9,4 +9,8 @@ export const LIMITS = {
   criteria: 500,
   resultBytes: 100 * KB * KB,
   changedFiles: 5000,
+  /** These are cut or capped, so that paid work is not lost over them. */
+  answerCharacters: 8000,
+  pendingItems: 50,
+  costUsd: 10_000,
 } as const;

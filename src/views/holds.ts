@@ -65,7 +65,7 @@ const HOLDS: Record<HoldRule, Wording> = {
   },
   stop: {
     cause: 'Spend reached the stop',
-    next: () => `An approver can comment ${command('budget <dollars>')} to set a higher one. Nothing else lifts it.`,
+    next: () => `An approver can comment ${command('budget <dollars>')} to set a higher one.`,
     buttons: [],
   },
   credential: after(

@@ -89,6 +89,15 @@ test.each([
   expect(result.costUsd).toBeGreaterThan(0);
 });
 
+test('an answer that crosses the allowance is kept', async () => {
+  const world = new World();
+  const dear = { ...answer({ status: 'ready' }), usage: { output_tokens: 5_000_000 } };
+  const { agent } = await withClaude(world, inTurns(dear));
+  const result = await world.run({ agent: agent('builder') });
+  expect(result).toMatchObject({ ending: 'complete', answer: { status: 'ready' } });
+  expect(result.costUsd).toBeGreaterThan(5);
+});
+
 test('without a credential, no model is called', async () => {
   const world = new World();
   const { agent, requests } = await withClaude(world, inTurns());

@@ -42,8 +42,14 @@ async function jobThatSays(said: string) {
   const world = new World();
   const deliverables = [{ file: 'a.js', description: said, action: 'create' as const, acceptance: [said] }];
   const found = finding({ title: said, detail: said, file: said, line: 1 });
+  // A plan whose command holds a NUL is refused, and this job has to get past its plan.
+  const command = said.replaceAll('\0', '');
   const job = world.start({
-    plan: planOf(sprint(1, { title: said, deliverables, verify: [said], changesTests: [said] }), sprint(2), sprint(3)),
+    plan: planOf(
+      sprint(1, { title: said, deliverables, verify: [command], changesTests: [said] }),
+      sprint(2),
+      sprint(3),
+    ),
     agent(call) {
       const { role, task } = call;
       if (role === 'prd-writer') return { answer: { title: said, prd: said } };

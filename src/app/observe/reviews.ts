@@ -3,7 +3,7 @@ import { revise, type Remark } from '../../pipeline/feedback.ts';
 import { openGate } from '../../pipeline/gates.ts';
 import { record, type Draft } from '../../pipeline/job.ts';
 import { isOpen, pullOf, waitsOf } from '../../pipeline/ledger.ts';
-import { isHeard, weighApproval } from '../../pipeline/reviews.ts';
+import { isHeard, weighApproval, withdrawApproval } from '../../pipeline/reviews.ts';
 import { holdsFor } from '../../pipeline/waits.ts';
 import { recordsOf } from '../../schema/names.ts';
 import { visibleText } from '../../schema/parse/issue.ts';
@@ -20,6 +20,9 @@ export async function observeReviews(pass: Pass, job: Draft, pull: number): Prom
   const { ledger, config } = job;
   const all = (await pass.client.reviews(pull)).filter(({ user }) => !user.isBot);
   const reviews = all.filter((review) => !ledger.heard.has(sourceOf(review)));
+
+  const dismissed = all.flatMap(({ id, state }) => (state === 'DISMISSED' ? id : []));
+  record(job, ...withdrawApproval(job, dismissed));
 
   let isContested = false;
   for (const review of reviews.filter(({ state }) => state === 'CHANGES_REQUESTED')) {

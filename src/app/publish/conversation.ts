@@ -37,6 +37,8 @@ export function openGate(site: Site, scene: Scene, key: string, pull: number, wa
   const signers = wait.gate === 'ship' ? signoffsOf(scene).flatMap(({ by }) => by) : [];
   const reviewers = [...new Set([...approvers, ...signers].map((login) => login.replace(/^@/, '')))].slice(0, 15);
   const spent = new Set(ledger.heard.keys());
+  // A gate that opens again for a sign-off keeps its approval, which dismissing would take back.
+  const standing = ledger.evidence.get(wait.key)?.review;
 
   return {
     async find() {
@@ -49,7 +51,9 @@ export function openGate(site: Site, scene: Scene, key: string, pull: number, wa
       const reviews = await client.reviews(pull);
       // Dismissing and requesting are courtesies: a repository's rules may forbid either.
       const courtesy: Once = (name, write) => once(name, () => unless([403, 404, 422], write()));
-      for (const review of reviews.filter((each) => each.state === 'APPROVED' && spent.has(sourceOf(each)))) {
+      for (const review of reviews.filter(
+        (each) => each.state === 'APPROVED' && each.id !== standing && spent.has(sourceOf(each)),
+      )) {
         await courtesy(sourceOf(review), () => client.dismissReview(pull, review.id, dismissalMessage()));
       }
       await courtesy('request', () => client.requestReviewers(pull, reviewers));

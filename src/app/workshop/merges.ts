@@ -1,13 +1,25 @@
-import { isPage, isTest } from '../../guards/paths.ts';
+import { markerLine } from '../../guards/checks/conflict-markers.ts';
+import { isMedia, isPage, isTest } from '../../guards/paths.ts';
 import { headOf } from '../../pipeline/head.ts';
 import type { Job } from '../../pipeline/job.ts';
 import type { Subject, Task } from '../../pipeline/task.ts';
 import type { Workshop } from '../../pipeline/workshop.ts';
+import type { Change } from '../../schema/change.ts';
 import { Work, type Candidate } from '../../schema/work.ts';
 import { landingMessage } from '../../views/commits.ts';
 import type { Pass } from '../site.ts';
 
+const LINE_CHARACTERS = 200;
+const MEASURED_BYTES = 256 * 1024;
+
 export function merges({ mirror }: Pass): Pick<Workshop, 'join' | 'seed' | 'rebase' | 'stack'> {
+  /** A long line counts as several, and a file too large or odd to diff counts by its size. A picture is no reading. */
+  async function linesIn({ path, binary, added, removed }: Change, commit: string): Promise<number> {
+    const size = binary && !isMedia(path) ? ((await mirror.read(commit, path, MEASURED_BYTES))?.length ?? 0) : 0;
+    const lengths = [...added.map(({ text }) => text), ...removed].map(({ length }) => length || 1);
+    return [size, ...lengths].reduce((sum, length) => sum + Math.ceil(length / LINE_CHARACTERS), 0);
+  }
+
   async function measure(work: Work): Promise<Candidate> {
     const changes = await mirror.changes(work.since, work.commit);
     const pages = changes.filter(({ path, status }) => status !== 'deleted' && isPage(path) && !isTest(path));
@@ -15,7 +27,10 @@ export function merges({ mirror }: Pass): Pick<Workshop, 'join' | 'seed' | 'reba
       ...Work.parse(work),
       code: await mirror.codeOf(work.commit),
       files: changes.map(({ path }) => path),
-      lines: changes.reduce((sum, { added, removed }) => sum + added.length + removed.length, 0),
+      lines: (await Promise.all(changes.map((change) => linesIn(change, work.commit)))).reduce(
+        (sum, lines) => sum + lines,
+        0,
+      ),
       pages: pages.map(({ path }) => path),
       addsPage: pages.some(({ status }) => status === 'added'),
     };
@@ -63,7 +78,11 @@ export function merges({ mirror }: Pass): Pick<Workshop, 'join' | 'seed' | 'reba
     async rebase(job, task) {
       const subject = subjectOf(task);
       const { commit, conflicts } = await replay(subject, job.ledger.head.commit, 'Merge newer work');
-      return onHead(job, commit, conflicts, subject.merges);
+      // An earlier conflict that was never resolved merges cleanly, markers and all.
+      const unresolved = new Set(conflicts);
+      for (const file of subject.conflicted)
+        if (markerLine((await mirror.read(commit, file))?.toString())) unresolved.add(file);
+      return onHead(job, commit, [...unresolved], subject.merges);
     },
 
     async stack({ ledger }, tasks) {

@@ -43,7 +43,7 @@ function describeVersion(job: Job, nextVersion: string | undefined): Part {
     return section(
       'Version',
       version === 'bump' && styleIn(job.ledger).isOwn
-        ? 'The project states no version. If its kind has a manifest, start at 0.1.0.'
+        ? 'This is the first release. Keep the version that the project states or, if it has a manifest without one, start at 0.1.0.'
         : 'Change no version number.',
     );
   return section(

@@ -5,12 +5,14 @@ import { type Candidate, causeFor } from './check.ts';
 /** Not `=======`, which also underlines headings. */
 const MARKER = /^(<{7}|>{7}|\|{7})(\s|$)/;
 
+/** The line of a file's first conflict marker, or 0. */
+export const markerLine = (text = '') => text.split('\n').findIndex((line) => MARKER.test(line)) + 1;
+
 /** Conflicts that an agent says it resolved are really gone. */
 export async function conflictMarkers(candidate: Candidate): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const file of candidate.conflicted) {
-    const lines = (await candidate.after.read(file))?.split('\n') ?? [];
-    const line = lines.findIndex((text) => MARKER.test(text)) + 1;
+    const line = markerLine(await candidate.after.read(file));
     const detail = 'Combine what both sides meant, and remove every conflict marker from the file.';
     if (line) findings.push(red(causeFor(candidate, file), { file, line, title: 'Conflict is not resolved', detail }));
   }

@@ -1,6 +1,6 @@
 import { isManifestOrLockfile } from '../paths.ts';
 import { type Fault, red } from '../red.ts';
-import { isTagged, nextVersion, type StatedVersion, statedVersions, versionOf } from '../version.ts';
+import { isTagged, nextVersion, type StatedVersion, statedVersions, UNSET, versionOf } from '../version.ts';
 import { notApplicable, type Outcome, outcome, type Release } from './row.ts';
 import { statedInDocs } from './version-claims.ts';
 
@@ -19,7 +19,8 @@ export async function versionRow(release: Release): Promise<Outcome> {
   if (plan.version !== 'bump' && !told) return notApplicable('This job makes no release.');
   const [earlier, stated] = [await statedVersions(before), await statedVersions(after)];
   const [current, main] = [earlier[0], stated[0]];
-  const expected = told ?? (current && nextVersion(current.version, bump, tags)) ?? main?.version;
+  const from = current?.version ?? (main?.version === UNSET ? UNSET : undefined);
+  const expected = told ?? (from && nextVersion(from, bump, tags)) ?? main?.version;
   if (!expected) return notApplicable('The repository states no version.');
   if (!main) {
     const detail = `State the version, ${expected}, in ${current?.file} again.`;

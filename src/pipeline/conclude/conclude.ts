@@ -1,4 +1,5 @@
 import type { News } from '../../schema/fact.ts';
+import { LIMITS } from '../../schema/limits.ts';
 import { writesFiles } from '../../schema/role.ts';
 import { graph } from '../graph.ts';
 import type { Job } from '../job.ts';
@@ -25,7 +26,7 @@ export function conclude(job: Job, delivery: Delivery): News[] {
     order: ticket.id,
     ending: malformed ? 'malformed' : result.ending,
     detail: malformed?.join('\n').slice(0, 4000) ?? result.detail,
-    costUsd: result.costUsd ?? ticket.allowanceUsd,
+    costUsd: Math.min(result.costUsd ?? ticket.allowanceUsd, LIMITS.costUsd),
     estimated: result.costUsd === null && ticket.allowanceUsd > 0,
     replays: delivery.order.resumes.find((id) => id === result.replays),
     seconds: result.seconds,

@@ -1,6 +1,7 @@
 import type { WorkAnswer } from '../../schema/answers.ts';
 import type { News } from '../../schema/fact.ts';
 import type { Finding } from '../../schema/finding.ts';
+import { LIMITS } from '../../schema/limits.ts';
 import { parseAnswer } from '../../schema/parse/answer.ts';
 import type { Role } from '../../schema/role.ts';
 import type { Job } from '../job.ts';
@@ -21,7 +22,7 @@ export function keepWork(role: Role, { ticket, result, work }: Delivery, answer?
     regenerated: work && result.regenerated,
     finished,
     summary: answer?.summary ?? '',
-    pending: answer?.pending ?? [],
+    pending: answer?.pending?.slice(0, LIMITS.pendingItems) ?? [],
     commitMessage: answer?.commitMessage,
     pullSummary: answer?.pullSummary,
     answers: finished ? answersOf(ticket, answer?.replies, answer?.summary) : [],

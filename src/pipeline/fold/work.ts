@@ -63,6 +63,9 @@ export const workFolds = {
   'ci-changed'(ledger) {
     ledger.ciChanges.push(ledger.seq);
   },
+  withdrawn(ledger, { key }) {
+    ledger.evidence.delete(key);
+  },
   proved(ledger, fact) {
     const evidence = dated(ledger, fact.evidence);
     const { task, proof, verdict, attempt } = evidence;

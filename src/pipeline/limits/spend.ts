@@ -15,8 +15,9 @@ export const committedUsd = ({ ledger }: Job) =>
 /** Rounded, so that exactly ten cents is not a hair less. */
 export const unreservedUsd = (job: Job) => Math.round((budgetOf(job).stop - committedUsd(job)) * 1e6) / 1e6;
 
-export const spendStop: Limit = ({ role }, job) =>
-  role && budgetOf(job).stop - job.ledger.spentUsd < LEAST_ALLOWANCE_USD ? { rule: 'stop' } : undefined;
+export const isAtStop = (job: Job) => budgetOf(job).stop - job.ledger.spentUsd < LEAST_ALLOWANCE_USD;
+export const isAtAlarm = (job: Job) => !job.ledger.alarmCleared && job.ledger.spentUsd >= budgetOf(job).alarm;
 
-export const spendAlarm: Limit = ({ role }, job) =>
-  role && !job.ledger.alarmCleared && job.ledger.spentUsd >= budgetOf(job).alarm ? { rule: 'alarm' } : undefined;
+export const spendStop: Limit = ({ role }, job) => (role && isAtStop(job) ? { rule: 'stop' } : undefined);
+
+export const spendAlarm: Limit = ({ role }, job) => (role && isAtAlarm(job) ? { rule: 'alarm' } : undefined);

@@ -18,10 +18,12 @@ export const ciKey = (job: Job) => keyOf('ci', preshipKey(job), ...job.ledger.ci
 
 export const signoffsOf = (job: Job) => job.ledger.evidence.get(preshipKey(job))?.signoffs ?? [];
 
+export const shipApproval = (job: Job) =>
+  approval(job.ledger, 'ship', job.ledger.head.code, { signoffs: signoffsOf(job).map(({ key }) => key) });
+
 export function shipTask(job: Job, needs: string[]): Task {
   const { ledger } = job;
-  const signoffs = signoffsOf(job).map(({ key }) => key);
-  const gate = approval(ledger, 'ship', ledger.head.code, { signoffs });
+  const gate = shipApproval(job);
   return {
     id: 'ship',
     needs,

@@ -27,6 +27,8 @@ const Event = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['assistant', 'user']), message: z.object({ content: z.unknown() }) }),
 ]);
 
+const AnswerCall = z.object({ type: z.literal('tool_use'), name: z.literal('StructuredOutput'), input: z.unknown() });
+
 type Conclusion = Omit<Performance, 'transcript' | 'costUsd'>;
 
 /** What Claude Code's stream of JSON lines says about a run. */
@@ -36,6 +38,8 @@ export class ClaudeEvents {
   #hasStarted = false;
   #final: z.infer<typeof Final> | undefined;
   #resetsAt: Date | undefined;
+  /** The answer in the model's last message. Claude Code drops it if that message crosses the allowance. */
+  #lastAnswer: unknown;
   readonly #transcript: string[] = [];
 
   add(line: string) {
@@ -48,7 +52,11 @@ export class ClaudeEvents {
     else if (event.type === 'rate_limit_event') {
       const { status, resetsAt } = event.rate_limit_info;
       this.#resetsAt = status === 'rejected' && resetsAt ? new Date(resetsAt * 1000) : undefined;
-    } else this.#transcript.push(JSON.stringify({ [event.type]: event.message.content }, withoutImages));
+    } else {
+      const { content } = event.message;
+      this.#transcript.push(JSON.stringify({ [event.type]: content }, withoutImages));
+      if (event.type === 'assistant') this.#lastAnswer = AnswerCall.safeParse([content].flat().at(-1)).data?.input;
+    }
   }
 
   /** What holds however the run ended. */
@@ -75,7 +83,10 @@ export class ClaudeEvents {
     const { subtype, is_error, terminal_reason, api_error_status, structured_output, result, errors } = this.#final;
     const words = [result, ...errors].filter(Boolean).join('\n');
     if (structured_output !== undefined && !is_error) return { ending: 'complete', answer: structured_output };
-    if (subtype === 'error_max_budget_usd') return { ending: 'allowance', detail: words };
+    if (subtype === 'error_max_budget_usd')
+      return this.#lastAnswer
+        ? { ending: 'complete', answer: this.#lastAnswer }
+        : { ending: 'allowance', detail: words };
     if (terminal_reason === 'api_error') return endingOfRefusal(api_error_status, words, this.#resetsAt);
     return { ending: 'malformed', detail: `The agent gave no answer that fits the schema.\n${words}` };
   }

@@ -144,12 +144,12 @@ function conclusion(outcome: Outcome, relay: Relay): Omit<Performance, 'transcri
       detail: `Codex did not start. Run \`slipway runner\` on the runner.\n${lastWords(outcome)}`,
     };
   }
-  if (relay.isSpent) return { ending: 'allowance', detail: 'The agent used up its allowance.' };
   const failure = events.find((event) => event.type === 'turn.failed');
-  if (failure) return endingOfRefusal(relay.refusal?.status, failure.error.message, relay.refusal?.resetsAt);
 
   const message = events.findLast((event) => event.type === 'item.completed')?.item.text ?? '';
   const answer = readJson(z.looseObject({}), message.slice(message.indexOf('{'), message.lastIndexOf('}') + 1));
-  if (outcome.code === 0 && answer) return { ending: 'complete', answer };
+  if (outcome.code === 0 && answer && !failure) return { ending: 'complete', answer };
+  if (relay.isSpent) return { ending: 'allowance', detail: 'The agent used up its allowance.' };
+  if (failure) return endingOfRefusal(relay.refusal?.status, failure.error.message, relay.refusal?.resetsAt);
   return { ending: 'malformed', detail: `The agent's last message was not a JSON object.\n${message}` };
 }

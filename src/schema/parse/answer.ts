@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { ANSWERS } from '../answers.ts';
+import { LIMITS } from '../limits.ts';
 import type { Role } from '../role.ts';
 import { validate } from './validate.ts';
 
@@ -14,5 +15,17 @@ export function parseAnswer<R extends Role>(
 ): { ok: true; value: AnswerOf<R> } | { ok: false; reasons: string[] } {
   if (answer === undefined || answer === null) return { ok: false, reasons: ['No answer was given.'] };
   const result = validate(SCHEMAS[role], answer);
-  return result.ok ? result : { ok: false, reasons: result.faults.map(({ message }) => message) };
+  if (!result.ok) return { ok: false, reasons: result.faults.map(({ message }) => message) };
+  // A PRD or a plan has a limit of its own, and is of no use in part.
+  return role === 'prd-writer' || role === 'planner' ? result : { ok: true, value: shortened(result.value) };
+}
+
+/** Any text in an answer may end up in the journal and in later briefs. */
+function shortened<T>(answer: T): T {
+  const most = LIMITS.answerCharacters;
+  return JSON.parse(
+    JSON.stringify(answer, (_, value: unknown) =>
+      typeof value === 'string' && value.length > most ? `${value.slice(0, most - 1)}…` : value,
+    ),
+  ) as T;
 }

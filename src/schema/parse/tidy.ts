@@ -8,9 +8,11 @@ export const foldName = (name: string) => name.toLowerCase().replace(/[-_ ]/g, '
 export const isMapping = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-/** Respells known keys and choices as the schema has them, and drops known keys that are null. The rest is kept. */
+/** Respells known keys, choices and quoted numbers as the schema has them, and drops known keys that are null. The rest is kept. */
 export function tidy(schema: Schema | undefined, value: unknown): unknown {
   if (!schema) return value;
+  const isNumber = typeof value === 'string' && /^\d+(\.\d+)?$/.test(value);
+  if (isNumber && formsOf(schema).some((form) => form instanceof z.ZodNumber)) return Number(value);
   if (typeof value === 'string') return respell(value, choicesOf(schema));
   if (Array.isArray(value)) return value.map((item, index) => tidy(fieldOf(schema, index), item));
   if (!isMapping(value)) return value;
