@@ -2,10 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import type { Library } from '../briefs/library.ts';
 import { byPeople } from '../guards/style/style.ts';
-import { nextVersion, UNSET, versionOf } from '../guards/version.ts';
 import type { Job } from '../pipeline/job.ts';
 import { ownedBy, stateOf } from '../pipeline/ledger.ts';
-import { releasePlan } from '../pipeline/release.ts';
 import type { Request } from '../pipeline/request.ts';
 import { filesOf } from '../schema/contract.ts';
 import { Fact } from '../schema/fact.ts';
@@ -15,7 +13,7 @@ import { Role } from '../schema/role.ts';
 import { readHouseRules } from './house-rules.ts';
 import { recentCommits } from './observe/style.ts';
 import type { Pass } from './site.ts';
-import { takenTags } from './workshop/preship.ts';
+import { plannedVersion } from './workshop/versions.ts';
 
 const QUOTED_BYTES = 48 * 1024;
 const RECENT_SUBJECTS = 12;
@@ -72,15 +70,6 @@ function pathsOf({ ledger }: Job, { task }: Request): string[] {
     ? []
     : [...(ledger.start?.sources ?? []), ...ownedBy(ledger, task.id).flatMap(({ file }) => file ?? [])];
   return [...new Set([...contracts.flatMap(filesOf), ...changed, ...named])];
-}
-
-async function plannedVersion(pass: Pass, job: Job): Promise<string | undefined> {
-  const { ledger } = job;
-  if (releasePlan(job).version === 'keep') return undefined;
-  const versionAt = async (commit: string) => versionOf(await pass.mirror.snapshot(commit));
-  const current =
-    (await versionAt(ledger.base)) ?? ((await versionAt(ledger.head.commit)) === UNSET ? UNSET : undefined);
-  return nextVersion(current, ledger.plan?.bump ?? 'none', await takenTags(pass));
 }
 
 /** What the builders of recent jobs noticed and left. */

@@ -3,7 +3,7 @@ import { SYMLINK, type Change, type Snapshot } from '../schema/change.ts';
 import { RECORDS_ROOT } from '../schema/names.ts';
 import type { LoggedCommit } from '../schema/style.ts';
 import { diffTrees } from './diff.ts';
-import { git, GitError } from './git.ts';
+import { configured, git, GitError } from './git.ts';
 import { graft } from './graft.ts';
 import { readLog } from './log.ts';
 import { Memory } from './memory.ts';
@@ -13,6 +13,14 @@ import { FILE, FOLDER, namesOf, SUBMODULE, textOf, type Entry, type Tree } from 
 const weighChanges = (changes: Change[]) =>
   changes.reduce((sum, { added, removed }) => sum + 300 + 200 * (added.length + removed.length), 0) +
   JSON.stringify(changes).length;
+
+export interface MergeOptions {
+  ours: string;
+  theirs: string;
+  base?: string;
+  /** Each conflict is marked whole, with what both sides began from. */
+  showsBase?: boolean;
+}
 
 interface LogOptions {
   most: number;
@@ -148,7 +156,7 @@ export class Repository {
   }
 
   /** Conflicted files keep their markers in the tree. With `base`, history plays no part. */
-  async merge({ ours, theirs, base }: { ours: string; theirs: string; base?: string }) {
+  async merge({ ours, theirs, base, showsBase }: MergeOptions) {
     let sides = [objectId(ours), objectId(theirs)];
     if (base !== undefined) {
       // Git 2.39 cannot be told the merge base, so it is given a history that has no other.
@@ -156,7 +164,8 @@ export class Repository {
       sides = await Promise.all(sides.map((tree) => this.commit({ tree, parents, message: 'Side' })));
     }
     const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ...sides];
-    const merged = await git(args, { cwd: this.dir, allow: [1] });
+    const env = configured('merge.conflictStyle', showsBase ? 'diff3' : 'merge');
+    const merged = await git(args, { cwd: this.dir, env, allow: [1] });
     const [tree, ...conflicts] = merged.bytes.toString().split('\0').filter(Boolean);
     if (!tree || (merged.code === 1 && conflicts.length === 0)) throw new GitError(args, merged.stderr);
     return { tree, conflicts };

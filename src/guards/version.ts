@@ -1,7 +1,7 @@
 import semver from 'semver';
 import type { Snapshot } from '../schema/change.ts';
 import type { Bump } from '../schema/contract.ts';
-import { lineFinder } from '../schema/parse/spans.ts';
+import { placeFinder } from '../schema/parse/spans.ts';
 import { parseJson, parseToml, textAt, textOf } from './manifests.ts';
 
 /** SemVer, and Python's spellings such as `1.2` and `2.0.0rc1`. */
@@ -39,6 +39,7 @@ const SOURCES: [path: RegExp, read: Reader][] = [
 export interface StatedVersion {
   file: string;
   line: number;
+  column: number;
   version: string;
 }
 
@@ -52,10 +53,17 @@ export async function statedVersions(snapshot: Snapshot): Promise<StatedVersion[
       const version = read(text);
       // "0.0.0-development" and the like mean that a release tool fills the version in.
       if (!version || version.startsWith('0.0.0-')) continue;
-      stated.set(file, { file, version, line: lineFinder(text)(text.indexOf(version)) });
+      stated.set(file, { file, version, ...placeStating(text, version, read) });
     }
   }
   return [...stated.values()];
+}
+
+/** A dependency may have the same number, so each is changed in turn until the file states another version. */
+export function placeStating(text: string, version: string, read: Reader) {
+  let at = text.indexOf(version);
+  while (at >= 0 && read(`${text.slice(0, at)}9${text.slice(at)}`) === version) at = text.indexOf(version, at + 1);
+  return placeFinder(text)(Math.max(0, at));
 }
 
 export const versionOf = async (snapshot: Snapshot) => (await statedVersions(snapshot))[0]?.version;

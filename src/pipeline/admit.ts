@@ -8,7 +8,7 @@ import { LEAST_ALLOWANCE_USD, unreservedUsd } from './limits/spend.ts';
 import type { Step } from './next.ts';
 import { isStopped, type Outlook } from './outlook.ts';
 import type { Request } from './request.ts';
-import type { Task } from './task.ts';
+import { MERGE_CHECK, type Task } from './task.ts';
 
 export interface Admitted<J extends Job> {
   job: J;
@@ -27,9 +27,11 @@ export function* admit<J extends Job>(jobs: Map<J, Advanced>, slots: number): Ge
     const [winner] = [...jobs]
       .flatMap(([job, { outlook }]) => {
         const request = queues.get(job)?.find((candidate) => mayRun(job, outlook, candidate));
-        return request ? [{ job, request }] : [];
+        // Until a job is approved, a check of its merge takes only a slot that nobody else wants.
+        const canWait = request?.task.id === MERGE_CHECK && !outlook.approved && !job.ledger.end;
+        return request ? [{ job, request, load: canWait ? slots : job.ledger.open.size }] : [];
       })
-      .toSorted((a, b) => a.job.ledger.open.size - b.job.ledger.open.size || lastOrdered(a.job) - lastOrdered(b.job));
+      .toSorted((a, b) => a.load - b.load || lastOrdered(a.job) - lastOrdered(b.job));
     if (!winner) return;
 
     const { job, request } = winner;

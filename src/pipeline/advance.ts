@@ -3,12 +3,13 @@ import { perform, performLanding } from './chores.ts';
 import { gateNews } from './gates.ts';
 import { record, type Draft, type Job } from './job.ts';
 import { LANDING, landingStep } from './landing.ts';
-import { waitsOf } from './ledger.ts';
+import { stateOf, waitsOf } from './ledger.ts';
 import { firstLimit } from './limits/limits.ts';
 import { isAtAlarm, isAtStop } from './limits/spend.ts';
 import { isStopped, outlook, type Outlook } from './outlook.ts';
 import { toProduce, toProve, type Request } from './request.ts';
-import { needsRunner } from './task.ts';
+import { needsRunner, type Task } from './task.ts';
+import { refusedRelease } from './tasks/merge-check.ts';
 import { hold, holdsFor, lift } from './waits.ts';
 import type { Workshop } from './workshop.ts';
 
@@ -20,14 +21,18 @@ export interface Advanced {
   watching: boolean;
 }
 
+/** Far more than the largest plan needs. */
+const MOST_TURNS = 2000;
+
 /** Takes every step that needs neither a runner nor a person, until none is left. */
 export async function advance(job: Draft, workshop: Workshop): Promise<Advanced> {
-  for (;;) {
+  for (let turns = 0; turns < MOST_TURNS; turns += 1) {
     const view = outlook(job);
     const { news, requests, watching } = await turn(job, view, workshop);
     if (news.length === 0) return { outlook: view, requests, watching };
     record(job, ...news);
   }
+  throw new Error(`The job never comes to rest. Its last fact is "${job.unsaved.at(-1)?.type}".`);
 }
 
 /** Stops at the first news, since any fact may change what comes next. */
@@ -40,6 +45,8 @@ async function turn(job: Job, view: Outlook, workshop: Workshop) {
   const chores = [
     () => lift(expired(job, view)),
     () => ending(job, view),
+    () => refusedRelease(job),
+    () => mended(job, view),
     () => keepRecords(job, view, workshop),
     () => gateNews(job, view),
   ];
@@ -72,7 +79,7 @@ async function turn(job: Job, view: Outlook, workshop: Workshop) {
   else if (landing) return result(await performLanding(job, landing, workshop));
 
   for (const request of requests) {
-    const tripped = request.task.id === 'doctor' ? undefined : firstLimit(request, job);
+    const tripped = request.task.id === 'doctor' || ledger.end ? undefined : firstLimit(request, job);
     if (tripped) return result(hold(ledger, tripped));
   }
   return result([]);
@@ -92,6 +99,16 @@ function expired(job: Job, { tasks, done }: Outlook) {
       ({ task, finding }) => isGone(task) || ledger.findings.get(finding)?.state !== 'asking',
     ),
   ];
+}
+
+/** A review, the suite or pre-ship that has got through is not held later for what it found before. */
+function mended({ ledger }: Job, { tasks, done, wanted }: Outlook): News[] {
+  const isAtGate = (task: Task) =>
+    wanted.some((step) => step.task === task && step.kind === 'prove' && step.proof.kind === 'approval');
+  return tasks
+    .filter((task) => task.delivers === 'verdict' && stateOf(ledger, task.id).failures.size > 0)
+    .filter((task) => !ledger.end && (done.has(task.id) || isAtGate(task)))
+    .map(({ id }) => ({ type: 'excused', task: id }));
 }
 
 function ending({ ledger }: Job, { tasks, done }: Outlook): News[] {

@@ -7,10 +7,10 @@ import { amends } from './contracts.ts';
 import { documentKey } from './document-key.ts';
 import type { Job } from './job.ts';
 import type { LandingStep } from './landing.ts';
-import { stateOf, waitsOf } from './ledger.ts';
+import { ownedBy, stateOf, waitsOf, type TaskState } from './ledger.ts';
 import type { Step } from './next.ts';
 import { identify, toProducers } from './owners.ts';
-import type { Inspection, Task } from './task.ts';
+import { sprintId, type Inspection, type Task } from './task.ts';
 import { looksVisual } from './tasks/sprint.ts';
 import { hold, wait } from './waits.ts';
 import type { Workshop } from './workshop.ts';
@@ -32,7 +32,8 @@ export async function perform(job: Job, step: Step, workshop: Workshop): Promise
     }
     case 'seed': {
       const candidate = await workshop.seed(job, task.seed ?? '');
-      return [propose(job, task, 'git', candidate, conflictFindings(candidate.conflicted))];
+      const conflicts = conflictFindings(task.producers.length > 0 ? candidate.conflicted : []);
+      return [...excuse(task, conflicts), propose(job, task, 'git', candidate, conflicts)];
     }
     case 'refresh':
       return isUnrelated(job, task) ? [{ type: 'abandoned', task: task.id }] : rebase(job, task, workshop);
@@ -42,7 +43,9 @@ export async function perform(job: Job, step: Step, workshop: Workshop): Promise
       return [wait(ledger, { kind: 'decision', task: task.id, finding: id, question })];
     }
     case 'land':
-      return task.delivers === 'document' ? [{ type: 'adopted', task: task.id, inputs: task.inputs }] : [];
+      return task.delivers === 'document'
+        ? [...superseded(job, task), { type: 'adopted', task: task.id, inputs: task.inputs }]
+        : [];
     case 'prove': {
       const { proof } = step;
       const isInspection = proof.kind === 'guards' || proof.kind === 'preship' || proof.kind === 'ci';
@@ -98,14 +101,18 @@ export async function performLanding(
     case 'push': {
       // Records may have moved the head since the batch was checked. The code is the same.
       const { commit, code } = step.batch.onto === head.commit ? step.batch : await workshop.stack(job, step.tasks);
-      if (code !== step.batch.code) throw new Error('The batch merged to other code than was checked.');
+      // A tag that was made meanwhile can change the version that the merge sets.
+      if (code !== step.batch.code) return performLanding(job, { ...step, kind: 'stack' }, workshop);
+      const keepsApproval = step.tasks.every(({ id }) => isPlainMerge(stateOf(job.ledger, id).candidate)) || undefined;
       return [
         ...step.tasks.map(({ id, contract }): News => ({ type: 'landed', task: id, contract })),
-        { type: 'moved', by: 'landing', commit, code },
+        { type: 'moved', by: 'landing', commit, code, keepsApproval },
       ];
     }
   }
 }
+
+const isPlainMerge = (work: TaskState['candidate']) => work?.merges && !work.touched && !work.setsVersion;
 
 /** The plan gave a sprint's number to other work, for which the old candidate is no start. */
 function isUnrelated({ ledger }: Job, { id, contract }: Task): boolean {
@@ -119,7 +126,20 @@ async function rebase(job: Job, task: Task, workshop: Workshop, findings: Findin
   if (!subject) return [];
   const asItWas = { ...task, subject, inputs: subject.inputs };
   const candidate = await workshop.rebase(job, asItWas);
-  return [propose(job, asItWas, 'git', candidate, [...conflictFindings(candidate.conflicted), ...findings])];
+  const faults = [...conflictFindings(candidate.conflicted), ...findings];
+  const isPassed = ownedBy(job.ledger, task.id).every(({ state }) => state === 'answered');
+  return [...excuse(task, isPassed ? faults : []), propose(job, asItWas, 'git', candidate, faults)];
+}
+
+/** What newer work breaks is not the fault of this task's producers. */
+const excuse = ({ id }: Task, faults: Finding[]): News[] => (faults.length > 0 ? [{ type: 'excused', task: id }] : []);
+
+/** The sprints under way whose contracts this plan changes. */
+function superseded({ ledger }: Job, { id }: Task): News[] {
+  const approved = new Set(ledger.plan?.sprints.map((contract) => documentKey(contract)));
+  return (id === 'plan' ? (ledger.draft?.plan.sprints ?? []) : [])
+    .filter((contract) => !approved.has(documentKey(contract)) && ledger.tasks.has(sprintId(contract.sprint)))
+    .map(({ sprint }) => ({ type: 'superseded', task: sprintId(sprint) }));
 }
 
 const propose = (job: Job, task: Task, by: 'agent' | 'git', candidate: Candidate, findings: Finding[]): News => ({

@@ -59,7 +59,8 @@ function answer(ledger: Ledger, by: string, { decision, text }: Command & { name
   if (!asked) return 'no-decision';
   if (open.length > 1) return 'which-decision';
   const option = /^\d+$/.test(text) ? asked.question.options[Number(text) - 1] : undefined;
-  return [{ type: 'decided', decision: asked.id, by, answer: option ?? text }];
+  const decided: News = { type: 'decided', decision: asked.id, by, answer: option ?? text };
+  return asked.task ? [decided, { type: 'excused', task: asked.task }] : [decided];
 }
 
 function retry(ledger: Ledger, by: string, { sprint, text }: Command & { name: 'retry' }): News[] | Refusal {

@@ -7,8 +7,8 @@ import { headChecks } from './head.ts';
 import type { Job } from './job.ts';
 import { pullOf, waitsOf, type Dated, type Ledger, type Tracked } from './ledger.ts';
 import { isStopped, type Outlook } from './outlook.ts';
-import { releasePlan } from './release.ts';
-import { ciKey, preshipKey } from './tasks/ship.ts';
+import { releaseOf } from './tasks/merge-check.ts';
+import { ciKey } from './tasks/ship.ts';
 import { isInDoubt, liveWaits } from './waits.ts';
 
 /** A wait that needs a person. */
@@ -115,18 +115,19 @@ function* verdicts(job: Job): Generator<Keyed> {
   for (const evidence of [...latest.values(), ...machine]) yield on(ledger.head.commit, evidence);
 }
 
-function* shipping(job: Job, { approved }: Outlook): Generator<Keyed> {
+function* shipping(job: Job, { approved, tasks, done }: Outlook): Generator<Keyed> {
   const { ledger, config } = job;
   const { end, head } = ledger;
-  if (!end && approved && config.ship.merge === 'on-approval' && pullOf(ledger) && !isStopped(ledger)) {
+  // With the job approved, all that can be left is the check of its merge.
+  const isChecked = approved && done.size === tasks.length;
+  if (!end && isChecked && config.ship.merge === 'on-approval' && pullOf(ledger) && !isStopped(ledger)) {
     yield [`merge:${head.commit}`, { kind: 'merge', commit: head.commit }];
   }
   if (end?.how !== 'shipped' || isInDoubt(ledger)) return;
 
-  const version = ledger.evidence.get(preshipKey(job))?.version;
-  if (version && releasePlan(job).version !== 'keep' && end.commit && config.ship.release !== 'none') {
-    yield ['release', { kind: 'release', version, commit: end.commit }];
-  }
+  const release = releaseOf(job);
+  if (release?.state === 'checked')
+    yield ['release', { kind: 'release', version: release.version, commit: release.subject.commit }];
   yield ['close', { kind: 'close' }];
   yield ['notify:shipped', { kind: 'notify', about: 'shipped' }];
 }

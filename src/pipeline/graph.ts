@@ -4,6 +4,7 @@ import type { Task } from './task.ts';
 import { docsTasks } from './tasks/docs.ts';
 import { evaluationTask } from './tasks/evaluation.ts';
 import { fixTasks } from './tasks/fix.ts';
+import { mergeCheckTasks } from './tasks/merge-check.ts';
 import { planTask } from './tasks/plan.ts';
 import { prdTask } from './tasks/prd.ts';
 import { reviewTasks } from './tasks/review.ts';
@@ -33,5 +34,5 @@ export function graph(job: Job): Task[] {
   const mendsSuite = ownedBy(job.ledger, 'docs').some(({ raiser }) => raiser === suite.id);
   const docs = docsTasks(job, [...built, ...ids(reviews, fixes, sync, mendsSuite ? [] : [suite])]);
   const line = [...documents, ...sprints, ...reviews, ...fixes, ...sync, suite, ...docs];
-  return [...line, shipTask(job, ids(line))];
+  return [...line, shipTask(job, ids(line)), ...(sync.length > 0 && !job.ledger.end ? [] : mergeCheckTasks(job))];
 }

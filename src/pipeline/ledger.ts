@@ -21,6 +21,8 @@ export interface Ledger {
 
   /** The PR branch. Until it first moves, it is the starting commit and is not on GitHub. */
   head: { commit: string; code: string; at: string; pushed: boolean; hasRecords: boolean };
+  /** The code that a ship approval is about: the head's, before merges of the default branch that nobody had to mend. */
+  reviewedCode: string;
   /** The last head that had the records. */
   recorded?: string;
   /** The position of the last push by a person. */
@@ -28,6 +30,8 @@ export interface Ledger {
   /** The newest commit of the default branch that the head contains. */
   base: string;
   drift?: FactOf<'drifted'>;
+  /** Merges of the default branch in a row during which it moved again. */
+  overtakenMerges: number;
   batch?: Dated<FactOf<'stacked'>>;
   /** Tasks whose records are not yet on the branch. */
   unrecorded: Set<string>;
@@ -53,7 +57,7 @@ export interface Ledger {
 
   orders: Map<string, OrderState>;
   open: Map<string, OrderState>;
-  peakOrders: number;
+
   spentUsd: number;
   budget?: { stop: number; alarm: number };
   alarmCleared: boolean;
@@ -130,6 +134,8 @@ export const emptyLedger = (issue: number): Ledger => ({
   issue,
   seq: 0,
   head: { commit: '', code: '', at: '', pushed: false, hasRecords: false },
+  reviewedCode: '',
+  overtakenMerges: 0,
   lastPushSeq: 0,
   base: '',
   unrecorded: new Set(),
@@ -143,7 +149,7 @@ export const emptyLedger = (issue: number): Ledger => ({
   ciChanges: [],
   orders: new Map(),
   open: new Map(),
-  peakOrders: 0,
+
   spentUsd: 0,
   alarmCleared: false,
   clockFrom: 0,

@@ -2,7 +2,7 @@ import { graph } from './graph.ts';
 import type { Job } from './job.ts';
 import type { Ledger } from './ledger.ts';
 import { next, type Step } from './next.ts';
-import type { Task } from './task.ts';
+import { MERGE_CHECK, type Task } from './task.ts';
 import { doctorTasks } from './tasks/doctor.ts';
 
 /** Where every task of a job stands. */
@@ -40,7 +40,8 @@ export function outlook(job: Job): Outlook {
   const done = new Set(tasks.filter((task) => stand(task) === 'done').map(({ id }) => id));
   const stepsOf = (task: Task) => [stand(task)].flatMap((found) => (found === 'done' ? [] : found));
   const wanted = ledger.end ? [] : tasks.flatMap(stepsOf);
-  const steps = [...wanted.filter(({ task }) => !isStopped(ledger, task.id)), ...doctorTasks(job).flatMap(stepsOf)];
+  const unstoppable = [...doctorTasks(job), ...tasks.filter(({ id }) => ledger.end && id === MERGE_CHECK)];
+  const steps = [...wanted.filter(({ task }) => !isStopped(ledger, task.id)), ...unstoppable.flatMap(stepsOf)];
   const isHeld = [...ledger.waits.values()].some(({ kind }) => kind === 'hold');
   return { tasks, done, wanted, steps, approved: done.has('ship') && !isHeld };
 }

@@ -6,6 +6,7 @@ import type { Job } from './job.ts';
 import { passed, waitsOf } from './ledger.ts';
 import { outlook, type Outlook } from './outlook.ts';
 import { isLastLook, shipApproval, signoffsOf } from './tasks/ship.ts';
+import type { Head } from './workshop.ts';
 
 export interface Person {
   login: string;
@@ -78,9 +79,9 @@ export function withdrawApproval(job: Job, dismissed: number[]): News[] {
 }
 
 /** An approver's merge at an open ship gate, with every sign-off ticked, counts as approval. */
-export function weighMerge(job: Job, merger: Person | undefined, commit: string | undefined): News[] {
+export function weighMerge(job: Job, merger: Person | undefined, merged: Head): News[] {
   const { ledger, config } = job;
-  const shipped: News = { type: 'ended', how: 'shipped', commit };
+  const shipped: News = { type: 'ended', how: 'shipped', ...merged };
   const view = outlook(job);
   const isHeld = waitsOf(ledger, 'hold').length > 0;
   const isApproved = view.approved || (!isHeld && view.wanted.some((step) => isLastLook(job, step)));
@@ -92,6 +93,6 @@ export function weighMerge(job: Job, merger: Person | undefined, commit: string 
     return [approve(ledger, gate, merger.login), shipped];
   return [
     { type: 'noted', notice: { about: 'merged-without-passing' } },
-    { type: 'ended', how: 'merged-without-passing', commit },
+    { type: 'ended', how: 'merged-without-passing', ...merged },
   ];
 }

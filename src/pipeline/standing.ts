@@ -3,7 +3,7 @@ import { openGate } from './gates.ts';
 import type { Job } from './job.ts';
 import { ordersOf, stateOf, waitsOf } from './ledger.ts';
 import type { Outlook } from './outlook.ts';
-import { sprintId } from './task.ts';
+import { MERGE_CHECK, sprintId } from './task.ts';
 import { isInDoubt, isUnstored, liveWaits } from './waits.ts';
 
 // Computed for display. Nothing here drives a decision.
@@ -40,14 +40,17 @@ export function stageOf({ ledger }: Job, { tasks, done }: Outlook): Stage {
   return end?.how ?? stageOfTask(tasks.find(({ id }) => !done.has(id))?.id ?? 'ship');
 }
 
-export function waitingFor({ ledger }: Job, { steps, approved }: Outlook): Status['waitingFor'] {
+export function waitingFor({ ledger, config }: Job, { steps, approved }: Outlook): Status['waitingFor'] {
+  // A check of the merge keeps nobody from approving or merging.
+  const isAside = (task: string) => task === MERGE_CHECK && !(approved && config.ship.merge === 'on-approval');
   const isLandingHeld = waitsOf(ledger, 'hold').some(({ task }) => task === 'landing');
   const isDue = steps.some((step) => {
+    if (isAside(step.task.id)) return false;
     if (step.kind === 'land') return !isLandingHeld;
     return step.kind !== 'decide' && !(step.kind === 'prove' && step.proof.kind === 'approval');
   });
   if (ledger.end) return liveWaits(ledger).length > 0 ? 'hold' : null;
-  if ([...ledger.open.values()].some(({ task }) => !isUnstored(ledger, task)) || isDue) return null;
+  if ([...ledger.open.values()].some(({ task }) => !isUnstored(ledger, task) && !isAside(task)) || isDue) return null;
   if (waitsOf(ledger, 'pause').length > 0) return 'resume';
   if (waitsOf(ledger, 'hold').length > 0) return 'hold';
   if (waitsOf(ledger, 'decision').length > 0) return 'decision';

@@ -82,5 +82,7 @@ export type Proof = OrderedProof | Inspection | ApprovalProof;
 export const needsRunner = (proof: Proof): proof is OrderedProof =>
   proof.kind === 'checks' || proof.kind === 'judge' || proof.kind === 'doctor';
 
+export const MERGE_CHECK = 'merge-check';
+
 export const sprintId = (sprint: number) => `sprint:${sprint}`;
 export const sprintOf = (task: string | undefined) => (task?.startsWith('sprint:') ? Number(task.slice(7)) : undefined);

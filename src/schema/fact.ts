@@ -45,7 +45,9 @@ export const Fact = z.discriminatedUnion('type', [
   fact('ended', {
     how: z.enum(['shipped', 'cancelled', 'merged-without-passing', 'evaluated']),
     cause: z.enum(['command', 'issue-closed', 'pull-closed']).optional(),
+    /** The merge on the default branch. */
     commit: Sha.optional(),
+    code: Sha.optional(),
   }),
   fact('revived', {}),
   /** An admin took a forged or rewound journal as it stands. */
@@ -110,6 +112,10 @@ export const Fact = z.discriminatedUnion('type', [
   }),
   /** A candidate and its findings are of no use to the sprint's new contract. */
   fact('abandoned', { task }),
+  /** The sprint's contract has changed, so what was found against the old one is gone. */
+  fact('superseded', { task }),
+  /** What has gone wrong with a task so far was mended, or is not its doing. It counts towards no stopping rule. */
+  fact('excused', { task }),
 
   // Proving.
   fact('surveyed', {
@@ -136,9 +142,11 @@ export const Fact = z.discriminatedUnion('type', [
     code: Sha,
     /** A person's push has brought back records that had been removed. */
     restoresRecords: z.boolean().optional(),
+    /** It only brings in the default branch. */
+    keepsApproval: z.boolean().optional(),
   }),
   /** The default branch has commits that the PR lacks. */
-  fact('drifted', { commit: Sha, urgent: z.boolean() }),
+  fact('drifted', { commit: Sha, urgent: z.boolean(), released: z.boolean().optional() }),
   fact('caught-up', { commit: Sha }),
 
   // Waiting.

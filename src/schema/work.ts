@@ -13,6 +13,8 @@ export const Work = z.object({
   since: Sha,
   /** The default branch's commit that it brings in. */
   merges: Sha.optional(),
+  /** The version that the job goes on to in that merge, since another has released. */
+  setsVersion: z.string().optional(),
   conflicted: z.array(z.string()),
 });
 export type Work = z.infer<typeof Work>;

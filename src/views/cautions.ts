@@ -68,7 +68,10 @@ export function unwrittenDocs({ ledger }: Scene): string {
 
 /** The architect's notes are about the PRD, and belong to its gate. */
 export function remainingNotes(scene: Scene): string {
-  const notes = [...scene.ledger.findings.values()].filter(({ state, raiser }) => state === 'note' && raiser !== 'prd');
+  // What a machine check found in a merge was mended before the head moved.
+  const notes = [...scene.ledger.findings.values()].filter(
+    ({ state, raiser, source }) => state === 'note' && raiser !== 'prd' && source !== 'checks',
+  );
   return listed(scene, 'Notes that remain', worstFirst(notes).map(findingLine));
 }
 

@@ -2,7 +2,13 @@ import type { Stage } from '../pipeline/standing.ts';
 import type { Verdict } from '../schema/answers.ts';
 import type { Gate } from '../schema/role.ts';
 
-const TASKS: Record<string, string> = { prd: 'PRD', 'review:1': 'review', suite: 'full suite', ship: 'pre-ship' };
+const TASKS: Record<string, string> = {
+  prd: 'PRD',
+  'review:1': 'review',
+  suite: 'full suite',
+  ship: 'pre-ship',
+  'merge-check': 'merge with the default branch',
+};
 
 export const taskName = (task: string) => TASKS[task] ?? task.replace(':', ' ');
 

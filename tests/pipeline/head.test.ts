@@ -65,7 +65,9 @@ test('a default branch that never rests does not starve the job', async () => {
   const world = new World();
   const job = world.start({ route: 'build' });
   let pushes = 0;
-  world.onPass = () => world.running.length > 0 && world.pushToMain({ 'src/other.js': `push ${(pushes += 1)}` });
+  world.onPass = () =>
+    world.running.some(({ request }) => request.task.id !== 'merge-check') &&
+    world.pushToMain({ 'src/other.js': `push ${(pushes += 1)}` });
   expect(await world.ship(job)).toBe('shipped');
 });
 

@@ -50,8 +50,9 @@ test.each([
   const job = world.start({ route: 'build' });
   await world.until(job, 'plan');
   world.pushToMain({ [file]: 'theirs' });
+  const theirs = world.main;
   expect(await world.ship(job)).toBe('shipped');
-  expect(world.git.contains(job.ledger.head.commit, world.main)).toBe(true);
+  expect(world.git.contains(job.ledger.head.commit, theirs)).toBe(true);
   expect([...job.ledger.orders.values()].filter(({ task }) => task === 'sync').map(({ role }) => role)).toEqual(roles);
 });
 

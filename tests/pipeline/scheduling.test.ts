@@ -46,8 +46,11 @@ test('sprints that share a file take turns, and the second builds on the first',
 });
 
 test('a job runs three orders at most, however many slots there are', async () => {
-  const { ledger } = await build({ plan: shaped([], [], [], [], [], []) }, { runner: { slots: 9 } });
-  expect(ledger.peakOrders).toBe(3);
+  const world = new World({ runner: { slots: 9 } });
+  const running = [];
+  world.onPass = () => running.push(world.running.length);
+  await world.until(world.start({ route: 'build', plan: shaped([], [], [], [], [], []) }), 'ship');
+  expect(Math.max(...running)).toBe(3);
 });
 
 test.each([

@@ -34,13 +34,11 @@ inBothLanguages((project, pick) => {
     expect(agents.turns('doc-writer')[1].findings).toMatchObject([{ title: 'Placeholder address', file: 'README.md' }]);
   });
 
-  test(`16. the version is ${pick('not bumped', 'bumped in only one place')}`, async () => {
-    const stale = versions.at(-1);
-    const writer = also((turn) => turn.write({ [stale]: project.files[stale] }));
+  test('16. the release is missing from the changelog', async () => {
+    const writer = also((turn) => turn.write({ 'CHANGELOG.md': project.files['CHANGELOG.md'] }));
     const { job } = await launch({ project, config, agents: { 'doc-writer': writer } });
 
-    await expectStopped(job, 'same-finding', [...docs, code, ...versions.slice(0, -1)]);
-    expect(failedRows(job).at(-1)).toContain('version');
-    expect(titlesOf(job)).toContain(pick('Version is not bumped as planned', 'Version disagrees'));
+    await expectStopped(job, 'same-finding', ['README.md', code, ...versions]);
+    expect(failedRows(job).at(-1)).toEqual(['changelog']);
   });
 });

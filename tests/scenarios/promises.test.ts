@@ -65,11 +65,11 @@ test('a name that differs from another only in case does not land', async () => 
   expect(job.findings()).toMatchObject([{ file: 'src/Tally.js', detail: expect.stringContaining('src/tally.js') }]);
 });
 
-test('a new product whose first sprint writes 0.0.0 is released as 0.1.0', async () => {
+test.each(['0.0.0', '1.0.0'])('a new product whose first sprint writes %s is released as 0.1.0', async (version) => {
   const { repo } = await openHarbour({
     files: { 'package.json': null, 'CHANGELOG.md': null, 'src/tally.js': null, 'test/tally.test.js': null },
     plan: { sprints: [sprint(1, 'src/greet.js')] },
-    agents: { builder: writing({ 'package.json': '{ "name": "tally", "version": "0.0.0" }\n' }) },
+    agents: { builder: writing({ 'package.json': `{ "name": "tally", "version": "${version}" }\n` }) },
   });
   const job = await repo.openIssue({ body: CONCEPT });
   await job.driveTo('ship');

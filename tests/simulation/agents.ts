@@ -83,7 +83,7 @@ export const judgement = (
 
 export const question = { text: 'Which store?', options: ['SQLite', 'A JSON file'], recommendation: 'SQLite' };
 
-const isBroken = (text: string) => isConflicted(text) || /BUG|CLASH|CI-RED|PLACEHOLDER/.test(text);
+export const isBroken = (text: string) => isConflicted(text) || /BUG|CLASH|CI-RED|PLACEHOLDER/.test(text);
 
 /** An agent that does its job: it writes its deliverables, and mends whatever is broken. */
 export function diligent(call: Call, plan: Plan): Act {

@@ -62,7 +62,9 @@ export class Auditor {
         this.#work.set(fact.task, [...(this.#work.get(fact.task) ?? []), fact.commit]);
         return;
       case 'proposed': {
-        const isKept = (this.#work.get(fact.task) ?? []).every((commit) => git.contains(fact.candidate.commit, commit));
+        const isKept = (this.#work.get(fact.task) ?? []).every((commit) =>
+          git.isMadeFrom(fact.candidate.commit, commit),
+        );
         insist(isKept, 'no finished work is lost', fact.task);
         return;
       }
@@ -87,6 +89,8 @@ export class Auditor {
       case 'caught-up':
         this.#work.delete('sync');
         return this.#attempts.delete('sync');
+      case 'excused':
+      case 'superseded':
       case 'rerouted':
       case 'reset':
       case 'revised':

@@ -6,6 +6,7 @@ import type { Task } from '../../src/pipeline/task.ts';
 import { isFastTrack } from '../../src/pipeline/tasks/review.ts';
 import { keyOf } from '../../src/schema/hash.ts';
 import { isRed } from './agents.ts';
+import type { Git } from './git.ts';
 import type { Played, World } from './world.ts';
 
 export function insist(holds: unknown, invariant: string, detail = ''): asserts holds {
@@ -65,10 +66,20 @@ function inspectQueue(world: World, job: Played) {
   }
 
   if (ledger.end) return;
-  const isMoving = runs.length > 0 || advanced.watching || (waiting.length > 0 && (isProviderDown || !hasSlot));
+  const isAside = (task: Task) =>
+    task.id === 'merge-check' && !(advanced.outlook.approved && job.config.ship.merge === 'on-approval');
+  const isQueued = waiting.some(({ task }) => !isAside(task)) && (isProviderDown || !hasSlot);
+  const isMoving = runs.some(({ request }) => !isAside(request.task)) || advanced.watching || isQueued;
   const wait = waitingFor(job, advanced.outlook);
   insist(isMoving || wait, 'a job never sits with nothing to do and nobody asked', `#${ledger.issue}`);
   insist(!isMoving || !wait, 'waitingFor is truthful', `#${ledger.issue} is moving, yet waits for ${wait}`);
+}
+
+/** The code that a commit had before each merge that git made of it alone. */
+function beforeMerges(git: Git, commit: string): string[] {
+  const [first, merged] = git.parents(commit);
+  const isPlain = first && (merged ? git.merge(first, merged).code : git.code(first)) === git.code(commit);
+  return isPlain ? [git.code(first), ...beforeMerges(git, first)] : [];
 }
 
 function inspectApproved({ git, config }: World, { ledger }: Played) {
@@ -84,7 +95,9 @@ function inspectApproved({ git, config }: World, { ledger }: Played) {
       (each) =>
         each.proof === proof &&
         each.verdict === 'PASS' &&
-        git.code(each.commit) === ledger.head.code &&
+        [ledger.head.code, ...(proof === 'approval' ? beforeMerges(git, ledger.head.commit) : [])].includes(
+          git.code(each.commit),
+        ) &&
         (proof !== 'approval' || (each.task === 'ship' && each.by)),
     );
     insist(isPassed, invariant, `no ${proof}`);

@@ -114,5 +114,20 @@ const WHIMS: Whim[] = [
   ),
 ];
 
+const MISTAKES: Whim[] = [
+  withPull((world, job, dice) => world.push(job, { [anyFile(dice)]: anyText(dice) })),
+  withPull((world, job, dice) => world.push(job, { 'src/index.js': anyText(dice) })),
+  (world, _job, dice) => world.pushToMain({ [anyFile(dice)]: anyText(dice) }),
+  (world, _job, dice) => world.pushToMain({ 'src/part-1.js': anyText(dice) }),
+];
+
+/** What goes on in any repository: pushes that conflict or break the tests, and changes of plan. */
+export const carryOn: Whim = (world, job, dice) =>
+  dice.pick([
+    ...MISTAKES,
+    withPull(() => world.updateBranch(job)),
+    withPull(() => job.ledger.draft && editPlan(world, job, amend(dice, job.ledger.draft.plan))),
+  ])(world, job, dice);
+
 /** Anything a person might do, at any moment. */
 export const meddle: Whim = (world, job, dice) => dice.pick(WHIMS)(world, job, dice);

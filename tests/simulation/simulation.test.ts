@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { play } from './history.ts';
+import { playHonestly } from './honest-history.ts';
 
 // To replay one history: SIMULATION_SEED=123 SIMULATION_RUNS=1.
 const FIRST = Number(process.env.SIMULATION_SEED ?? 1);
@@ -21,4 +22,11 @@ test(`${RUNS} random histories hold every invariant`, { timeout: 0 }, async () =
   // A simulation that never strays proves little.
   expect(Object.keys(tally.ends).toSorted()).toEqual(['cancelled', 'evaluated', 'merged-without-passing', 'shipped']);
   expect(Object.keys(tally.holds).length).toBeGreaterThan(12);
+});
+
+test(`honest agents are never held, in ${RUNS} random histories`, { timeout: 0 }, async () => {
+  for (let seed = FIRST; seed < FIRST + RUNS; seed += 1) {
+    await expect(playHonestly(seed), `history ${seed}`).resolves.toBeUndefined();
+    await new Promise((resolve) => setImmediate(resolve));
+  }
 });

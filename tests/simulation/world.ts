@@ -1,6 +1,7 @@
+import { observeDrift } from '../../src/app/observe/drift.ts';
+import { machineWork } from '../../src/briefs/machine-work.ts';
 import { admit, type Admitted } from '../../src/pipeline/admit.ts';
 import { advance, type Advanced } from '../../src/pipeline/advance.ts';
-import { projectChecks, setupChecks } from '../../src/pipeline/checks.ts';
 import { obey, type Steering } from '../../src/pipeline/commands.ts';
 import { conclude } from '../../src/pipeline/conclude/conclude.ts';
 import type { Delivery } from '../../src/pipeline/conclude/delivery.ts';
@@ -23,7 +24,7 @@ import type { Style } from '../../src/schema/style.ts';
 import type { Ticket } from '../../src/schema/work.ts';
 import { diligent, planOf, runChecks, sprint, type Act, type Agent } from './agents.ts';
 import { Git, type Edits } from './git.ts';
-import { workshopOver, type Inspector } from './workshop.ts';
+import { passOver, workshopOver, type Inspector } from './workshop.ts';
 
 export * from './agents.ts';
 
@@ -81,6 +82,8 @@ export class World {
   inspector?: Inspector;
   workshop = workshopOver(this.git, (...asked) => this.inspector?.(...asked));
   onPass?: () => void;
+  /** How long an order with no agent takes. */
+  checkMinutes = 0;
   #reviews = 0;
   /** Results that the runner kept, by the order whose artifact never arrived. */
   #kept = new Map<string, Outcome>();
@@ -131,6 +134,8 @@ export class World {
   /** One pass of the App: conclude what has finished, advance, admit, publish. */
   async pass() {
     for (const run of this.running.filter(({ endsAt }) => endsAt <= this.time)) this.#finish(run);
+    for (const job of this.jobs.filter(({ ledger }) => !ledger.end))
+      await observeDrift(passOver(this.git, this.main), job);
     for (const job of this.jobs) job.advanced = await advance(job, this.workshop);
     const advanced = new Map(this.jobs.map((job) => [job, job.advanced]));
     for (const admitted of admit(advanced, this.config.runner.slots)) this.#order(admitted);
@@ -235,17 +240,13 @@ export class World {
   /** Someone else's commit on the default branch. */
   pushToMain(edits: Edits) {
     this.main = this.git.edit(this.main, edits).commit;
-    for (const job of this.jobs.filter(({ ledger }) => !ledger.end && ledger.route !== 'eval')) {
-      const urgent = this.git.merge(job.ledger.base, job.ledger.head.commit, this.main).conflicted.length > 0;
-      record(job, { type: 'drifted', commit: this.main, urgent });
-    }
   }
 
   /** GitHub's "Update branch" button, which does nothing on a conflict. */
   updateBranch(job: Played) {
-    const { commit, code, conflicted } = this.git.merge(job.ledger.base, job.ledger.head.commit, this.main, this.main);
-    if (conflicted.length > 0 || job.ledger.base === this.main) return;
-    record(job, { type: 'moved', by: 'person', commit, code }, { type: 'caught-up', commit: this.main });
+    const { commit, code, conflicts } = this.git.merge(job.ledger.head.commit, this.main);
+    if (conflicts.length > 0 || job.ledger.base === this.main) return;
+    record(job, { type: 'moved', by: 'person', commit, code });
   }
 
   reroute(job: Played, route: 'prd' | 'plan') {
@@ -259,8 +260,12 @@ export class World {
     record(job, { type: 'doctor-called', commit: this.main, code: this.git.code(this.main), on: job.ledger.issue });
   }
 
+  /** GitHub's merge button, which does nothing on a conflict. */
   merge(job: Played, merger = OWNER) {
-    record(job, ...weighMerge(job, merger, job.ledger.head.commit));
+    const { commit, code, conflicts } = this.git.merge(this.main, job.ledger.head.commit);
+    if (conflicts.length > 0) return;
+    this.main = commit;
+    record(job, ...weighMerge(job, merger, { commit, code }));
   }
 
   // The App's edges.
@@ -270,7 +275,10 @@ export class World {
     const id = nextOrderId(job.ledger);
     const timeoutMinutes = request.role ? settingsFor(job.config, request.role).timeoutMinutes : 20;
     const ticket = ticketFor(request, { id, hash: id, allowanceUsd, timeoutMinutes });
-    const order = { checks: checksFor(job, request), resumes: lostBefore(job.ledger, request) };
+    const order = {
+      checks: machineWork(job, request, job.ledger.base).checks,
+      resumes: lostBefore(job.ledger, request),
+    };
     record(job, { type: 'ordered', ticket });
 
     const replays = order.resumes.find((lost) => this.#kept.has(lost));
@@ -295,7 +303,7 @@ export class World {
     const act: Act = call
       ? { costUsd: 0.1, pages: urls.map(photograph), ...diligent(call, job.plan), ...job.agent?.(call) }
       : {};
-    const { edits, minutes = call ? 1 : 0, isDropped, ...told } = act;
+    const { edits, minutes = call ? 1 : this.checkMinutes, isDropped, ...told } = act;
     const result = Result.parse({
       order: ticket.id,
       ending: 'complete',
@@ -333,12 +341,6 @@ export class World {
       }
     }
   }
-}
-
-function checksFor(job: Played, { role, proof }: Request) {
-  if (proof?.kind === 'checks') return proof.checks;
-  if (proof?.kind === 'judge') return proof.checks?.checks ?? [];
-  return role === 'planner' ? projectChecks(job) : setupChecks(job);
 }
 
 const photograph = (url: string) => ({

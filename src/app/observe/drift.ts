@@ -1,12 +1,13 @@
-import { versionOf } from '../../guards/version.ts';
 import { record } from '../../pipeline/job.ts';
 import { stateOf } from '../../pipeline/ledger.ts';
 import { releasePlan } from '../../pipeline/release.ts';
 import type { Case } from '../docket.ts';
 import type { Pass } from '../site.ts';
+import { versionAt } from '../workshop/versions.ts';
 
 /** Compares the PR's head with the default branch, whenever either has moved. */
-export async function observeDrift({ mirror, trunk }: Pass, job: Case): Promise<void> {
+export async function observeDrift(pass: Pass, job: Case): Promise<void> {
+  const { mirror, trunk } = pass;
   const { ledger } = job;
   const head = ledger.head.commit;
   const pair = `${trunk} ${head}`;
@@ -16,11 +17,13 @@ export async function observeDrift({ mirror, trunk }: Pass, job: Case): Promise<
   if (shared && shared !== ledger.base) record(job, { type: 'caught-up', commit: shared });
   if (shared && shared !== trunk) {
     const { conflicts } = await mirror.merge({ ours: head, theirs: trunk });
-    const versionAt = async (commit: string) => versionOf(await mirror.snapshot(commit));
+
     const hasBumped = releasePlan(job).version !== 'keep' && stateOf(ledger, 'docs').landed !== undefined;
-    const urgent = conflicts.length > 0 || (hasBumped && (await versionAt(shared)) !== (await versionAt(trunk)));
+    const released = hasBumped && (await versionAt(pass, shared)) !== (await versionAt(pass, trunk));
+    const urgent = conflicts.length > 0 || released;
     const { drift } = ledger;
-    if (drift?.commit !== trunk || drift.urgent !== urgent) record(job, { type: 'drifted', commit: trunk, urgent });
+    const isKnown = drift?.commit === trunk && drift.urgent === urgent && (drift.released ?? false) === released;
+    if (!isKnown) record(job, { type: 'drifted', commit: trunk, urgent, released });
   } else if (shared && ledger.drift) {
     record(job, { type: 'caught-up', commit: shared });
   }

@@ -3,6 +3,7 @@ import type { Pull } from '../../github/pulls.ts';
 import { record, type Draft } from '../../pipeline/job.ts';
 import { pullOf, waitsOf } from '../../pipeline/ledger.ts';
 import { weighMerge } from '../../pipeline/reviews.ts';
+import type { Head } from '../../pipeline/workshop.ts';
 import type { Case } from '../docket.ts';
 import type { Pass } from '../site.ts';
 import { ageOf } from '../timing.ts';
@@ -26,8 +27,9 @@ export async function observePull(pass: Pass, job: Draft, pull: Pull): Promise<v
     // A list does not say who merged, which matters only at an open gate.
     const isEnough = pull.mergeCommit && (pull.mergedBy || waitsOf(ledger, 'gate').length === 0);
     const { mergedBy, mergeCommit } = isEnough ? pull : await pass.client.pull(pull.number);
-    if (mergeCommit) record(job, ...weighMerge(job, mergedBy && (await personOf(pass, mergedBy)), mergeCommit));
-    else pass.unsettled.add(ledger.issue);
+    if (!mergeCommit) return void pass.unsettled.add(ledger.issue);
+    const merger = mergedBy && (await personOf(pass, mergedBy));
+    record(job, ...weighMerge(job, merger, await withCode(pass, mergeCommit)));
   } else if (pull.state === 'closed' && !ledger.end) {
     record(job, { type: 'ended', how: 'cancelled', cause: 'pull-closed' });
   }
@@ -44,12 +46,17 @@ export async function revive({ client }: Pass, job: Draft): Promise<boolean> {
   return isOpen;
 }
 
+/** A commit that cannot be fetched has code that matches no evidence. */
+async function withCode({ mirror, remote }: Pass, commit: string): Promise<Head> {
+  const isLost = (await mirror.fetchCommits(remote, [commit])).length > 0;
+  return { commit, code: isLost ? commit : await mirror.codeOf(commit) };
+}
+
 /** What counts is the head that was merged, which may not be the last one seen. */
-async function followMergedHead({ mirror, remote }: Pass, job: Draft, commit: string): Promise<void> {
+async function followMergedHead(pass: Pass, job: Draft, commit: string): Promise<void> {
   const { head } = job.ledger;
   if (commit === head.commit) return;
-  const isLost = (await mirror.fetchCommits(remote, [commit])).length > 0;
-  const code = isLost ? commit : await mirror.codeOf(commit);
+  const { code } = await withCode(pass, commit);
   if (code !== head.code) record(job, { type: 'moved', by: 'person', commit, code });
 }
 
@@ -78,7 +85,7 @@ export async function askAfterPull(pass: Pass, job: Case): Promise<void> {
   job.lookedMergedAt ??= pass.now.toISOString();
   // A squash that was pushed by hand leaves the pull request open for good.
   if (ageOf(job.lookedMergedAt, pass.now) > pass.timing.mergeLag)
-    record(job, ...weighMerge(job, undefined, pass.trunk));
+    record(job, ...weighMerge(job, undefined, await withCode(pass, pass.trunk)));
   else pass.unsettled.add(ledger.issue);
 }
 

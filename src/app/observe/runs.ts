@@ -1,6 +1,8 @@
 import type { Run } from '../../github/runs.ts';
 import { record, type Draft } from '../../pipeline/job.ts';
 import type { OrderState } from '../../pipeline/ledger.ts';
+import { MERGE_CHECK } from '../../pipeline/task.ts';
+import { releaseOf } from '../../pipeline/tasks/merge-check.ts';
 import type { Pass } from '../site.ts';
 import { ageOf, type Timing } from '../timing.ts';
 import { collect, deliver, failure } from './results.ts';
@@ -56,7 +58,8 @@ function hasAskedAfterRunner({ ledger }: Draft): boolean {
 /** A finished job stops its orders. Their cost is still counted when they end. */
 export async function stopOrders(pass: Pass, job: Draft): Promise<void> {
   for (const order of job.ledger.open.values()) {
-    if (order.task === 'doctor' || order.stoppingSince) continue;
+    const isForRelease = order.task === MERGE_CHECK && releaseOf(job)?.state === 'unchecked';
+    if (order.task === 'doctor' || isForRelease || order.stoppingSince) continue;
     if (order.binding) record(job, { type: 'stopping', order: order.id });
     else await deliver(pass, job, order, { result: failure(order, 'lost', 'The job ended first.', 0) });
   }

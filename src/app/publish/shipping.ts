@@ -6,7 +6,7 @@ import { releaseNotes } from '../../views/release.ts';
 import type { Scene } from '../../views/scene.ts';
 import { branchRefOf, hasTrunkMovedOn } from '../observe/branch.ts';
 import type { Letter, Pass, Site } from '../site.ts';
-import { takenTags } from '../workshop/preship.ts';
+import { takenTags } from '../workshop/versions.ts';
 import { Overtaken, type Errand } from './errand.ts';
 
 const givingUp =

@@ -2,17 +2,22 @@ import { markerLine } from '../../guards/checks/conflict-markers.ts';
 import { isMedia, isPage, isTest } from '../../guards/paths.ts';
 import { headOf } from '../../pipeline/head.ts';
 import type { Job } from '../../pipeline/job.ts';
+import { releasePlan } from '../../pipeline/release.ts';
 import type { Subject, Task } from '../../pipeline/task.ts';
 import type { Workshop } from '../../pipeline/workshop.ts';
 import type { Change } from '../../schema/change.ts';
 import { Work, type Candidate } from '../../schema/work.ts';
 import { landingMessage } from '../../views/commits.ts';
 import type { Pass } from '../site.ts';
+import { mergeSettling, versionAfter } from './settle.ts';
+import { atVersion, plannedVersion } from './versions.ts';
 
 const LINE_CHARACTERS = 200;
 const MEASURED_BYTES = 256 * 1024;
 
-export function merges({ mirror }: Pass): Pick<Workshop, 'join' | 'seed' | 'rebase' | 'stack'> {
+export function merges(pass: Pass): Pick<Workshop, 'join' | 'seed' | 'rebase' | 'stack'> {
+  const { mirror } = pass;
+
   /** A long line counts as several, and a file too large or odd to diff counts by its size. A picture is no reading. */
   async function linesIn({ path, binary, added, removed }: Change, commit: string): Promise<number> {
     const size = binary && !isMedia(path) ? ((await mirror.read(commit, path, MEASURED_BYTES))?.length ?? 0) : 0;
@@ -37,11 +42,13 @@ export function merges({ mirror }: Pass): Pick<Workshop, 'join' | 'seed' | 'reba
   }
 
   /** A candidate's changes applied to another commit. Its failed attempts stay out of the history. */
-  async function replay(subject: Subject, onto: string, message: string) {
+  async function replay(job: Job, subject: Subject, onto: string, message: string) {
+    const { commit, base } = subject;
+    const version = subject.merges ? undefined : await versionAfter(pass, job, commit, onto, base);
     const { tree, conflicts } =
-      onto === subject.base
-        ? { tree: subject.commit, conflicts: [] }
-        : await mirror.merge({ ours: onto, theirs: subject.commit, base: subject.base });
+      onto === base
+        ? { tree: commit, conflicts: [] }
+        : await mergeSettling(pass, job, { ours: onto, theirs: commit, base }, 'theirs', version);
     const isEmpty = !subject.merges && (await mirror.treeOf(tree)) === (await mirror.treeOf(onto));
     const parents = subject.merges ? [onto, subject.merges] : [onto];
     return { commit: isEmpty ? onto : await mirror.commit({ tree, parents, message }), conflicts };
@@ -53,11 +60,19 @@ export function merges({ mirror }: Pass): Pick<Workshop, 'join' | 'seed' | 'reba
   }
 
   /** Only what an agent does after a merge of the default branch is the agent's work. */
-  const onHead = ({ ledger }: Job, commit: string, conflicted: string[], merges?: string) =>
-    measure({ ...headOf(ledger), commit, conflicted, merges, ...(merges && { since: commit }) });
+  const onHead = ({ ledger }: Job, work: Pick<Work, 'commit' | 'conflicted' | 'merges' | 'setsVersion'>) =>
+    measure({ ...headOf(ledger), ...work, ...(work.merges && { since: work.commit }) });
+
+  /** The doc writer's work, with the release's version wherever the project states it. */
+  async function versioned(job: Job, commit: string): Promise<string> {
+    const since = releasePlan(job).version === 'bump' && (await mirror.mergeBase(commit, job.ledger.base));
+    const version = since && (await plannedVersion(pass, job, since));
+    const tree = version ? await atVersion(pass, job, commit, version, since) : commit;
+    return tree === commit ? commit : mirror.commit({ tree, parents: [commit], message: 'Set the version' });
+  }
 
   return {
-    async join(_job, _task, round, [first = round.commit, ...others]) {
+    async join(job, task, round, [first = round.commit, ...others]) {
       let commit = first;
       const conflicted = new Set(round.conflicted);
       for (const other of others) {
@@ -65,31 +80,41 @@ export function merges({ mirror }: Pass): Pick<Workshop, 'join' | 'seed' | 'reba
         commit = await mirror.commit({ tree, parents: [commit, other], message: "Join the builders' work" });
         for (const file of conflicts) conflicted.add(file);
       }
+      if (task.producers.includes('doc-writer')) commit = await versioned(job, commit);
       return measure({ ...round, commit, conflicted: [...conflicted] });
     },
 
     async seed(job, trunk) {
       const head = job.ledger.head.commit;
-      const { tree, conflicts } = await mirror.merge({ ours: head, theirs: trunk });
+      const base = await mirror.mergeBase(head, trunk);
+      const version = base && (await versionAfter(pass, job, head, trunk, base));
+      const sides = { ours: head, theirs: trunk, base: version && base };
+      const { tree, conflicts } = await mergeSettling(pass, job, sides, 'ours', version);
       const commit = await mirror.commit({ tree, parents: [head, trunk], message: 'Merge the default branch' });
-      return onHead(job, commit, conflicts, trunk);
+      return onHead(job, { commit, conflicted: conflicts, merges: trunk, setsVersion: version });
     },
 
     async rebase(job, task) {
       const subject = subjectOf(task);
-      const { commit, conflicts } = await replay(subject, job.ledger.head.commit, 'Merge newer work');
+      const { commit, conflicts } = await replay(job, subject, job.ledger.head.commit, 'Merge newer work');
       // An earlier conflict that was never resolved merges cleanly, markers and all.
       const unresolved = new Set(conflicts);
       for (const file of subject.conflicted)
         if (markerLine((await mirror.read(commit, file))?.toString())) unresolved.add(file);
-      return onHead(job, commit, [...unresolved], subject.merges);
+      return onHead(job, {
+        commit,
+        conflicted: [...unresolved],
+        merges: subject.merges,
+        setsVersion: subject.setsVersion,
+      });
     },
 
-    async stack({ ledger }, tasks) {
+    async stack(job, tasks) {
+      const { ledger } = job;
       let { commit } = ledger.head;
       const stacked: Task[] = [];
       for (const task of tasks) {
-        const replayed = await replay(subjectOf(task), commit, landingMessage(ledger, task));
+        const replayed = await replay(job, subjectOf(task), commit, landingMessage(ledger, task));
         if (replayed.conflicts.length > 0) continue;
         commit = replayed.commit;
         stacked.push(task);

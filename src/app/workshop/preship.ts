@@ -2,7 +2,7 @@ import { coveredBy } from '../../guards/paths.ts';
 import { inspectRelease } from '../../guards/preship.ts';
 import { headChecks } from '../../pipeline/head.ts';
 import type { Job } from '../../pipeline/job.ts';
-import { isOpen, landedContracts, passed, stateOf } from '../../pipeline/ledger.ts';
+import { landedContracts, stateOf } from '../../pipeline/ledger.ts';
 import { releasePlan } from '../../pipeline/release.ts';
 import type { Inspected } from '../../pipeline/workshop.ts';
 import type { Snapshot } from '../../schema/change.ts';
@@ -11,12 +11,7 @@ import type { Finding } from '../../schema/finding.ts';
 import { keyOf } from '../../schema/hash.ts';
 import { passedTests } from '../../schema/result.ts';
 import type { Pass } from '../site.ts';
-
-/** Tags, and those that draft releases have spoken for. */
-export async function takenTags({ mirror, remote, client }: Pass): Promise<string[]> {
-  const [tags, releases] = await Promise.all([mirror.tags(remote), client.releases()]);
-  return [...tags, ...releases.map(({ tag }) => tag)];
-}
+import { takenTags } from './versions.ts';
 
 /** Every pre-ship row but the repository's own CI. */
 export async function inspectPreship(pass: Pass, job: Job): Promise<Inspected> {
@@ -40,7 +35,7 @@ export async function inspectPreship(pass: Pass, job: Job): Promise<Inspected> {
   const missing = missingDeliverables(job, after);
   const paths = changes.flatMap(({ path, from }) => (from ? [path, from] : [path]));
   return {
-    rows: [...ledgerRows(job, missing), ...release.rows],
+    rows: [suiteRow(job), deliverablesRow(missing), designRow(job), ...release.rows],
     findings: [...missing, ...release.findings],
     version: release.version,
     releaseNotes: release.releaseNotes,
@@ -48,22 +43,11 @@ export async function inspectPreship(pass: Pass, job: Job): Promise<Inspected> {
   };
 }
 
-function ledgerRows(job: Job, missing: Finding[]): PreshipRow[] {
-  const { ledger } = job;
-  const open = [...ledger.findings.values()].filter(isOpen).length;
-  const row = (name: PreshipRow['name'], holds: boolean, detail: string): PreshipRow => ({
-    name,
-    status: holds ? 'pass' : 'fail',
-    detail,
-  });
-  return [
-    suiteRow(job),
-    row('deliverables', missing.length === 0, missing.map(({ file }) => file).join(', ') || 'None was lost.'),
-    row('findings', open === 0, `${open} open.`),
-    designRow(job),
-    row('parallel', ledger.peakOrders <= 3, `At most ${ledger.peakOrders} at once.`),
-  ];
-}
+const deliverablesRow = (missing: Finding[]): PreshipRow => ({
+  name: 'deliverables',
+  status: missing.length === 0 ? 'pass' : 'fail',
+  detail: missing.map(({ file }) => file).join(', ') || 'None was lost.',
+});
 
 /** Nothing lands with a failing grade, so this only says whether there was one. */
 const designRow = ({ ledger }: Job): PreshipRow =>
@@ -71,10 +55,10 @@ const designRow = ({ ledger }: Job): PreshipRow =>
     ? { name: 'design', status: 'pass', detail: 'The changed docs and pages were graded.' }
     : { name: 'design', status: 'not-applicable', detail: 'Nothing went to design review.' };
 
+/** Pre-ship begins only once these have passed, so this only says what ran. */
 function suiteRow(job: Job): PreshipRow {
-  const { checks, key } = headChecks(job);
+  const { checks } = headChecks(job);
   const names = checks.map(({ name }) => name).join(', ');
-  if (checks.length > 0 && !passed(job.ledger, key)) return { name: 'suite', status: 'fail', detail: names };
   if (checks.some(({ kind }) => kind === 'test')) return { name: 'suite', status: 'pass', detail: names };
   const detail = `No test command is set, so no suite ran.${names && ` These passed: ${names}.`}`;
   return { name: 'suite', status: 'not-applicable', detail };

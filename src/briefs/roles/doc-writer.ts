@@ -1,6 +1,6 @@
 import type { Job } from '../../pipeline/job.ts';
 import { landedContracts, stateOf } from '../../pipeline/ledger.ts';
-import { plansDocs, releasePlan, styleIn } from '../../pipeline/release.ts';
+import { plansDocs, releasePlan } from '../../pipeline/release.ts';
 import type { Request } from '../../pipeline/request.ts';
 import { sprintId } from '../../pipeline/task.ts';
 import { describeContribution } from '../contribution.ts';
@@ -39,16 +39,10 @@ function describeVersion(job: Job, nextVersion: string | undefined): Part {
   const { version, note } = releasePlan(job);
   if (version === 'as-told')
     return section('Version', 'Change the version only if a person has asked for that, as quoted below.');
-  if (!nextVersion)
-    return section(
-      'Version',
-      version === 'bump' && styleIn(job.ledger).isOwn
-        ? 'This is the first release. Keep the version that the project states or, if it has a manifest without one, start at 0.1.0.'
-        : 'Change no version number.',
-    );
+  if (!nextVersion) return section('Version', 'Change no version number.');
   return section(
     'Version',
-    `Set this version wherever the project states its own${note.kind === 'release-entry' ? ", and head the changelog's entry with it" : ''}. Today is ${job.now.toISOString().slice(0, 10)}.`,
+    `Set this version in what you write${note.kind === 'release-entry' ? ", and head the changelog's entry with it" : ''}. Once you are done, Slipway sets it in the manifests, lockfiles and version files that state one. Today is ${job.now.toISOString().slice(0, 10)}.`,
     quote(nextVersion),
   );
 }

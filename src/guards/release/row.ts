@@ -20,6 +20,8 @@ export interface Release {
   pages?: string[];
 }
 
+export type Versioned = Pick<Release, 'before' | 'after' | 'changes' | 'pages'>;
+
 export interface Outcome {
   status: 'pass' | 'fail' | 'not-applicable';
   detail: string;

@@ -1,9 +1,9 @@
 import type { Snapshot } from '../../schema/change.ts';
-import { blank, lineFinder } from '../../schema/parse/spans.ts';
+import { blank, placeFinder } from '../../schema/parse/spans.ts';
 import { parseJson, parseToml, textAt, textOf } from '../manifests.ts';
 import { isPage } from '../paths.ts';
 import { type StatedVersion, VERSION_NUMBER, versionOf } from '../version.ts';
-import { readmesOf, type Release } from './row.ts';
+import { readmesOf, type Versioned } from './row.ts';
 import { blankCode } from './samples.ts';
 
 // Each pattern is tried on the words that lead up to a version number, within its line or HTML element.
@@ -13,7 +13,10 @@ const MENTION = /(?<!\b(?:since|in|from|before|after|until|than) )\b(?:version:?
 const PIN = /([\w@/.-]+)(?:@v?|==)$/;
 
 /** Versions in the README and landing page that claim to be this project's present one. */
-export async function statedInDocs({ before, after, pages = [] }: Release, expected: string): Promise<StatedVersion[]> {
+export async function statedInDocs(
+  { before, after, pages = [] }: Versioned,
+  expected: string,
+): Promise<StatedVersion[]> {
   const [previous, name] = [await versionOf(before), await projectName(after)];
   const statements: StatedVersion[] = [];
   for (const file of new Set([...readmesOf(after), ...pages.filter(isPage), 'index.html', 'docs/index.html'])) {
@@ -21,7 +24,7 @@ export async function statedInDocs({ before, after, pages = [] }: Release, expec
     const prose = isPage(file)
       ? text.replace(/<(pre|script|style)\b[^]*?(?:<\/\1>|$)/gi, blank)
       : blankCode(text, ['code']);
-    const lineAt = lineFinder(text);
+    const placeAt = placeFinder(text);
     // A page that names the new version may mention older ones too.
     const isBehind = !text.includes(expected);
 
@@ -32,7 +35,7 @@ export async function statedInDocs({ before, after, pages = [] }: Release, expec
       const isMentioned =
         TITLE.test(lead) || (MENTION.test(lead) && (version === previous || lead.endsWith(`${name} v`)));
       if (isPinned || LABEL.test(lead) || (isBehind && isMentioned))
-        statements.push({ file, version, line: lineAt(index) });
+        statements.push({ file, version, ...placeAt(index) });
     }
   }
   return statements;

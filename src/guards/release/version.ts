@@ -1,7 +1,7 @@
 import { isManifestOrLockfile } from '../paths.ts';
 import { type Fault, red } from '../red.ts';
 import { isTagged, nextVersion, type StatedVersion, statedVersions, UNSET, versionOf } from '../version.ts';
-import { notApplicable, type Outcome, outcome, type Release } from './row.ts';
+import { notApplicable, type Outcome, outcome, type Release, type Versioned } from './row.ts';
 import { statedInDocs } from './version-claims.ts';
 
 /** If the job is a release: what the head says its version is or, in a project that only tags them, the next tag. */
@@ -12,13 +12,24 @@ export async function releasedVersion({ before, after, bump, plan, tags }: Relea
   return stated === (await versionOf(before)) ? undefined : stated;
 }
 
+/** Where manifests, code and docs state another version than `expected` as the project's. */
+export async function staleStatements(work: Versioned, expected: string): Promise<StatedVersion[]> {
+  const earlier = await statedVersions(work.before);
+  // A manifest that went its own way before this job, such as one for tooling, is not the product's.
+  const isIndependent = ({ file, version }: StatedVersion) =>
+    isManifestOrLockfile(file) &&
+    version !== earlier[0]?.version &&
+    earlier.some((old) => old.file === file && old.version === version);
+  const stated = (await statedVersions(work.after)).filter((one) => !isIndependent(one));
+  return [...stated, ...(await statedInDocs(work, expected))].filter(({ version }) => version !== expected);
+}
+
 /** The version was bumped as planned, and agrees everywhere it is stated. */
 export async function versionRow(release: Release): Promise<Outcome> {
   const { before, after, bump, plan, tags } = release;
   const told = plan.version === 'as-told' ? await releasedVersion(release) : undefined;
   if (plan.version !== 'bump' && !told) return notApplicable('This job makes no release.');
-  const [earlier, stated] = [await statedVersions(before), await statedVersions(after)];
-  const [current, main] = [earlier[0], stated[0]];
+  const [[current], [main]] = [await statedVersions(before), await statedVersions(after)];
   const from = current?.version ?? (main?.version === UNSET ? UNSET : undefined);
   const expected = told ?? (from && nextVersion(from, bump, tags)) ?? main?.version;
   if (!expected) return notApplicable('The repository states no version.');
@@ -32,13 +43,7 @@ export async function versionRow(release: Release): Promise<Outcome> {
     const detail = `${expected} is taken. Set a new version, such as ${nextVersion(expected, bump === 'none' ? 'patch' : bump, tags) ?? 'the next in its series'}.`;
     faults.push({ file: main.file, line: main.line, title: 'Version is already released', detail });
   }
-  // A manifest that went its own way before this job, such as one for tooling, is not the product's.
-  const isIndependent = ({ file, version }: StatedVersion) =>
-    isManifestOrLockfile(file) &&
-    version !== current?.version &&
-    earlier.some((old) => old.file === file && old.version === version);
-  const statements = [...stated.filter((one) => !isIndependent(one)), ...(await statedInDocs(release, expected))];
-  for (const { file, line, version } of statements.filter((one) => one.version !== expected)) {
+  for (const { file, line, version } of await staleStatements(release, expected)) {
     const title = file === main.file ? 'Version is not bumped as planned' : 'Version disagrees';
     const detail = `${file} says ${version}, but this release is ${expected}. Change it to ${expected}.`;
     if (!faults.some((fault) => fault.file === file)) faults.push({ file, line, title, detail });

@@ -14,7 +14,11 @@ const TOP_LINES = 60;
 const UNRELEASED =
   /^(?![-*+] )(?!\[.*\]:)(?=.{0,60}$).*\b(?:unreleased|not yet released|in development|(?:next|upcoming) release)\b[^.]*$/i;
 
-export const changelogsOf = (tree: Snapshot) => [...tree.files.keys()].filter((path) => CHANGELOG.test(path));
+/** What stands before the number in a release's heading: `## [`, `Version `, or nothing. */
+export const RELEASE_HEADING = String.raw`^(?![ \t]|[-*+] )[^\w\n]*(?:[\w-]+ )?\[?v?`;
+
+export const isChangelog = (path: string) => CHANGELOG.test(path);
+export const changelogsOf = (tree: Snapshot) => [...tree.files.keys()].filter(isChangelog);
 
 export function isNoteFile(note: ReleasePlan['note'], path: string): boolean {
   if (note.kind === 'changeset') return /^\.changeset\/(?!README)[^/]+\.md$/.test(path);
@@ -57,6 +61,6 @@ function isWrittenWithCode(recent: LoggedCommit[]): boolean {
   const changes = recent.filter(
     ({ parents, files }) => parents.length > 0 && files.some((path) => isCode(path) && !isTest(path)),
   );
-  const noted = changes.filter(({ files }) => files.some((path) => CHANGELOG.test(path)));
+  const noted = changes.filter(({ files }) => files.some(isChangelog));
   return noted.length >= 3 && noted.length >= changes.length / 4;
 }

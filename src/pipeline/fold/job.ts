@@ -5,6 +5,7 @@ export const jobFolds = {
     ledger.start = fact;
     ledger.route = fact.route;
     ledger.base = fact.commit;
+    ledger.reviewedCode = fact.code;
     ledger.head = { commit: fact.commit, code: fact.code, at: fact.at, pushed: false, hasRecords: false };
   },
   rerouted(ledger, { route }) {

@@ -38,8 +38,10 @@ export const landingFolds = {
     // Each merge of the default branch is new work, with its own attempts.
     state.charged = 0;
     if (ledger.drift?.commit === candidate.merges) ledger.drift = undefined;
+    ledger.overtakenMerges = ledger.drift ? ledger.overtakenMerges + 1 : 0;
   },
-  moved(ledger, { by, commit, code, at, restoresRecords = false }) {
+  moved(ledger, { by, commit, code, at, restoresRecords = false, keepsApproval }) {
+    if (code !== ledger.head.code && !keepsApproval) ledger.reviewedCode = code;
     const hasRecords = by === 'records' || restoresRecords || (by !== 'cleaning' && ledger.head.hasRecords);
     ledger.head = { commit, code, at, pushed: true, hasRecords };
     if (hasRecords) ledger.recorded = commit;

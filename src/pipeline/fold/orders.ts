@@ -10,7 +10,7 @@ export const orderFolds = {
     const order: OrderState = dated(ledger, ticket);
     ledger.orders.set(order.id, order);
     ledger.open.set(order.id, order);
-    ledger.peakOrders = Math.max(ledger.peakOrders, ledger.open.size);
+
     const state = taskIn(ledger, order.task);
     if (!order.key) state.round ??= { ...order.from, inputs: order.inputs };
   },

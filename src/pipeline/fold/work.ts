@@ -1,6 +1,6 @@
 import type { FactOf } from '../../schema/fact.ts';
 import { keyOf } from '../../schema/hash.ts';
-import type { Ledger } from '../ledger.ts';
+import { ownedBy, type Ledger } from '../ledger.ts';
 import { sprintId } from '../task.ts';
 import { answer, dismiss, raise, recheck, unanswer } from './findings.ts';
 import { countAttempt, dated, resetCounters, taskIn, type Folds } from './state.ts';
@@ -52,6 +52,19 @@ export const workFolds = {
   abandoned(ledger, { task }) {
     Object.assign(taskIn(ledger, task), { candidate: undefined, repeated: false, found: new Map() });
     dismiss(ledger, task);
+  },
+
+  superseded(ledger, { task }) {
+    resetCounters(ledger, task);
+    taskIn(ledger, task).found.clear();
+    for (const finding of ownedBy(ledger, task)) {
+      // Markers are still in its files, and what a person has decided still holds.
+      if (finding.raiser === task && finding.source !== 'merge' && !finding.decision) finding.state = 'closed';
+    }
+  },
+  excused(ledger, { task }) {
+    const raised = [...ledger.findings.values()].filter(({ raiser, fixes }) => raiser === task && fixes > 0);
+    for (const id of [task, ...raised.flatMap(({ owner }) => owner?.task ?? [])]) resetCounters(ledger, id);
   },
 
   surveyed(ledger, fact) {

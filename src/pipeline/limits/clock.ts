@@ -1,5 +1,6 @@
 import type { Job } from '../job.ts';
 import type { OrderState } from '../ledger.ts';
+import { MERGE_CHECK } from '../task.ts';
 import type { Limit } from './limit.ts';
 
 /** When an order ran, in milliseconds. Time in GitHub's queue is left out. */
@@ -9,9 +10,11 @@ export function spanOf({ closed, runningSince }: OrderState, now: Date): [number
   return [Math.min(end, runningSince ? Date.parse(runningSince) : end), end];
 }
 
-/** Time with at least one order running. */
+/** Time with at least one order running. Checks of the merge go on for as long as people take, so they are left out. */
 export function runningMs({ ledger, now }: Job, fromSeq = 0): number {
-  const spans = [...ledger.orders.values()].filter(({ seq }) => seq > fromSeq).map((order) => spanOf(order, now));
+  const spans = [...ledger.orders.values()]
+    .filter(({ seq, task }) => seq > fromSeq && task !== MERGE_CHECK)
+    .map((order) => spanOf(order, now));
   let total = 0;
   let counted = -Infinity;
   for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
@@ -21,5 +24,7 @@ export function runningMs({ ledger, now }: Job, fromSeq = 0): number {
   return total;
 }
 
-export const wallClock: Limit = (_request, job) =>
-  runningMs(job, job.ledger.clockFrom) >= job.config.budget.hours * 3_600_000 ? { rule: 'clock' } : undefined;
+export const wallClock: Limit = ({ task }, job) =>
+  task.id !== MERGE_CHECK && runningMs(job, job.ledger.clockFrom) >= job.config.budget.hours * 3_600_000
+    ? { rule: 'clock' }
+    : undefined;

@@ -19,7 +19,7 @@ export const ciKey = (job: Job) => keyOf('ci', preshipKey(job), ...job.ledger.ci
 export const signoffsOf = (job: Job) => job.ledger.evidence.get(preshipKey(job))?.signoffs ?? [];
 
 export const shipApproval = (job: Job) =>
-  approval(job.ledger, 'ship', job.ledger.head.code, { signoffs: signoffsOf(job).map(({ key }) => key) });
+  approval(job.ledger, 'ship', job.ledger.reviewedCode, { signoffs: signoffsOf(job).map(({ key }) => key) });
 
 export function shipTask(job: Job, needs: string[]): Task {
   const { ledger } = job;

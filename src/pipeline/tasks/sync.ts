@@ -2,17 +2,28 @@ import type { Job } from '../job.ts';
 import { passed, stateOf } from '../ledger.ts';
 import { toProducers } from '../owners.ts';
 import type { Task } from '../task.ts';
+import { isMergeRed } from './merge-check.ts';
 import { candidateProofs } from './proofs.ts';
-import { preshipKey } from './ship.ts';
+import { preshipKey, shipApproval } from './ship.ts';
 
 const BOTH_SIDES_KEPT = {
   id: 'S1',
   text: "The merge keeps the intent of both sides: nothing from the default branch or from this job's work is lost.",
 };
 
+const MOST_OVERTAKEN = 2;
+
+/** A branch that moves during every merge would starve the job, so its conflicts then wait until the job is approved. */
+function isPressing(job: Job): boolean {
+  const { drift, overtakenMerges } = job.ledger;
+  if (drift?.released) return true;
+  const mayMerge = overtakenMerges < MOST_OVERTAKEN || passed(job.ledger, shipApproval(job).key);
+  return mayMerge && drift !== undefined && (drift.urgent || isMergeRed(job));
+}
+
 /**
- * Merges the default branch in: before docs and pre-ship, or at once on a conflict or a new version.
- * Otherwise never twice in a row, or after pre-ship: a busy branch would starve the job and void every approval.
+ * Merges the default branch in: before docs and pre-ship, or at once on a conflict, a red merge or a new version.
+ * Otherwise never twice in a row, or after pre-ship.
  */
 export function syncTasks(job: Job, needs: string[]): Task[] {
   const { ledger } = job;
@@ -20,7 +31,7 @@ export function syncTasks(job: Job, needs: string[]): Task[] {
   const { drift } = ledger;
   const landedAt = (id: string) => stateOf(ledger, id).landed?.seq ?? 0;
   const isJustMerged = [...ledger.tasks.keys()].every((id) => id === 'sync' || landedAt(id) < landedAt('sync'));
-  const wanted = drift && (drift.urgent || !(isJustMerged || passed(ledger, preshipKey(job))));
+  const wanted = drift && (isPressing(job) || !(isJustMerged || passed(ledger, preshipKey(job))));
   // A merge under way is finished first, however far the branch has moved since.
   const seed = subject?.merges ?? (wanted ? drift.commit : undefined);
   if (!seed) return [];

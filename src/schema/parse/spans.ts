@@ -33,3 +33,9 @@ export function lineFinder(text: string): (offset: number) => number {
     return low + 1;
   };
 }
+
+/** The line of an offset, from 1, and its column, from 0. */
+export function placeFinder(text: string) {
+  const lineAt = lineFinder(text);
+  return (offset: number) => ({ line: lineAt(offset), column: offset - text.slice(0, offset).lastIndexOf('\n') - 1 });
+}

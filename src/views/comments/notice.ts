@@ -97,6 +97,14 @@ export function noticeComment(scene: Scene, notice: Notice): string {
         'The work is merged, but no release was made. Make one yourself, under a new version if the tag is taken:',
         codeBlock(notice.detail),
       );
+    case 'release-unchecked':
+      return blocks(
+        statusLine(scene, 'shipped', 'no release'),
+        notice.failed.length > 0
+          ? `The default branch had moved, and this fails on the merged commit: ${text(notice.failed.join(', '), 500)}.`
+          : 'The default branch had moved, and the runner could not check the merged commit.',
+        'No release was made. Make one yourself once the default branch is green.',
+      );
     case 'doctor':
       return blocks('**Runner check**', bullets(room(scene, 30_000), notice.diagnoses.map(diagnosisLine)));
     case 'evaluated':

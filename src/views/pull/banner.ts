@@ -35,8 +35,13 @@ export function banner(scene: Scene): string {
   );
 }
 
-function approved({ ledger, config }: Scene): string {
+function approved({ ledger, config, outlook }: Scene): string {
   if (config.ship.merge === 'manual') return alert('TIP', '**Approved.** Merge to ship.');
+  if (outlook.done.size < outlook.tasks.length)
+    return alert(
+      'TIP',
+      '**Approved.** Slipway will merge it once it passes its checks with the newest default branch.',
+    );
   // Each head is tried once.
   const isRefused = ledger.notices.some(({ notice, at }) => notice.about === 'merge-refused' && at >= ledger.head.at);
   return isRefused

@@ -1,0 +1,47 @@
+import semver from 'semver';
+import { splice } from '../schema/parse/spans.ts';
+import { lockedVersions } from './lockfiles.ts';
+import { isDoc } from './paths.ts';
+import type { Versioned } from './release/row.ts';
+import { staleStatements } from './release/version.ts';
+import { isChangelog, RELEASE_HEADING } from './style/change-note.ts';
+import { VERSION_NUMBER, versionOf, type StatedVersion } from './version.ts';
+
+/** Every number that must change for the project to be at `version`. */
+export async function mentionsToSet(work: Versioned, version: string): Promise<StatedVersion[]> {
+  const stated = await staleStatements(work, version);
+  const all = [...stated, ...(await lockedVersions(work.after)), ...(await namedInDocs(work))];
+  return all.filter((mention) => mention.version !== version);
+}
+
+/** A file's text with those numbers replaced. Its line ends and byte-order mark stay as they are. */
+export function withVersion(text: string, mentions: StatedVersion[], version: string): string {
+  const starts = [Number(text.startsWith('\uFEFF')), ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
+  const edits = mentions.flatMap(({ line, column, version: old }) => {
+    const start = (starts[line - 1] ?? text.length) + column;
+    return text.startsWith(old, start) ? { start, end: start + old.length, replacement: version } : [];
+  });
+  return splice(text, edits);
+}
+
+const HEADING = new RegExp(`${RELEASE_HEADING}$`);
+const SINCE = /\b(?:since|in|from) (?:version )?v?$/i;
+
+/** The work's own changelog heading, and its docs that say what is new in that release. */
+async function namedInDocs({ before, changes }: Versioned): Promise<StatedVersion[]> {
+  const numbersAfter = (lead: RegExp, isWanted: (path: string) => boolean) =>
+    changes
+      .filter(({ path }) => isWanted(path))
+      .flatMap(({ path: file, added }) =>
+        added.flatMap(({ line, text }) =>
+          [...text.matchAll(VERSION_NUMBER)]
+            .filter(({ index }) => lead.test(text.slice(0, index)))
+            .map(({ 0: version, index: column }) => ({ file, line, column, version })),
+        ),
+      );
+  const released = semver.coerce(await versionOf(before)) ?? '0.0.0';
+  const heading = numbersAfter(HEADING, isChangelog).find(({ version }) =>
+    semver.gt(semver.coerce(version) ?? released, released),
+  );
+  return heading ? [heading, ...numbersAfter(SINCE, isDoc).filter(({ version }) => version === heading.version)] : [];
+}

@@ -1,0 +1,88 @@
+import type { News } from '../../schema/fact.ts';
+import { isGreen } from '../../schema/result.ts';
+import { checksOn } from '../checks.ts';
+import { headOf } from '../head.ts';
+import type { Job } from '../job.ts';
+import { ordersOf, passed, stateOf } from '../ledger.ts';
+import { releasePlan } from '../release.ts';
+import { MERGE_CHECK, type ChecksProof, type Subject, type Task } from '../task.ts';
+import { preshipKey } from './ship.ts';
+
+const MOST_TRIES = 3;
+
+const checksOf = (job: Job, code: string) => checksOn(job, code, headOf(job.ledger).after);
+
+/**
+ * Machine checks on what a merge would give, once the default branch has moved after pre-ship, and on what it gave.
+ * It lands nothing and nothing needs it, so the gate stays open and an approval stands.
+ */
+export function mergeCheckTasks(job: Job): Task[] {
+  const { ledger } = job;
+  const { drift, end, head } = ledger;
+  const task = (proof: ChecksProof | undefined, rest: Pick<Task, 'inputs' | 'seed' | 'subject'>): Task => ({
+    id: MERGE_CHECK,
+    needs: [],
+    owns: [],
+    delivers: 'verdict',
+    producers: [],
+    proofs: proof ? [[proof]] : [],
+    route: () => ({}),
+    ...rest,
+  });
+
+  if (end) {
+    const release = releaseOf(job);
+    return release?.state === 'unchecked'
+      ? [task(release.proof, { inputs: release.proof.key, subject: release.subject })]
+      : [];
+  }
+  const isDue = drift && !drift.urgent && passed(ledger, preshipKey(job)) && !isMergeRed(job);
+  if (!isDue || checksOf(job, head.code).checks.length === 0) return [];
+  const merged = lastMerge(job);
+  const subject = merged?.merges === drift.commit ? merged : undefined;
+  return [task(subject && checksOf(job, subject.code), { inputs: drift.commit, seed: drift.commit, subject })];
+}
+
+function lastMerge({ ledger }: Job) {
+  const { candidate } = stateOf(ledger, MERGE_CHECK);
+  return candidate?.baseCode === ledger.head.code ? candidate : undefined;
+}
+
+/** The last merge that was tried with this head failed, however far the default branch has moved since. */
+export function isMergeRed(job: Job): boolean {
+  const merged = lastMerge(job);
+  const evidence = merged && job.ledger.evidence.get(checksOf(job, merged.code).key);
+  return Boolean(merged?.conflicted.length) || (evidence !== undefined && evidence.verdict !== 'PASS');
+}
+
+interface Release {
+  version: string;
+  subject: Subject;
+  proof: ChecksProof;
+  state: 'checked' | 'unchecked' | 'refused';
+}
+
+/** The release that a shipped job is to make, and whether the merged commit has passed its checks. */
+export function releaseOf(job: Job): Release | undefined {
+  const { ledger, config } = job;
+  const { end } = ledger;
+  if (end?.how !== 'shipped' || !end.commit || config.ship.release === 'none') return undefined;
+  const version = ledger.evidence.get(preshipKey(job))?.version;
+  if (!version || releasePlan(job).version === 'keep') return undefined;
+
+  const { commit, code = ledger.head.code } = end;
+  const proof = checksOf(job, code);
+  const tries = [...ledger.orders.values()].filter(({ task, seq }) => task === MERGE_CHECK && seq > end.seq).length;
+  const isOver = ledger.evidence.has(proof.key) || (tries >= MOST_TRIES && ordersOf(ledger, MERGE_CHECK).length === 0);
+  const isChecked = proof.checks.length === 0 || code === ledger.head.code || passed(ledger, proof.key);
+  const state = isChecked ? 'checked' : isOver ? 'refused' : 'unchecked';
+  return { version, proof, state, subject: { ...headOf(ledger), commit, code } };
+}
+
+export function refusedRelease(job: Job): News[] {
+  const { notices, evidence } = job.ledger;
+  const release = releaseOf(job);
+  if (release?.state !== 'refused' || notices.some(({ notice }) => notice.about === 'release-unchecked')) return [];
+  const red = evidence.get(release.proof.key)?.checks?.filter((check) => !isGreen(check) && check.status !== 'not-run');
+  return [{ type: 'noted', notice: { about: 'release-unchecked', failed: (red ?? []).map(({ name }) => name) } }];
+}
