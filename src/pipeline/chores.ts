@@ -10,7 +10,8 @@ import type { LandingStep } from './landing.ts';
 import { ownedBy, stateOf, waitsOf, type TaskState } from './ledger.ts';
 import type { Step } from './next.ts';
 import { identify, toProducers } from './owners.ts';
-import { sprintId, type Inspection, type Task } from './task.ts';
+import type { Inspection, Task } from './task.ts';
+import { superseded } from './tasks/plan.ts';
 import { looksVisual } from './tasks/sprint.ts';
 import { hold, wait } from './waits.ts';
 import type { Workshop } from './workshop.ts';
@@ -44,7 +45,10 @@ export async function perform(job: Job, step: Step, workshop: Workshop): Promise
     }
     case 'land':
       return task.delivers === 'document'
-        ? [...superseded(job, task), { type: 'adopted', task: task.id, inputs: task.inputs }]
+        ? [
+            ...(task.id === 'plan' ? superseded(job.ledger) : []),
+            { type: 'adopted', task: task.id, inputs: task.inputs },
+          ]
         : [];
     case 'prove': {
       const { proof } = step;
@@ -133,14 +137,6 @@ async function rebase(job: Job, task: Task, workshop: Workshop, findings: Findin
 
 /** What newer work breaks is not the fault of this task's producers. */
 const excuse = ({ id }: Task, faults: Finding[]): News[] => (faults.length > 0 ? [{ type: 'excused', task: id }] : []);
-
-/** The sprints under way whose contracts this plan changes. */
-function superseded({ ledger }: Job, { id }: Task): News[] {
-  const approved = new Set(ledger.plan?.sprints.map((contract) => documentKey(contract)));
-  return (id === 'plan' ? (ledger.draft?.plan.sprints ?? []) : [])
-    .filter((contract) => !approved.has(documentKey(contract)) && ledger.tasks.has(sprintId(contract.sprint)))
-    .map(({ sprint }) => ({ type: 'superseded', task: sprintId(sprint) }));
-}
 
 const propose = (job: Job, task: Task, by: 'agent' | 'git', candidate: Candidate, findings: Finding[]): News => ({
   type: 'proposed',

@@ -112,7 +112,7 @@ export const Fact = z.discriminatedUnion('type', [
   }),
   /** A candidate and its findings are of no use to the sprint's new contract. */
   fact('abandoned', { task }),
-  /** The sprint's contract has changed, so what was found against the old one is gone. */
+  /** The plan has changed what a task is to do, so what it was faulted for before is gone. */
   fact('superseded', { task }),
   /** What has gone wrong with a task so far was mended, or is not its doing. It counts towards no stopping rule. */
   fact('excused', { task }),

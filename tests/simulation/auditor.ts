@@ -62,8 +62,11 @@ export class Auditor {
         this.#work.set(fact.task, [...(this.#work.get(fact.task) ?? []), fact.commit]);
         return;
       case 'proposed': {
-        const isKept = (this.#work.get(fact.task) ?? []).every((commit) =>
-          git.isMadeFrom(fact.candidate.commit, commit),
+        const { commit: kept } = fact.candidate;
+        // Work that the head turns out to have already leaves no commit of its own.
+        const isThere = (commit) => git.code(kept) === git.merge(kept, commit, git.parents(commit)[0]).code;
+        const isKept = (this.#work.get(fact.task) ?? []).every(
+          (commit) => git.isMadeFrom(kept, commit) || isThere(commit),
         );
         insist(isKept, 'no finished work is lost', fact.task);
         return;
