@@ -1,14 +1,15 @@
 import type { News } from '../schema/fact.ts';
 import { perform, performLanding } from './chores.ts';
+import { excuses } from './excuses.ts';
 import { gateNews } from './gates.ts';
 import { record, type Draft, type Job } from './job.ts';
 import { LANDING, landingStep } from './landing.ts';
-import { stateOf, waitsOf } from './ledger.ts';
+import { waitsOf } from './ledger.ts';
 import { firstLimit } from './limits/limits.ts';
 import { isAtAlarm, isAtStop } from './limits/spend.ts';
 import { isStopped, outlook, type Outlook } from './outlook.ts';
 import { toProduce, toProve, type Request } from './request.ts';
-import { needsRunner, type Task } from './task.ts';
+import { needsRunner } from './task.ts';
 import { refusedRelease } from './tasks/merge-check.ts';
 import { hold, holdsFor, lift } from './waits.ts';
 import type { Workshop } from './workshop.ts';
@@ -46,7 +47,7 @@ async function turn(job: Job, view: Outlook, workshop: Workshop) {
     () => lift(expired(job, view)),
     () => ending(job, view),
     () => refusedRelease(job),
-    () => mended(job, view),
+    () => excuses(job, view),
     () => keepRecords(job, view, workshop),
     () => gateNews(job, view),
   ];
@@ -99,16 +100,6 @@ function expired(job: Job, { tasks, done }: Outlook) {
       ({ task, finding }) => isGone(task) || ledger.findings.get(finding)?.state !== 'asking',
     ),
   ];
-}
-
-/** A review, the suite or pre-ship that has got through is not held later for what it found before. */
-function mended({ ledger }: Job, { tasks, done, wanted }: Outlook): News[] {
-  const isAtGate = (task: Task) =>
-    wanted.some((step) => step.task === task && step.kind === 'prove' && step.proof.kind === 'approval');
-  return tasks
-    .filter((task) => task.delivers === 'verdict' && stateOf(ledger, task.id).failures.size > 0)
-    .filter((task) => !ledger.end && (done.has(task.id) || isAtGate(task)))
-    .map(({ id }) => ({ type: 'excused', task: id }));
 }
 
 function ending({ ledger }: Job, { tasks, done }: Outlook): News[] {

@@ -65,10 +65,10 @@ export class Auditor {
         const { commit: kept } = fact.candidate;
         // Work that the head turns out to have already leaves no commit of its own.
         const isThere = (commit) => git.code(kept) === git.merge(kept, commit, git.parents(commit)[0]).code;
-        const isKept = (this.#work.get(fact.task) ?? []).every(
-          (commit) => git.isMadeFrom(kept, commit) || isThere(commit),
-        );
-        insist(isKept, 'no finished work is lost', fact.task);
+        const work = this.#work.get(fact.task) ?? [];
+        const missing = work.filter((commit) => !git.isMadeFrom(kept, commit));
+        insist(missing.length === 0 || isThere(missing.at(-1)), 'no finished work is lost', fact.task);
+        if (missing.length > 0) this.#work.delete(fact.task);
         return;
       }
       case 'abandoned': {

@@ -1,0 +1,29 @@
+import type { News } from '../schema/fact.ts';
+import type { Job } from './job.ts';
+import { ownedBy, stateOf, type Ledger } from './ledger.ts';
+import type { Outlook } from './outlook.ts';
+import type { Task } from './task.ts';
+
+/** Starts a task's counters again where holding it for them would be undeserved. */
+export function excuses({ ledger }: Job, view: Outlook): News[] {
+  if (ledger.end) return [];
+  return view.tasks
+    .filter((task) => hasGotThrough(ledger, task, view) || mendsPush(ledger, task))
+    .map(({ id }) => ({ type: 'excused', task: id }));
+}
+
+/** A review, the suite or pre-ship has passed, so what it finds next is a new matter. */
+function hasGotThrough(ledger: Ledger, task: Task, { done, wanted }: Outlook): boolean {
+  if (task.delivers !== 'verdict' || stateOf(ledger, task.id).failures.size === 0) return false;
+  const isAtGate = wanted.some((step) => step.task === task && step.kind === 'prove' && step.proof.kind === 'approval');
+  return isAtGate || done.has(task.id);
+}
+
+/** Its own work stood, and it is asked for more only since a person has pushed. */
+function mendsPush(ledger: Ledger, { id, delivers }: Task): boolean {
+  const { charged, round, candidate, landed } = stateOf(ledger, id);
+  const last = candidate ?? landed;
+  if (delivers !== 'code' || charged === 0 || round || !last || last.seq > ledger.lastPushSeq) return false;
+  const due = ownedBy(ledger, id).filter(({ state }) => state === 'due');
+  return due.length > 0 && due.every(({ raiser }) => raiser !== id);
+}
