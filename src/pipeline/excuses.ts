@@ -8,15 +8,16 @@ import type { Task } from './task.ts';
 export function excuses({ ledger }: Job, view: Outlook): News[] {
   if (ledger.end) return [];
   return view.tasks
-    .filter((task) => hasGotThrough(ledger, task, view) || mendsPush(ledger, task))
+    .filter((task) => startsAgain(ledger, task, view) || mendsPush(ledger, task))
     .map(({ id }) => ({ type: 'excused', task: id }));
 }
 
-/** A review, the suite or pre-ship has passed, so what it finds next is a new matter. */
-function hasGotThrough(ledger: Ledger, task: Task, { done, wanted }: Outlook): boolean {
+/** A review, the suite or pre-ship has passed, or a person has pushed, so what it finds next is a new matter. */
+function startsAgain(ledger: Ledger, task: Task, { done, wanted }: Outlook): boolean {
   if (task.delivers !== 'verdict' || stateOf(ledger, task.id).failures.size === 0) return false;
   const isAtGate = wanted.some((step) => step.task === task && step.kind === 'prove' && step.proof.kind === 'approval');
-  return isAtGate || done.has(task.id);
+  const tried = ledger.history.findLast((evidence) => evidence.task === task.id)?.seq ?? 0;
+  return isAtGate || done.has(task.id) || tried < ledger.lastPushSeq;
 }
 
 /** Its own work stood, and it is asked for more only since a person has pushed. */

@@ -1,7 +1,7 @@
 import type { Pull } from '../../github/pulls.ts';
 import { LANDING } from '../../pipeline/landing.ts';
-import { ordersOf, pullOf, waitsOf } from '../../pipeline/ledger.ts';
-import { isLastLook } from '../../pipeline/tasks/ship.ts';
+import { isOpen, ordersOf, passed, pullOf, waitsOf } from '../../pipeline/ledger.ts';
+import { shipApproval } from '../../pipeline/tasks/ship.ts';
 import { isInDoubt } from '../../pipeline/waits.ts';
 import type { CheckRun } from '../../schema/check-run.ts';
 import { keyOf } from '../../schema/hash.ts';
@@ -40,12 +40,18 @@ export function pictureOf(scene: Scene, branch: string | undefined): Picture | u
 
   const isReady =
     outlook.done.has('ship') ||
-    outlook.wanted.some((step) => isLastLook(scene, step)) ||
+    isOnlyBeingChecked(scene) ||
     waitsOf(ledger, 'gate').some(({ gate }) => gate === 'ship');
   const drawing = pullDrawing(scene);
   const pull = { number, nodeId, drawing, key: keyOf(drawing), draft: ledger.end ? undefined : !isReady };
   return { ...picture, pull };
 }
+
+/** It is approved, and all that is left is CI, or a merge of the default branch that no agent has to mend. */
+const isOnlyBeingChecked = (scene: Scene) =>
+  passed(scene.ledger, shipApproval(scene).key) &&
+  scene.outlook.tasks.every(({ id, seed }) => id === 'ship' || seed || scene.outlook.done.has(id)) &&
+  ![...scene.ledger.findings.values()].some(isOpen);
 
 const lookOf = ({ conclusion, title, summary }: Pick<CheckRun, 'title' | 'summary'> & { conclusion?: string }) =>
   keyOf(conclusion, title, summary);
