@@ -2,6 +2,9 @@
 import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { build } from 'esbuild';
+import { checkSeatbelt } from './check-seatbelt.js';
+
+await checkSeatbelt();
 
 /** `import { z }` holds all of zod and its locales. As a namespace, only what is used is bundled. */
 const onlyUsedZod = {
@@ -38,6 +41,7 @@ const targets = [
   // Split, so that each command loads only what it uses.
   { ...shared, entryPoints: { slipway: 'src/cli/main.ts' }, outdir: 'dist', splitting: true, packages: 'external' },
   { ...standalone, entryPoints: ['action/src/main.ts'], outfile: 'action/dist/index.mjs' },
+  { ...standalone, entryPoints: ['action/src/order.ts'], outfile: 'action/dist/order.mjs' },
   { ...standalone, entryPoints: ['action/src/browser.ts'], outfile: 'action/dist/browser.mjs' },
 ];
 

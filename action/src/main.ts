@@ -1,18 +1,8 @@
-import { getInput } from '@actions/core';
-import { upload } from '../../src/runner/artifact.ts';
-import { jobFrom } from '../../src/runner/job.ts';
-import { log } from '../../src/runner/log.ts';
-import { runJob } from '../../src/runner/run-job.ts';
+// What the runner starts, with every credential in its environment. It is small, since it is replaced at once.
+import { fileURLToPath } from 'node:url';
+import { restartWithoutCredentials } from '../../src/runner/credentials.ts';
 
-// A cancelled job gets SIGINT and ten seconds: enough to stop the agent and upload its work.
-const cancellation = new AbortController();
-for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => cancellation.abort());
-
-try {
-  await runJob(jobFrom(getInput, process.env), upload, cancellation.signal);
-} catch (error) {
-  log(error instanceof Error ? error.message : String(error));
-  process.exitCode = 1;
-}
-// A failed upload leaves timers and sockets open.
-process.stdout.write('', () => process.exit());
+const order = new URL('order.mjs', import.meta.url);
+restartWithoutCredentials(fileURLToPath(order));
+// Only a Node that cannot restart gets here.
+await import(order.href);

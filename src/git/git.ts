@@ -61,6 +61,6 @@ export const configured = (key: string, value: string) => ({
 
 export const basicAuthorization = (token: string) => `Basic ${btoa(`x-access-token:${token}`)}`;
 
-/** Environment that authenticates git over HTTP, at one URL or at any, keeping the token out of arguments and files. */
-export const authenticatedAs = (token: string, url?: string) =>
-  configured(url ? `http.${url}.extraHeader` : 'http.extraHeader', `Authorization: ${basicAuthorization(token)}`);
+/** Environment that authenticates git over HTTP, keeping the token out of arguments and files. */
+export const authenticatedAs = (token: string) =>
+  configured('http.extraHeader', `Authorization: ${basicAuthorization(token)}`);

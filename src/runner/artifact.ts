@@ -57,11 +57,17 @@ export const writeResult = (dir: string, result: Result) => writeFile(join(dir, 
 export const readResult = async (dir: string) =>
   Result.parse(JSON.parse(await readFile(join(dir, RESULT_FILE), 'utf8')));
 
-export async function upload(order: string, dir: string) {
+export async function upload(order: string, dir: string, token = '') {
   const { DefaultArtifactClient } = await import('@actions/artifact');
   const entries = await readdir(dir, { recursive: true, withFileTypes: true });
   const files = entries.filter((entry) => entry.isFile()).map(({ parentPath, name }) => join(parentPath, name));
-  await new DefaultArtifactClient().uploadArtifact(artifactNameOf(order), files, dir, {
-    retentionDays: RETENTION_DAYS,
-  });
+  // The client takes its token from nowhere else. No program is started while it is there.
+  process.env.ACTIONS_RUNTIME_TOKEN = token;
+  try {
+    await new DefaultArtifactClient().uploadArtifact(artifactNameOf(order), files, dir, {
+      retentionDays: RETENTION_DAYS,
+    });
+  } finally {
+    delete process.env.ACTIONS_RUNTIME_TOKEN;
+  }
 }

@@ -8,7 +8,7 @@ import { onTestFinished } from 'vitest';
 import { writeFiles } from './world.ts';
 
 const ACTION = join(import.meta.dirname, '../../action/dist/index.mjs');
-const RUNTIME_TOKEN = `e30.${Buffer.from('{"scp":"Actions.Results:1:1"}').toString('base64url')}.stand-in`;
+export const RUNTIME_TOKEN = `e30.${Buffer.from('{"scp":"Actions.Results:1:1"}').toString('base64url')}.stand-in`;
 
 export async function serve(handler) {
   const server = createServer((request, response) => void handler(request, response));
@@ -18,7 +18,7 @@ export async function serve(handler) {
 }
 
 /** Runs the built Action as a runner does, with the inputs in its environment. */
-export async function startAction(world, order) {
+export async function startAction(world, order, node = process.execPath) {
   const { id, inputs, env } = world.dispatch(order);
   const blocks = [];
   const host = await serve(async (request, response) => {
@@ -29,7 +29,7 @@ export async function startAction(world, order) {
       JSON.stringify({ ok: true, artifact_id: '1', signed_upload_url: `http://${host}/account/container/blob?sig=x` }),
     );
   });
-  const child = spawn(process.execPath, [ACTION], {
+  const child = spawn(node, [ACTION], {
     cwd: world.root,
     env: {
       ...env,

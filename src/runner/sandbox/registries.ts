@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { keyOf } from '../../schema/hash.ts';
 import type { Cache } from '../cache.ts';
+import { withoutCredentials } from '../credentials.ts';
 import { askTool } from '../tool.ts';
 
 /** Where the account's package managers download from, and the variables that tell them so under a scratch home. */
@@ -72,7 +73,7 @@ export async function registriesOf(env: NodeJS.ProcessEnv, cache: Cache): Promis
 
 async function askAll(env: NodeJS.ProcessEnv, emptyFolder: string): Promise<Registries> {
   // Corepack would otherwise download a Yarn that is not installed.
-  const options = { cwd: emptyFolder, env: { ...env, COREPACK_ENABLE_NETWORK: '0' } };
+  const options = { cwd: emptyFolder, env: { ...withoutCredentials(env), COREPACK_ENABLE_NETWORK: '0' } };
   const ask: Ask = async (program, ...args) => (await askTool(program, args, options))?.split('\n') ?? [];
   const answers = await Promise.all([npm, yarn, pip, go].map((manager) => manager(ask, env)));
   const urls = answers.flatMap((answer) => answer.urls).filter((url) => URL.canParse(url));

@@ -1,8 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { authenticatedAs, git, type GitOptions } from '../../git/git.ts';
+import { basicAuthorization, configured, git, type GitOptions } from '../../git/git.ts';
 import { replaceFile } from '../../git/replace-file.ts';
 import { keyOf } from '../../schema/hash.ts';
 import { IDENTITY, JOURNAL_REF } from '../../schema/names.ts';
@@ -69,15 +70,24 @@ export class Store {
 
   /** Git with the network, tried again if it fails. The token goes to the remote's URL and to no other. */
   async online(args: string[], options: Partial<GitOptions> = {}, { url, token } = this.source.remote) {
-    const env = { ...networkSettings(this.source.env), ...(token && authenticatedAs(token, url)), ...options.env };
-    for (const delay of RETRY_DELAYS_MS) {
-      try {
-        return await this.git(args, { ...options, env });
-      } catch {
-        await sleep(delay);
+    // In a file, since other processes can read git's environment and arguments.
+    const login = join(this.dir, `login-${randomUUID()}`);
+    const header =
+      token && `[http ${JSON.stringify(url)}]\nextraHeader = Authorization: ${basicAuthorization(token)}\n`;
+    await writeFile(login, header ?? '', { mode: 0o600 });
+    const env = { ...networkSettings(this.source.env), ...configured('include.path', login), ...options.env };
+    try {
+      for (const delay of RETRY_DELAYS_MS) {
+        try {
+          return await this.git(args, { ...options, env });
+        } catch {
+          await sleep(delay);
+        }
       }
+      return await this.git(args, { ...options, env });
+    } finally {
+      await rm(login, { force: true });
     }
-    return this.git(args, { ...options, env });
   }
 
   /** The journal's newest commit, without its history. */

@@ -1,0 +1,21 @@
+import { z } from 'zod';
+import { upload } from '../../src/runner/artifact.ts';
+import { takeEnvironment } from '../../src/runner/credentials.ts';
+import { jobFrom } from '../../src/runner/job.ts';
+import { log } from '../../src/runner/log.ts';
+import { runJob } from '../../src/runner/run-job.ts';
+
+// A cancelled job gets SIGINT and ten seconds: enough to stop the agent and upload its work.
+const cancellation = new AbortController();
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => cancellation.abort());
+
+try {
+  const env = takeEnvironment((json) => z.record(z.string(), z.string()).parse(json));
+  const input = (name: string) => env[`INPUT_${name.toUpperCase()}`]?.trim() ?? '';
+  await runJob(jobFrom(input, env), (order, dir) => upload(order, dir, env.ACTIONS_RUNTIME_TOKEN), cancellation.signal);
+} catch (error) {
+  log(error instanceof Error ? error.message : String(error));
+  process.exitCode = 1;
+}
+// A failed upload leaves timers and sockets open.
+process.stdout.write('', () => process.exit());
