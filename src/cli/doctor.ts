@@ -11,6 +11,7 @@ import { oneLine } from '../host/terminal.ts';
 import { findBrowser } from '../runner/browser/find.ts';
 import { Cache } from '../runner/cache.ts';
 import { Launcher } from '../runner/launcher.ts';
+import { proveProcessesHidden } from '../runner/sandbox/canary.ts';
 import { Sandbox } from '../runner/sandbox/sandbox.ts';
 import type { Diagnosis } from '../schema/result.ts';
 
@@ -40,9 +41,10 @@ async function tryTheSandbox(): Promise<Diagnosis> {
   try {
     const launcher = await Launcher.at({ workspace: scratch, home: scratch, tmp: scratch, readable: [] }, sandbox);
     await launcher.proveSandbox();
-    return { name, ...ok('It starts.') };
+    await proveProcessesHidden(launcher);
+    return { name, ...ok('It starts, and hides other processes.') };
   } catch (error) {
-    return { name, ...warn('It does not start.', error instanceof Error ? error.message : sandbox.remedy) };
+    return { name, ...warn('Agents could not run here.', error instanceof Error ? error.message : sandbox.remedy) };
   } finally {
     await sandbox.close();
     await rm(scratch, { recursive: true });

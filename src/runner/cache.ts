@@ -14,6 +14,7 @@ const SHELVES = {
   dependencies: { maxAgeMs: 14 * DAY, maxBytes: 10 * GB, busyMs: HOUR / 6 },
   results: { maxAgeMs: 7 * DAY, maxBytes: GB, busyMs: HOUR / 6 },
   registries: { maxAgeMs: DAY, maxBytes: GB, busyMs: HOUR },
+  proofs: { maxAgeMs: DAY, maxBytes: Infinity, busyMs: HOUR },
   /** Orders clear their own folder here, unless they were killed. */
   work: { maxAgeMs: DAY, maxBytes: Infinity, busyMs: DAY },
 };

@@ -1,12 +1,15 @@
+import { existsSync } from 'node:fs';
 import { access, constants } from 'node:fs/promises';
 import semver from 'semver';
 import type { Engine } from '../schema/config.ts';
+import { JOB_HOOK } from '../schema/installed.ts';
 import type { Order } from '../schema/order.ts';
 import type { Diagnosis } from '../schema/result.ts';
 import { CLAUDE_CODE_VERSION, CODEX_VERSION, VERSION } from '../schema/version.ts';
 import { findBrowser } from './browser/find.ts';
 import { locate } from './engines/command.ts';
 import type { Job } from './job.ts';
+import { requireProcessesHidden } from './sandbox/canary.ts';
 import type { Site } from './site.ts';
 import { askTool } from './tool.ts';
 
@@ -36,10 +39,14 @@ const fail = (name: string, detail: string, fix: string): Diagnosis => ({ name, 
 export async function diagnose(order: Order, site: Site): Promise<Diagnosis[]> {
   const { engines = [], keyPath } = order.doctor ?? {};
   const agents = await Promise.all(engines.map((engine) => agent(engine, site)));
+  const confinement = await sandbox(order, site);
   return [
     ok('Action version', VERSION),
     ...agents.flat(),
-    await sandbox(order, site),
+    confinement,
+    ...(confinement.status === 'ok' ? [await otherProcesses(order, site)] : []),
+    // Only GitHub's own runner says what kind it is.
+    ...(site.job.env.RUNNER_ENVIRONMENT === 'self-hosted' ? [otherWorkflows(site.job)] : []),
     browser(),
     await gitVersion(site),
     ...(keyPath ? [await appKey(keyPath)] : []),
@@ -86,6 +93,19 @@ async function sandbox(order: Order, site: Site) {
     return fail('Sandbox', 'It does not start.', error instanceof Error ? error.message : String(error));
   }
 }
+
+async function otherProcesses(order: Order, site: Site) {
+  const name = 'Other processes';
+  return requireProcessesHidden(await site.launcher('doctor', order), site.cache, { afresh: true }).then(
+    () => ok(name, 'A sandboxed command cannot read their arguments or environment.'),
+    (error: Error) => fail(name, 'The sandbox was not shown to hide them, so this runner refuses work.', error.message),
+  );
+}
+
+const otherWorkflows = ({ env }: Job) =>
+  env[JOB_HOOK.variable] === JOB_HOOK.path && existsSync(JOB_HOOK.path)
+    ? ok('Other workflows', 'This runner refuses them.')
+    : warn('Other workflows', "This runner takes any job that asks for it, a fork's included.", INSTALL);
 
 function browser() {
   const found = findBrowser();

@@ -4,6 +4,7 @@ import type { Order } from '../schema/order.ts';
 import { type Cache, remove } from './cache.ts';
 import type { Job } from './job.ts';
 import { Launcher } from './launcher.ts';
+import { requireProcessesHidden } from './sandbox/canary.ts';
 import { Sandbox } from './sandbox/sandbox.ts';
 import { Services } from './services/services.ts';
 import type { Store } from './workspace/store.ts';
@@ -25,6 +26,7 @@ export class Site {
   readonly tmp: string;
   readonly #services: Services[] = [];
   #sandbox: Promise<Sandbox> | undefined;
+  #ready: Promise<void> | undefined;
 
   private constructor(job: Job, cache: Cache, root: string, tmp: string) {
     this.job = job;
@@ -49,7 +51,7 @@ export class Site {
   /** A fresh checkout with a home of its own. The sandbox starts while git works. */
   async station(name: string, order: Order, store: Store, commit: string, base = commit): Promise<Station> {
     const checkingOut = Workspace.checkOut(store, join(this.root, name), { commit, base, upstream: order.upstream });
-    const warming = this.sandbox(order).then((sandbox) => sandbox.warm());
+    const warming = (this.#ready ??= this.#startSandbox(order));
     // Neither may still be writing when a failure of the other has the site cleared.
     await Promise.allSettled([checkingOut, warming]);
     const [workspace] = await Promise.all([checkingOut, warming]);
@@ -57,6 +59,13 @@ export class Site {
     const services = new Services(launcher, this.cache);
     this.#services.push(services);
     return { workspace, launcher, services };
+  }
+
+  async #startSandbox(order: Order) {
+    const sandbox = await this.sandbox(order);
+    if (!sandbox.enabled) return;
+    await sandbox.warm();
+    await requireProcessesHidden(await this.launcher('canary', order), this.cache);
   }
 
   get images() {

@@ -4,6 +4,8 @@ import { WORKFLOW_FILE } from './names.ts';
 export const WORKFLOW_PATH = `.github/workflows/${WORKFLOW_FILE}`;
 /** Where a runner keeps the Action, as `<version>.tar`. The workflow's template names it too. */
 export const ACTION_DIR = '/opt/slipway-action';
+/** The script that a runner runs before each job, and the variable that names it. The runner passes the path unquoted. */
+export const JOB_HOOK = { path: `${ACTION_DIR}/job-started.sh`, variable: 'ACTIONS_RUNNER_HOOK_JOB_STARTED' };
 /** What the workflow `uses`, once it has copied the Action from the runner into the job. */
 export const RUNNER_ACTION = './.slipway-action';
 /** Where earlier releases put the Action in the repository. */

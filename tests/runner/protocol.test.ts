@@ -149,3 +149,12 @@ test('doctor inspects the runner', async () => {
   });
   expect(diagnoses.filter(({ status, fix }) => status !== 'ok' && !fix)).toEqual([]);
 });
+
+test("the doctor warns of one of GitHub's runners that has no job hook", async () => {
+  const world = new World();
+  const diagnosis = async () =>
+    (await world.run({ doctor: { engines: [] } })).diagnoses.find(({ name }) => name === 'Other workflows');
+  expect(await diagnosis()).toBeUndefined();
+  world.env.RUNNER_ENVIRONMENT = 'self-hosted';
+  expect(await diagnosis()).toMatchObject({ status: 'warn', fix: expect.stringContaining('slipway runner') });
+});

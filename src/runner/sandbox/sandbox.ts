@@ -8,6 +8,7 @@ import { forwardHostPorts, type Forwards, loopbackPort, openPorts } from './forw
 import { isWithin, privateFolders, toolchainsOf } from './paths.ts';
 import { assignments, quote } from './quote.ts';
 import { type Registries, registriesOf } from './registries.ts';
+import { hideOtherProcesses } from './seatbelt.ts';
 
 export interface Access {
   readable: string[];
@@ -117,7 +118,8 @@ export class Sandbox {
     // sandbox-runtime sets these variables to values of its own, so they are set again inside it.
     const own = { TMPDIR: tmp, ...pick(this.env, ['JAVA_TOOL_OPTIONS']), ...this.proxyExceptions(access.reachable) };
     const command = `${openPorts(access.forwards)}env -u JAVA_TOOL_OPTIONS ${assignments(own)} ${argv.map(quote).join(' ')}`;
-    return ['sh', '-c', `exec ${await runtime.wrapWithSandbox(command)}`];
+    const wrapped = await runtime.wrapWithSandbox(command);
+    return ['sh', '-c', `exec ${process.platform === 'darwin' ? hideOtherProcesses(wrapped) : wrapped}`];
   }
 
   async close() {
