@@ -1,7 +1,9 @@
 import { dirname } from 'node:path';
+import { JOB_HOOK } from '../schema/installed.ts';
 import { CLAUDE_CODE_VERSION, CODEX_VERSION } from '../schema/version.ts';
 import { installActionStep } from './action-archive.ts';
-import { serviceSteps } from './service.ts';
+import { installHookStep } from './job-hook.ts';
+import { serviceSteps, stopStepsIfLacking } from './service.ts';
 import type { Step } from './steps.ts';
 import type { System } from './system.ts';
 
@@ -28,7 +30,13 @@ const asRunner = ({ account }: RunnerHost, ...words: string[]) =>
 
 export function runnerSteps(host: RunnerHost): Step[] {
   const instances = Array.from({ length: host.count }, (_, index) => instanceSteps(host, index + 1));
-  return [...accountSteps(host), ...toolSteps(host), installActionStep(host.actionArchive), ...instances.flat()];
+  return [
+    ...accountSteps(host),
+    ...toolSteps(host),
+    installActionStep(host.actionArchive),
+    installHookStep(),
+    ...instances.flat(),
+  ];
 }
 
 function accountSteps(host: RunnerHost): Step[] {
@@ -47,8 +55,8 @@ function accountSteps(host: RunnerHost): Step[] {
 function toolSteps(host: RunnerHost): Step[] {
   const [programs, install] =
     host.system === 'macOS'
-      ? [['git', 'npm', 'rg'], 'brew install git node ripgrep']
-      : [['git', 'npm', 'rg', 'bwrap', 'socat'], 'sudo apt install git npm ripgrep bubblewrap socat'];
+      ? [['git', 'node', 'npm', 'rg'], 'brew install git node ripgrep']
+      : [['git', 'node', 'npm', 'rg', 'bwrap', 'socat'], 'sudo apt install git npm ripgrep bubblewrap socat'];
   const agents = [`@anthropic-ai/claude-code@${CLAUDE_CODE_VERSION}`];
   if (host.codex) agents.push(`@openai/codex@${CODEX_VERSION}`);
   const npm = (verb: string, agent: string) => asRunner(host, 'npm', verb, '--global', '--prefix', AGENTS, agent);
@@ -72,6 +80,8 @@ function instanceSteps(host: RunnerHost, number: number): Step[] {
   // On standard input, so that the token is in no list of processes.
   const configure = 'cd "$0" && ACTIONS_RUNNER_INPUT_TOKEN=$(cat) exec ./config.sh --unattended --replace "$@"';
   const identity = ['--url', url.href, '--name', `${hostname.slice(0, 48)}-slipway-${number}`, '--labels', 'slipway'];
+  // After a self-update, the folder is `bin.<version>`.
+  const awaitIdle = asRunner(host, 'sh', '-c', 'while pgrep -f "^$0/bin[^/]*/Runner.Worker"; do sleep 2; done', dir);
 
   return [
     {
@@ -87,13 +97,20 @@ function instanceSteps(host: RunnerHost, number: number): Step[] {
       unless: registered,
       fix: 'A registration token lasts an hour, so you may need a new one.',
     },
-    // Never restarted: it may be in the middle of paid work.
+    // Restarted for nothing else, and never in the middle of paid work.
+    ...stopStepsIfLacking(system, name, JOB_HOOK.variable, awaitIdle),
     ...serviceSteps(system, {
       name,
       account,
       command: [`${dir}/bin/runsvc.sh`],
       cwd: dir,
-      env: { PATH, HOME: homeOf(host), ACTIONS_RUNNER_SVC: '1', SLIPWAY_ACTION_DIR: dirname(host.actionArchive) },
+      env: {
+        PATH,
+        HOME: homeOf(host),
+        ACTIONS_RUNNER_SVC: '1',
+        SLIPWAY_ACTION_DIR: dirname(host.actionArchive),
+        [JOB_HOOK.variable]: JOB_HOOK.path,
+      },
       log: `${dir}/service.log`,
       restart: false,
     }),

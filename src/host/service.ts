@@ -18,6 +18,20 @@ export interface Service {
 export const serviceSteps = (system: System, service: Service): Step[] =>
   system === 'macOS' ? launchdSteps(service) : systemdSteps(service);
 
+const fileOf = (system: System, name: string) =>
+  system === 'macOS' ? `/Library/LaunchDaemons/${name}.plist` : `/etc/systemd/system/${name}.service`;
+
+/** A running service keeps its environment. These steps stop one that was installed without a variable, once it is idle. */
+export function stopStepsIfLacking(system: System, name: string, variable: string, awaitIdle: string[]): Step[] {
+  const path = fileOf(system, name);
+  const unless = ['sh', '-c', 'test ! -f "$0" || grep -q "$1" "$0"', path, variable];
+  const stop = system === 'macOS' ? ['launchctl', 'unload', path] : ['systemctl', 'stop', name];
+  return [
+    { title: `If ${name} lacks ${variable}, wait until it is idle`, run: awaitIdle, unless },
+    { title: 'Then stop it', run: ['sudo', ...stop], unless },
+  ];
+}
+
 const writeAsRoot = (path: string, input: string): Step => ({
   title: `Write ${path}`,
   run: ['sudo', 'sh', '-c', 'umask 022 && cat >"$0"', path],
@@ -26,7 +40,7 @@ const writeAsRoot = (path: string, input: string): Step => ({
 
 function launchdSteps(service: Service): Step[] {
   const { name, restart } = service;
-  const path = `/Library/LaunchDaemons/${name}.plist`;
+  const path = fileOf('macOS', name);
   const loaded = ['launchctl', 'print', `system/${name}`];
   const stop = { title: `Stop ${name}`, run: ['sudo', 'launchctl', 'unload', path] };
   return [
@@ -61,7 +75,7 @@ function systemdSteps(service: Service): Step[] {
   const { name, restart } = service;
   const systemctl = (title: string, ...args: string[]) => ({ title, run: ['sudo', 'systemctl', ...args] });
   return [
-    writeAsRoot(`/etc/systemd/system/${name}.service`, unit(service)),
+    writeAsRoot(fileOf('Linux', name), unit(service)),
     systemctl('Reload systemd', 'daemon-reload'),
     systemctl(`Start ${name} at boot`, 'enable', name),
     systemctl(`Start ${name}`, restart ? 'restart' : 'start', name),

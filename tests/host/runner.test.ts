@@ -29,7 +29,7 @@ test.each([
   expect(stdout).toContain(`@anthropic-ai/claude-code@${CLAUDE_CODE_VERSION}`);
   expect(stdout).toContain('--url https://github.com/acme/shop.js --name');
   expect(stdout).toContain(`# Install the Action as /opt/slipway-action/${VERSION}.tar\nsudo sh`);
-  expect(stdout).not.toMatch(/hush|systemctl restart|launchctl unload/);
+  expect(stdout).not.toMatch(/hush|systemctl restart|^sudo (launchctl unload|systemctl stop)/m);
   expect(execaSync('sh', ['-n'], { input: stdout }).exitCode).toBe(0);
 });
 
@@ -57,7 +57,7 @@ test('each job gets a fresh Action, which an upgrade leaves alone', async () => 
   await runner.installAction();
   const { main } = await runner.startJob(workflowFor(VERSION));
   const built = readFileSync(main, 'utf8');
-  expect(built).toContain('Another run has this order');
+  expect(readFileSync(join(main, '../order.mjs'), 'utf8')).toContain('Another run has this order');
 
   writeFileSync(main, 'changed in the job');
   await runner.installAction();

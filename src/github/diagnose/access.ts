@@ -22,8 +22,8 @@ export async function checkVisibility({ octokit, repository }: Patient): Promise
   const { data } = await octokit.request('GET /repos/{owner}/{repo}', repository);
   if (data.private) return ok('Private.');
   return warn(
-    'Public: a pull request from a fork can run code on your runner, and anyone can read the journal.',
-    'Make it private, or require approval of all outside contributors under Settings > Actions > General.',
+    'Public: anyone can read the journal, and forks can use any runner that `slipway runner` did not make.',
+    'Make it private, or comment `/slipway doctor` on an issue to check that the runner refuses other workflows.',
   );
 }
 
