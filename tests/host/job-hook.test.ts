@@ -83,7 +83,7 @@ test('no step of any other job runs, not even one with `if: always()`', async ()
   };
   await Promise.all(
     Object.entries(jobs).map(async ([name, [each, reason]]) => {
-      const stdout = expect.stringMatching(new RegExp(`^::error::.*${reason}.*$`));
+      const stdout = expect.stringMatching(new RegExp(`^::error::.*${reason as string}.*$`));
       expect.soft(await start(await install(), each), name).toEqual({ stdout, signal: 'SIGKILL' });
     }),
   );
