@@ -16,7 +16,8 @@ export function excuses({ ledger }: Job, view: Outlook): News[] {
 function startsAgain(ledger: Ledger, task: Task, { done, wanted }: Outlook): boolean {
   if (task.delivers !== 'verdict' || stateOf(ledger, task.id).failures.size === 0) return false;
   const isAtGate = wanted.some((step) => step.task === task && step.kind === 'prove' && step.proof.kind === 'approval');
-  const tried = ledger.history.findLast((evidence) => evidence.task === task.id)?.seq ?? 0;
+  const last = ledger.history.findLast((evidence) => evidence.task === task.id);
+  const tried = (ledger.orders.get(last?.order ?? '') ?? last)?.seq ?? 0;
   return isAtGate || done.has(task.id) || tried < ledger.lastPushSeq;
 }
 
