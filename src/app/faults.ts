@@ -1,8 +1,9 @@
-import type { Logger } from 'pino';
 import { GitError } from '../git/git.ts';
 import { RateLimited, statusOf } from '../github/errors.ts';
 import type { Job } from '../pipeline/job.ts';
 import type { Hold } from '../pipeline/waits.ts';
+import type { Site } from './site.ts';
+import { warn } from './warn.ts';
 
 const STRIKES = 5;
 const NO_FORCE = /force.push|non-fast-forward/i;
@@ -28,13 +29,13 @@ export class Faults {
   readonly unforceable = new Set<number>();
 
   /** One broken job never stalls another: it joins `broken`, and the rest of the pass leaves it out. */
-  isolator(log: Logger, broken: Set<number>): Isolate {
+  isolator(site: Site, broken: Set<number>): Isolate {
     return async ({ ledger: { issue } }, work) => {
       if (broken.has(issue)) return;
       await work().catch((error: unknown) => {
         broken.add(issue);
         this.#threw(issue, error);
-        log.warn({ job: issue, err: error }, 'Could not take the job further; will try again');
+        warn(site, error, 'Could not take the job further; will try again', { job: issue });
       });
     };
   }

@@ -3,6 +3,7 @@ import { Passes, type Looks, type Report } from './passes.ts';
 import type { Courier } from './publish/publisher.ts';
 import type { Letter, Site } from './site.ts';
 import { backoff } from './timing.ts';
+import { warn } from './warn.ts';
 
 const EVERYTHING: Looks = { git: true, runs: true, talk: true, ci: true };
 /** Losing a push now and then is the price of a second process. Losing this many in a row is worth a pause. */
@@ -87,7 +88,7 @@ export class Loop implements Courier {
   }
 
   async #pass(looks: Looks): Promise<void> {
-    const { log, timing, mirror } = this.site;
+    const { timing, mirror } = this.site;
     const startedAt = Date.now();
     const letters = this.#letters.splice(0);
     try {
@@ -113,7 +114,7 @@ export class Loop implements Courier {
       this.#notBefore = error instanceof RateLimited ? error.until : Date.now() + backoff(timing, this.#failures);
       this.#wanted = { ...this.#wanted, ...looks, ...EVERYTHING };
       this.health.failing = String(error);
-      log.warn({ cause: String(error) }, 'The pass failed; will try again');
+      warn(this.site, error, 'The pass failed; will try again');
     }
   }
 

@@ -11,14 +11,15 @@ import { Faults } from './faults.ts';
 import { observeCi } from './observe/ci.ts';
 import { isSuspended, observe } from './observe/observe.ts';
 import { listRuns } from './observe/runs.ts';
-import { sortByJob, type Tidings } from './observe/sort.ts';
-import { Listener, type Talk } from './observe/talk.ts';
+import { sortByJob } from './observe/sort.ts';
+import { Listener, type Talk, type Tidings } from './observe/talk.ts';
 import { passForeignPulls } from './publish/foreign.ts';
 import { Label } from './publish/label.ts';
 import { isOpen, Outbox, type Plan } from './publish/outbox.ts';
 import type { Courier } from './publish/publisher.ts';
 import { save } from './save.ts';
 import type { Letter, Pass, Site } from './site.ts';
+import { warn } from './warn.ts';
 
 /** What a pass reads before it decides. With none of these, it only takes in its letters. */
 export interface Looks {
@@ -58,16 +59,19 @@ export class Passes {
   async run(looks: Looks, letters: Letter[]): Promise<Report> {
     const pass = await this.#begin(looks);
     if (!pass) return { outcome: 'settled', undelivered: letters, activity: 'idle' };
-    const { docket, log } = pass;
+    const { docket } = pass;
     this.#outbox.prune(pass);
     const { talk, runs, tidings } = await this.#look(pass, looks, letters);
 
     const broken = new Set<number>();
-    const isolate = this.#faults.isolator(log, broken);
+    const isolate = this.#faults.isolator(pass, broken);
     const decided = new Map<Case, Advanced>();
     const delivered = new Set<number>();
+    const suspended = new Set<number>();
     const visit = async (job: Case) => {
       const { issue } = job.ledger;
+      // A job that is freed in this pass has still missed what came before the command that freed it.
+      if (isSuspended(pass, job)) suspended.add(issue);
       const fault = this.#faults.holdFor(issue);
       if (fault) {
         record(job, ...hold(job.ledger, fault));
@@ -78,6 +82,7 @@ export class Passes {
         await observe(pass, job, tidings.get(issue), runs);
         if (looks.ci) await observeCi(pass, job);
       }
+      if (isSuspended(pass, job)) suspended.add(issue);
       decided.set(job, await decide(pass, job));
     };
     await Promise.all(docket.all.map((job) => isolate(job, () => visit(job))));
@@ -89,9 +94,8 @@ export class Passes {
     for (const [job, advanced] of decided)
       await isolate(job, async () => void plans.set(job, this.#outbox.plan(pass, job, advanced)));
     for (const job of docket.all) if (broken.has(job.ledger.issue)) docket.drop(job);
-    const undelivered = letters.filter(
-      ({ issue }) => !docket.unreadable.has(issue) && (broken.has(issue) || !delivered.has(issue)),
-    );
+    const isUnheard = (issue: number) => !docket.unreadable.has(issue) && (broken.has(issue) || !delivered.has(issue));
+    const undelivered = letters.filter(({ issue }) => isUnheard(issue));
     if (!(await this.#save(pass, plans))) return { outcome: 'raced', undelivered: letters, activity: 'running' };
 
     for (const [job, plan] of plans) {
@@ -102,7 +106,7 @@ export class Passes {
     }
     const isSettled = broken.size === 0 && pass.unsettled.size === 0;
     await this.#tendRepository(pass, looks, talk);
-    if (talk && isSettled && !docket.all.some((job) => isSuspended(pass, job))) this.#listener.commit(pass);
+    if (talk) this.#listener.commit(pass, backlogOf(tidings, isUnheard, new Set([...pass.unsettled, ...suspended])));
 
     const isRunning = [...decided].some(([{ ledger }, { watching }]) => watching || ledger.open.size > 0);
     return {
@@ -167,9 +171,9 @@ export class Passes {
 
   /** Duties that belong to no job, and so must not fail the pass. */
   async #tendRepository(pass: Pass, looks: Looks, talk: Talk | undefined): Promise<void> {
-    const warn = (what: string) => (err: unknown) => pass.log.warn({ err }, `Could not ${what}`);
-    if (talk) await passForeignPulls(pass, talk.pulls, this.#listener).catch(warn('pass another pull request'));
-    if (looks.git) await this.#label.ensure(pass).catch(warn('create the label'));
+    const couldNot = (what: string) => (error: unknown) => warn(pass, error, `Could not ${what}`);
+    if (talk) await passForeignPulls(pass, talk.pulls, this.#listener).catch(couldNot('pass another pull request'));
+    if (looks.git) await this.#label.ensure(pass).catch(couldNot('create the label'));
   }
 
   async #save(pass: Pass, plans: Map<Case, Plan>): Promise<boolean> {
@@ -186,6 +190,16 @@ export class Passes {
     if (!outcome.ok && outcome.reason === 'refused') this.#faults.refused(outcome.refs, outcome.detail, isHeld);
     return outcome.ok;
   }
+}
+
+/** What has to be told again. A job that is only unsettled or suspended has heard its commands, but not the rest. */
+function backlogOf(tidings: Map<number, Tidings>, isUnheard: (issue: number) => boolean, waiting: Set<number>) {
+  const backlog = new Map<number, Tidings>();
+  for (const [issue, heard] of tidings) {
+    if (isUnheard(issue)) backlog.set(issue, heard);
+    else if (waiting.has(issue)) backlog.set(issue, { ...heard, commands: [] });
+  }
+  return backlog;
 }
 
 const NOTHING: Advanced = {

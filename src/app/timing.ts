@@ -15,6 +15,8 @@ const REAL = {
   listRepositories: 5 * MINUTE,
   firstRetry: 2 * SECOND,
   lastRetry: 5 * MINUTE,
+  /** After this long without meeting the rate limit, meeting it is a new wait. */
+  limitClears: MINUTE,
 
   /** How long the pull request may show the last step of work that needs nobody. */
   redraw: 30 * SECOND,

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { Api } from './api.ts';
 import { createClient, type RepositoryClient } from './client.ts';
 import { Connection } from './connection.ts';
-import { unless } from './errors.ts';
+import { RateLimited, unless } from './errors.ts';
 import { Time } from './fields.ts';
 import { fetchGitHub } from './probot.ts';
 import { listRepositories, type RepositoryInfo } from './repositories.ts';
@@ -28,6 +28,7 @@ interface Installation {
   token: InstallationToken;
   connection: Connection;
   repositories: RepositoryInfo[];
+  limitedUntil?: number;
 }
 
 /** GitHub as the App sees it. Each installation has one token and one rate limiter. */
@@ -59,7 +60,12 @@ export class GitHub {
       try {
         installation.repositories = (await unless([404], listRepositories(new Api(installation.connection), id))) ?? [];
       } catch (error) {
-        this.#probot.log.warn({ installation: id, cause: String(error) }, 'Could not list repositories');
+        // A repository's own loop reports a wait for the rate limit. Where there is none, it is reported here, once.
+        const until = error instanceof RateLimited ? error.until : undefined;
+        const isReported = until && (installation.repositories.length > 0 || until === installation.limitedUntil);
+        installation.limitedUntil = until;
+        if (!isReported)
+          this.#probot.log.warn({ installation: id, cause: String(error) }, 'Could not list repositories');
       }
       return installation.repositories;
     });

@@ -15,7 +15,7 @@ import { personOf } from './person.ts';
 import { askAfterPull, looksMerged, observeIssueState, observePull } from './pull.ts';
 import { observeReviews } from './reviews.ts';
 import { observeRuns, stopOrders } from './runs.ts';
-import type { Tidings } from './sort.ts';
+import type { Tidings } from './talk.ts';
 import { observeTriggers } from './triggers.ts';
 
 /** A job concludes nothing from a journal that is in doubt, or under a configuration that cannot be read. */

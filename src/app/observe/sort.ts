@@ -1,26 +1,15 @@
-import type { Comment, Issue } from '../../github/issues.ts';
-import type { Pull } from '../../github/pulls.ts';
 import { pullOf } from '../../pipeline/ledger.ts';
 import { keyOf } from '../../schema/hash.ts';
 import { mayHoldCommand } from '../../schema/parse/command.ts';
 import type { Pass } from '../site.ts';
 import { ageOf } from '../timing.ts';
-import { issueOfPull, type Listener, type Talk } from './talk.ts';
+import { issueOfPull, type Listener, type Talk, type Tidings } from './talk.ts';
 import { isLabelled } from './triggers.ts';
-
-/** All that was heard about one job. */
-export interface Tidings {
-  issue?: Issue;
-  isJustOpened?: boolean;
-  pull?: Pull;
-  /** Comments that may hold a command. They are not parsed until their author is known to be a writer. */
-  commands: Comment[];
-}
 
 /** Sorts talk by job, leaving out what cannot matter, so that finished jobs are not even loaded. */
 export async function sortByJob(pass: Pass, talk: Talk, listener: Listener): Promise<Map<number, Tidings>> {
   const { docket } = pass;
-  const byJob = new Map<number, Tidings>();
+  const byJob = new Map(structuredClone(listener.backlog));
   const tidingsOf = (issue: number) => {
     const tidings = byJob.get(issue) ?? { commands: [] };
     byJob.set(issue, tidings);
@@ -32,9 +21,11 @@ export async function sortByJob(pass: Pass, talk: Talk, listener: Listener): Pro
 
   for (const issue of talk.issues) {
     const { number, state, createdAt, updatedAt } = issue;
-    const isJustOpened = listener.isNew(`opened:${number}`, updatedAt) && createdAt >= talk.since;
+    const waiting = byJob.get(number);
+    const isJustOpened =
+      (listener.isNew(`opened:${number}`, updatedAt) && createdAt >= talk.since) || waiting?.isJustOpened;
     const hasChanged = isStirring([number, state, isLabelled(issue)], updatedAt);
-    if (docket.loaded(number) || (state === 'open' && hasChanged))
+    if (docket.loaded(number) || waiting || (state === 'open' && hasChanged))
       Object.assign(tidingsOf(number), { issue, isJustOpened });
   }
 

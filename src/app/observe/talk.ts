@@ -2,6 +2,7 @@ import type { Comment, Issue } from '../../github/issues.ts';
 import type { Pull } from '../../github/pulls.ts';
 import { BRANCH_PREFIX, LABEL } from '../../schema/names.ts';
 import type { Pass } from '../site.ts';
+import { readJob } from './catch-up.ts';
 
 /** Reads trail writes, and clocks differ, so every look goes back this much further than the last. */
 const OVERLAP_MS = 10 * 60_000;
@@ -16,14 +17,28 @@ export interface Talk {
   comments: Comment[];
 }
 
+/** All that was heard about one job. */
+export interface Tidings {
+  issue?: Issue;
+  isJustOpened?: boolean;
+  pull?: Pull;
+  /** Comments that may hold a command. They are not parsed until their author is known to be a writer. */
+  commands: Comment[];
+}
+
+const withOverlap = (time: number) => new Date(time - OVERLAP_MS).toISOString();
+
 export const issueOfBranch = (branch: string) =>
   branch.startsWith(BRANCH_PREFIX) ? Number(branch.slice(BRANCH_PREFIX.length)) || undefined : undefined;
 
 export const issueOfPull = ({ headRef, isFork }: Pull) => (isFork ? undefined : issueOfBranch(headRef));
 
-/** Remembers how far a repository has been read. It is only a cache: the journal's age gives the same after a restart. */
+/** Remembers how far a repository has been read. It is only a cache: after a restart, the journal says where to begin. */
 export class Listener {
+  /** What jobs could not take in when it was read. It waits here, so that the cursor need not. */
+  backlog: ReadonlyMap<number, Tidings> = new Map();
   #cursor?: number;
+  #hasCaughtUp = false;
   /** Things already looked at, with when each last changed. A command that an edit adds to one does nothing. */
   #seen = new Map<string, string>();
   #seeing = new Map<string, string>();
@@ -33,20 +48,26 @@ export class Listener {
     const { client, journal, now } = pass;
     this.#cursor ??= ((await journal.committedAt()) ?? now).getTime();
     this.#seeing = new Map();
-    const since = new Date(this.#cursor - OVERLAP_MS).toISOString();
-    const [issues, pulls, comments, labelled, open] = await Promise.all([
+    const since = withOverlap(this.#cursor);
+    // The last process's backlog is gone, and the journal may have moved on without the jobs that it was for.
+    const behind = this.#hasCaughtUp ? [] : pass.docket.all;
+    const [issues, pulls, comments, labelled, open, own] = await Promise.all([
       client.issuesSince(since),
       client.pullsSince(since),
       client.commentsSince(since),
       thorough ? client.labelledIssues(LABEL) : [],
       thorough ? client.openPulls() : [],
+      Promise.all(behind.map(({ ledger }) => readJob(pass, ledger, withOverlap(Date.parse(ledger.at ?? since))))),
     ]);
+    const byId = new Map([...own.flatMap((job) => job.comments), ...comments].map((comment) => [comment.id, comment]));
     return {
       since,
       thorough,
-      issues: this.#current('issue', [...labelled, ...issues]).filter(({ isPull }) => !isPull),
-      pulls: this.#current('pull', [...open, ...pulls]),
-      comments: comments.toSorted((a, b) => a.id - b.id),
+      issues: this.#current('issue', [...labelled, ...issues, ...own.flatMap((job) => job.issues)]).filter(
+        ({ isPull }) => !isPull,
+      ),
+      pulls: this.#current('pull', [...open, ...pulls, ...own.flatMap((job) => job.pulls)]),
+      comments: [...byId.values()].sort((a, b) => a.id - b.id),
     };
   }
 
@@ -65,8 +86,10 @@ export class Listener {
     return !this.hasSeen(key);
   }
 
-  /** Called when all that was heard is in the journal. */
-  commit({ now }: Pass): void {
+  /** Called when all that was heard is in the journal, or else in `backlog`. */
+  commit({ now }: Pass, backlog: ReadonlyMap<number, Tidings>): void {
+    this.backlog = backlog;
+    this.#hasCaughtUp = true;
     this.#cursor = now.getTime();
     const horizon = new Date(this.#cursor - 2 * OVERLAP_MS).toISOString();
     this.#seen = new Map(

@@ -5,6 +5,7 @@ import { record, type Draft } from '../../pipeline/job.ts';
 import type { Scene } from '../../views/scene.ts';
 import type { Letter, Pass, Site } from '../site.ts';
 import { ageOf, backoff } from '../timing.ts';
+import { warn } from '../warn.ts';
 import { Dashboard, pictureOf, type Picture } from './dashboard.ts';
 import { Overtaken, Refused, type Errand, type Once, type Receipt } from './errand.ts';
 import { errandFor } from './errands.ts';
@@ -183,15 +184,15 @@ export class Publisher {
   }
 
   /** Being rate limited is not failing. */
-  #failed({ log, timing }: Site, key: string, error: unknown): Setback {
+  #failed(site: Site, key: string, error: unknown): Setback {
     const isLimited = error instanceof RateLimited;
     const before = this.#setbacks.get(key) ?? NO_SETBACK;
     const count = before.count + (isLimited ? 0 : 1);
-    const notBefore = isLimited ? error.until : Date.now() + backoff(timing, count);
+    const notBefore = isLimited ? error.until : Date.now() + backoff(site.timing, count);
     const setback = { count, refusals: before.refusals + (isRefusal(error) ? 1 : 0), notBefore };
     this.#setbacks.set(key, setback);
     this.#courier.wakeAt(notBefore);
-    log.warn({ job: this.#issue, effect: key, cause: String(error) }, 'Could not publish; will try again');
+    warn(site, error, 'Could not publish; will try again', { job: this.#issue, effect: key });
     return setback;
   }
 }
