@@ -14,6 +14,8 @@ export interface Case extends Draft {
   advanced?: Advanced & { seq: number; config: Config };
   /** The default branch and head that were last compared. */
   compared?: string;
+  /** The workflows that were last searched for secrets. */
+  scanned?: string;
   /** When git first showed it merged, while the API did not. */
   lookedMergedAt?: string;
 }

@@ -1,6 +1,7 @@
 import type { Api } from './api.ts';
 import { artifacts } from './artifacts.ts';
 import { checks } from './checks.ts';
+import { edits } from './edits.ts';
 import { images } from './images.ts';
 import { issues } from './issues.ts';
 import { pulls } from './pulls.ts';
@@ -14,6 +15,7 @@ export const createClient = (api: Api, info: RepositoryInfo, token: Installation
   info,
   remote: async () => ({ url: info.cloneUrl, token: await token.get() }),
   ...issues(api),
+  ...edits(api, info),
   ...pulls(api, info),
   ...reviews(api, info),
   ...runs(api, info),

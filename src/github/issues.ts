@@ -38,7 +38,9 @@ export type Comment = z.infer<typeof Comment>;
 
 const Issues = z.array(Issue);
 const Comments = z.array(Comment);
-const Events = z.array(z.object({ event: z.string(), actor: User, label: Label.nullish() }));
+const Events = z.array(
+  z.object({ id: z.number(), event: z.string(), actor: User, label: Label.nullish(), created_at: Time }),
+);
 const Access = z.object({ permission: z.enum(['admin', 'write', 'read', 'none']) });
 export type Permission = z.infer<typeof Access>['permission'];
 
@@ -62,11 +64,13 @@ export const issues = (api: Api) => ({
   /** Creates Slipway's label, unless it exists. */
   defineLabel: () => unless([422], api.write('POST', '/labels', OWN_LABEL, Ignored)),
 
-  /** Who last added the label. */
-  async labeller(issue_number: number, name: string): Promise<User | undefined> {
+  /** Who last added the label, and when. */
+  async labelling(issue_number: number, name: string) {
     const events = await api.list('/issues/{issue_number}/events', { issue_number }, Events);
-    return events.findLast(({ event, label }) => event === 'labeled' && label?.toLowerCase() === name.toLowerCase())
-      ?.actor;
+    const last = events.findLast(
+      ({ event, label }) => event === 'labeled' && label?.toLowerCase() === name.toLowerCase(),
+    );
+    return last && { id: last.id, by: last.actor, at: last.created_at };
   },
 
   /** On any issue or pull request, last updated first. */

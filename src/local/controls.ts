@@ -59,6 +59,12 @@ export function controlsFor(site: Site, runner: Runner) {
     /** Protects the default branch with a required check or, given none, returns to a plan that cannot. */
     requireCheck: (name: string, check?: string) => void db.repos.update(repoNamed(name), { requiredCheck: check }),
 
+    /** The commits on which pushes to a branch would have started the repository's own CI, which the stand-in does not run. */
+    ciStartsOn: (name: string, branch: string) =>
+      site.ciStarts
+        .filter(({ repoId, ref }) => repoId === repoNamed(name).id && ref === `refs/heads/${branch}`)
+        .map(({ commit }) => commit),
+
     /** The labels and identifiers of a check run's buttons, which the API does not show. */
     buttonsOf: (checkRunId: number) => db.checkRuns.get(checkRunId).buttons,
     pressButton(checkRunId: number, identifier: string, as: Person = OWNER) {

@@ -27,6 +27,8 @@ export interface Site {
   faults: Faults;
   dice: ReturnType<typeof diceFor>;
   timeScale: number;
+  /** Each head, since start-up, on which GitHub would have started the repository's own CI. */
+  ciStarts: { repoId: number; ref: string; commit: string }[];
   report(exchange: Exchange): void;
   /** Sends a webhook. The payload is only built if someone will receive it. */
   announce(route: string, sender: Login, repo: Repo | undefined, payload: () => object): void;

@@ -61,6 +61,7 @@ export async function startStandIn(options: StandInOptions) {
     faults,
     dice: diceFor(faults),
     timeScale: options.timeScale ?? 1,
+    ciStarts: [],
     report: (exchange) => listeners.forEach((listener) => listener(exchange)),
     announce: (...event) => webhooks.send(site, ...event),
   };

@@ -40,7 +40,7 @@ async function turn(job: Job, view: Outlook, workshop: Workshop) {
   const chores = [
     () => lift(expired(job, view)),
     () => ending(job, view),
-    () => keepRecords(job, view, workshop),
+    () => keepBranch(job, view, workshop),
     () => gateNews(job, view),
   ];
   for (const chore of chores) {
@@ -102,13 +102,17 @@ function ending({ ledger }: Job, { tasks, done }: Outlook): News[] {
   ];
 }
 
-async function keepRecords(job: Job, { wanted, done }: Outlook, workshop: Workshop): Promise<News[]> {
+/** Writes the records, removes them for shipping, and removes skip markers once it is CI's turn. */
+async function keepBranch(job: Job, { wanted, done }: Outlook, workshop: Workshop): Promise<News[]> {
   const { ledger, config } = job;
   const isBranchInDoubt = holdsFor(ledger, 'push-refused', 'rewritten', 'records', 'journal', 'fault').length > 0;
   if (!ledger.start || ledger.end || ledger.route === 'eval' || isBranchInDoubt) return [];
   if (ledger.unrecorded.size > 0) return [{ type: 'moved', by: 'records', ...(await workshop.writeRecords(job)) }];
 
   const isShipping = done.has('ship') || wanted.some(({ task }) => task.id === 'ship');
-  if (config.ship.records || !ledger.head.hasRecords || !isShipping) return [];
-  return [{ type: 'moved', by: 'cleaning', ...(await workshop.removeRecords(job)) }];
+  if (!config.ship.records && ledger.head.hasRecords && isShipping)
+    return [{ type: 'moved', by: 'cleaning', ...(await workshop.removeRecords(job)) }];
+
+  const isCiDue = done.has('ship') || wanted.some((step) => step.kind === 'prove' && step.proof.kind === 'ci');
+  return ledger.isMarked && isCiDue ? [{ type: 'moved', by: 'unmarking', ...(await workshop.removeMarkers(job)) }] : [];
 }

@@ -1,6 +1,6 @@
 import type { Contract, Plan } from '../schema/contract.ts';
 import type { Evidence, Raised } from '../schema/evidence.ts';
-import type { FactOf, Route } from '../schema/fact.ts';
+import type { FactOf, Route, SecretWorkflow } from '../schema/fact.ts';
 import type { Gate, Role } from '../schema/role.ts';
 import type { Wait, WaitOf } from '../schema/wait.ts';
 import type { Candidate, Ticket, Work } from '../schema/work.ts';
@@ -50,6 +50,10 @@ export interface Ledger {
   findings: Map<string, Tracked>;
   /** The positions from which CI has to be read again. */
   ciChanges: number[];
+  /** The workflows that get only approved code. While there are any, Slipway's commits carry a skip marker. */
+  withheldFrom: SecretWorkflow[];
+  /** The branch may have such commits, so it must not be merged. */
+  isMarked: boolean;
 
   orders: Map<string, OrderState>;
   open: Map<string, OrderState>;
@@ -141,6 +145,8 @@ export const emptyLedger = (issue: number): Ledger => ({
   history: [],
   findings: new Map(),
   ciChanges: [],
+  withheldFrom: [],
+  isMarked: false,
   orders: new Map(),
   open: new Map(),
   peakOrders: 0,

@@ -5,7 +5,7 @@ import { approve, openGate } from './gates.ts';
 import type { Job } from './job.ts';
 import { passed, waitsOf } from './ledger.ts';
 import { outlook, type Outlook } from './outlook.ts';
-import { isLastLook, shipApproval, signoffsOf } from './tasks/ship.ts';
+import { ciKey, isLastLook, shipApproval, signoffsOf } from './tasks/ship.ts';
 
 export interface Person {
   login: string;
@@ -77,7 +77,7 @@ export function withdrawApproval(job: Job, dismissed: number[]): News[] {
   return review !== undefined && dismissed.includes(review) ? [{ type: 'withdrawn', key }] : [];
 }
 
-/** An approver's merge at an open ship gate, with every sign-off ticked, counts as approval. */
+/** An approver's merge at an open ship gate, with CI passed and every sign-off ticked, counts as approval. */
 export function weighMerge(job: Job, merger: Person | undefined, commit: string | undefined): News[] {
   const { ledger, config } = job;
   const shipped: News = { type: 'ended', how: 'shipped', commit };
@@ -88,7 +88,7 @@ export function weighMerge(job: Job, merger: Person | undefined, commit: string 
 
   const gate = waitsOf(ledger, 'gate').find((open) => open.gate === 'ship' && isAsked(view, open));
   const isSignedOff = signoffsOf(job).every(({ key }) => passed(ledger, key));
-  if (gate && isSignedOff && !isHeld && merger && isApprover(config, merger))
+  if (gate && isSignedOff && passed(ledger, ciKey(job)) && !isHeld && merger && isApprover(config, merger))
     return [approve(ledger, gate, merger.login), shipped];
   return [
     { type: 'noted', notice: { about: 'merged-without-passing' } },

@@ -26,6 +26,8 @@ export interface Workshop {
   /** The head with the pending records written, or with all of the job's records removed. */
   writeRecords(job: Job): Promise<Head>;
   removeRecords(job: Job): Promise<Head>;
+  /** The same commits without their skip markers. */
+  removeMarkers(job: Job): Promise<Head>;
   /** `pending` is asked again on the next pass. `stuck` needs a person. */
   inspect(job: Job, task: Task, proof: Inspection): Promise<Inspected | 'pending' | { stuck: string }>;
 }

@@ -85,6 +85,7 @@ export const Config = z.strictObject({
       release: z.enum(['draft', 'publish', 'none']).default('draft'),
       version: z.union([z.enum(['auto']), z.boolean()]).default('auto'),
       records: z.boolean().default(false),
+      ci: z.enum(['auto', 'early']).default('auto'),
     })
     .prefault({}),
   notify: z.strictObject({ shipped: z.string().optional() }).default({}),

@@ -13,6 +13,10 @@ import { Candidate, Ticket } from './work.ts';
 export const Route = z.enum(['prd', 'plan', 'build', 'eval', 'docs']);
 export type Route = z.infer<typeof Route>;
 
+/** A workflow that may hand a secret to a job's code, and whether a skip marker stops it. */
+export const SecretWorkflow = z.object({ file: z.string(), skippable: z.boolean() });
+export type SecretWorkflow = z.infer<typeof SecretWorkflow>;
+
 const fact = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), at: z.string(), ...shape });
 
@@ -122,6 +126,8 @@ export const Fact = z.discriminatedUnion('type', [
   fact('proved', { evidence: Evidence }),
   /** The repository's CI had passed this code, and has since failed or started on a new commit. */
   fact('ci-changed', {}),
+  /** From here on, these workflows get only approved code. An empty list ends that. */
+  fact('ci-withheld', { workflows: z.array(SecretWorkflow) }),
   /** The review behind this approval was dismissed. */
   fact('withdrawn', { key: z.string() }),
 
@@ -131,7 +137,7 @@ export const Fact = z.discriminatedUnion('type', [
   fact('split', { tasks: z.array(task) }),
   fact('landed', { task, contract: Contract.optional() }),
   fact('moved', {
-    by: z.enum(['landing', 'records', 'cleaning', 'person']),
+    by: z.enum(['landing', 'records', 'cleaning', 'unmarking', 'person']),
     commit: Sha,
     code: Sha,
     /** A person's push has brought back records that had been removed. */

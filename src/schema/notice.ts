@@ -24,6 +24,8 @@ export const Refusal = z.enum([
   'no-plan',
   'nothing-to-revise',
   'too-intricate',
+  /** Someone who is not a writer changed the issue after the job was asked for. */
+  'edited',
 ]);
 export type Refusal = z.infer<typeof Refusal>;
 
@@ -40,6 +42,7 @@ export const Notice = z.discriminatedUnion('about', [
   }),
   z.object({ about: z.literal('standing-approval'), gate: Gate }),
   z.object({ about: z.literal('runner-offline'), order: z.string() }),
+  z.object({ about: z.literal('unskippable-ci'), files: z.array(z.string()) }),
   z.object({ about: z.literal('merge-refused'), detail: z.string() }),
   z.object({ about: z.literal('release-refused'), detail: z.string() }),
   z.object({ about: z.literal('doctor'), diagnoses: z.array(Diagnosis) }),

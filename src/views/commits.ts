@@ -16,6 +16,15 @@ const BODY_CHARACTERS = 2000;
 /** Git and release tools act on a line that starts like this. */
 const TRAILER = /\b(?:[a-z]+-){1,3}(?:by|as)(?=:)|\bBREAKING[ -]CHANGE/gi;
 
+/** Whole, this line is Slipway's own, so it can be taken out of any commit that a rebase or squash has carried it to. */
+const MARKER = '[skip ci] until a person has approved this code.';
+
+/** Keeps a commit out of the repository's CI, if that is withheld. The subject stays first, and the trailers last. */
+export const withMarker = ({ withheldFrom }: Ledger, text: string) =>
+  withheldFrom.length === 0 || text.includes(MARKER) ? text : text.replace(/\n\n|$/, `\n\n${MARKER}$&`);
+
+export const withoutMarker = (text: string) => text.replaceAll(`\n\n${MARKER}`, '').replaceAll(MARKER, '');
+
 const asWords = (trailer: string) => trailer.toLowerCase().replaceAll('-', ' ');
 
 function message(ledger: Ledger, subject: string, body: string[]): string {
@@ -27,7 +36,7 @@ function message(ledger: Ledger, subject: string, body: string[]): string {
       .join('\n'),
   );
   const signOff = styleIn(ledger).signsOff ? `\nSigned-off-by: ${AUTHOR}` : '';
-  return blocks(subject.replace(TRAILER, asWords), ...wrapped, `Refs: #${ledger.issue}${signOff}`);
+  return withMarker(ledger, blocks(subject.replace(TRAILER, asWords), ...wrapped, `Refs: #${ledger.issue}${signOff}`));
 }
 
 export function landingMessage(ledger: Ledger, task: Task): string {

@@ -76,9 +76,17 @@ test.each([
 
 test('finds who labelled an issue among nameless labels and deleted accounts', async () => {
   const labeled = (name, actor) => ({ event: 'labeled', label: { name }, actor });
-  const body = [labeled('Slipway', person), labeled(null, null), { event: 'unheard_of' }];
+  const body = [labeled('Slipway', person), labeled(null, null), { event: 'unheard_of' }].map((event, id) => ({
+    ...event,
+    id,
+    created_at: at(id),
+  }));
   const { client } = await connect({ [`GET ${REPO}/issues/7/events`]: { body } });
-  expect(await client.labeller(7, 'slipway')).toEqual({ login: 'owner', isBot: false });
+  expect(await client.labelling(7, 'slipway')).toEqual({
+    id: 0,
+    by: { login: 'owner', isBot: false },
+    at: new Date(at(0)).toISOString(),
+  });
 });
 
 test('a long history of releases costs one request', async () => {

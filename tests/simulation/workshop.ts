@@ -102,6 +102,7 @@ export function workshopOver(git: Git, inspector: Inspector): Workshop {
       return { commit, code: git.code(commit), tasks };
     },
     writeRecords: async ({ ledger }) => git.edit(ledger.head.commit, {}),
+    removeMarkers: async ({ ledger }) => git.edit(ledger.head.commit, {}),
     removeRecords: async ({ ledger }) => git.edit(ledger.head.commit, {}),
     inspect: async (job, task, proof) => inspector(job, task, proof) ?? inspect(job, task, proof),
   };

@@ -8,6 +8,7 @@ import type { FactOf } from '../../schema/fact.ts';
 import type { Notice, Refusal } from '../../schema/notice.ts';
 import type { Pass } from '../site.ts';
 import { isStarting, reroute, start } from './intake.ts';
+import { personOf } from './person.ts';
 import { revive } from './pull.ts';
 import { unansweredThreads } from './reviews.ts';
 
@@ -17,6 +18,8 @@ export interface Spoken extends Pick<FactOf<'heard'>, 'source' | 'comment' | 'op
   /** The issue or pull request where it was said. */
   on?: number;
   issue?: Issue;
+  /** When it was said, by GitHub's clock. A button does not tell. */
+  at?: string;
 }
 
 /** Runs a writer's command, once. */
@@ -51,7 +54,9 @@ async function run(pass: Pass, job: Draft, spoken: Spoken): Promise<Notice | und
     if (ledger.start) return reroute(pass, job, command, person.login);
     const issue = spoken.issue ?? (await pass.client.issue(ledger.issue));
     if (!issue || issue.isPull) return refusal('no-job');
-    return issue.state === 'open' ? start(pass, job, issue, command, person.login) : refusal('reopen');
+    if (issue.state !== 'open') return refusal('reopen');
+    const text = await textAskedFor(pass, issue.number, spoken.at ?? pass.now.toISOString());
+    return text ? start(pass, job, text, command, person.login) : refusal('edited');
   }
 
   // Who may approve is in the configuration.
@@ -63,6 +68,14 @@ async function run(pass: Pass, job: Draft, spoken: Spoken): Promise<Notice | und
   if (typeof news === 'string') return refusal(news);
   record(job, ...news);
   return undefined;
+}
+
+/** The issue's text, unless someone who is not a writer has changed it since. Within one second, the order is unknown. */
+async function textAskedFor(pass: Pass, issue: number, askedAt: string) {
+  const { edits, ...text } = await pass.client.issueText(issue);
+  const editors = new Map(edits.filter(({ at }) => at >= askedAt).map(({ by }) => [`${by.login} ${by.isBot}`, by]));
+  for (const editor of editors.values()) if (!isWriter(await personOf(pass, editor))) return undefined;
+  return text;
 }
 
 /** While the journal is in doubt nothing in it can be acted on, so an admin's `retry` is the only command. */

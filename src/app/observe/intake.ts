@@ -24,7 +24,13 @@ export const isStarting = (command: Command): command is Starting =>
   ['start', 'prd', 'docs', 'plan', 'build', 'eval'].includes(command.name);
 
 /** Starts a job, or says why not. Nothing is journalled until all that it names has been read. */
-export async function start(pass: Pass, job: Draft, issue: Issue, command: Starting, by: string) {
+export async function start(
+  pass: Pass,
+  job: Draft,
+  issue: Pick<Issue, 'title' | 'body'>,
+  command: Starting,
+  by: string,
+) {
   const { mirror, trunk, client } = pass;
   const title = visibleText(issue.title).trim();
   const said = 'text' in command ? command.text : '';

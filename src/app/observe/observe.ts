@@ -17,6 +17,7 @@ import { observeReviews } from './reviews.ts';
 import { observeRuns, stopOrders } from './runs.ts';
 import type { Tidings } from './talk.ts';
 import { observeTriggers } from './triggers.ts';
+import { observeWorkflows } from './workflows.ts';
 
 /** A job concludes nothing from a journal that is in doubt, or under a configuration that cannot be read. */
 export const isSuspended = (pass: Pass, { ledger }: Case) => pass.configProblems !== undefined || isInDoubt(ledger);
@@ -45,7 +46,8 @@ export async function observe(pass: Pass, job: Case, tidings: Tidings | undefine
     if (ledger.heard.has(source)) continue;
     const person = await personOf(pass, comment.user);
     const command = isWriter(person) && parseCommand(comment.body);
-    if (command) await hear(pass, job, { source, comment: comment.id, command, person, on: comment.issue });
+    const { id, issue: on, createdAt: at } = comment;
+    if (command) await hear(pass, job, { source, comment: id, command, person, on, at });
   }
 
   if (isLive()) record(job, ...holdWhile(ledger, 'config', pass.configProblems));
@@ -57,6 +59,7 @@ export async function observe(pass: Pass, job: Case, tidings: Tidings | undefine
     // A job that has just started, or come back, may find its branch changed.
     if (!wasFollowed) await observeBranch(pass, job);
     await observeDrift(pass, job);
+    await observeWorkflows(pass, job);
     observeNewHead(job);
   }
 }

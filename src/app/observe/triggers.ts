@@ -23,15 +23,16 @@ export async function observeTriggers(pass: Pass, job: Draft, issue: Issue, isJu
     const written = isWriter(person) ? parseCommand(issue.body) : undefined;
     const opening = written && (isStarting(written) || written.name === 'invalid');
     const command = opening ? written : (await startsEveryIssue(pass, issue)) && START;
-    if (command) await hear(pass, job, { command, person, issue, source: 'opening', opening });
+    if (command) await hear(pass, job, { command, person, issue, source: 'opening', opening, at: issue.createdAt });
     // It is answered, since `/slipway status page for the app` may have been meant as a concept.
     else if (written && !isLabelled(issue)) await hear(pass, job, { command: written, person, issue, source: 'body' });
   }
-  if (isLabelled(issue) && isUnasked() && !ledger.heard.has('label')) {
-    const labeller = await pass.client.labeller(issue.number, LABEL);
-    if (!labeller) pass.unsettled.add(issue.number);
-    else await hear(pass, job, { command: START, person: await personOf(pass, labeller), issue, source: 'label' });
-  }
+  // Older journals call the label's one chance `label`. Now each labelling has its own.
+  if (!isLabelled(issue) || !isUnasked() || ledger.heard.has('label')) return;
+  const labelling = await pass.client.labelling(issue.number, LABEL);
+  if (!labelling) return void pass.unsettled.add(issue.number);
+  const { id, by, at } = labelling;
+  await hear(pass, job, { command: START, person: await personOf(pass, by), issue, source: `label:${id}`, at });
 }
 
 /** Issues opened before `trigger: all` was set are not swept up by it. */

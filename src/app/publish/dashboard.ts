@@ -1,7 +1,7 @@
 import type { Pull } from '../../github/pulls.ts';
 import { LANDING } from '../../pipeline/landing.ts';
 import { ordersOf, pullOf, waitsOf } from '../../pipeline/ledger.ts';
-import { isLastLook } from '../../pipeline/tasks/ship.ts';
+import { awaitsCiAfterGate } from '../../pipeline/tasks/ship.ts';
 import { isInDoubt } from '../../pipeline/waits.ts';
 import type { CheckRun } from '../../schema/check-run.ts';
 import { keyOf } from '../../schema/hash.ts';
@@ -40,10 +40,12 @@ export function pictureOf(scene: Scene, branch: string | undefined): Picture | u
 
   const isReady =
     outlook.done.has('ship') ||
-    outlook.wanted.some((step) => isLastLook(scene, step)) ||
+    outlook.wanted.some((step) => awaitsCiAfterGate(scene, step)) ||
     waitsOf(ledger, 'gate').some(({ gate }) => gate === 'ship');
+  // GitHub merges no draft, which keeps skip markers off the default branch.
+  const isDraft = !isReady || ledger.isMarked;
   const drawing = pullDrawing(scene);
-  const pull = { number, nodeId, drawing, key: keyOf(drawing), draft: ledger.end ? undefined : !isReady };
+  const pull = { number, nodeId, drawing, key: keyOf(drawing), draft: ledger.end ? undefined : isDraft };
   return { ...picture, pull };
 }
 

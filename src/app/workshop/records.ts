@@ -1,14 +1,17 @@
+import { reword } from '../../git/reword.ts';
 import type { Job } from '../../pipeline/job.ts';
 import type { Workshop } from '../../pipeline/workshop.ts';
 import { AUTHOR, recordsOf } from '../../schema/names.ts';
-import { cleaningMessage, recordsMessage } from '../../views/commits.ts';
+import { cleaningMessage, recordsMessage, withMarker, withoutMarker } from '../../views/commits.ts';
 import { records } from '../../views/records.ts';
 import type { Pass } from '../site.ts';
 
 const MOST_COMMITS = 1000;
 
-/** Puts a job's records on its branch, and takes them off again. */
-export function recordKeeping({ mirror, remote, unforceable }: Pass): Pick<Workshop, 'writeRecords' | 'removeRecords'> {
+type RecordKeeping = Pick<Workshop, 'writeRecords' | 'removeRecords' | 'removeMarkers'>;
+
+/** Puts a job's records on its branch, and takes off again what is there only for review: records and skip markers. */
+export function recordKeeping({ mirror, remote, trunk, unforceable }: Pass): RecordKeeping {
   const withoutRecords = ({ ledger }: Job, commit: string) =>
     mirror.restore(commit, ledger.base, [recordsOf(ledger.issue)]);
 
@@ -30,10 +33,12 @@ export function recordKeeping({ mirror, remote, unforceable }: Pass): Pick<Works
     for (const {
       id,
       parents: [parent, ...merged],
-      message,
+      message: written,
     } of ours) {
+      // A commit from before the repository had a workflow with secrets would start it when pushed again.
+      const message = withMarker(job.ledger, written);
       const tree = await withoutRecords(job, id);
-      if (parent === tip && tree === (await mirror.treeOf(id))) tip = id;
+      if (parent === tip && message === written && tree === (await mirror.treeOf(id))) tip = id;
       else if (merged.length === 0) tip = await commitOn(tip, tree, message);
       else tip = await mirror.commit({ tree, parents: [tip, ...merged], message });
     }
@@ -63,6 +68,10 @@ export function recordKeeping({ mirror, remote, unforceable }: Pass): Pick<Works
       // GitHub closes a pull request that is left with no commit.
       const isUsable = rewritten && !(await mirror.isAncestor(rewritten, base));
       return { commit: isUsable ? rewritten : await removeFrom(job, head.commit), code: head.code };
+    },
+
+    async removeMarkers({ ledger: { head, base } }) {
+      return { commit: await reword(mirror, head.commit, [base, trunk], withoutMarker), code: head.code };
     },
   };
 }

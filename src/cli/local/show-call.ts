@@ -1,6 +1,6 @@
 import colors from 'picocolors';
 import type { Call } from '../../pipeline/effects.ts';
-import { ciKey, signoffsOf } from '../../pipeline/tasks/ship.ts';
+import { ciKey, preshipKey, signoffsOf } from '../../pipeline/tasks/ship.ts';
 import type { Gate } from '../../schema/role.ts';
 import { callComment } from '../../views/comments/call.ts';
 import { gateComment } from '../../views/comments/gate.ts';
@@ -18,7 +18,7 @@ const READING: Record<Gate, (scene: Scene) => (string | undefined)[]> = {
   prd: ({ ledger }) => [ledger.prd?.text],
   plan: (scene) => [checklists(scene, sprintRows(scene), Infinity)],
   ship: (scene) => {
-    const last = scene.ledger.evidence.get(ciKey(scene));
+    const last = scene.ledger.evidence.get(ciKey(scene)) ?? scene.ledger.evidence.get(preshipKey(scene));
     const signoff = signoffsOf(scene).length > 0 ? 'To record a sign-off, type "signoff" and the login.' : undefined;
     return [last && preshipTable(preshipRows(scene.ledger, last)), signoff];
   },

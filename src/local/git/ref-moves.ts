@@ -1,3 +1,4 @@
+import { skipsWorkflows } from '../actions/skipping.ts';
 import { announcePull, closeReferenced, close, logEvent, openPulls, touch } from '../lifecycle.ts';
 import { urlsOf } from '../shapes/accounts.ts';
 import { commitSummaryShape } from '../shapes/commits.ts';
@@ -29,6 +30,8 @@ export async function refMoved(site: Site, repo: Repo, by: Login, { ref, before,
   const range = created ? ['-1', after] : [`-${PUSH_EVENT_COMMITS}`, `${before}..${after}`];
   const commits = deleted ? [] : await git.log(...range);
   site.db.repos.update(repo, { pushedAt: timestamp() });
+  const [head] = commits.length > 0 || deleted ? commits.slice(-1) : await git.log('-1', after);
+  if (head && !skipsWorkflows(head.message)) site.ciStarts.push({ repoId: repo.id, ref, commit: after });
 
   site.announce('push', by, repo, () => {
     const { web } = urlsOf(site, repo.id);

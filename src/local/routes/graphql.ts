@@ -5,9 +5,9 @@ import { type Call, parse, type Routes } from '../api/route.ts';
 import { announcePull, findIssue, logEvent, touch } from '../lifecycle.ts';
 import { isBot } from '../shapes/accounts.ts';
 import { findRepo, type Site } from '../site.ts';
-import { isPull, type Issue, type ReviewComment } from '../state/records.ts';
+import { isPull, type Issue, type Login, type ReviewComment } from '../state/records.ts';
 
-/** Not a GraphQL engine: it knows four operations by name, and answers each with every field that it has. */
+/** Not a GraphQL engine: it knows five operations by name, and answers each with every field that it has. */
 
 const Request = z.object({ query: z.string(), variables: z.record(z.string(), z.unknown()).nullish() });
 const Input = z.record(z.string(), z.unknown()).catch({});
@@ -32,6 +32,9 @@ function pullFor({ site, actor }: Call, issue: Issue | undefined, need: Need) {
   return pull;
 }
 
+/** Unlike REST, GraphQL names a bot without its suffix. */
+const actorNode = (login: Login) => ({ login: login.replace('[bot]', ''), __typename: isBot(login) ? 'Bot' : 'User' });
+
 const commentNode = ({ id, body, place, outdated, author, createdAt }: ReviewComment) => ({
   id: `PRRC_${id}`,
   databaseId: id,
@@ -41,8 +44,7 @@ const commentNode = ({ id, body, place, outdated, author, createdAt }: ReviewCom
   path: place.path,
   line: outdated ? null : (place.line ?? null),
   originalLine: place.line ?? null,
-  // Unlike REST, GraphQL names a bot without its suffix.
-  author: { login: author.replace('[bot]', ''), __typename: isBot(author) ? 'Bot' : 'User' },
+  author: actorNode(author),
 });
 
 function threadNode(site: Site, first: ReviewComment) {
@@ -91,11 +93,37 @@ function reviewThreads(call: Call, argument: Argument) {
   return { pullRequest: { reviewThreads: { nodes: shown.map((first) => threadNode(site, first)), pageInfo } } };
 }
 
+function issueEdits({ site, actor }: Call, argument: Argument) {
+  const repo = found(findRepo(site, `${argument('owner')}/${argument('name')}`));
+  authorize(actor, repo, 'issues:read');
+  const issue = findIssue(site, repo, Number(argument('number')));
+  const { id, title, body, author, createdAt, edits = [] } = found(issue && !isPull(issue) && issue);
+  // Once there is an edit, the history also lists the text as it was first written.
+  const history = edits.length > 0 ? [{ at: createdAt, by: author }, ...edits].toReversed() : [];
+  const nodes = history.map(({ at, by }) => ({ editedAt: at, editor: actorNode(by) }));
+  const renames = site.db.events.where('issueId', id).filter(({ event }) => event === 'renamed');
+  return {
+    issue: {
+      title,
+      body: body ?? '',
+      createdAt,
+      author: actorNode(author),
+      lastEditedAt: nodes[0]?.editedAt ?? null,
+      editor: nodes[0]?.editor ?? null,
+      userContentEdits: { nodes: nodes.slice(0, 100) },
+      timelineItems: {
+        nodes: renames.slice(-100).map((event) => ({ createdAt: event.createdAt, actor: actorNode(event.author) })),
+      },
+    },
+  };
+}
+
 const OPERATIONS = [
   { field: 'markPullRequestReadyForReview', run: setDraft(false) },
   { field: 'convertPullRequestToDraft', run: setDraft(true) },
   { field: 'resolveReviewThread', run: resolveReviewThread },
   { field: 'reviewThreads', root: 'repository', run: reviewThreads },
+  { field: 'userContentEdits', root: 'repository', run: issueEdits },
 ];
 const ERROR_TYPES: Record<number, string> = { 403: 'FORBIDDEN', 404: 'NOT_FOUND' };
 

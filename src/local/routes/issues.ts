@@ -7,7 +7,7 @@ import { bare, exclusively } from '../git/bare.ts';
 import { followBranches } from '../git/ref-moves.ts';
 import { announceIssue, close, logEvent, openPulls, touch } from '../lifecycle.ts';
 import { eventShape, issueShape } from '../shapes/issues.ts';
-import { isPull, type Issue } from '../state/records.ts';
+import { isPull, type Issue, timestamp } from '../state/records.ts';
 import { addLabels, findLabel, LabelNames, setLabels } from './labels.ts';
 import { issueOf } from './subjects.ts';
 
@@ -50,7 +50,8 @@ export async function edit(call: RepoCall, issue: Issue) {
   };
   if (changes.title) logEvent(site, issue, actor.login, 'renamed', { rename: { from: issue.title, to: title } });
   if (changes.title ?? changes.body) {
-    announceIssue(site, touch(site, issue, { title, body }), 'edited', actor.login, { changes });
+    const edits = changes.body ? [...(issue.edits ?? []), { at: timestamp(), by: actor.login }] : issue.edits;
+    announceIssue(site, touch(site, issue, { title, body, edits }), 'edited', actor.login, { changes });
   }
   if (labels && canWrite(actor)) setLabels(call, issue, labels);
   if (state === 'closed') close(site, issue, actor.login, { reason: state_reason ?? undefined });

@@ -62,6 +62,8 @@ export interface Issue extends Authored {
   title: string;
   body: string | null;
   labelIds: number[];
+  /** Each change to the body, oldest first. */
+  edits?: { at: string; by: Login }[];
   closed?: { at: string; by: Login; reason: string };
   pull?: {
     head: string;

@@ -41,10 +41,19 @@ export const landingFolds = {
   },
   moved(ledger, { by, commit, code, at, restoresRecords = false }) {
     const hasRecords = by === 'records' || restoresRecords || (by !== 'cleaning' && ledger.head.hasRecords);
+    // A person's push can bring back commits that were marked.
+    ledger.isMarked = by !== 'unmarking' && (ledger.isMarked || ledger.withheldFrom.length > 0);
+    if (by === 'unmarking' && commit !== ledger.head.commit) ledger.ciChanges.push(ledger.seq);
     ledger.head = { commit, code, at, pushed: true, hasRecords };
     if (hasRecords) ledger.recorded = commit;
     if (by === 'person') ledger.lastPushSeq = ledger.seq;
     if (by === 'records') ledger.unrecorded.clear();
+  },
+  'ci-withheld'(ledger, { workflows }) {
+    ledger.withheldFrom = workflows;
+    ledger.isMarked ||= workflows.length > 0;
+    // Its commits were written with or without a marker, and may now need the opposite.
+    ledger.batch = undefined;
   },
   drifted(ledger, fact) {
     ledger.drift = fact;

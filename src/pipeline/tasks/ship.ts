@@ -24,6 +24,9 @@ export const shipApproval = (job: Job) =>
 export function shipTask(job: Job, needs: string[]): Task {
   const { ledger } = job;
   const gate = shipApproval(job);
+  const ci: Proof = { kind: 'ci', name: 'ci', key: ciKey(job) };
+  // CI that skips drafts starts only once the gate opens.
+  const lastLook = { ...ci, key: keyOf(ci.key, gate.key) };
   return {
     id: 'ship',
     needs,
@@ -34,14 +37,15 @@ export function shipTask(job: Job, needs: string[]): Task {
     subject: wholeDiff(ledger),
     proofs: [
       [{ kind: 'preship', name: 'preship', key: preshipKey(job) }],
-      [{ kind: 'ci', name: 'ci', key: ciKey(job) }],
-      [gate],
-      // CI that skips drafts starts only once the gate opens.
-      [{ kind: 'ci', name: 'ci', key: keyOf(ciKey(job), gate.key) }],
+      ...(ledger.withheldFrom.length > 0 ? [[gate], [ci]] : [[ci], [gate], [lastLook]]),
     ],
     route: byCause(ledger),
   };
 }
+
+/** The ship gate has been passed, and CI is awaited, whether or not it ran before. */
+export const awaitsCiAfterGate = (job: Job, step: { kind: string; proof?: Proof }) =>
+  isLastLook(job, step) || (step.proof?.kind === 'ci' && job.ledger.withheldFrom.length > 0);
 
 /** The ship gate has been passed, and only the last look at CI remains. */
 export const isLastLook = (job: Job, step: { kind: string; proof?: Proof }) =>

@@ -1,8 +1,15 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { LIMITS } from '../limits.ts';
 import type { Parsed } from '../problem.ts';
 import { refuse } from './text.ts';
 import { readYaml } from './yaml.ts';
+
+/** A workflow's `on`, in any of its three forms, as settings by event. */
+export const Triggers = z.union([
+  z.string().transform((event) => ({ [event]: null })),
+  z.array(z.string()).transform((events) => Object.fromEntries(events.map((event) => [event, null]))),
+  z.record(z.string(), z.unknown()),
+]);
 
 /** An Actions workflow. Its keys are GitHub's, so none is corrected as a key of Slipway's own files would be. */
 export function parseWorkflow<T>(file: string, bytes: Uint8Array, schema: z.ZodType<T>): Parsed<T> {

@@ -1,6 +1,7 @@
 import { isOpen } from '../../pipeline/ledger.ts';
 import { commandsOf } from '../../pipeline/checks.ts';
 import { ciKey, preshipKey } from '../../pipeline/tasks/ship.ts';
+import { REQUIRED_CHECK } from '../../schema/names.ts';
 import type { Gate } from '../../schema/role.ts';
 import type { WaitOf } from '../../schema/wait.ts';
 import {
@@ -69,6 +70,16 @@ const plan: Briefing = (scene, commit) => {
   };
 };
 
+function withheldCi({ ledger: { withheldFrom } }: Scene): Part {
+  const names = withheldFrom
+    .slice(0, 10)
+    .map(({ file, skippable }) => code(file) + (skippable ? '' : ' (which skip markers do not stop)'));
+  return (
+    names.length > 0 &&
+    `**CI runs after you approve,** because this code could read your secrets in ${names.join(', ')}. Slipway then pushes the same code without its skip markers, takes this out of draft, and waits for CI. Merge only once the ${code(REQUIRED_CHECK)} check is green.`
+  );
+}
+
 const ship: Briefing = (scene) => {
   const { evidence } = scene.ledger;
   const { version, rows } = evidence.get(preshipKey(scene)) ?? {};
@@ -83,6 +94,7 @@ const ship: Briefing = (scene) => {
       ),
       note && `**Change note** ${text(note.detail)}`,
       tookFastTrack(scene) && FAST_TRACK,
+      withheldCi(scene),
     ],
     know: [unwrittenDocs(scene), signoffRows(scene), flakyCommands(scene), editedTests(scene), remainingNotes(scene)],
   };

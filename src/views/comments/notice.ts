@@ -4,7 +4,7 @@ import { TOO_INTRICATE } from '../../schema/parse/intricacy.ts';
 import { describeProblem } from '../../schema/problem.ts';
 import type { Diagnosis } from '../../schema/result.ts';
 import { comebackOf } from '../comeback.ts';
-import { codeBlock, plain, plainLines, text } from '../escape.ts';
+import { code, codeBlock, plain, plainLines, text } from '../escape.ts';
 import { recordUrl, room, runUrl } from '../links.ts';
 import { blocks, bullets, dotted, link } from '../markdown.ts';
 import { command, GATES } from '../names.ts';
@@ -37,6 +37,7 @@ const refusals = ({ ledger }: Scene): Record<Refusal, string> => ({
     .join(', ')}.`,
   'no-signoff': 'No open sign-off names that person. Sign-offs open at the ship gate.',
   'too-intricate': `Nothing was done. ${TOO_INTRICATE}`,
+  edited: `Nothing was started. The issue's title or text was edited after the job was asked for, by someone who is not a writer. Read it as it now stands, then comment ${command('start')} or give your command again.`,
   'no-plan': 'This job has no plan to redo.',
   'nothing-to-revise': `There is nothing to revise. Once there is a draft, comment ${command('revise <what to change>')}.`,
 });
@@ -84,6 +85,15 @@ export function noticeComment(scene: Scene, notice: Notice): string {
       return blocks(
         statusLine(scene, 'queued'),
         `${link('A run', runUrl(scene, notice.order))} has been queued for 10 minutes: is the runner online? The job keeps waiting.`,
+      );
+    case 'unskippable-ci':
+      return blocks(
+        "Slipway cannot keep agents' code out of these workflows until you approve it. They have secrets, and start on events that skip markers do not stop:",
+        bullets(
+          room(scene, 4000),
+          notice.files.map((file) => code(file)),
+        ),
+        `Have them pass over draft pull requests, or put their secrets in an environment that needs a reviewer. ${command('pause')} stops the job meanwhile.`,
       );
     case 'merge-refused':
       return blocks(

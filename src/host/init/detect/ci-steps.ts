@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { parseWorkflow } from '../../../schema/parse/workflow.ts';
+import { parseWorkflow, Triggers } from '../../../schema/parse/workflow.ts';
 import { describeProblem } from '../../../schema/problem.ts';
 import type { Worktree } from '../worktree.ts';
 import { publishes, splitCommands } from './effects.ts';
@@ -21,11 +21,6 @@ const scope = { permissions: z.unknown().optional(), defaults: z.object({ run: R
 
 const Step = RunSettings.extend({ ...shared, ...conditional, run: Text });
 const Job = z.looseObject({ ...shared, ...conditional, ...scope, steps: z.array(Step).default([]) });
-const Triggers = z.union([
-  z.string().transform((event) => ({ [event]: null })),
-  z.array(z.string()).transform((events) => Object.fromEntries(events.map((event) => [event, null]))),
-  z.record(z.string(), z.unknown()),
-]);
 const Workflow = z.object({ ...shared, ...scope, on: Triggers, jobs: z.record(z.string(), Job) });
 type Step = z.infer<typeof Step>;
 type Job = z.infer<typeof Job>;

@@ -1,0 +1,39 @@
+import { secretWorkflows } from '../../guards/secret-workflows.ts';
+import { record } from '../../pipeline/job.ts';
+import type { SecretWorkflow } from '../../schema/fact.ts';
+import { keyOf } from '../../schema/hash.ts';
+import { LIMITS } from '../../schema/limits.ts';
+import { branchOf } from '../../schema/names.ts';
+import type { Case } from '../docket.ts';
+import type { Pass } from '../site.ts';
+
+const FOLDER = '.github/workflows';
+
+/** Journals which workflows must wait for approval. A push runs the head's, and a pull request the default branch's too. */
+export async function observeWorkflows(pass: Pass, job: Case): Promise<void> {
+  const { ledger, config } = job;
+  if (ledger.route === 'eval') return;
+  const commits = config.ship.ci === 'early' ? [] : [pass.trunk, ledger.head.commit];
+  const scanned = keyOf(await Promise.all(commits.map((commit) => pass.mirror.idsOf(commit, [FOLDER]))));
+  if (job.scanned === scanned) return;
+
+  const found = (await Promise.all(commits.map((commit) => secretWorkflowsAt(pass, job, commit)))).flat();
+  const workflows = [...new Set(found.map(({ file }) => file))]
+    .sort()
+    .map((file) => ({ file, skippable: found.every((each) => each.file !== file || each.skippable) }));
+  const unskippable = (some: SecretWorkflow[]) => some.flatMap(({ file, skippable }) => (skippable ? [] : file));
+  const files = unskippable(workflows).filter((file) => !unskippable(ledger.withheldFrom).includes(file));
+
+  if (keyOf(workflows) !== keyOf(ledger.withheldFrom)) record(job, { type: 'ci-withheld', workflows });
+  if (files.length > 0) record(job, { type: 'noted', notice: { about: 'unskippable-ci', files } });
+  job.scanned = scanned;
+}
+
+async function secretWorkflowsAt({ mirror, client }: Pass, { ledger }: Case, commit: string) {
+  const files = new Map<string, Uint8Array>();
+  for (const name of (await mirror.folder(commit, FOLDER)).keys()) {
+    const bytes = /\.ya?ml$/i.test(name) && (await mirror.read(commit, `${FOLDER}/${name}`, LIMITS.configBytes * 8));
+    if (bytes) files.set(name, bytes);
+  }
+  return secretWorkflows(files, { head: branchOf(ledger.issue), base: client.info.defaultBranch });
+}
