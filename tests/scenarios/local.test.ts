@@ -144,6 +144,17 @@ test('a workflow that is committed in mid-job, which the App may not push, does 
   expect(await git('show', 'slipway/a-greeter:.github/workflows/notes.yml')).toContain('workflow_dispatch');
 });
 
+test('where CI has secrets, the result is still one branch, with no skip marker', async () => {
+  const files = { '.github/workflows/ci.yml': 'on: push\nenv:\n  KEY: ${{ secrets.KEY }}\n' };
+  const { start, git } = await project(undefined, { files });
+  const { child } = start('A greeter.');
+  child.stdin.end('yes\nyes\n2\nretry 1\nyes\n');
+  expect((await child).stdout).toMatch(
+    /Deliverables[^]*CI runs after[^]*The result is the branch slipway\/a-greeter\./,
+  );
+  expect(await git('log', 'slipway/a-greeter')).not.toContain('skip ci');
+});
+
 test('--serve prints one line, and --state outlives a SIGKILL', async () => {
   const { start, home } = await project();
   const serve = () => start('--repo', '.', '--serve', '--json', '--state', join(home, 'state'));

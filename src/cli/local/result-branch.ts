@@ -16,7 +16,7 @@ const branchFor = (concept: string) =>
 export async function deliverBranch(
   project: Project,
   { gitDir }: Yard,
-  { start, head, recorded }: Ledger,
+  { start, head, recorded, history }: Ledger,
 ): Promise<string> {
   const quietly = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-maintenance'];
   const fetch = (branch: string, force = '') => [
@@ -30,11 +30,11 @@ export async function deliverBranch(
   const usual = branchFor(start?.title ?? '');
   const tip = await project.git('for-each-ref', '--format=%(objectname)', `refs/heads/${usual}`);
   if (tip === head.commit) return usual;
-  // Taking the records out rewrites the job's own commits.
-  const isOutdated =
-    tip &&
-    recorded &&
-    (await git(['merge-base', '--is-ancestor', tip, recorded], { cwd: gitDir, allow: [1, 128] })).code === 0;
+  // Taking out the records, and after approval the skip markers, rewrites the job's own commits.
+  const approved = history.findLast(({ proof }) => proof === 'approval')?.commit;
+  const isUnder = async (former?: string) =>
+    former && (await git(['merge-base', '--is-ancestor', tip, former], { cwd: gitDir, allow: [1, 128] })).code === 0;
+  const isOutdated = tip && ((await isUnder(recorded)) || (await isUnder(approved)));
   if (await project.succeeds(...fetch(usual, isOutdated ? '+' : ''))) return usual;
   const spare = `${usual}-${head.commit.slice(0, 7)}`;
   await project.git(...fetch(spare));
