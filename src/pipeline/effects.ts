@@ -5,10 +5,10 @@ import type { WaitOf } from '../schema/wait.ts';
 import { gateKey } from './gates.ts';
 import { headChecks } from './head.ts';
 import type { Job } from './job.ts';
-import { pullOf, waitsOf, type Dated, type Ledger, type Tracked } from './ledger.ts';
+import { passed, pullOf, waitsOf, type Dated, type Ledger, type Tracked } from './ledger.ts';
 import { isStopped, type Outlook } from './outlook.ts';
 import { releaseOf } from './tasks/merge-check.ts';
-import { ciKey } from './tasks/ship.ts';
+import { ciKey, preshipKey, shipApproval } from './tasks/ship.ts';
 import { isInDoubt, liveWaits } from './waits.ts';
 
 /** A wait that needs a person. */
@@ -103,15 +103,20 @@ function* verdicts(job: Job): Generator<Keyed> {
   for (const evidence of shown) yield on(evidence.commit, evidence);
   if (ledger.end || !ledger.head.pushed) return;
 
-  // The head also shows the verdict behind each hold, and the full set at the ship gate.
+  // The head also shows the verdict behind each hold, and the full set from the ship gate on.
   for (const { task } of waitsOf(ledger, 'hold')) {
     const last = shown.findLast((evidence) => evidence.task === task);
     if (last && last.verdict !== 'PASS') yield on(ledger.head.commit, last);
   }
-  if (!waitsOf(ledger, 'gate').some(({ gate }) => gate === 'ship')) return;
+  const isAtGate = waitsOf(ledger, 'gate').some(({ gate }) => gate === 'ship');
+  if (!isAtGate && !passed(ledger, shipApproval(job).key)) return;
   const judged = shown.filter(({ summary, verdict }) => summary !== undefined && verdict === 'PASS');
   const latest = new Map(judged.map((evidence) => [`${evidence.task} ${evidence.proof}`, evidence]));
-  const machine = [headChecks(job).key, ciKey(job)].flatMap((key) => ledger.evidence.get(key) ?? []);
+  // Where CI comes after the gate, pre-ship has to stand alone until then.
+  const machine = [
+    headChecks(job).key,
+    ledger.evidence.has(ciKey(job)) || !isAtGate ? ciKey(job) : preshipKey(job),
+  ].flatMap((key) => ledger.evidence.get(key) ?? []);
   for (const evidence of [...latest.values(), ...machine]) yield on(ledger.head.commit, evidence);
 }
 

@@ -101,7 +101,7 @@ export function diligent(call: Call, plan: Plan): Act {
     role as string
   ]!;
   const isAlone =
-    task.producers.length === 1 || (role === 'builder' && findings.length > 0 && !ticket.from.conflicted.length);
+    task.producers.length === 1 || (role === 'builder' && findings.length > 0 && ticket.reason !== 'conflict');
   const broken = Object.keys(files).filter(
     (path) => isBroken(files[path]) && (isAlone || findings.some(({ file }) => file === path)),
   );

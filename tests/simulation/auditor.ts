@@ -112,7 +112,8 @@ export class Auditor {
     const isStopped = [...ledger.waits.values()].some(
       (wait) => ['hold', 'pause'].includes(wait.kind) && (wait.task ?? task) === task,
     );
-    insist(!ledger.end && !isStopped, 'a job that is stopped orders nothing', task);
+    const isForRelease = task === 'merge-check' && ledger.end?.how === 'shipped';
+    insist(isForRelease || (!ledger.end && !isStopped), 'a job that is stopped orders nothing', task);
 
     const promised = [...ledger.open.values()].reduce((sum, order) => sum + order.allowanceUsd, allowanceUsd);
     const stop = ledger.budget?.stop ?? config.budget.stop;

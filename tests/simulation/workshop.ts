@@ -72,6 +72,7 @@ export function workshopOver(git: Git, inspector: Inspector): Workshop {
   return {
     ...merges(passOver(git)),
     writeRecords: async ({ ledger }) => git.edit(ledger.head.commit, {}),
+    removeMarkers: async ({ ledger }) => git.edit(ledger.head.commit, {}),
     removeRecords: async ({ ledger }) => git.edit(ledger.head.commit, {}),
     inspect: async (job, task, proof) => inspector(job, task, proof) ?? inspect(job, task, proof),
   };

@@ -42,8 +42,10 @@ export function pictureOf(scene: Scene, branch: string | undefined): Picture | u
     outlook.done.has('ship') ||
     isOnlyBeingChecked(scene) ||
     waitsOf(ledger, 'gate').some(({ gate }) => gate === 'ship');
+  // GitHub merges no draft, which keeps skip markers off the default branch.
+  const isDraft = !isReady || ledger.isMarked;
   const drawing = pullDrawing(scene);
-  const pull = { number, nodeId, drawing, key: keyOf(drawing), draft: ledger.end ? undefined : !isReady };
+  const pull = { number, nodeId, drawing, key: keyOf(drawing), draft: ledger.end ? undefined : isDraft };
   return { ...picture, pull };
 }
 
