@@ -2,9 +2,9 @@ import { composeOrder } from '../briefs/compose.ts';
 import { admit } from '../pipeline/admit.ts';
 import { advance, type Advanced } from '../pipeline/advance.ts';
 import { record } from '../pipeline/job.ts';
-import { waitsOf } from '../pipeline/ledger.ts';
 import { outlook } from '../pipeline/outlook.ts';
 import { ticketFor } from '../pipeline/request.ts';
+import { timedWaits } from '../pipeline/waits.ts';
 import { sha256 } from '../schema/hash.ts';
 import { journalPaths } from '../schema/names.ts';
 import type { Case } from './docket.ts';
@@ -20,7 +20,7 @@ export async function decide(pass: Pass, job: Case): Promise<Advanced> {
   if (isSuspended(pass, job) || pass.unsettled.has(ledger.issue)) {
     return { outlook: outlook(job), requests: [], watching: false };
   }
-  const isTimeless = advanced && !advanced.watching && waitsOf(ledger, 'provider').length === 0;
+  const isTimeless = advanced && !advanced.watching && timedWaits(ledger).length === 0;
   if (isTimeless && advanced.seq === ledger.seq && advanced.config === config) return advanced;
   job.advanced = { ...(await advance(job, workshopOf(pass))), seq: ledger.seq, config };
   return job.advanced;

@@ -44,6 +44,7 @@ const lastOrdered = ({ ledger }: Job) => Date.parse([...ledger.orders.values()].
 function mayRun(job: Job, { tasks, steps }: Outlook, { task, role }: Request): boolean {
   const { ledger, config } = job;
   if (ledger.open.size >= config.parallel) return false;
+  if (waitsOf(ledger, 'backoff').some((paused) => paused.task === task.id)) return false;
   if (role && (waitsOf(ledger, 'provider').length > 0 || unreservedUsd(job) < LEAST_ALLOWANCE_USD)) return false;
 
   const isRunning = ({ id }: Task) => ordersOf(ledger, id).length > 0;

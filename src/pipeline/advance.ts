@@ -7,9 +7,10 @@ import { waitsOf } from './ledger.ts';
 import { firstLimit } from './limits/limits.ts';
 import { isAtAlarm, isAtStop } from './limits/spend.ts';
 import { isStopped, outlook, type Outlook } from './outlook.ts';
+import { checksToRepeat } from './recheck.ts';
 import { toProduce, toProve, type Request } from './request.ts';
-import { needsRunner } from './task.ts';
-import { hold, holdsFor, lift } from './waits.ts';
+import { needsRunner, sprintOf } from './task.ts';
+import { hold, holdsFor, lift, timedWaits } from './waits.ts';
 import type { Workshop } from './workshop.ts';
 
 export interface Advanced {
@@ -20,14 +21,18 @@ export interface Advanced {
   watching: boolean;
 }
 
+/** Far more than any job takes in one pass. */
+const MOST_TURNS = 5000;
+
 /** Takes every step that needs neither a runner nor a person, until none is left. */
 export async function advance(job: Draft, workshop: Workshop): Promise<Advanced> {
-  for (;;) {
+  for (let turns = 0; turns < MOST_TURNS; turns += 1) {
     const view = outlook(job);
     const { news, requests, watching } = await turn(job, view, workshop);
     if (news.length === 0) return { outlook: view, requests, watching };
     record(job, ...news);
   }
+  throw new Error(`The job never comes to rest. Its last fact is ${job.unsaved.at(-1)?.type}.`);
 }
 
 /** Stops at the first news, since any fact may change what comes next. */
@@ -39,6 +44,7 @@ async function turn(job: Job, view: Outlook, workshop: Workshop) {
 
   const chores = [
     () => lift(expired(job, view)),
+    () => stopDropped(job, view),
     () => ending(job, view),
     () => keepRecords(job, view, workshop),
     () => gateNews(job, view),
@@ -51,7 +57,9 @@ async function turn(job: Job, view: Outlook, workshop: Workshop) {
   for (const step of view.steps) {
     const { task } = step;
     if (step.kind === 'produce') {
-      requests.push(toProduce(ledger, task, step.role));
+      const checks = checksToRepeat(ledger, task);
+      if (!checks) requests.push(toProduce(ledger, task, step.role));
+      else if (!requests.some((other) => other.task === task)) requests.push(toProve(ledger, task, checks));
     } else if (step.kind === 'prove' && needsRunner(step.proof)) {
       requests.push(toProve(ledger, task, step.proof));
     } else {
@@ -71,11 +79,8 @@ async function turn(job: Job, view: Outlook, workshop: Workshop) {
   if (landing?.kind === 'check') requests.push(landing.request);
   else if (landing) return result(await performLanding(job, landing, workshop));
 
-  for (const request of requests) {
-    const tripped = request.task.id === 'doctor' ? undefined : firstLimit(request, job);
-    if (tripped) return result(hold(ledger, tripped));
-  }
-  return result([]);
+  const tripped = firstLimit(requests, job);
+  return result(tripped ? hold(ledger, tripped) : []);
 }
 
 /** Waits that time, or a change of plan or budget, has made moot. */
@@ -84,7 +89,7 @@ function expired(job: Job, { tasks, done }: Outlook) {
   const isGone = (task?: string) =>
     task !== undefined && task !== LANDING && (done.has(task) || !tasks.some(({ id }) => id === task));
   return [
-    ...waitsOf(ledger, 'provider').filter(({ until }) => new Date(until) <= now),
+    ...timedWaits(ledger).filter(({ until }) => new Date(until) <= now),
     ...waitsOf(ledger, 'hold').filter(({ task }) => isGone(task)),
     ...holdsFor(ledger, 'stop').filter(() => !isAtStop(job)),
     ...holdsFor(ledger, 'alarm').filter(() => !isAtAlarm(job)),
@@ -93,6 +98,12 @@ function expired(job: Job, { tasks, done }: Outlook) {
     ),
   ];
 }
+
+/** Nobody wants the work of a sprint that has left the plan. */
+const stopDropped = ({ ledger }: Job, { tasks }: Outlook): News[] =>
+  [...ledger.open.values()]
+    .filter(({ task, stoppingSince }) => !stoppingSince && sprintOf(task) && !tasks.some(({ id }) => id === task))
+    .map(({ id }) => ({ type: 'stopping', order: id }));
 
 function ending({ ledger }: Job, { tasks, done }: Outlook): News[] {
   if (ledger.route !== 'eval' || ledger.end || done.size < tasks.length) return [];

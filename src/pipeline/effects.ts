@@ -74,7 +74,7 @@ function* replies(ledger: Ledger): Generator<Keyed> {
 
 function* calls(ledger: Ledger): Generator<Keyed> {
   for (const wait of liveWaits(ledger)) {
-    if (wait.kind === 'pause' || wait.kind === 'provider') continue;
+    if (wait.kind === 'pause' || wait.kind === 'provider' || wait.kind === 'backoff') continue;
     const key = wait.kind === 'gate' ? gateKey(wait.id) : `call:${wait.id}`;
     yield [key, wait.kind === 'gate' ? { kind: 'gate', wait } : { kind: 'call', wait }];
     yield [`notify:${wait.id}`, { kind: 'notify', about: wait }];

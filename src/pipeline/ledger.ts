@@ -91,6 +91,8 @@ export interface TaskState {
   mishaps: Map<string, FactOf<'closed'>[]>;
   seenCode: Set<string>;
   repeated: boolean;
+  /** When a person last gave it fresh attempts with `retry` or `replan`. */
+  resetSeq?: number;
   /** A document that was refused, for its producer to mend. */
   refused?: string;
 

@@ -25,6 +25,9 @@ export function hold(ledger: Ledger, { rule, task, detail }: Hold): News[] {
 
 export const lift = (waits: Wait[]): News[] => waits.map(({ id }) => ({ type: 'lifted', id }));
 
+/** The waits that end by themselves, at a set time. */
+export const timedWaits = (ledger: Ledger) => [...waitsOf(ledger, 'provider'), ...waitsOf(ledger, 'backoff')];
+
 export const holdsFor = (ledger: Ledger, ...rules: HoldRule[]) =>
   waitsOf(ledger, 'hold').filter(({ rule }) => rules.includes(rule));
 

@@ -73,6 +73,8 @@ export const Fact = z.discriminatedUnion('type', [
     costUsd: z.number(),
     estimated: z.boolean(),
     replays: order.optional(),
+    /** Lost orders that had only replayed that same result. */
+    repeats: z.array(order).optional(),
     seconds: z.number().optional(),
     finishedAt: z.string().optional(),
     denials: z.array(z.string()).optional(),
@@ -120,6 +122,8 @@ export const Fact = z.discriminatedUnion('type', [
   }),
   fact('counted', { key: z.string(), passed: z.int().nullable() }),
   fact('proved', { evidence: Evidence }),
+  /** The red machine checks of an unchanged candidate ran again, with no agent. */
+  fact('rechecked', { task, isGreen: z.boolean() }),
   /** The repository's CI had passed this code, and has since failed or started on a new commit. */
   fact('ci-changed', {}),
   /** The review behind this approval was dismissed. */

@@ -12,13 +12,13 @@ export type TestCount = z.infer<typeof TestCount>;
 
 /** What kept a command from doing its work at all. `what` is the missing thing, the refused hosts, or the line that says it. */
 export const Obstacle = z.object({
-  kind: z.enum(['script', 'module', 'file', 'program', 'exit', 'time', 'space', 'refused', 'network']),
+  kind: z.enum(['script', 'module', 'file', 'program', 'exit', 'time', 'space', 'port', 'refused', 'network']),
   what: z.string().max(300),
 });
 export type Obstacle = z.infer<typeof Obstacle>;
 
 export const CheckResult = Check.extend({
-  /** `flaky` failed and then passed. `unstartable` is exit 126 or 127. `not-run` follows a failed set-up or service. */
+  /** `flaky` both failed and passed. `unstartable` is exit 126 or 127. `not-run` follows a time-out, or a failed set-up or service. */
   status: z.enum(['passed', 'flaky', 'failed', 'unstartable', 'not-run']),
   /** The end of the output. */
   output: z.string().max(16_000),
@@ -70,7 +70,7 @@ export const Ending = z.enum([
   'allowance',
   /** Silent for too long, over the order's timeout, or cancelled. */
   'timeout',
-  /** The environment failed: set-up could not download, or the model was down. */
+  /** The environment failed in a way that may pass: no download, a port in use, or the model was down. */
   'lost',
   /** The provider's usage limit. See `resetsAt`. */
   'usage-limit',
@@ -89,6 +89,8 @@ export const Result = z.object({
   order: OrderId,
   /** The lost order whose kept result this is. No model was called again. */
   replays: OrderId.optional(),
+  /** Earlier orders that replayed it too, and so called no model either. */
+  repeats: z.array(OrderId).optional(),
   ending: Ending,
   /** Why, and how to fix it, for any ending but `complete`. */
   detail: z.string().max(16_000).optional(),

@@ -15,6 +15,7 @@ export const HoldRule = z.enum([
   'allowance',
   'lost',
   'timeout',
+  'usage-limit',
   'revisions',
   'clock',
   'alarm',
@@ -43,6 +44,8 @@ export const Wait = z.discriminatedUnion('kind', [
   wait.extend({ kind: z.literal('hold'), rule: HoldRule, detail: z.string().optional() }),
   wait.extend({ kind: z.literal('pause'), by: z.string() }),
   wait.extend({ kind: z.literal('provider'), until: z.string() }),
+  /** The pause before a lost run is tried again. */
+  wait.extend({ kind: z.literal('backoff'), until: z.string() }),
 ]);
 export type Wait = z.infer<typeof Wait>;
 export type WaitOf<Kind extends Wait['kind']> = Extract<Wait, { kind: Kind }>;

@@ -12,8 +12,11 @@ export function activityOf(scene: Scene): string[] {
   if (ledger.end) return [];
   const orders = [...ledger.open.values()].map((order) => describe(scene, order));
   const limits = waitsOf(ledger, 'provider').map(({ until }) => `model usage limit · resumes at ${utc(until)}`);
+  const pauses = waitsOf(ledger, 'backoff').map(({ task, until }) =>
+    dotted(task && taskName(task), 'a run was lost', `tries again at ${utc(until)}`),
+  );
   const awaitsCi = outlook.steps.some((step) => step.kind === 'prove' && step.proof.kind === 'ci');
-  return [...orders, ...limits, ...(awaitsCi ? ["pre-ship · waiting for the repository's CI"] : [])];
+  return [...orders, ...limits, ...pauses, ...(awaitsCi ? ["pre-ship · waiting for the repository's CI"] : [])];
 }
 
 function describe(scene: Scene, order: OrderState): string {

@@ -48,6 +48,7 @@ const HOLDS: Record<HoldRule, Wording> = {
     'The run went silent or timed out twice',
     'Find what hangs in its log, or raise `roles.<role>.timeout`',
   ),
+  'usage-limit': after("The model's usage limit has not lifted after many waits", 'Check the account at the provider'),
   revisions: after(
     'Changes were requested five times at this gate',
     'Consider editing the files on the branch yourself',

@@ -49,6 +49,7 @@ export function needOf(ledger: Ledger, wait: Wait): Need | undefined {
             `${GATES[wait.gate].question} Approve this pull request, or request changes.`,
           );
     case 'provider':
+    case 'backoff':
       return undefined;
   }
 }

@@ -48,6 +48,7 @@ function inspectQueue(world: World, job: Played) {
 
   const isProviderDown = waitsOf(ledger, 'provider').length > 0;
   const hasSlot = world.running.length < world.config.runner.slots && runs.length < job.config.parallel;
+  const paused = waitsOf(ledger, 'backoff').map(({ task }) => task);
   const waiting = advanced.requests.filter((request) => !runs.some((run) => run.request === request));
   for (const { task, role } of hasSlot ? waiting : []) {
     const lacksModel = role && (isProviderDown || unreserved(job) < LEAST_ALLOWANCE_USD);
@@ -56,16 +57,18 @@ function inspectQueue(world: World, job: Played) {
       ...runs.map(({ request }) => request.task),
       ...steps.filter(({ kind }) => kind === 'land').map((step) => step.task),
     ];
+    rivals.push(...tasks.filter(({ id }) => paused.includes(id)));
     const isQueued = waiting.some((other) => shareFiles(other.task, task)) && runs.length > 0;
     insist(
-      lacksModel || isQueued || rivals.some((rival) => shareFiles(rival, task)),
+      lacksModel || isQueued || paused.includes(task.id) || rivals.some((rival) => shareFiles(rival, task)),
       'no slot idles while work is ready',
       task.id,
     );
   }
 
   if (ledger.end) return;
-  const isMoving = runs.length > 0 || advanced.watching || (waiting.length > 0 && (isProviderDown || !hasSlot));
+  const isMoving =
+    runs.length > 0 || advanced.watching || (waiting.length > 0 && (isProviderDown || paused.length > 0 || !hasSlot));
   const wait = waitingFor(job, advanced.outlook);
   insist(isMoving || wait, 'a job never sits with nothing to do and nobody asked', `#${ledger.issue}`);
   insist(!isMoving || !wait, 'waitingFor is truthful', `#${ledger.issue} is moving, yet waits for ${wait}`);

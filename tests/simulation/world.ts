@@ -7,13 +7,14 @@ import type { Delivery } from '../../src/pipeline/conclude/delivery.ts';
 import { desired, type Effect } from '../../src/pipeline/effects.ts';
 import { revise, type Remark } from '../../src/pipeline/feedback.ts';
 import { record, type Draft } from '../../src/pipeline/job.ts';
-import { emptyLedger, waitsOf } from '../../src/pipeline/ledger.ts';
+import { emptyLedger } from '../../src/pipeline/ledger.ts';
 import { outlook } from '../../src/pipeline/outlook.ts';
 import { lostBefore, nextOrderId, ticketFor, type Request } from '../../src/pipeline/request.ts';
 import { weighApproval, weighMerge, type Approval, type Person } from '../../src/pipeline/reviews.ts';
 import { waitingFor } from '../../src/pipeline/standing.ts';
 import { planInputs } from '../../src/pipeline/tasks/plan.ts';
 import { prdInputs } from '../../src/pipeline/tasks/prd.ts';
+import { timedWaits } from '../../src/pipeline/waits.ts';
 import { Config, settingsFor } from '../../src/schema/config.ts';
 import type { Plan } from '../../src/schema/contract.ts';
 import type { Route } from '../../src/schema/fact.ts';
@@ -148,7 +149,7 @@ export class World {
     const live = this.jobs.filter(({ ledger }) => !ledger.end);
     const times = [
       ...this.running.map(({ endsAt }) => endsAt),
-      ...live.flatMap(({ ledger }) => waitsOf(ledger, 'provider').map(({ until }) => Date.parse(until))),
+      ...live.flatMap(({ ledger }) => timedWaits(ledger).map(({ until }) => Date.parse(until))),
       ...live.flatMap(({ advanced }) => (advanced.watching ? this.time + MINUTE : [])),
     ];
     if (times.length > 0) this.sleep(Math.max(0, Math.min(...times) - this.time) / MINUTE);

@@ -48,12 +48,20 @@ const asOrdered = (ordered: Check[], reported: CheckResult[]): CheckResult[] =>
     return { ...result, ...check, output: result.status === 'passed' ? '' : result.output };
   });
 
+/** A command that passes where it has failed before, on the same code, is flaky. */
+const withFlakes = (results: CheckResult[], earlier: CheckResult[]): CheckResult[] =>
+  results.map((result) => {
+    const failure = earlier.find(({ run, status }) => run === result.run && status === 'failed');
+    return failure && result.status === 'passed' ? { ...result, status: 'flaky', output: failure.output } : result;
+  });
+
 /** The evidence of the machine checks that ran at the start of an order. */
 export function concludeChecks(job: Job, task: Task | undefined, { ticket, order, result }: Delivery) {
   const { ledger } = job;
   if (!ticket.checksKey) return { isGreen: true, news: [] };
 
-  const checks = asOrdered(order.checks, result.checks);
+  const earlier = ledger.evidence.get(ticket.checksKey);
+  const checks = withFlakes(asOrdered(order.checks, result.checks), earlier?.checks ?? []);
   const before =
     passedTests(result.baseline ?? []) ?? ledger.testCounts.get(testCountKey(ticket.from.baseCode, checks));
   const faults = checkFindings(job, checks, task);
@@ -64,7 +72,6 @@ export function concludeChecks(job: Job, task: Task | undefined, { ticket, order
   const findings = identify(ledger, { id: ticket.task, route: route ?? (() => ({})) }, faults);
 
   // Two judges check the same candidate side by side. If either saw red, it is red.
-  const earlier = ledger.evidence.get(ticket.checksKey);
   if (earlier && earlier.verdict !== 'PASS' && earlier.task === ticket.task && earlier.seq > ticket.seq) {
     return { isGreen: false, news: [] };
   }

@@ -4,6 +4,8 @@ import { writesFiles } from '../../schema/role.ts';
 import { graph } from '../graph.ts';
 import type { Job } from '../job.ts';
 import { stateOf, waitsOf } from '../ledger.ts';
+import { mishapsOf, MOST_LOST_RUNS } from '../limits/mishaps.ts';
+import { judgesChecks } from '../recheck.ts';
 import { SURVEY } from '../tasks/survey.ts';
 import { hold, wait } from '../waits.ts';
 import { concludeChecks, surveyOf } from './checks.ts';
@@ -16,6 +18,7 @@ import { keepWork, readWork } from './work.ts';
 const UNKNOWN_RESET_MS = 30 * 60_000;
 /** A reset time in the past must not become a tight loop, so the least wait doubles each time. */
 const LEAST_WAIT_MS = 1000;
+export const LOST_PAUSE_MS = 60_000;
 
 /** Closes an order: what it cost, and what its result proves or produces. */
 export function conclude(job: Job, delivery: Delivery): News[] {
@@ -29,6 +32,7 @@ export function conclude(job: Job, delivery: Delivery): News[] {
     costUsd: Math.min(result.costUsd ?? ticket.allowanceUsd, LIMITS.costUsd),
     estimated: result.costUsd === null && ticket.allowanceUsd > 0,
     replays: delivery.order.resumes.find((id) => id === result.replays),
+    repeats: result.repeats?.filter((id) => delivery.order.resumes.includes(id)),
     seconds: result.seconds,
     denials: result.denials.length > 0 ? result.denials.slice(0, 20) : undefined,
     finishedAt,
@@ -48,6 +52,10 @@ function read(job: Job, delivery: Delivery): Reading {
   const { role, key } = ticket;
   const task = graph(job).find(({ id }) => id === ticket.task);
 
+  if (task && key && !role && judgesChecks(task)?.key === key) {
+    const { isGreen, news } = concludeChecks(job, task, delivery);
+    return { news: [...news, { type: 'rechecked', task: task.id, isGreen }] };
+  }
   if (key) {
     const proof = task?.proofs.flat().find((each) => each.key === key);
     // Findings about work that has since been replaced would only mislead its owner.
@@ -63,13 +71,18 @@ function read(job: Job, delivery: Delivery): Reading {
 }
 
 function mishap({ ledger, now }: Job, delivery: Delivery): Reading {
-  const { ticket, result, work } = delivery;
+  const { ticket, result, work, pauseMs = LOST_PAUSE_MS } = delivery;
   const { ending, detail, resetsAt } = result;
   const news = work && ticket.role && writesFiles(ticket.role) ? [keepWork(ticket.role, delivery)] : [];
   if (ledger.end) return { news };
 
   if (ending === 'credential' || ending === 'environment') news.push(...hold(ledger, { rule: ending, detail }));
   if (ending === 'unequipped') news.push(...hold(ledger, { rule: ending, task: ticket.task, detail }));
+  if (ending === 'lost' && !ticket.stoppingSince) {
+    const earlier = mishapsOf(ledger, ticket.task, ticket.actor, 'lost').length;
+    const until = new Date(now.getTime() + pauseMs * 4 ** earlier).toISOString();
+    if (earlier + 1 < MOST_LOST_RUNS) news.push(wait(ledger, { kind: 'backoff', task: ticket.task, until }));
+  }
   if (ending === 'usage-limit' && waitsOf(ledger, 'provider').length === 0) {
     const reset = resetsAt ? Date.parse(resetsAt) : now.getTime() + UNKNOWN_RESET_MS;
     const earlier = stateOf(ledger, ticket.task).mishaps.get(ticket.actor)?.length ?? 0;

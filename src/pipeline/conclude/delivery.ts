@@ -12,6 +12,8 @@ export interface Delivery {
   work?: Pick<FactOf<'produced'>, 'commit' | 'dropped'>;
   finishedAt?: string;
   artifact?: number;
+  /** How long the first retry waits, if the run was lost. */
+  pauseMs?: number;
 }
 
 /** What an answer led to, and why it could not be used, if it could not. */

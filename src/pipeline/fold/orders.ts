@@ -33,9 +33,10 @@ export const orderFolds = {
     order.closed = fact;
     ledger.open.delete(order.id);
 
-    // A replayed result brings the true cost of the run that was charged an estimate.
-    const replayed = fact.replays ? ledger.orders.get(fact.replays) : undefined;
-    if (replayed?.closed) {
+    // A replayed result brings the true cost of the runs that were charged for it.
+    for (const id of fact.replays ? [fact.replays, ...(fact.repeats ?? [])] : []) {
+      const replayed = ledger.orders.get(id);
+      if (!replayed?.closed) continue;
       ledger.spentUsd -= replayed.closed.costUsd;
       replayed.closed = { ...replayed.closed, costUsd: 0, estimated: false };
     }
@@ -47,5 +48,11 @@ export const orderFolds = {
     if (!CHARGED.includes(fact.ending)) return;
     if (order.key) state.charged += 1;
     else countAttempt(state);
+  },
+  rechecked(ledger, { task, isGreen }) {
+    const state = taskIn(ledger, task);
+    // No attempt was made, so none was red.
+    state.red.clear();
+    if (isGreen) state.repeated = false;
   },
 } satisfies Partial<Folds>;

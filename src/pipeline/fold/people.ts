@@ -32,7 +32,10 @@ export const peopleFolds = {
   },
   reset(ledger, { task, clearsAlarm }) {
     if (clearsAlarm) ledger.alarmCleared = true;
-    for (const id of task ? [task] : ledger.tasks.keys()) resetCounters(ledger, id);
+    for (const id of task ? [task] : ledger.tasks.keys()) {
+      resetCounters(ledger, id);
+      taskIn(ledger, id).resetSeq = ledger.seq;
+    }
     if (task) return;
     ledger.clockFrom = ledger.seq;
     ledger.revisionsSinceReset = { prd: 0, plan: 0, ship: 0 };

@@ -1,17 +1,27 @@
+import { failingLines } from '../../schema/failing-lines.ts';
+import type { HoldRule } from '../../schema/wait.ts';
 import { stateOf } from '../ledger.ts';
+import type { Request } from '../request.ts';
 import { FIX_ROUNDS } from '../tasks/review.ts';
 import type { Limit } from './limit.ts';
 
 // Rules for work that is going nowhere.
 
-export const attempts: Limit = ({ task, proof }, { ledger, config }) =>
-  !proof && stateOf(ledger, task.id).charged >= config.loops ? { rule: 'attempts', task: task.id } : undefined;
+/** If a machine check is behind the hold, it quotes the first that failed. */
+function stuck(rule: HoldRule, { task, findings }: Request) {
+  const red = findings.find(({ source }) => source === 'checks');
+  return { rule, task: task.id, detail: red && `${red.title}\n${failingLines(red.detail)}`.trim() };
+}
 
-export const identicalCandidate: Limit = ({ task }, { ledger }) =>
-  stateOf(ledger, task.id).repeated ? { rule: 'identical', task: task.id } : undefined;
+export const attempts: Limit = (request, { ledger, config }) =>
+  !request.proof && stateOf(ledger, request.task.id).charged >= config.loops ? stuck('attempts', request) : undefined;
 
-export const redTwice: Limit = ({ task, proof }, { ledger }) =>
-  !proof && stateOf(ledger, task.id).red.size >= 2 ? { rule: 'red-twice', task: task.id } : undefined;
+/** Machine checks alone cost nothing, so they may run on it again. */
+export const identicalCandidate: Limit = (request, { ledger }) =>
+  request.role && stateOf(ledger, request.task.id).repeated ? stuck('identical', request) : undefined;
+
+export const redTwice: Limit = (request, { ledger }) =>
+  !request.proof && stateOf(ledger, request.task.id).red.size >= 2 ? stuck('red-twice', request) : undefined;
 
 export const sameFinding: Limit = ({ task, proof, findings }) => {
   const stubborn = proof ? undefined : findings.find(({ fixes }) => fixes >= 2);

@@ -18,6 +18,19 @@ export const unreservedUsd = (job: Job) => Math.round((budgetOf(job).stop - comm
 export const isAtStop = (job: Job) => budgetOf(job).stop - job.ledger.spentUsd < LEAST_ALLOWANCE_USD;
 export const isAtAlarm = (job: Job) => !job.ledger.alarmCleared && job.ledger.spentUsd >= budgetOf(job).alarm;
 
-export const spendStop: Limit = ({ role }, job) => (role && isAtStop(job) ? { rule: 'stop' } : undefined);
+/** Runs that failed, and were charged an estimate, may be all that brought the spend so far. */
+function estimates({ ledger }: Job): string | undefined {
+  const failed = [...ledger.orders.values()].flatMap(({ closed }) =>
+    closed?.estimated && closed.ending !== 'complete' ? closed : [],
+  );
+  const [first] = failed;
+  if (!first) return undefined;
+  const sum = failed.reduce((total, { costUsd }) => total + costUsd, 0);
+  return `$${sum.toFixed(2)} of it is an estimate, for runs that ended without saying what they cost. The first:\n${first.detail ?? first.ending}`;
+}
 
-export const spendAlarm: Limit = ({ role }, job) => (role && isAtAlarm(job) ? { rule: 'alarm' } : undefined);
+export const spendStop: Limit = ({ role }, job) =>
+  role && isAtStop(job) ? { rule: 'stop', detail: estimates(job) } : undefined;
+
+export const spendAlarm: Limit = ({ role }, job) =>
+  role && isAtAlarm(job) ? { rule: 'alarm', detail: estimates(job) } : undefined;
