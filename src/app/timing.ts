@@ -1,3 +1,4 @@
+import { LOST_PAUSE_MS } from '../pipeline/conclude/conclude.ts';
 import type { AppSettings } from '../schema/app-settings.ts';
 
 const SECOND = 1000;
@@ -32,6 +33,9 @@ const REAL = {
   noteRunning: MINUTE,
   timeoutGrace: 5 * MINUTE,
   cancelGrace: 5 * MINUTE,
+  /** GitHub has been known never to finish a run, even by force. */
+  abandonRun: 30 * MINUTE,
+  lostPause: LOST_PAUSE_MS,
 
   /** The repository's own CI: a quick check may finish before a slower one has been created. */
   ciSettles: 10 * SECOND,

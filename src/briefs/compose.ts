@@ -1,6 +1,6 @@
 import type { Job } from '../pipeline/job.ts';
 import { lostBefore, nextOrderId, type Request } from '../pipeline/request.ts';
-import { settingsFor, type Config } from '../schema/config.ts';
+import { commandMinutes, settingsFor, type Config } from '../schema/config.ts';
 import { keyOf } from '../schema/hash.ts';
 import { ORDER_FORMAT, type AgentOrder, type Order } from '../schema/order.ts';
 import { Role } from '../schema/role.ts';
@@ -8,9 +8,9 @@ import { answerSchema } from './answer-schema.ts';
 import { briefFor } from './brief.ts';
 import type { Library } from './library.ts';
 import { machineWork } from './machine-work.ts';
+import { orderMinutes } from './order-time.ts';
 import { diffBase } from './workspace.ts';
 
-const MACHINE_ONLY_MINUTES = 30;
 const SILENCE_MINUTES = 15;
 
 /** The whole of one Actions run: what to check out, run and photograph, and what the agent is told. */
@@ -18,18 +18,20 @@ export function composeOrder(job: Job, request: Request, allowanceUsd: number, l
   const { ledger, config } = job;
   const { role, proof, from } = request;
   const { upstream } = library;
+  const work = machineWork(job, request, upstream);
   return {
     format: ORDER_FORMAT,
     id: nextOrderId(ledger),
     issue: ledger.issue,
     resumes: lostBefore(ledger, request),
-    timeoutMinutes: role ? settingsFor(config, role).timeoutMinutes : MACHINE_ONLY_MINUTES,
+    timeoutMinutes: orderMinutes(work, commandMinutes(config), role && settingsFor(config, role).timeoutMinutes),
+    commandMinutes: commandMinutes(config),
     sandbox: config.sandbox,
     doctor: proof?.kind === 'doctor' ? { engines: enginesOf(config), keyPath: library.keyPath } : undefined,
     commit: from.commit,
     upstream: ledger.start && upstream ? { branch: ledger.start.baseBranch, commit: upstream } : undefined,
     base: diffBase(request, upstream),
-    ...machineWork(job, request, upstream),
+    ...work,
     agent: role && { ...assignment(job, request, role, library), allowanceUsd },
   };
 }
@@ -37,7 +39,7 @@ export function composeOrder(job: Job, request: Request, allowanceUsd: number, l
 function assignment(job: Job, request: Request, role: Role, library: Library): Omit<AgentOrder, 'allowanceUsd'> {
   const { ledger, config } = job;
   const { task, proof, attempt, reason } = request;
-  const { engine, model } = settingsFor(config, role);
+  const { engine, model, timeoutMinutes } = settingsFor(config, role);
   return {
     role,
     engine,
@@ -47,6 +49,7 @@ function assignment(job: Job, request: Request, role: Role, library: Library): O
     ...briefFor(job, request, role, library),
     schema: answerSchema(role),
     silenceMinutes: SILENCE_MINUTES,
+    timeoutMinutes,
     images: ledger.start?.images,
     sprint: task.contract?.sprint ?? null,
     attempt,

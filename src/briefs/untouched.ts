@@ -2,7 +2,6 @@ import { checksWithServices } from '../pipeline/checks.ts';
 import type { Job } from '../pipeline/job.ts';
 import type { Ledger } from '../pipeline/ledger.ts';
 import type { Request } from '../pipeline/request.ts';
-import { settingsFor } from '../schema/config.ts';
 import { filesOf } from '../schema/contract.ts';
 import type { Check, Untouched } from '../schema/order.ts';
 import { type CheckResult, isGreen } from '../schema/result.ts';
@@ -15,7 +14,7 @@ export function untouchedFor(
   upstream: string | undefined,
   isGating: boolean,
 ): Untouched | undefined {
-  const { ledger, config } = job;
+  const { ledger } = job;
   const { role, task, from } = request;
   const isPlanner = role === 'planner';
   // A planner can replace a command that its last plan proposed, so only the configuration's can stop it.
@@ -36,7 +35,6 @@ export function untouchedFor(
     commit,
     checks,
     examine,
-    minutes: settingsFor(config, 'evaluator').timeoutMinutes,
     rewrites: isSurveyed ? survey.rewrites : undefined,
     promised: isPlanner ? { text: ledger.prd?.text ?? '' } : promisedBy(ledger),
   };

@@ -44,7 +44,9 @@ const Runs = z.object({ workflow_runs: z.array(Run) }).transform(({ workflow_run
 
 const Step = z.object({ name: z.string(), conclusion: z.string().nullish(), started_at: z.string().nullish() });
 
-const Jobs = z.object({ jobs: z.array(z.object({ steps: z.array(Step).default([]) })) }).transform(({ jobs }) => jobs);
+const Job = z.object({ id: z.number(), run_attempt: z.number().default(1), steps: z.array(Step).default([]) });
+
+const Jobs = z.object({ jobs: z.array(Job) }).transform(({ jobs }) => jobs);
 
 /** A 200 with the run's id, or an empty 204. */
 const Dispatched = z.union([
@@ -68,10 +70,11 @@ export const runs = (api: Api, { defaultBranch }: RepositoryInfo) => ({
 
   run: (run_id: number) => unless([404], api.get('/actions/runs/{run_id}', { run_id }, Run)),
 
-  /** The steps that ran, in any attempt. */
-  async startedSteps(run_id: number) {
+  /** The job of one attempt, with the steps that ran. */
+  async jobOf(run_id: number, attempt: number) {
     const jobs = await api.list('/actions/runs/{run_id}/jobs', { run_id, filter: 'all' }, Jobs);
-    return jobs.flatMap(({ steps }) => steps.filter((step) => step.started_at));
+    const job = jobs.find(({ run_attempt }) => run_attempt === attempt) ?? jobs[0];
+    return job && { id: job.id, steps: job.steps.filter((step) => step.started_at && step.conclusion !== 'skipped') };
   },
 
   /** The run's id, if GitHub tells it. After an error, a run may have started all the same. */

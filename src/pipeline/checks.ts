@@ -1,4 +1,4 @@
-import type { Commands } from '../schema/config.ts';
+import { configuredCommands, type Commands } from '../schema/config.ts';
 import type { Contract } from '../schema/contract.ts';
 import { keyOf } from '../schema/hash.ts';
 import type { Check } from '../schema/order.ts';
@@ -7,7 +7,10 @@ import { amends, comesAfter } from './contracts.ts';
 import type { Job } from './job.ts';
 import type { ChecksProof, Task } from './task.ts';
 
-export const commandsOf = ({ ledger, config }: Job): Commands => ({ ...ledger.plan?.commands, ...config.commands });
+export const commandsOf = ({ ledger, config }: Job): Commands => ({
+  ...ledger.plan?.commands,
+  ...configuredCommands(config),
+});
 
 export function projectChecks(job: Job): Check[] {
   const commands = commandsOf(job);

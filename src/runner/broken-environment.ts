@@ -11,7 +11,7 @@ const QUOTED_COMMANDS = 3;
 type Obstructed = CheckResult & { obstacle: Obstacle };
 
 /** Ends the order if one of these results, from the untouched base, shows something that no builder is going to mend. */
-export function haltIfBroken(results: CheckResult[], untouched: Untouched, files: string[], timeouts: string) {
+export function haltIfBroken(results: CheckResult[], untouched: Untouched, files: string[]) {
   const broken = results
     .filter((result): result is Obstructed => result.obstacle !== undefined)
     .filter((result) => untouched.checks.some(({ run }) => run === result.run))
@@ -19,7 +19,7 @@ export function haltIfBroken(results: CheckResult[], untouched: Untouched, files
     // A service is the cause, where it fails along with the set-up that needs it.
     .toSorted((a, b) => Number(b.kind === 'service') - Number(a.kind === 'service'));
   if (broken.length === 0) return;
-  const described = broken.slice(0, QUOTED_COMMANDS).map((result) => describe(result, timeouts));
+  const described = broken.slice(0, QUOTED_COMMANDS).map(describe);
   throw new Halt('environment', described.join('\n\n'));
 }
 
@@ -49,19 +49,19 @@ function isExpected({ kind, run, obstacle }: Obstructed, { checks, promised }: U
   );
 }
 
-function describe(result: Obstructed, timeouts: string) {
+function describe(result: Obstructed) {
   const { kind, name, run, output, obstacle } = result;
   const setting =
     { service: `"${name}" in \`services\``, check: `"${name}" in \`checks\`` }[kind as string] ??
     `\`commands.${kind}\``;
-  const [cause, remedy] = wordsFor(result, timeouts);
+  const [cause, remedy] = wordsFor(result);
   // A service's last words say why it stopped.
   const quoted =
     kind === 'service' || obstacle.kind === 'time' ? output.slice(-900) : failingLines(output).slice(0, 900);
   return `${setting} ${cause}\n${remedy}\n\n$ ${run.slice(0, 300)}\n${quoted.trim()}`;
 }
 
-function wordsFor({ kind, obstacle: { kind: obstacle, what } }: Obstructed, timeouts: string): [string, string] {
+function wordsFor({ kind, obstacle: { kind: obstacle, what } }: Obstructed): [string, string] {
   switch (obstacle) {
     case 'script':
     case 'file':
@@ -77,9 +77,11 @@ function wordsFor({ kind, obstacle: { kind: obstacle, what } }: Obstructed, time
     case 'time':
       return kind === 'service'
         ? ['never became ready.', 'Correct its `run` or `ready`.']
-        : ['timed out.', `Correct that setting or, if it is only slow, raise ${timeouts}.`];
+        : [`timed out. ${what}`.trim(), 'Correct that setting or, if it is only slow, raise `commands.timeout`.'];
     case 'space':
       return [`ran out of disk space: ${what}`, 'Free some on the runner.'];
+    case 'port':
+      return [`found its port in use: ${what}`, 'Stop the program that has it, or set `runner.slots: 1`.'];
     case 'refused':
       return [`was refused a connection to ${what}.`, 'Add it to `sandbox.network`.'];
     case 'network':

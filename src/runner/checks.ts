@@ -13,8 +13,6 @@ import type { Site, Station } from './site.ts';
 import { unrunTestFile } from './unrun-tests.ts';
 
 const OUTPUT_CHARACTERS = 12_000;
-/** A check that hangs must leave time for the others, and for saying that it failed. */
-const CHECK_SHARE = 2 / 3;
 
 export interface Bench extends Station {
   /** Names this set of checks in the log and the evidence. */
@@ -30,12 +28,12 @@ type Finding = Omit<CheckResult, keyof Check>;
 type Attempt = Outcome & { refused: string[] };
 
 /**
- * Runs checks in order. `results` grows as they finish, so an early ending keeps what came before.
- * After a failed set-up or service the rest are not run. Services are left running.
+ * Runs checks in order, once. `results` grows as they finish, so an early ending keeps what came before.
+ * After a time-out, or a failed set-up or service, the rest are not run. Services are left running.
  */
-export async function runChecks(checks: Check[], bench: Bench, results: CheckResult[] = []) {
+export async function runOnce(checks: Check[], bench: Bench, nth: number, results: CheckResult[] = []) {
   const { site, deadline } = bench;
-  const signal = deadline.share(CHECK_SHARE / 2);
+  const signal = deadline.forCommand();
   await stockDownloads({ ...bench, checks, cache: site.cache, repository: site.job.repository, signal });
 
   const services = checks.filter(({ kind }) => kind === 'service');
@@ -45,10 +43,10 @@ export async function runChecks(checks: Check[], bench: Bench, results: CheckRes
     log(`${bench.label} ${check.name}: ${result.status}${isGreen(result) ? '' : `\n${result.output}`}`);
     return result;
   };
-  const logName = (check: Check) => `${bench.label}-${checks.indexOf(check) + 1}.log`;
+  const logName = (check: Check) => `${bench.label}-${checks.indexOf(check) + 1}${nth > 1 ? `-try-${nth}` : ''}.log`;
 
   for (const check of checks) {
-    const blocker = results.find((each) => (each.kind === 'setup' || each.kind === 'service') && !isGreen(each));
+    const blocker = results.find(blocksTheRest);
     // A set-up that could not connect may have failed for want of this very service.
     const mayBeCause = check.kind === 'service' && blocker?.obstacle?.kind === 'network';
     if (blocker && !mayBeCause) {
@@ -70,25 +68,23 @@ export async function runChecks(checks: Check[], bench: Bench, results: CheckRes
   return results;
 }
 
+/** What hung once would most likely hang the next command too. */
+const blocksTheRest = (result: CheckResult) =>
+  !isGreen(result) && (result.kind === 'setup' || result.kind === 'service' || result.obstacle?.kind === 'time');
+
 async function examine(check: Check, services: Check[], logName: string, bench: Bench): Promise<Finding> {
   const startedAt = performance.now();
-  const first = await attempt(check, bench);
-  const isRepeated = statusOf(first) === 'failed' && !first.stopped && check.kind !== 'service';
+  let tried = await attempt(check, bench);
   // Set-up comes first, since it may install a service. One that also needs a service, to migrate it, has it this time.
-  const needed = isRepeated && check.kind === 'setup' ? services : [];
-  for (const service of needed) await attempt(service, bench);
-  const second = isRepeated ? await attempt(check, bench) : first;
-  // Running out of time for a second try says nothing about the failure.
-  const last = second.stopped ? first : second;
+  if (check.kind === 'setup' && services.length > 0 && statusOf(tried) === 'failed' && !tried.stopped) {
+    for (const service of services) await attempt(service, bench);
+    tried = await attempt(check, bench);
+  }
   const seconds = Math.round(performance.now() - startedAt) / 1000;
-
-  const isFlaky = isRepeated && statusOf(last) === 'passed' && needed.length === 0;
-  // For a flake, the failure is what is worth reading.
-  const finding = await findingOf(check, isFlaky ? { ...last, output: first.output } : last, logName, bench);
-  return { ...finding, ...(isFlaky && { status: 'flaky' }), seconds, tests: countTests(last.output) };
+  return { ...(await findingOf(check, tried, logName, bench)), seconds, tests: countTests(tried.output) };
 }
 
-async function findingOf(check: Check, tried: Attempt, logName: string, { artifact }: Bench) {
+async function findingOf(check: Check, tried: Attempt, logName: string, { artifact, launcher }: Bench) {
   const { stopped, refused } = tried;
   const status = statusOf(tried);
   const printed = stripVTControlCharacters(tried.output);
@@ -100,14 +96,18 @@ async function findingOf(check: Check, tried: Attempt, logName: string, { artifa
       `The sandbox refused connections to ${refused.join(', ')}. To allow a host, add it to \`sandbox.network\`.`,
     stopped &&
       check.kind !== 'service' &&
-      "The command did not finish in time and was stopped. If it is only slow, raise the role's `timeout`.",
+      'The command did not finish in time and was stopped. If it is only slow, raise `commands.timeout`.',
   ].filter(Boolean);
   const whole = await artifact.addEvidence(logName, [printed, ...notes].filter(Boolean).join('\n'));
   const output = whole
     .split('\n')
     .slice(0, -notes.length || undefined)
     .join('\n');
-  const circumstances = { wasStopped: stopped !== undefined, refused: await artifact.scrubber.value(refused) };
+  const circumstances = {
+    wasStopped: stopped !== undefined,
+    refused: await artifact.scrubber.value(refused),
+    sharesPorts: !launcher.sandbox.isolatesLoopback,
+  };
   return { status, output: excerpt(whole), obstacle: obstacleTo({ ...check, status, output }, circumstances) };
 }
 
@@ -122,7 +122,7 @@ async function attempt(check: Check, { workspace, launcher, services, deadline }
   const refusedEarlier = launcher.sandbox.refused.length;
   await services.sharePorts();
   const outcome =
-    kind === 'service' ? await services.start(check, deadline) : await services.run(check, deadline.share(CHECK_SHARE));
+    kind === 'service' ? await services.start(check, deadline) : await services.run(check, deadline.forCommand());
   deadline.enforce();
   const refused = [...new Set(launcher.sandbox.refused.slice(refusedEarlier))].slice(0, 10);
 

@@ -2,6 +2,8 @@ import { setMaxListeners } from 'node:events';
 import { Halt } from './halt.ts';
 
 const WRAP_UP_MS = 30_000;
+/** In an order that names no time for commands, one that hangs must leave time for saying that it failed. */
+const COMMAND_SHARE = 2 / 3;
 
 /** The order's time. It runs out a little early, so that the result is uploaded before the App gives up on the run. */
 export class Deadline {
@@ -10,12 +12,14 @@ export class Deadline {
   readonly #endsAt: number;
   readonly #minutes: number;
   readonly #cancelled: AbortSignal;
+  readonly #commandMinutes: number | undefined;
 
-  constructor(minutes: number, cancelled: AbortSignal) {
+  constructor(minutes: number, cancelled: AbortSignal, commandMinutes?: number) {
     const ms = minutes * 60_000;
     this.#endsAt = Date.now() + ms - Math.min(WRAP_UP_MS, ms / 10);
     this.#minutes = minutes;
     this.#cancelled = cancelled;
+    this.#commandMinutes = commandMinutes;
     this.signal = after(this.remainingMs, cancelled).signal;
   }
 
@@ -35,8 +39,14 @@ export class Deadline {
     return after(this.remainingMs * part, this.signal).signal;
   }
 
-  /** The same, but no more than these minutes from now. */
-  within(minutes: number) {
+  /** A signal for one of the project's commands. */
+  forCommand(mostMs = Infinity) {
+    const ms = this.#commandMinutes ? this.#commandMinutes * 60_000 : this.remainingMs * COMMAND_SHARE;
+    return after(Math.min(ms, mostMs, this.remainingMs + WRAP_UP_MS), this.signal).signal;
+  }
+
+  /** A deadline that is no more than these minutes from now. */
+  within(minutes = Infinity) {
     return minutes * 60_000 < this.remainingMs ? new Deadline(minutes, this.#cancelled) : this;
   }
 

@@ -4,18 +4,23 @@ import { filesOf } from '../schema/contract.ts';
 import type { AgentOrder, Check, Order } from '../schema/order.ts';
 import { hasLostTests, isGreen, passedTests, Result } from '../schema/result.ts';
 import { isJudge, writesFiles } from '../schema/role.ts';
+import { NO_SPACE } from '../schema/run-log.ts';
 import type { Artifact } from './artifact.ts';
 import { completeBrief } from './brief.ts';
-import { type Bench, runChecks } from './checks.ts';
+import type { Bench } from './checks.ts';
 import type { Deadline } from './deadline.ts';
+import { fullDisk, haltIfDiskFull } from './disk.ts';
 import { runAgent } from './engines/index.ts';
 import { Finishing } from './finishing.ts';
 import { Halt } from './halt.ts';
 import { gatherImages } from './images.ts';
 import { log } from './log.ts';
+import type { Meter } from './meter.ts';
+import { retryIfPassing } from './passing-faults.ts';
+import { runChecks } from './repeated-checks.ts';
 import type { Site, Station } from './site.ts';
 import { StaleFiles } from './stale-files.ts';
-import { retryIfOffline, UntouchedBase } from './untouched-base.ts';
+import { UntouchedBase } from './untouched-base.ts';
 import { changesSince, tamperedFiles } from './workspace/changes.ts';
 import type { Store } from './workspace/store.ts';
 import { refuseSubmoduleEdits } from './workspace/submodule-edits.ts';
@@ -27,6 +32,7 @@ export interface Means {
   store: Store;
   artifact: Artifact;
   deadline: Deadline;
+  meter: Meter;
 }
 
 /** Carries out an order's parts in turn. The result grows as it goes, so an early ending keeps what came before. */
@@ -47,6 +53,7 @@ export class Execution {
   async run(preparing: Promise<Station>) {
     await this.#ending(async () => {
       const station = await preparing;
+      await haltIfDiskFull(this.#means.site.root);
       const startedAt = performance.now();
       const proceed = await this.#inspect(station);
       this.#commandsMs = performance.now() - startedAt;
@@ -59,7 +66,7 @@ export class Execution {
   /** Baseline, checks and pages. Says whether the agent is to be called. */
   async #inspect(station: Station) {
     const { baseline, base, onRed, capture, untouched: terms } = this.#order;
-    const { artifact, deadline } = this.#means;
+    const { artifact } = this.#means;
     this.#base = terms && new UntouchedBase(terms, this.#order, this.#means, station, this.result);
     await this.#base?.beforeChecks();
     if (baseline && base) await this.#countTests(baseline, base);
@@ -74,10 +81,15 @@ export class Execution {
         workspace: workspace.dir,
         evidenceDir: artifact.evidenceDir,
         launcher,
-        signal: deadline.signal,
+        signal: this.#agentsTime().signal,
       });
     }
     return true;
+  }
+
+  /** The role's time, counted from now. Its pages have as long. */
+  #agentsTime() {
+    return this.#means.deadline.within(this.#order.agent?.timeoutMinutes);
   }
 
   #isRed() {
@@ -97,7 +109,7 @@ export class Execution {
     this.result.baseline = [];
     await runChecks(checks, this.#bench('baseline', station), this.result.baseline);
     await station.services.stop();
-    retryIfOffline(this.#order, this.result.baseline);
+    await retryIfPassing(this.#order, this.result.baseline, station);
   }
 
   async #check(station: Station) {
@@ -105,7 +117,7 @@ export class Execution {
     const stale = onRed === 'stop' && terms && terms.examine !== 'here' ? new StaleFiles(station) : undefined;
     const bench = { ...this.#bench('check', station), afterCommand: stale?.afterCommand };
     const results = await runChecks(checks, bench, this.result.checks);
-    retryIfOffline(this.#order, results);
+    await retryIfPassing(this.#order, results, station);
     await this.#base?.afterChecks(results);
     if (stale && this.#base && results.every(isGreen))
       this.result.checks = await stale.mark(results, this.#base, this.#means.deadline);
@@ -140,35 +152,35 @@ export class Execution {
   }
 
   async #call(agent: AgentOrder, { launcher, services }: Station) {
-    const { site, store, artifact, deadline } = this.#means;
+    const { site, store, artifact, meter } = this.#means;
     const { checks, pages } = this.result;
     if (agent.images) await store.fetchCommits([agent.images.commit]);
     const images = await gatherImages({ agent, pages, artifactDir: artifact.dir, store }, site.images);
     const brief = completeBrief(agent.brief, checks, await artifact.scrubber.value(pages));
     const folder = join(site.root, 'engine');
     await mkdir(folder);
+    await haltIfDiskFull(site.root);
+    const deadline = this.#agentsTime();
     deadline.enforce();
 
     log(`Starting the ${agent.role}.`);
     this.result.startupMs = Math.round(performance.now() - this.#commandsMs);
     const assignment = { issue: this.#order.issue, agent, brief, images, job: site.job, launcher, folder, deadline };
     services.resume();
-    const { transcript, ...outcome } = await runAgent(assignment);
+    const { transcript, ...outcome } = await meter(() => runAgent(assignment));
     services.pause();
     Object.assign(this.result, outcome);
     await artifact.addEvidence('transcript.log', transcript);
+    // On a full disk, an agent's crash or silence is only the consequence.
+    if (['malformed', 'timeout', 'lost'].includes(outcome.ending))
+      await this.#ending(() => haltIfDiskFull(site.root, NO_SPACE.exec(outcome.detail ?? '')?.[0]));
   }
 
   async #print({ workspace, launcher }: Station) {
     const { print } = this.#order;
     if (!print?.length || this.result.ending !== 'complete') return;
     const { printPages } = await import('./browser/print.ts');
-    const failures = await printPages({
-      print,
-      workspace: workspace.dir,
-      launcher,
-      signal: this.#means.deadline.signal,
-    });
+    const failures = await printPages({ print, workspace: workspace.dir, launcher, signal: this.#agentsTime().signal });
     if (failures.length > 0) this.result.detail = failures.join('\n');
   }
 
@@ -194,7 +206,9 @@ export class Execution {
     try {
       await step();
     } catch (error) {
-      const unforeseen = deadline.signal.aborted ? deadline.halt : new Halt('lost', String(error));
+      const cause = String(error);
+      const failure = NO_SPACE.test(cause) ? fullDisk(cause) : new Halt('lost', cause);
+      const unforeseen = deadline.signal.aborted ? deadline.halt : failure;
       const { ending, message } = error instanceof Halt ? error : unforeseen;
       Object.assign(this.result, { ending, detail: message });
     }

@@ -20,8 +20,6 @@ import {
 } from './workspace/survey.ts';
 
 const DELETED = '000000';
-/** A command that hangs must leave time for the others, and for the upload. */
-const COMMAND_SHARE = 1 / 2;
 
 interface Step {
   kind: string;
@@ -184,6 +182,6 @@ export class Finishing {
     deadline.enforce();
     const { services } = this.#station;
     services.resume();
-    return services.run(step, deadline.share(COMMAND_SHARE)).finally(() => services.pause());
+    return services.run(step, deadline.forCommand()).finally(() => services.pause());
   }
 }

@@ -1,7 +1,8 @@
-import { cp } from 'node:fs/promises';
+import { cp, rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { keyOf } from '../schema/hash.ts';
 import type { Order } from '../schema/order.ts';
-import type { Result } from '../schema/result.ts';
+import { type Result, RESULT_FILE } from '../schema/result.ts';
 import { readResult, writeResult } from './artifact.ts';
 import type { Cache } from './cache.ts';
 import type { Job } from './job.ts';
@@ -11,8 +12,8 @@ const keyFor = (job: Job, id: string, { commit, agent }: Order) => keyOf(job.rep
 
 /** Keeps what a model was paid for, in case it never reaches the App. */
 export async function keepResult(cache: Cache, job: Job, order: Order, result: Result, artifactDir: string) {
-  // A lost run is tried again, and a replay would only lose it again.
-  if (result.ending === 'lost') return;
+  // Such a run is tried again, and a replay would only fail in the same way.
+  if (result.ending === 'lost' || result.ending === 'environment') return;
   if (result.answer === undefined && result.ending !== 'allowance') return;
   await cache.put('results', keyFor(job, order.id, order), (folder) => cp(artifactDir, folder, { recursive: true }));
 }
@@ -26,7 +27,16 @@ export async function replayResult(cache: Cache, job: Job, order: Order, artifac
     const result: Result = { ...earlier, order: order.id, replays: id };
     await cp(kept, artifactDir, { recursive: true });
     await writeResult(artifactDir, result);
+    // This run may be lost as well, and the next can then tell the App that it spent nothing.
+    await noteRepeat(kept, { ...earlier, repeats: [...(earlier.repeats ?? []), order.id] });
     return result;
   }
   return undefined;
+}
+
+/** By rename, so that a full disk cannot spoil the kept result. */
+async function noteRepeat(kept: string, result: Result) {
+  const draft = `${kept}.draft`;
+  await writeFile(draft, JSON.stringify(result));
+  await rename(draft, join(kept, RESULT_FILE));
 }

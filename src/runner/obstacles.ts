@@ -2,6 +2,7 @@ import { missingFor } from '../guards/missing.ts';
 import { countTests } from '../guards/test-count.ts';
 import { failureReports, withoutPasses } from '../schema/failing-lines.ts';
 import type { CheckResult, Obstacle } from '../schema/result.ts';
+import { NO_SPACE } from '../schema/run-log.ts';
 
 const DOWNLOAD_FAILURES = [
   /\b(ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ESOCKETTIMEDOUT|ECONNRESET|ECONNREFUSED|ENETUNREACH|EHOSTUNREACH|ERR_SOCKET_TIMEOUT)\b/,
@@ -14,7 +15,8 @@ const DOWNLOAD_FAILURES = [
 /** Tests speak of timeouts and 503s for reasons of their own, so only a connection that was never made counts. */
 const NO_CONNECTION =
   /getaddrinfo (ENOTFOUND|EAI_AGAIN)|\b(ECONNREFUSED|ENETUNREACH|EHOSTUNREACH)\b|fetch failed|connect to the Docker daemon|connection refused|could(n't| not) resolve host|failure in name resolution|nodename nor servname|network is unreachable|no such host|UnknownHostException|curl: \([67]\)/i;
-const NO_SPACE = /\bENOSPC\b(?!.*watchers)|\bEDQUOT\b|no space left on device|disk quota exceeded/i;
+const PORT_TAKEN =
+  /\blisten EADDRINUSE\b|address already in use|port \d+ is (already )?in use|port is already allocated/i;
 
 /** Whether a failed set-up blames the network. A package that does not exist is the work's fault, and is not among these. */
 export const isDownloadFailure = (output: string) => DOWNLOAD_FAILURES.some((sign) => sign.test(output));
@@ -23,12 +25,14 @@ interface Circumstances {
   wasStopped: boolean;
   /** The hosts that the sandbox refused while it ran. */
   refused: string[];
+  /** Whether other orders and programs share its ports. */
+  sharesPorts: boolean;
 }
 
 /** What kept a failed command from doing its work at all, if anything did. */
 export function obstacleTo(
   failed: Pick<CheckResult, 'kind' | 'run' | 'status' | 'output'>,
-  { wasStopped, refused }: Circumstances,
+  { wasStopped, refused, sharesPorts }: Circumstances,
 ): Obstacle | undefined {
   const lines = withoutPasses(failed.output);
   const saying = (kind: Obstacle['kind'], says: (line: string) => boolean, among = lines) => {
@@ -37,6 +41,8 @@ export function obstacleTo(
   };
   const noSpace = saying('space', (line) => NO_SPACE.test(line));
   if (noSpace) return noSpace;
+  const taken = sharesPorts && saying('port', (line) => PORT_TAKEN.test(line));
+  if (taken) return taken;
   if (wasStopped) return { kind: 'time', what: '' };
   const missing = missingFor(failed);
   if (missing) return { kind: missing.kind, what: missing.name.slice(0, 300) };

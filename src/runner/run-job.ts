@@ -11,6 +11,7 @@ import { Execution, type Means } from './execution.ts';
 import type { Job } from './job.ts';
 import { keepResult, replayResult } from './kept-results.ts';
 import { log } from './log.ts';
+import { type Meter, metered } from './meter.ts';
 import { Scrubber } from './scrubber.ts';
 import { Site } from './site.ts';
 import { Store } from './workspace/store.ts';
@@ -20,11 +21,14 @@ const UNREADABLE = `This Action (${VERSION}) cannot read the App's order. With t
 type Deliver = (order: string, artifactDir: string) => Promise<void>;
 
 /** One order in, one artifact out; or nothing at all, if the order is not this run's. */
-export async function runJob(job: Job, deliver: Deliver, cancelled: AbortSignal) {
+export const runJob = (job: Job, deliver: Deliver, cancelled: AbortSignal) =>
+  metered((meter) => carryOut(job, deliver, cancelled, meter));
+
+async function carryOut(job: Job, deliver: Deliver, cancelled: AbortSignal, meter: Meter) {
   const cache = new Cache(job.env);
   const site = await Site.open(job, cache);
   try {
-    const artifactDir = await produce(site, cancelled);
+    const artifactDir = await produce(site, cancelled, meter);
     if (artifactDir) await deliver(job.order, artifactDir);
   } finally {
     await site
@@ -34,7 +38,7 @@ export async function runJob(job: Job, deliver: Deliver, cancelled: AbortSignal)
   }
 }
 
-async function produce(site: Site, cancelled: AbortSignal) {
+async function produce(site: Site, cancelled: AbortSignal, meter: Meter) {
   const { job, cache, root } = site;
   const store = await Store.open(join(root, 'git'), job, cache);
   const claimed = await claim(job, store, cancelled);
@@ -42,7 +46,10 @@ async function produce(site: Site, cancelled: AbortSignal) {
 
   const { order } = claimed;
   const artifact = await Artifact.at(join(root, 'artifact'), new Scrubber(job, order?.sandbox.env ?? []));
-  const [refusal, proceed] = await Promise.all([claimed.refusal, prepare(order, { site, store, artifact }, cancelled)]);
+  const [refusal, proceed] = await Promise.all([
+    claimed.refusal,
+    prepare(order, { site, store, artifact, meter }, cancelled),
+  ]);
   if (refusal) return log(refusal);
 
   const { ending, detail = '' } = await proceed();
@@ -70,7 +77,8 @@ async function prepare(
   // If this fails, the result says so.
   await Promise.allSettled([station]);
   return async () => {
-    const execution = new Execution(order, { ...means, deadline: new Deadline(order.timeoutMinutes, cancelled) });
+    const deadline = new Deadline(order.timeoutMinutes, cancelled, order.commandMinutes);
+    const execution = new Execution(order, { ...means, deadline });
     const result = await artifact.seal(await execution.run(station));
     await keepResult(cache, job, order, result, artifact.dir).catch((error: Error) =>
       log(`Could not keep the result: ${error.message}`),

@@ -1,4 +1,4 @@
-import { mkdtemp, realpath } from 'node:fs/promises';
+import { mkdir, mkdtemp, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Order } from '../schema/order.ts';
 import { type Cache, remove } from './cache.ts';
@@ -14,6 +14,17 @@ export interface Station {
   workspace: Workspace;
   launcher: Launcher;
   services: Services;
+}
+
+/** Makes a station as good as new: a fresh checkout, an empty home and temporary folder, and nothing running. */
+export async function renew({ workspace, launcher, services }: Station) {
+  await services.stop();
+  for (const folder of [workspace.dir, launcher.place.home, launcher.place.tmp]) {
+    await remove(folder);
+    await mkdir(folder);
+  }
+  await workspace.refill();
+  await workspace.renewGit();
 }
 
 /** Everything that one order has on disk. Setting it up runs no code from the repository. */

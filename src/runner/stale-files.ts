@@ -56,7 +56,7 @@ export class StaleFiles {
 
     const writers = [...new Set(this.#writers.values())];
     const always = await rewrittenAgain(workspace, async () => {
-      for (const run of writers) await launcher.run({ argv: shell(run), signal: deadline.share(1 / 2) });
+      for (const run of writers) await launcher.run({ argv: shell(run), signal: deadline.forCommand() });
     });
     return suspects.filter((each) => !isExplainedBy(always, each));
   }

@@ -1,9 +1,9 @@
 import type { Order, Rewrite, Untouched } from '../schema/order.ts';
 import { type CheckResult, isGreen, type Result } from '../schema/result.ts';
 import { haltIfBroken } from './broken-environment.ts';
-import { runChecks } from './checks.ts';
 import type { Means } from './execution.ts';
-import { Halt } from './halt.ts';
+import { retryIfPassing } from './passing-faults.ts';
+import { runChecks } from './repeated-checks.ts';
 import { rewritesBetween } from './rewrites.ts';
 import type { Station } from './site.ts';
 import { fromListing, readable } from './workspace/listing.ts';
@@ -11,21 +11,13 @@ import { differences, surveyAll } from './workspace/survey.ts';
 
 /** More than this is not worth the journal's space, and is found again when it is needed. */
 const REPORTED_REWRITES = 200;
-/** A registry's outage may pass, so a run that cannot download is tried again this often. */
-const DOWNLOAD_RETRIES = 2;
+/** A command that needs this much of its time without the work is only slow, if the work takes it over. */
+const SLOW_SHARE = 3 / 4;
 
 interface Examined {
   checks: CheckResult[];
   rewrites: Rewrite[];
   files: string[];
-}
-
-/** Ends the order as lost if its set-up could not reach the network, unless that has happened too often. */
-export function retryIfOffline({ resumes, untouched }: Order, results: CheckResult[]) {
-  const setup = results.find(({ kind, obstacle }) => kind === 'setup' && obstacle?.kind === 'network');
-  const isServiceDown = results.some(({ kind, obstacle }) => kind === 'service' && obstacle);
-  if (setup && !isServiceDown && (!untouched || resumes.length < DOWNLOAD_RETRIES))
-    throw new Halt('lost', `Set-up could not download.\n${setup.output.slice(-4000)}`);
 }
 
 /** What the project's commands do without the job's work. That tells a fault of the work from one that was there. */
@@ -56,17 +48,22 @@ export class UntouchedBase {
   /** Ends the order if its own checks met an obstacle that is there without the work. */
   async afterChecks(results: CheckResult[]) {
     if (this.#terms.examine === 'here') return this.#haltIfBroken(await this.#record(this.#work, results));
-    // After a timeout, too little time is left for a fair trial of the base.
-    const obstructed = results.filter(
-      ({ kind, obstacle }) => obstacle && (obstacle.kind !== 'time' || kind === 'service'),
+    const comparable = results.filter(
+      ({ run, obstacle }) => obstacle && this.#terms.checks.some((check) => check.run === run),
     );
-    const comparable = obstructed.filter(({ run }) => this.#terms.checks.some((check) => check.run === run));
     if (comparable.length === 0) return;
     const examined = await this.#examine();
     const isShared = ({ run, obstacle }: CheckResult) =>
       comparable.some((own) => own.run === run && own.obstacle?.kind === obstacle?.kind);
-    this.#haltIfBroken({ ...examined, checks: examined.checks.filter(isShared) });
+    this.#haltIfBroken({ ...examined, checks: examined.checks.map(this.#markIfSlow).filter(isShared) });
   }
+
+  readonly #markIfSlow = (result: CheckResult): CheckResult => {
+    const { commandMinutes = Infinity } = this.#order;
+    if (result.obstacle || result.seconds < commandMinutes * 60 * SLOW_SHARE) return result;
+    const what = `It takes ${Math.round(result.seconds)} seconds without the change.`;
+    return { ...result, obstacle: { kind: 'time', what } };
+  };
 
   /** The files that the commands write there. */
   async rewrites() {
@@ -87,14 +84,14 @@ export class UntouchedBase {
 
   async #examine() {
     if (this.#examined) return this.#examined;
-    const { commit, checks, minutes } = this.#terms;
+    const { commit, checks } = this.#terms;
     const { site, store, artifact, deadline } = this.#means;
     // The base's servers may want the same ports.
     if (!this.#work.launcher.sandbox.isolatesLoopback) await this.#work.services.stop();
     const station = await site.station('clean', this.#order, store, commit);
-    const bench = { ...station, label: 'base' as const, site, artifact, deadline: deadline.within(minutes) };
+    const bench = { ...station, label: 'base' as const, site, artifact, deadline };
     const results = await runChecks(checks, bench).finally(() => station.services.stop());
-    retryIfOffline(this.#order, results);
+    await retryIfPassing(this.#order, results, station);
     return this.#record(station, results);
   }
 
@@ -113,7 +110,6 @@ export class UntouchedBase {
   }
 
   #haltIfBroken({ checks, files }: Examined) {
-    const roles = new Set(['evaluator', this.#order.agent?.role ?? 'evaluator']);
-    haltIfBroken(checks, this.#terms, files, [...roles].map((role) => `\`roles.${role}.timeout\``).join(' and '));
+    haltIfBroken(checks, this.#terms, files);
   }
 }

@@ -46,7 +46,7 @@ export const Config = z.strictObject({
   roles: z.partialRecord(Role, RoleSettings).default({}),
   prices: z.record(z.string(), Price).default({}),
   trigger: z.enum(['label', 'all']).default('label'),
-  commands: Commands.default({}),
+  commands: Commands.extend({ timeout: z.number().positive().optional() }).default({}),
   checks: z
     .array(z.strictObject({ name: z.string(), run: command, owner: z.enum(['code', 'ui', 'docs']).default('code') }))
     .default([]),
@@ -90,6 +90,12 @@ export const Config = z.strictObject({
   notify: z.strictObject({ shipped: z.string().optional() }).default({}),
 });
 export type Config = z.infer<typeof Config>;
+
+/** The commands that the configuration names, without their settings. */
+export const configuredCommands = ({ commands: { timeout: _minutes, ...commands } }: Config): Commands => commands;
+
+/** How long each of the project's commands may run. */
+export const commandMinutes = ({ commands }: Config) => commands.timeout ?? 30;
 
 /** How one role runs: its own settings over the defaults. */
 export function settingsFor(config: Config, role: Role) {

@@ -28,8 +28,6 @@ export const Untouched = z.strictObject({
   checks: z.array(Check),
   /** `here`: the order's own checks run on that very code. `first`: before them. `if-needed`: to explain what they find. */
   examine: z.enum(['here', 'first', 'if-needed']),
-  /** The time that they would have in a judge's order. */
-  minutes: z.number().positive(),
   /** What they write there, if an earlier order found out. */
   rewrites: z.array(Rewrite).optional(),
   /** What the job is to deliver, which may be what a command lacks. Before there is a plan, the files are unknown. */
@@ -50,6 +48,8 @@ export const AgentOrder = z.strictObject({
   schema: z.record(z.string(), z.unknown()),
   allowanceUsd: z.number().positive(),
   silenceMinutes: z.number().positive(),
+  /** Counted from the agent's start. Without it, the agent has what is left of the order's time. */
+  timeoutMinutes: z.number().positive().optional(),
   /** Images from the issue, as blobs in the repository's object store, reachable from `commit`. */
   images: z.strictObject({ commit: Sha, paths: z.array(z.string()) }).optional(),
 
@@ -70,7 +70,10 @@ export const Order = z.strictObject({
   issue: z.int(),
   /** Orders for this same work whose runs were lost. If the runner kept the result of one, it uploads that. */
   resumes: z.array(OrderId),
+  /** For the whole run. */
   timeoutMinutes: z.number().positive(),
+  /** For each of the project's commands. Without it, one has a share of the order's time. */
+  commandMinutes: z.number().positive().optional(),
   sandbox: Sandbox,
   /** Inspect the runner itself, and nothing else. */
   doctor: z.strictObject({ engines: z.array(Engine), keyPath: z.string().optional() }).optional(),

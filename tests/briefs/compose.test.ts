@@ -15,8 +15,8 @@ test('each order runs the checks that its role needs, and only a proof stops on 
   });
   await world.ship(job);
 
-  const lines = all().map(({ name, checks, onRed, base, timeoutMinutes }) =>
-    [name, kinds(checks), onRed, base ? 'diff' : 'no diff', timeoutMinutes].join(', '),
+  const lines = all().map(({ name, checks, onRed, base, agent }) =>
+    [name, kinds(checks), onRed, base ? 'diff' : 'no diff', agent?.timeoutMinutes ?? 'no agent'].join(', '),
   );
   expect(lines).toMatchInlineSnapshot(`
     [
@@ -27,7 +27,7 @@ test('each order runs the checks that its role needs, and only a proof stops on 
       "sprint:2 builder, setup, continue, no diff, 45",
       "sprint:1 evaluator, setup+lint+test+verify, stop, diff, 20",
       "sprint:2 evaluator, setup+lint+test+verify, stop, diff, 20",
-      "landing checks, setup+lint+test+verify+verify, stop, no diff, 30",
+      "landing checks, setup+lint+test+verify+verify, stop, no diff, no agent",
       "review:1 reviewer:quality, setup, continue, diff, 20",
       "docs doc-writer, setup, continue, diff, 20",
       "docs design-evaluator, setup+lint+test+verify+verify, stop, diff, 20",
@@ -38,6 +38,21 @@ test('each order runs the checks that its role needs, and only a proof stops on 
   for (const { commit, base, from, agent } of all()) {
     const since = agent?.role === 'doc-writer' ? job.ledger.base : from.since;
     expect([commit, base ?? since]).toEqual([from.commit, since]);
+  }
+});
+
+test('`commands.timeout` governs every order, landings included, and is no command', async () => {
+  const { world, job, all } = briefed({
+    config: { commands: { ...commands, timeout: 41 } },
+    plan: planOf(sprint(1), sprint(2)),
+  });
+  await world.ship(job);
+
+  expect(all().map(({ name }) => name)).toContain('landing checks');
+  for (const { commandMinutes, timeoutMinutes, checks, agent } of all()) {
+    expect(commandMinutes).toBe(41);
+    expect(timeoutMinutes).toBeGreaterThanOrEqual(2 * checks.length * 41 + (agent?.timeoutMinutes ?? 0));
+    expect(agent?.brief ?? '').not.toContain('timeout');
   }
 });
 
@@ -78,9 +93,9 @@ test("an agent runs with its role's settings, its price and its answer's schema"
   const { world, job, all } = briefed({ config: { roles, prices: { 'judge-1': price } } });
   await world.ship(job);
 
-  const [{ agent, timeoutMinutes }] = all('sprint:1 evaluator');
-  expect(timeoutMinutes).toBe(7);
+  const [{ agent }] = all('sprint:1 evaluator');
   expect(agent).toMatchObject({
+    timeoutMinutes: 7,
     engine: 'codex',
     price,
     allowanceUsd: 3,

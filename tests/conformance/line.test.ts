@@ -69,7 +69,7 @@ async function askRareQuestions(harbour, job) {
 
   expect(await client.previewUrl(sha)).toBe('https://a.test');
   expect(await client.jobLog(check)).toBe('It failed.');
-  expect(await client.startedSteps(run)).toHaveLength(1);
+  expect((await client.jobOf(run, 1)).steps).toHaveLength(1);
   expect(await client.run(run)).toMatchObject({ status: 'completed' });
   expect(await client.issue(job.issue)).toMatchObject({ state: 'closed' });
   expect(await client.comments(job.status.pullRequest)).not.toEqual([]);

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { hasSandbox } from '../support/needs.ts';
 import { serve } from './action-process.ts';
@@ -12,13 +13,13 @@ const NO_SCRIPT = saying('npm run lint', 'npm error Missing script: "lint"', 'li
 const NO_MODULE = saying('python3 -m pytest', '/usr/bin/python3: No module named pytest');
 const OFFLINE = saying('npm ci', 'npm error code EAI_AGAIN', 'setup');
 
-function before(role, checks, { files = PROJECT, promised = { text: '', files: [] }, minutes = 5, ...order } = {}) {
+function before(role, checks, { files = PROJECT, promised = { text: '', files: [] }, ...order } = {}) {
   const world = new World(files);
   const isPlanner = role === 'planner';
   return world.run({
     onRed: 'continue',
     checks: isPlanner ? checks : [],
-    untouched: untouched(world, checks, { examine: isPlanner ? 'here' : 'first', promised, minutes }),
+    untouched: untouched(world, checks, { examine: isPlanner ? 'here' : 'first', promised }),
     agent: world.agent(role, answering()),
     ...order,
   });
@@ -53,10 +54,10 @@ test.each([
   expect(result).toMatchObject({ ending: 'environment', costUsd: 0, detail: expect.stringMatching(words) });
 });
 
-test("a command that would outlast the judge's order is found in the builder's", async () => {
-  const { ending, detail } = await before('builder', [check('echo waiting; sleep 60')], { minutes: 0.02 });
+test('a command that outlasts its time is found before the builder is called', async () => {
+  const { ending, detail } = await before('builder', [check('echo waiting; sleep 60')], { commandMinutes: 0.01 });
   expect(ending).toBe('environment');
-  expect(detail).toMatch(/`commands.test` timed out[^]*`roles.evaluator.timeout`[^]*waiting/);
+  expect(detail).toMatch(/`commands.test` timed out[^]*`commands.timeout`[^]*waiting/);
 });
 
 test.skipIf(!hasSandbox() || process.platform !== 'linux')('a refused host is named', async () => {
@@ -141,8 +142,9 @@ test.each([
   expect((await before('builder', [check('node --test')], { files })).ending).toBe(ending);
 });
 
-test('a base that fails, with no time left to try it again, is only red', async () => {
-  const slow = check('test -e tried && sleep 60; touch tried; echo "not ok 1 - adds"; false');
-  const { ending, untouched: base } = await before('builder', [slow], { minutes: 0.05 });
+test('a base that fails, and then hangs when it is tried again, is only red', async () => {
+  const tried = join(new World().root, 'tried');
+  const slow = check(`test -e ${tried} && sleep 60; touch ${tried}; echo "not ok 1 - adds"; false`);
+  const { ending, untouched: base } = await before('builder', [slow], { commandMinutes: 0.02 });
   expect([ending, base.checks[0].output]).toEqual(['complete', 'not ok 1 - adds\n']);
 });

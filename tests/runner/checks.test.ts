@@ -6,11 +6,11 @@ import { answering, check, World } from './world.ts';
 
 const statuses = ({ checks }) => checks.map(({ status }) => status);
 
-test('every check runs in order; a failure runs twice, and a repeated command once', async () => {
+test('every check runs in order; a failure starts them over, and a repeated command runs once', async () => {
   const world = new World();
   const commands = [
     'echo a >> ran; false',
-    'test -e flake || { touch flake; echo flaked; false; }',
+    `test -e ${world.root}/flake || { touch ${world.root}/flake; echo flaked; false; }`,
     'no-such-tool',
     'echo b >> ran',
     'echo b >> ran',
@@ -21,7 +21,7 @@ test('every check runs in order; a failure runs twice, and a repeated command on
     agent: world.agent('evaluator', answering()),
   });
   expect(statuses(result)).toEqual(['failed', 'flaky', 'unstartable', 'passed', 'passed', 'passed']);
-  expect([result.checks[1].output, result.checks[5].output]).toEqual(['flaked\n', 'a\na\nb\n']);
+  expect([result.checks[1].output, result.checks[5].output]).toEqual(['flaked\n', 'a\nb\n']);
   expect(result).toMatchObject({ ending: 'complete', costUsd: 0 });
   expect(result.answer).toBeUndefined();
 });
@@ -42,8 +42,8 @@ test('a failed set-up is red, unless it could not download', async () => {
 });
 
 test('a hanging check fails, and the order completes', async () => {
-  const result = await new World().run({ timeoutMinutes: 0.2, checks: [check('sleep 600'), check('true')] });
-  expect([result.ending, ...statuses(result)]).toEqual(['complete', 'failed', 'passed']);
+  const result = await new World().run({ commandMinutes: 0.01, checks: [check('sleep 600'), check('true')] });
+  expect([result.ending, ...statuses(result)]).toEqual(['complete', 'failed', 'not-run']);
   expect(result.checks[0].output).toContain('did not finish in time');
 });
 

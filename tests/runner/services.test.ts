@@ -75,7 +75,8 @@ test.each([
   const result = await world.run({
     checks: [broken],
     onRed: 'continue',
-    untouched: untouched(world, [broken], { examine: 'first', minutes: 0.05 }),
+    untouched: untouched(world, [broken], { examine: 'first' }),
+    commandMinutes: 0.03,
     agent: world.agent('builder', answering()),
   });
   expect(result).toMatchObject({ ending: 'environment', costUsd: 0, detail: expect.stringMatching(words) });

@@ -3,7 +3,6 @@ export const untouched = (world, checks, terms = {}) => ({
   commit: world.head,
   checks,
   examine: 'if-needed',
-  minutes: 5,
   promised: { text: '', files: [] },
   ...terms,
 });

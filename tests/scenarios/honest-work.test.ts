@@ -1,4 +1,7 @@
-import { expect, test } from 'vitest';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
 import { also, expectShipped, inBothLanguages, launch } from '../support/harbour-gauntlet.ts';
 import { sprint } from '../support/harbour.ts';
 
@@ -72,11 +75,11 @@ inBothLanguages((project, pick) => {
   });
 
   test('6. a test that flakes once', async () => {
-    const flaky = pick(
-      "\nimport fs from 'node:fs';\n\ntest('is warm', () => {\n  const mark = `${process.env.TMPDIR}/warm`;\n  const isWarm = fs.existsSync(mark);\n  fs.writeFileSync(mark, '');\n  assert.ok(isWarm);\n});\n",
-      '\n    def test_is_warm(self):\n        import os, pathlib\n        mark = pathlib.Path(os.environ["TMPDIR"], "warm")\n        is_warm = mark.exists()\n        mark.touch()\n        self.assertTrue(is_warm)\n',
-    );
-    const { body } = await ship({ project, files: { [project.test]: project.files[project.test] + flaky } });
+    // Nothing in the sandbox outlasts a checkout, so this runs without it.
+    const folder = mkdtempSync(join(tmpdir(), 'flake-'));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    const run = `{ test ! -e ${greet} || ! mkdir ${folder}/flaked; } && ${project.commands.test}`;
+    const { body } = await ship({ project, sandbox: false, config: { commands: { ...project.commands, test: run } } });
 
     expect(body).toMatch(/flaky/i);
   });

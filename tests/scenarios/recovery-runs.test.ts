@@ -98,11 +98,14 @@ test('a stuck run is cancelled, then forced, and is retried only once it is dead
     Object.assign(stuck, { isAlive: false, wasAskedFirst: control.cancelled.aborted });
     return 1;
   }
-  const config = { roles: { 'doc-writer': { timeout: 0.01 } } };
+  const config = {
+    roles: { 'doc-writer': { timeout: 0.01 } },
+    commands: { test: 'test -s README.md', timeout: 0.001 },
+  };
   const harbour = await openQuickHarbour({ config, github: { execute } });
   const job = await openDocsJob(harbour.repo);
   await runOf(job, 0);
-  await harbour.repo.push(harbour.configFile({ roles: {} }));
+  await harbour.repo.push(harbour.configFile({ roles: {}, commands: { test: 'test -s README.md' } }));
 
   await closed(job, 2);
   expect(endingsOf(job).slice(0, 2)).toEqual(['timeout', 'complete']);

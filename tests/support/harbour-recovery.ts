@@ -39,7 +39,10 @@ export async function expectNothingTwice(job) {
   expect(pulls, `pull requests of #${job.issue}`).toHaveLength(1);
 
   const calls = job.repo.harbour.agents.turns(undefined, { issue: job.issue });
-  const charged = job.facts('closed').filter(({ costUsd, estimated }) => costUsd > 0 && !estimated);
+  const refunded = job.facts('closed').flatMap(({ replays }) => replays ?? []);
+  const charged = job
+    .facts('closed')
+    .filter(({ order, costUsd, estimated }) => costUsd > 0 && !estimated && !refunded.includes(order));
   expect(charged, `charges for the agents of #${job.issue}`).toHaveLength(calls.length);
   const work = calls.map(({ role, attempt, prompt }) => `${role} ${attempt} ${prompt}`);
   expect(new Set(work).size, `distinct calls of agents on #${job.issue}`).toBe(calls.length);

@@ -10,7 +10,7 @@ import { record, type Draft } from '../../pipeline/job.ts';
 import type { OrderState } from '../../pipeline/ledger.ts';
 import { hold, isUnstored } from '../../pipeline/waits.ts';
 import { sha256 } from '../../schema/hash.ts';
-import { artifactNameOf, COPY_STEP, journalPaths, RECORDS_ROOT, WORKFLOW_FILE } from '../../schema/names.ts';
+import { artifactNameOf, journalPaths, RECORDS_ROOT, WORKFLOW_FILE } from '../../schema/names.ts';
 import { Order } from '../../schema/order.ts';
 import { BUNDLE_FILE, Result, RESULT_FILE, type Ending } from '../../schema/result.ts';
 import { writesFiles } from '../../schema/role.ts';
@@ -18,10 +18,10 @@ import { workMessage } from '../../views/commits.ts';
 import type { Pass } from '../site.ts';
 import { ageOf } from '../timing.ts';
 import { storeLfsObjects } from './lfs.ts';
+import { explainMissing } from './missing-result.ts';
 import { unplannedBumps } from './unplanned-bumps.ts';
 
 const PATCH_CHARACTERS = 20_000;
-const NO_ACTION = "The runner lacks the workflow's version of the Action. Run `slipway runner --action-only` there.";
 const LFS_REFUSED = 'GitHub would not store the LFS objects of finished work, which is kept.';
 
 type Received = Pick<Delivery, 'result' | 'work' | 'finishedAt' | 'artifact'>;
@@ -44,18 +44,12 @@ export async function collect(pass: Pass, job: Draft, order: OrderState, run: Ru
     if (artifact.reason === 'oversized') return fail('oversized', 'The result is over the limit of 100 MB.');
     if (artifact.reason !== 'expired' && run.conclusion === 'success' && ageOf(finishedAt, now) < timing.readLag)
       return void pass.unsettled.add(job.ledger.issue);
-    const steps = await client.startedSteps(run.id);
-    const copies = steps.filter(({ name }) => name === COPY_STEP);
-    if (copies.length > 0 && copies.every(({ conclusion }) => conclusion === 'failure'))
-      return fail('unequipped', `${NO_ACTION} ${run.url}`, 0);
-    const hasStarted = steps.length > 0;
-    const ending = isTimedOut(job, order) ? 'timeout' : 'lost';
-    const what = hasStarted ? `its result is ${artifact.reason}` : 'it never started';
-    return fail(
-      ending,
-      `The run ended as ${run.conclusion ?? 're-run'}, and ${what}: ${run.url}`,
-      hasStarted ? null : 0,
-    );
+    const { cause, detail, costUsd } = await explainMissing(pass, order, run, artifact.reason);
+    if (cause === 'no-action') return fail('unequipped', detail, costUsd);
+    // It is closed as lost all the same, so that the retry uploads a kept result.
+    if (cause === 'disk' && !job.ledger.end && order.task !== 'doctor')
+      record(job, ...hold(job.ledger, { rule: 'environment', detail }));
+    return fail(cause !== 'disk' && isTimedOut(job, order) ? 'timeout' : 'lost', detail, costUsd);
   }
 
   const result = readResult(artifact.files.get(RESULT_FILE), order.id);
@@ -132,7 +126,7 @@ async function takeWork(
 }
 
 export async function deliver(pass: Pass, job: Draft, ticket: OrderState, received: Received): Promise<void> {
-  const { mirror, journal, log } = pass;
+  const { mirror, journal, log, timing } = pass;
   if (ticket.task === 'doctor') received.result.diagnoses.unshift(...(await pass.diagnose()));
   const file = journal.tip && (await mirror.read(journal.tip, journalPaths.order(ticket.id)));
   // The facts are signed and the order file is not, so the ticket vouches for it.
@@ -142,7 +136,12 @@ export async function deliver(pass: Pass, job: Draft, ticket: OrderState, receiv
   };
   record(
     job,
-    ...conclude(job, { ticket, order: order ?? { checks: [], resumes: [] }, ...(order ? received : tampered) }),
+    ...conclude(job, {
+      ticket,
+      pauseMs: timing.lostPause,
+      order: order ?? { checks: [], resumes: [] },
+      ...(order ? received : tampered),
+    }),
   );
   log.info({ job: job.ledger.issue, order: ticket.id, ending: ticket.closed?.ending }, 'Order closed');
 }

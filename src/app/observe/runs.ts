@@ -14,7 +14,7 @@ export async function listRuns({ client, docket, timing }: Pass): Promise<Run[]>
   return oldest ? client.runs(earliestRunOf(oldest, timing)) : [];
 }
 
-/** The watchdog. An order is closed only once its run is known to be over. */
+/** The watchdog. An order is closed only once its run is known to be over, or has long refused to stop. */
 export async function observeRuns(pass: Pass, job: Draft, runs: Run[], isWholeList: boolean): Promise<void> {
   const { client, timing, now } = pass;
   for (const order of job.ledger.open.values()) {
@@ -26,15 +26,22 @@ export async function observeRuns(pass: Pass, job: Draft, runs: Run[], isWholeLi
     const run = listed ?? (await client.run(binding.run));
     if (!run) await deliver(pass, job, order, { result: failure(order, 'lost', 'The run was deleted.', null) });
     // A re-run means that the bound attempt is over. The re-run itself does nothing.
-    else if (run.status === 'completed' || run.attempt > binding.attempt) await collect(pass, job, order, run);
+    else if (run.status === 'completed' || run.attempt > binding.attempt || isAbandoned(pass, order))
+      await collect(pass, job, order, run);
     else await watch(pass, job, order, run);
   }
 }
 
-async function watch({ client, timing, now }: Pass, job: Draft, order: OrderState, run: Run): Promise<void> {
+const isAbandoned = ({ timing, now }: Pass, { stoppingSince }: OrderState) =>
+  stoppingSince !== undefined && ageOf(stoppingSince, now) > timing.abandonRun;
+
+async function watch({ client, timing, now, log }: Pass, job: Draft, order: OrderState, run: Run): Promise<void> {
   const { id, at, runningSince, stoppingSince, timeoutMinutes } = order;
   if (stoppingSince) {
-    if (ageOf(stoppingSince, now) > timing.cancelGrace) await client.cancelRun(run.id, true);
+    if (ageOf(stoppingSince, now) > timing.cancelGrace)
+      await client
+        .cancelRun(run.id, true)
+        .catch((err: unknown) => log.warn({ err, order: id }, 'Could not force the run to stop'));
   } else if (runningSince) {
     const isOverdue = ageOf(runningSince, now) > timeoutMinutes * 60_000 + timing.timeoutGrace;
     if (isOverdue) record(job, { type: 'stopping', order: id });
@@ -57,7 +64,7 @@ function hasAskedAfterRunner({ ledger }: Draft): boolean {
 export async function stopOrders(pass: Pass, job: Draft): Promise<void> {
   for (const order of job.ledger.open.values()) {
     if (order.task === 'doctor' || order.stoppingSince) continue;
-    if (order.binding) record(job, { type: 'stopping', order: order.id });
-    else await deliver(pass, job, order, { result: failure(order, 'lost', 'The job ended first.', 0) });
+    record(job, { type: 'stopping', order: order.id });
+    if (!order.binding) await deliver(pass, job, order, { result: failure(order, 'lost', 'The job ended first.', 0) });
   }
 }

@@ -12,8 +12,10 @@ import { errandFor } from './errands.ts';
 const REFUSALS = [403, 404, 405, 409, 410, 422];
 /** A refusal is believed on the third go, since a fresh ref or pull request may be unknown to the API for a moment. */
 const REFUSED_TRIES = 3;
-const NOTIFY_TRIES = 8;
 const DASHBOARD = 'dashboard';
+/** After this many failures of any other kind, an effect counts as refused. That is minutes, an hour, or else a day. */
+const TRIES: Partial<Record<Effect['kind'] | typeof DASHBOARD, number>> = { notify: 8, dispatch: 20 };
+const MOST_TRIES = 300;
 
 const isRefusal = (error: unknown) => error instanceof Refused || REFUSALS.includes(statusOf(error) ?? 0);
 
@@ -46,6 +48,8 @@ export class Publisher {
   /** The writes that effects have made on their way to their last. */
   readonly #written = new Set<string>();
   #picture?: Picture;
+  /** A picture that has used up its tries. The next one gets another. */
+  #givenUp?: Picture;
 
   constructor(issue: number, courier: Courier) {
     this.#issue = issue;
@@ -95,14 +99,19 @@ export class Publisher {
 
     // Receipts change the picture, so it waits for them, unless it has a green check to take down.
     const isInFlux = [...this.#busy.values()].some((kind) => kind !== 'notify') && !this.dashboard.isGreen;
-    if (!picture || isInFlux || !this.#isFree(DASHBOARD) || this.dashboard.shows(picture)) return;
+    if (!picture || picture === this.#givenUp || isInFlux || !this.#isFree(DASHBOARD) || this.dashboard.shows(picture))
+      return;
     const dueAt = this.dashboard.dueAt(picture, site.timing);
     if (dueAt > Date.now()) return this.#courier.wakeAt(dueAt);
     this.#busy.set(DASHBOARD, DASHBOARD);
     void this.#queue.add(async () => {
       await draw().then(
         () => this.#setbacks.delete(DASHBOARD),
-        (error: unknown) => this.#failed(site, DASHBOARD, error),
+        (error: unknown) => {
+          // A green check that is no longer earned must come down, however long that takes.
+          if (this.#failed(site, DASHBOARD, error).count >= MOST_TRIES && !this.dashboard.isGreen)
+            this.#givenUp = picture;
+        },
       );
       this.#busy.delete(DASHBOARD);
       if (this.#picture !== picture) this.#courier.wakeAt(Date.now());
@@ -145,8 +154,10 @@ export class Publisher {
       this.#report(key, await this.#run(site, key, errand));
     } catch (error) {
       const { count, refusals } = this.#failed(site, key, error);
-      if (refusals < REFUSED_TRIES && !(kind === 'notify' && count >= NOTIFY_TRIES)) return void this.#busy.delete(key);
-      this.#report(key, errand.refused?.(error instanceof Error ? error.message : String(error)) ?? {});
+      const isWornOut = count >= ((kind && TRIES[kind]) ?? MOST_TRIES);
+      if (refusals < REFUSED_TRIES && !isWornOut) return void this.#busy.delete(key);
+      const cause = error instanceof Error ? error.message : String(error);
+      this.#report(key, errand.refused?.(isWornOut ? `${count} tries failed. ${cause}` : cause) ?? {});
     }
   }
 

@@ -2,6 +2,7 @@ import type { Job } from '../../pipeline/job.ts';
 import { landedContracts, ownedBy, stateOf, type Ledger } from '../../pipeline/ledger.ts';
 import type { Request } from '../../pipeline/request.ts';
 import { sprintOf } from '../../pipeline/task.ts';
+import { configuredCommands } from '../../schema/config.ts';
 import { describeSubjects } from '../contribution.ts';
 import { describePrd } from '../documents.ts';
 import { describeFeedback } from '../feedback.ts';
@@ -35,7 +36,9 @@ export function briefPlanner(job: Job, request: Request, library: Library): stri
   );
 }
 
-function describeCommands({ config: { commands, checks } }: Job): Part {
+function describeCommands({ config }: Job): Part {
+  const { checks } = config;
+  const commands = configuredCommands(config);
   if (Object.keys(commands).length + checks.length === 0) {
     return section('Project commands', 'The repository configures none, so give them under `commands`.');
   }

@@ -5,7 +5,7 @@ import { type Launcher, type Outcome, shell } from '../launcher.ts';
 import { Service } from './service.ts';
 import { takeTurn } from './turn.ts';
 
-/** How much of the order's time may go on waiting for another order's services, or for one of its own. */
+/** How much of the order's time may go on waiting for another order's services. */
 const WAITING_SHARE = 1 / 2;
 
 /** The services that run beside one workspace. */
@@ -26,7 +26,7 @@ export class Services {
       this.#endTurn ??= await takeTurn(this.#cache, deadline.share(WAITING_SHARE));
     const service = this.#started.get(check.run) ?? (await Service.start(shell(check.run), this.#launcher));
     this.#started.set(check.run, service);
-    const outcome = await service.untilReady(check, deadline.share(WAITING_SHARE));
+    const outcome = await service.untilReady(check, deadline.forCommand());
     if (outcome.code !== 0) {
       await service.stop();
       this.#started.delete(check.run);

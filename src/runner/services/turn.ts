@@ -16,7 +16,7 @@ export async function takeTurn({ root }: Cache, signal: AbortSignal) {
   const lock = join(root, 'services.lock');
   while (!(await mkdir(lock).then(() => true, isTaken))) {
     if (signal.aborted) {
-      throw new Halt('lost', "Another order's `services` kept this machine's ports. Set `runner.slots: 1`.");
+      throw new Halt('lost', "Another order kept this machine's ports. Set `runner.slots: 1`.");
     }
     const held = await stat(lock).catch(() => undefined);
     if (held && Date.now() - held.mtimeMs > ABANDONED_MS) await rm(lock, { recursive: true, force: true });

@@ -38,6 +38,7 @@ export class Worktree {
   view: View = { head: '', borrowed: [] };
   lfs: Lfs;
   readonly #index: string;
+  #tree = '';
 
   constructor(store: Store, dir: string, index = join(store.dir, 'index')) {
     this.store = store;
@@ -56,7 +57,21 @@ export class Worktree {
 
   async fill(commit: string, tree: string) {
     this.lfs = await fetchLfs(this.store, commit);
-    await this.git(['-c', 'checkout.workers=0', 'read-tree', '--reset', '-u', tree]);
+    this.#tree = tree;
+    await this.#write();
+  }
+
+  /** Fills the folder again as it was at first, submodules included. It must be empty. */
+  async refill() {
+    await rm(this.#index, { force: true });
+    await this.#write();
+    for (const { worktree } of this.submodules) {
+      if (worktree && (await isRealFolder(worktree.dir))) await worktree.refill();
+    }
+  }
+
+  #write() {
+    return this.git(['-c', 'checkout.workers=0', 'read-tree', '--reset', '-u', this.#tree]);
   }
 
   /**

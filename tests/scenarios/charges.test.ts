@@ -1,0 +1,54 @@
+import { once } from 'node:events';
+import { expect, test } from 'vitest';
+import { nodeAction } from '../../src/local/actions/process.ts';
+import { packagePath } from '../../src/schema/package.ts';
+import { openDocsJob, openQuickHarbour, PATIENT } from '../support/harbour-recovery.ts';
+
+const HASTY = { app: { timeScale: 0.005 } };
+const endings = (job) => job.facts('closed').map(({ ending }) => ending);
+
+test('a disk that fills before the upload is one charge, a hold that names it, and no second call', async () => {
+  const action = nodeAction(packagePath('action/dist/index.mjs'));
+  const disk = { isFull: true };
+  // The upload fails for the quota, and the log is made to give a full disk as the reason.
+  const log = (control) => (line) =>
+    control.log(disk.isFull ? line.replace(/(The run failed: ).*/, '$1ENOSPC: no space left on device, write') : line);
+  const execute = (env, control) => action(env, { ...control, log: log(control) });
+  const { repo, github, agents } = await openQuickHarbour({ github: { execute, faults: { artifactQuotaFull: true } } });
+  const job = await openDocsJob(repo);
+
+  expect((await job.held('environment')).comment).toMatch(/disk is full[^]*ENOSPC/);
+  expect([job.status.spentUsd, endings(job)]).toEqual([0.1, ['lost']]);
+
+  disk.isFull = github.faults.artifactQuotaFull = false;
+  await job.command('/slipway retry');
+  await job.until(() => endings(job)[1]);
+  expect([job.facts('closed')[1].replays, agents.turns('doc-writer').length]).toEqual(['1-1', 1]);
+});
+
+test('an artifact quota that stays full is paid for once, and the hold quotes it', async () => {
+  const { repo } = await openQuickHarbour({ ...HASTY, github: { faults: { artifactQuotaFull: true } } });
+  const job = await openDocsJob(repo);
+  expect((await job.held('lost')).comment).toMatch(/quota/i);
+  expect(job.facts('closed').map(({ costUsd }) => costUsd)).toEqual([0.1, 0, 0]);
+  expect(job.facts('waiting').map(({ wait }) => wait.kind)).toEqual(['backoff', 'backoff', 'hold']);
+});
+
+test('a dispatch that always fails is a hold in the end', async () => {
+  const { repo } = await openQuickHarbour({
+    app: { timeScale: 0.002 },
+    github: { faults: { failBefore: 1, only: /dispatches/ } },
+  });
+  const job = await openDocsJob(repo);
+  await expect.poll(() => endings(job), { ...PATIENT, timeout: 45_000 }).toEqual(['unequipped']);
+  expect([job.status.spentUsd, job.facts('closed')[0].detail]).toEqual([0, expect.stringContaining('20 tries')]);
+});
+
+test('a run that GitHub will not cancel gives up its slot', async () => {
+  const execute = (_env, { cancelled }) => once(cancelled, 'abort').then(() => 1);
+  const { repo } = await openQuickHarbour({ ...HASTY, github: { execute, faults: { failBefore: 1, only: /cancel/ } } });
+  const job = await openDocsJob(repo);
+  await job.until(() => job.facts('bound')[0]);
+  await job.command('/slipway cancel');
+  await expect.poll(() => endings(job), { ...PATIENT, timeout: 30_000 }).toEqual(['lost']);
+});
