@@ -2,10 +2,22 @@ import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { nodeAction } from '../../src/local/actions/process.ts';
 import { packagePath } from '../../src/schema/package.ts';
-import { openDocsJob, openQuickHarbour, PATIENT } from '../support/harbour-recovery.ts';
+import { openDocsJob, openQuickHarbour, PATIENT, writePage } from '../support/harbour-recovery.ts';
 
 const HASTY = { app: { timeScale: 0.005 } };
 const endings = (job) => job.facts('closed').map(({ ending }) => ending);
+const writerOrders = (job) => job.facts('ordered').flatMap(({ ticket }) => (ticket.role ? ticket.id : []));
+const charges = (job) => job.facts('closed').filter(({ order }) => writerOrders(job).includes(order));
+
+/** A harbour where uploads fail from the moment that the doc writer has worked. */
+async function openFillingHarbour({ app, github } = {}) {
+  const fill = (turn) => {
+    writePage(turn);
+    harbour.github.faults.artifactQuotaFull = true;
+  };
+  const harbour = await openQuickHarbour({ app, github, agents: { 'doc-writer': fill } });
+  return harbour;
+}
 
 test('a disk that fills before the upload is one charge, a hold that names it, and no second call', async () => {
   const action = nodeAction(packagePath('action/dist/index.mjs'));
@@ -14,23 +26,23 @@ test('a disk that fills before the upload is one charge, a hold that names it, a
   const log = (control) => (line) =>
     control.log(disk.isFull ? line.replace(/(The run failed: ).*/, '$1ENOSPC: no space left on device, write') : line);
   const execute = (env, control) => action(env, { ...control, log: log(control) });
-  const { repo, github, agents } = await openQuickHarbour({ github: { execute, faults: { artifactQuotaFull: true } } });
+  const { repo, github, agents } = await openFillingHarbour({ github: { execute } });
   const job = await openDocsJob(repo);
 
   expect((await job.held('environment')).comment).toMatch(/disk is full[^]*ENOSPC/);
-  expect([job.status.spentUsd, endings(job)]).toEqual([0.1, ['lost']]);
+  expect([job.status.spentUsd, charges(job).length]).toEqual([0.1, 1]);
 
   disk.isFull = github.faults.artifactQuotaFull = false;
   await job.command('/slipway retry');
-  await job.until(() => endings(job)[1]);
-  expect([job.facts('closed')[1].replays, agents.turns('doc-writer').length]).toEqual(['1-1', 1]);
+  await job.until(() => charges(job)[1]);
+  expect([charges(job)[1].replays, agents.turns('doc-writer').length]).toEqual([writerOrders(job)[0], 1]);
 });
 
 test('an artifact quota that stays full is paid for once, and the hold quotes it', async () => {
-  const { repo } = await openQuickHarbour({ ...HASTY, github: { faults: { artifactQuotaFull: true } } });
+  const { repo } = await openFillingHarbour(HASTY);
   const job = await openDocsJob(repo);
   expect((await job.held('lost')).comment).toMatch(/quota/i);
-  expect(job.facts('closed').map(({ costUsd }) => costUsd)).toEqual([0.1, 0, 0]);
+  expect(charges(job).map(({ costUsd }) => costUsd)).toEqual([0.1, 0, 0]);
   expect(job.facts('waiting').map(({ wait }) => wait.kind)).toEqual(['backoff', 'backoff', 'hold']);
 });
 
@@ -40,8 +52,8 @@ test('a dispatch that always fails is a hold in the end', async () => {
     github: { faults: { failBefore: 1, only: /dispatches/ } },
   });
   const job = await openDocsJob(repo);
-  await expect.poll(() => endings(job), { ...PATIENT, timeout: 45_000 }).toEqual(['unequipped']);
-  expect([job.status.spentUsd, job.facts('closed')[0].detail]).toEqual([0, expect.stringContaining('20 tries')]);
+  expect((await job.held('lost')).comment).toContain('12 tries failed');
+  expect(job.status.spentUsd).toBe(0);
 });
 
 test('a run that GitHub will not cancel gives up its slot', async () => {

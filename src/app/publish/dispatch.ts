@@ -3,12 +3,14 @@ import type { Run } from '../../github/runs.ts';
 import { record } from '../../pipeline/job.ts';
 import type { OrderState } from '../../pipeline/ledger.ts';
 import { runNameOf, WORKFLOW_FILE } from '../../schema/names.ts';
+import type { Ending } from '../../schema/result.ts';
 import { deliver, failure } from '../observe/results.ts';
 import { earliestRunOf } from '../observe/runs.ts';
 import type { Letter, Site } from '../site.ts';
 import { Refused, type Errand } from './errand.ts';
 
 const LOOKS = 4;
+const WORKFLOW = `.github/workflows/${WORKFLOW_FILE}`;
 
 /** Dispatch is at-least-once. The binding picks one run, and any other stands down before it spends. */
 export function dispatch({ client, identity, timing }: Site, order: OrderState): Errand {
@@ -19,6 +21,12 @@ export function dispatch({ client, identity, timing }: Site, order: OrderState):
       const open = job.ledger.open.get(id);
       const url = `${client.info.url}/actions/runs/${run}`;
       if (open && !open.binding) record(job, { type: 'bound', order: id, run, attempt, url });
+    };
+  const close =
+    (ending: Ending, why: string): Letter['deliver'] =>
+    async (pass, job) => {
+      const open = job.ledger.open.get(id);
+      if (open && !open.binding) await deliver(pass, job, open, { result: failure(open, ending, why, 0) });
     };
   const isWaiting = (run: Run) =>
     run.title === runNameOf(id) && run.actor.login === identity.login && run.status !== 'completed';
@@ -41,10 +49,11 @@ export function dispatch({ client, identity, timing }: Site, order: OrderState):
       }
       throw new Refused(`No run named "${runNameOf(id)}" is waiting for its order.`);
     },
-    refused: (detail) => async (pass, job) => {
-      const open = job.ledger.open.get(id);
-      const why = `GitHub would not start .github/workflows/${WORKFLOW_FILE}: ${detail}\nRun \`slipway init\`, and push to the default branch.`;
-      if (open && !open.binding) await deliver(pass, job, open, { result: failure(open, 'unequipped', why, 0) });
-    },
+    refused: (detail) =>
+      close(
+        'unequipped',
+        `GitHub would not start ${WORKFLOW}: ${detail}\nRun \`slipway init\`, and push to the default branch.`,
+      ),
+    wornOut: (detail) => close('lost', `GitHub did not start ${WORKFLOW}: ${detail}`),
   };
 }

@@ -20,4 +20,6 @@ export interface Errand {
   run(once: Once): Promise<Receipt | Letter['deliver']>;
   /** What to tell the job if GitHub refuses for good. By default the effect is given up. */
   refused?(detail: string): Letter['deliver'];
+  /** The same, if GitHub has only kept failing. By default that counts as a refusal. */
+  wornOut?(detail: string): Letter['deliver'];
 }

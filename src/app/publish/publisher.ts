@@ -13,8 +13,8 @@ const REFUSALS = [403, 404, 405, 409, 410, 422];
 /** A refusal is believed on the third go, since a fresh ref or pull request may be unknown to the API for a moment. */
 const REFUSED_TRIES = 3;
 const DASHBOARD = 'dashboard';
-/** After this many failures of any other kind, an effect counts as refused. That is minutes, an hour, or else a day. */
-const TRIES: Partial<Record<Effect['kind'] | typeof DASHBOARD, number>> = { notify: 8, dispatch: 20 };
+/** After this many failures of any other kind, an effect is given up. Most get about a day. */
+const TRIES: Partial<Record<Effect['kind'] | typeof DASHBOARD, number>> = { notify: 8, dispatch: 12 };
 const MOST_TRIES = 300;
 
 const isRefusal = (error: unknown) => error instanceof Refused || REFUSALS.includes(statusOf(error) ?? 0);
@@ -157,7 +157,8 @@ export class Publisher {
       const isWornOut = count >= ((kind && TRIES[kind]) ?? MOST_TRIES);
       if (refusals < REFUSED_TRIES && !isWornOut) return void this.#busy.delete(key);
       const cause = error instanceof Error ? error.message : String(error);
-      this.#report(key, errand.refused?.(isWornOut ? `${count} tries failed. ${cause}` : cause) ?? {});
+      const detail = isWornOut ? `${count} tries failed. ${cause}` : cause;
+      this.#report(key, (isWornOut ? errand.wornOut?.(detail) : undefined) ?? errand.refused?.(detail) ?? {});
     }
   }
 

@@ -62,6 +62,7 @@ function waitLabel({ kind, about, seconds }: WaitSpan): string {
     decision: `decision ${about}`,
     pause: 'paused',
     provider: 'model usage limit',
+    backoff: 'pause after a lost run',
   };
   return plain(dotted(names[kind], seconds === null ? 'still waiting' : `waited ${duration(seconds)}`));
 }
