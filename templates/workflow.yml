@@ -29,7 +29,7 @@ jobs:
       - self-hosted
       - macOS
       - slipway
-    # Each order has a time limit of its own, which may be over GitHub's default.
+    # An order's own time limit may be over GitHub's default.
     timeout-minutes: 1440
     steps:
       - name: Copy the Action from the runner

@@ -44,6 +44,7 @@ test("a check's output and an agent's last words are logged as text", async () =
   const world = new World();
   const shout = "printf '::error::forged\\r  ::add-mask::x\\nsee ##[group]y\\n'; false";
   await world.run({ checks: [check(shout)], onRed: 'continue', agent: world.agent('builder', shout) });
-  expect(world.log.match(/::error::forged/g)).toHaveLength(2);
+  // The check is tried three times.
+  expect(world.log.match(/::error::forged/g)).toHaveLength(4);
   expect(commandsIn(world.log)).toEqual([]);
 });

@@ -3,14 +3,15 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { hasSandbox } from '../support/needs.ts';
 import { untouched } from './untouched.ts';
-import { answering, check, World } from './world.ts';
+import { answering, check, SANDBOXED, World } from './world.ts';
 
 /** While this file exists, the disk is reported to be full. No test fills a real one. */
 const disk = vi.hoisted(() => ({ fullIf: '' }));
 vi.mock('node:fs/promises', async (original) => {
   const fs = await original<typeof import('node:fs/promises')>();
-  const statfs = async (path) => ({ ...(await fs.statfs(path)), ...(existsSync(disk.fullIf) && { bavail: 0 }) });
+  const statfs = async (path) => Object.assign(await fs.statfs(path), existsSync(disk.fullIf) && { bavail: 0 });
   return { ...fs, statfs };
 });
 
@@ -29,6 +30,14 @@ function judge(world, script, settings = {}) {
 describe('a failed check', () => {
   test.each(['warm', '~/warm', '$TMPDIR/warm'])('is red if it passes only with the %s that it left', async (mark) => {
     const result = await new World().run({ checks: [check(`test -e ${mark} || { touch ${mark}; false; }`)] });
+    expect(statuses(result)).toEqual(['failed']);
+  });
+
+  test.skipIf(!hasSandbox())('finds a whole checkout again in the sandbox, whatever it did to the first', async () => {
+    const spoil = 'git status --short; cat README.md; rm -r README.md .git; touch left; mkdir -m 500 locked; false';
+    const result = await new World().run({ checks: [check(spoil)], sandbox: SANDBOXED });
+    expect(result.everything.match(/^# App$/gm)).toHaveLength(3);
+    expect(result.everything).not.toMatch(/\?\? left|fatal/);
     expect(statuses(result)).toEqual(['failed']);
   });
 

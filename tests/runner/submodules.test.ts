@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratch } from '../local/harness.ts';
@@ -36,6 +36,13 @@ test('submodules are checked out at their commits, at any depth, unless `update 
     'git submodule status --recursive vendor/lib | cut -c1,43- | cut -d"(" -f1',
   ];
   expect(await outputs(await withLibrary(), commands)).toEqual(['libinner', '', ' vendor/lib \n vendor/lib/inner']);
+});
+
+test('a check that is tried again has its submodules afresh', async () => {
+  const world = await withLibrary();
+  const spoil = `cat vendor/lib/inner/inner.txt >> ${world.root}/seen; rm -r vendor/lib/inner; false`;
+  await world.run({ checks: [check(spoil)] });
+  expect(readFileSync(join(world.root, 'seen'), 'utf8')).toBe('inner'.repeat(3));
 });
 
 test("the token goes to the repository's own host, also for an SSH URL, and neither elsewhere nor into the workspace", async () => {

@@ -78,7 +78,7 @@ inBothLanguages((project, pick) => {
     // Nothing in the sandbox outlasts a checkout, so this runs without it.
     const folder = mkdtempSync(join(tmpdir(), 'flake-'));
     onTestFinished(() => rmSync(folder, { recursive: true }));
-    const run = `{ test ! -e ${greet} || ! mkdir ${folder}/flaked; } && ${project.commands.test}`;
+    const run = `{ test ! -e ${project.module('greet1')} || ! mkdir ${folder}/flaked; } && ${project.commands.test}`;
     const { body } = await ship({ project, sandbox: false, config: { commands: { ...project.commands, test: run } } });
 
     expect(body).toMatch(/flaky/i);
