@@ -132,6 +132,16 @@ describe('a port in use', () => {
     expect(readFileSync(join(world.root, 'tries'), 'utf8')).toBe('\n\n');
   });
 
+  test('by two other orders is had by each in turn', async () => {
+    const { server, port } = await takePort();
+    server.close();
+    const worlds = [1, 2, 3].map(() => new World({ 'run.sh': 'true' }));
+    for (const world of worlds) world.env.XDG_CACHE_HOME = join(worlds[0].root, 'cache');
+    const script = binding(port, 'setTimeout(() => server.close(), 1000)');
+    const results = await Promise.all(worlds.map((world) => judge(world, script)));
+    expect(results.flatMap(statuses)).toEqual(['passed', 'passed', 'passed']);
+  });
+
   test('by another program loses the run, and in the end is a hold that names it', async () => {
     const { port } = await takePort();
     const world = new World({ 'run.sh': 'true' });
