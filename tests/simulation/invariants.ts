@@ -49,6 +49,7 @@ function inspectQueue(world: World, job: Played) {
 
   const isProviderDown = waitsOf(ledger, 'provider').length > 0;
   const hasSlot = world.running.length < world.config.runner.slots && runs.length < job.config.parallel;
+  const paused = waitsOf(ledger, 'backoff').map(({ task }) => task);
   const waiting = advanced.requests.filter((request) => !runs.some((run) => run.request === request));
   for (const { task, role } of hasSlot ? waiting : []) {
     const lacksModel = role && (isProviderDown || unreserved(job) < LEAST_ALLOWANCE_USD);
@@ -57,9 +58,10 @@ function inspectQueue(world: World, job: Played) {
       ...runs.map(({ request }) => request.task),
       ...steps.filter(({ kind }) => kind === 'land').map((step) => step.task),
     ];
+    rivals.push(...tasks.filter(({ id }) => paused.includes(id)));
     const isQueued = waiting.some((other) => shareFiles(other.task, task)) && runs.length > 0;
     insist(
-      lacksModel || isQueued || rivals.some((rival) => shareFiles(rival, task)),
+      lacksModel || isQueued || paused.includes(task.id) || rivals.some((rival) => shareFiles(rival, task)),
       'no slot idles while work is ready',
       task.id,
     );
@@ -68,7 +70,7 @@ function inspectQueue(world: World, job: Played) {
   if (ledger.end) return;
   const isAside = (task: Task) =>
     task.id === 'merge-check' && !(advanced.outlook.approved && job.config.ship.merge === 'on-approval');
-  const isQueued = waiting.some(({ task }) => !isAside(task)) && (isProviderDown || !hasSlot);
+  const isQueued = waiting.some(({ task }) => !isAside(task)) && (isProviderDown || paused.length > 0 || !hasSlot);
   const isMoving = runs.some(({ request }) => !isAside(request.task)) || advanced.watching || isQueued;
   const wait = waitingFor(job, advanced.outlook);
   insist(isMoving || wait, 'a job never sits with nothing to do and nobody asked', `#${ledger.issue}`);
