@@ -97,7 +97,7 @@ async function setUpAndDiagnose({ github }) {
 test("every kind of request that Slipway makes, and every reply and webhook, fits GitHub's description", async () => {
   const harbour = await openHarbour({
     files: { [WORKFLOW_PATH]: readFileSync(packagePath('templates/workflow.yml'), 'utf8') },
-    config: { commands: { test: 'test -s README.md' }, ship: { merge: 'on-approval' } },
+    config: { commands: { test: 'test -s README.md' }, ship: { version: true, merge: 'on-approval' } },
     agents: { evaluator: [{ verdict: 'NEEDS_WORK', findings: [finding({ file: 'src/greet1.js', line: 1 })] }] },
   });
   await harbour.stopApp();
