@@ -1,14 +1,14 @@
 import type { Snapshot } from '../schema/change.ts';
 import { lineFinder } from '../schema/parse/spans.ts';
 import { fieldAt, parseJson, parseToml, textAt, textOf } from './manifests.ts';
-import { placeStating, statedVersions, type StatedVersion } from './version.ts';
+import { placeStating, type StatedVersion } from './version.ts';
 
 const NPM_FIELDS = [['version'], ['packages', '', 'version']];
 const TOML_ENTRY = /^name = "(.+)"\nversion = "(.+)"\n(?!source = (?:"|\{ (?:registry|git|url)))/gm;
 
-/** Where lockfiles repeat the project's own version. */
-export async function lockedVersions(tree: Snapshot): Promise<StatedVersion[]> {
-  const manifests = new Set((await statedVersions(tree)).map(({ file }) => file));
+/** Where lockfiles repeat the versions that these manifests state. */
+export async function lockedVersions(tree: Snapshot, stated: StatedVersion[]): Promise<StatedVersion[]> {
+  const manifests = new Set(stated.map(({ file }) => file));
   return [
     ...(manifests.has('package.json') ? await inNpmLocks(tree) : []),
     ...(manifests.has('Cargo.toml') ? await inTomlLock(tree, 'Cargo.lock', await cratesOf(tree)) : []),

@@ -6,6 +6,7 @@ import { matchesFilter } from './branch-filter.ts';
 
 const Patterns = z.union([z.array(z.coerce.string()), z.coerce.string().transform((one) => [one])]).nullish();
 const Filters = z.object({ branches: Patterns, 'branches-ignore': Patterns, tags: Patterns, 'tags-ignore': Patterns });
+const PathFilters = z.object({ paths: Patterns, 'paths-ignore': Patterns });
 const Job = z.looseObject({ uses: z.string().optional() });
 const Workflow = z.object({
   on: Triggers.default({}),
@@ -38,6 +39,8 @@ const EVENTS: Record<string, EventRule> = {
   pull_request_review: {},
   pull_request_review_comment: {},
   create: {},
+  deployment: {},
+  deployment_status: {},
   issue_comment: { onBase: true },
   check_run: { onBase: true },
   check_suite: { onBase: true },
@@ -48,7 +51,7 @@ const EXPRESSION = /\$\{\{((?:'[^']*'|[^'])*?)\}\}/g;
 const OWN_TOKEN = /\bsecrets\s*(?:\.\s*github_token\b|\[\s*'github_token'\s*\])/gi;
 const SECRETS = /(?<![\w.-])secrets(?![\w-])/i;
 const NAMES_BRANCH_CODE =
-  /\bhead[._](?:sha|ref|branch|commit)|merge_commit_sha|\bpull\/.*\/(?:head|merge)\b|\bpr checkout\b|checkout-pr|comment-branch|download-artifact/i;
+  /\bhead[._](?:sha|ref|branch|commit)|merge_commit_sha|\bpull\/.*\/(?:head|merge)\b|\bpr checkout\b|checkout-pr|comment-branch|download-?artifact|\brun download\b/i;
 
 const stringsIn = (value: unknown): string[] =>
   typeof value === 'string'
@@ -115,4 +118,23 @@ export function secretWorkflows(files: ReadonlyMap<string, Uint8Array>, branches
         return [{ file, skippable: true }];
       }
     });
+}
+
+/** The workflows that these changes would have started, but that a push which changes no file does not. */
+export function pathFilteredWorkflows(files: ReadonlyMap<string, Uint8Array>, branches: Branches, changed: string[]) {
+  // `**/` may stand for no folder at all.
+  const isIn = (patterns: string[], path: string) =>
+    matchesFilter(patterns, path) || matchesFilter(patterns, `/${path}`);
+  return [...files].flatMap(([file, bytes]) => {
+    try {
+      const parsed = parseWorkflow(file, bytes, Workflow);
+      const on = parsed.ok ? parsed.value.on : {};
+      const starts = (event: string, branch: string) => event in on && fires(event, on[event], branch);
+      if (!starts('push', branches.head) || starts('pull_request', branches.base)) return [];
+      const { paths, 'paths-ignore': ignored } = PathFilters.parse(on.push ?? {});
+      return changed.some((path) => (paths ? isIn(paths, path) : ignored && !isIn(ignored, path))) ? file : [];
+    } catch {
+      return [];
+    }
+  });
 }

@@ -1,17 +1,31 @@
 import semver from 'semver';
 import { splice } from '../schema/parse/spans.ts';
 import { lockedVersions } from './lockfiles.ts';
+import { textOf } from './manifests.ts';
 import { isDoc } from './paths.ts';
 import type { Versioned } from './release/row.ts';
-import { staleStatements } from './release/version.ts';
+import { statedInDocs } from './release/version-claims.ts';
+import { ownStatements } from './release/version.ts';
 import { isChangelog, RELEASE_HEADING } from './style/change-note.ts';
 import { VERSION_NUMBER, versionOf, type StatedVersion } from './version.ts';
 
 /** Every number that must change for the project to be at `version`. */
 export async function mentionsToSet(work: Versioned, version: string): Promise<StatedVersion[]> {
-  const stated = await staleStatements(work, version);
-  const all = [...stated, ...(await lockedVersions(work.after)), ...(await namedInDocs(work))];
+  const stated = await ownStatements(work);
+  const inDocs = [...(await claimedInDocs(work, version)), ...(await namedInDocs(work))];
+  const all = [...stated, ...(await lockedVersions(work.after, stated)), ...inDocs];
   return all.filter((mention) => mention.version !== version);
+}
+
+/** Only what plainly claims the outgoing version. A subheading or list item may be history, which takes a reader. */
+async function claimedInDocs(work: Versioned, version: string): Promise<StatedVersion[]> {
+  const outgoing = [await versionOf(work.before), await versionOf(work.after)];
+  const claims: StatedVersion[] = [];
+  for (const claim of await statedInDocs(work, version)) {
+    const line = (await textOf(work.after, claim.file)).split('\n')[claim.line - 1] ?? '';
+    if (outgoing.includes(claim.version) && !/^\s*(#{2,}|[-*+]) /.test(line)) claims.push(claim);
+  }
+  return claims;
 }
 
 /** A file's text with those numbers replaced. Its line ends and byte-order mark stay as they are. */
@@ -25,9 +39,10 @@ export function withVersion(text: string, mentions: StatedVersion[], version: st
 }
 
 const HEADING = new RegExp(`${RELEASE_HEADING}$`);
+const LINK = /^(?:#.*|\[.*\]: .*|\[v?)$/;
 const SINCE = /\b(?:since|in|from) (?:version )?v?$/i;
 
-/** The work's own changelog heading, and its docs that say what is new in that release. */
+/** The work's own changelog heading with its links, and its docs that say what is new in that release. */
 async function namedInDocs({ before, changes }: Versioned): Promise<StatedVersion[]> {
   const numbersAfter = (lead: RegExp, isWanted: (path: string) => boolean) =>
     changes
@@ -43,5 +58,7 @@ async function namedInDocs({ before, changes }: Versioned): Promise<StatedVersio
   const heading = numbersAfter(HEADING, isChangelog).find(({ version }) =>
     semver.gt(semver.coerce(version) ?? released, released),
   );
-  return heading ? [heading, ...numbersAfter(SINCE, isDoc).filter(({ version }) => version === heading.version)] : [];
+  if (!heading) return [];
+  const links = numbersAfter(LINK, isChangelog);
+  return [heading, ...links, ...numbersAfter(SINCE, isDoc)].filter(({ version }) => version === heading.version);
 }

@@ -32,7 +32,7 @@ export async function perform(job: Job, step: Step, workshop: Workshop): Promise
       return [propose(job, { ...task, inputs: round.inputs }, by, candidate, conflictFindings(fresh))];
     }
     case 'seed': {
-      const candidate = await workshop.seed(job, task.seed ?? '');
+      const candidate = await workshop.seed(job, task);
       const conflicts = conflictFindings(task.producers.length > 0 ? candidate.conflicted : []);
       return [...excuse(task, conflicts), propose(job, task, 'git', candidate, conflicts)];
     }

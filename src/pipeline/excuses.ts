@@ -18,7 +18,14 @@ function startsAgain(ledger: Ledger, task: Task, { done, wanted }: Outlook): boo
   const isAtGate = wanted.some((step) => step.task === task && step.kind === 'prove' && step.proof.kind === 'approval');
   const last = ledger.history.findLast((evidence) => evidence.task === task.id);
   const tried = (ledger.orders.get(last?.order ?? '') ?? last)?.seq ?? 0;
-  return isAtGate || done.has(task.id) || tried < ledger.lastPushSeq;
+  return (isAtGate && !hasFailedAfterGate(ledger, task)) || done.has(task.id) || tried < ledger.lastPushSeq;
+}
+
+/** CI that runs after the approval has not passed merely because the gate is open again. */
+function hasFailedAfterGate({ history }: Ledger, { id }: Task): boolean {
+  const own = history.filter(({ task }) => task === id);
+  const before = own.slice(0, own.findLastIndex(({ verdict }) => verdict !== 'PASS') + 1);
+  return before.findLast(({ proof }) => proof === 'preship' || proof === 'approval')?.proof === 'approval';
 }
 
 /** Its own work stood, and it is asked for more only since a person has pushed. */

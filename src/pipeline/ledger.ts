@@ -30,7 +30,7 @@ export interface Ledger {
   /** The newest commit of the default branch that the head contains. */
   base: string;
   drift?: FactOf<'drifted'>;
-  /** Merges of the default branch in a row during which it moved again. */
+  /** Merges of the default branch in a row that were not clean, and during which it moved again. */
   overtakenMerges: number;
   batch?: Dated<FactOf<'stacked'>>;
   /** Tasks whose records are not yet on the branch. */

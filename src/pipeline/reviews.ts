@@ -5,6 +5,7 @@ import { approve, openGate } from './gates.ts';
 import type { Job } from './job.ts';
 import { passed, waitsOf } from './ledger.ts';
 import { outlook, type Outlook } from './outlook.ts';
+import { isMergeRed } from './tasks/merge-check.ts';
 import { ciKey, isLastLook, shipApproval, signoffsOf } from './tasks/ship.ts';
 import type { Head } from './workshop.ts';
 
@@ -83,7 +84,7 @@ export function weighMerge(job: Job, merger: Person | undefined, merged: Head): 
   const { ledger, config } = job;
   const shipped: News = { type: 'ended', how: 'shipped', ...merged };
   const view = outlook(job);
-  const isHeld = waitsOf(ledger, 'hold').length > 0;
+  const isHeld = waitsOf(ledger, 'hold').length > 0 || isMergeRed(job);
   const isApproved = view.approved || (!isHeld && view.wanted.some((step) => isLastLook(job, step)));
   if (isApproved && !ledger.end) return [shipped];
 

@@ -17,8 +17,8 @@ export type Inspected = Pick<Evidence, 'outside' | 'editedTests' | 'rows' | 'ver
 export interface Workshop {
   /** One candidate from the commits that a round's producers left. Conflicts stay in it, marked. */
   join(job: Job, task: Task, round: Work, parts: string[]): Promise<Candidate>;
-  /** A commit of the default branch, merged onto the head. */
-  seed(job: Job, commit: string): Promise<Candidate>;
+  /** The task's commit of the default branch, merged onto the head. */
+  seed(job: Job, task: Task): Promise<Candidate>;
   /** The task's candidate, merged onto the head. */
   rebase(job: Job, task: Task): Promise<Candidate>;
   /** One commit per task on top of the head, leaving out any that conflicts. */

@@ -23,7 +23,11 @@ const MARKER = '[skip ci] until a person has approved this code.';
 export const withMarker = ({ withheldFrom }: Ledger, text: string) =>
   withheldFrom.length === 0 || text.includes(MARKER) ? text : text.replace(/\n\n|$/, `\n\n${MARKER}$&`);
 
-export const withoutMarker = (text: string) => text.replaceAll(`\n\n${MARKER}`, '').replaceAll(MARKER, '');
+/** Every form that GitHub honours, since a person may have marked a commit too. */
+const ANY_MARKER = / ?\[(?:skip ci|ci skip|no ci|skip actions|actions skip)\]|^skip-checks: ?true$/gim;
+
+export const withoutMarker = (text: string) =>
+  text.replaceAll(`\n\n${MARKER}`, '').replaceAll(MARKER, '').replace(ANY_MARKER, '');
 
 const asWords = (trailer: string) => trailer.toLowerCase().replaceAll('-', ' ');
 

@@ -55,6 +55,22 @@ test.each([
     ['Log\r\n\r\n- Á.\r\n', 'Log\r\n\r\n- Öwn.\r\n- Á.\r\n', 'Log\r\n\r\n- Other.\r\n- Á.\r\n'],
     'Log\r\n\r\n- Öwn.\r\n- Other.\r\n- Á.\r\n',
   ],
+  [
+    'a line that belongs to no release',
+    [under(''), under('## 1.1.0\n\n- Own.\n\n'), under('- Other.\n\n')],
+    under('- Other.\n\n## 1.1.0\n\n- Own.\n\n'),
+  ],
+  [
+    'a section that only one side goes on from',
+    [under(''), under('### Added\n\n- X.\n\n### Removed\n\n- Y.\n\n'), under('### Added\n\n- Z.\n\n')],
+    under('### Added\n\n- Z.\n- X.\n\n### Removed\n\n- Y.\n\n'),
+  ],
+  ['an entry that the other side has too', [under(''), under('- A.\n'), under('- A.\n- B.\n')], under('- A.\n- B.\n')],
+  [
+    'an entry that would end up in a release that lacks it',
+    ['## Unreleased\n\n- A.\n- B.\n', '## Unreleased\n\n- A.\n- B.\n- Own.\n', '## 1.1.0\n\n- A.\n- B.\n- Other.\n'],
+    undefined,
+  ],
   ['an entry that both sides reworded', [under('- A.\n'), under('- Own.\n'), under('- Other.\n')], undefined],
 ])('a changelog conflict: %s', async (_, texts, expected) => {
   const { pass, tree, read } = await repository();
@@ -75,6 +91,16 @@ const PROJECTS = {
   'npm, on one line': {
     'package.json': '{"dependencies":{"a":"1.0.0"},"version":"@"}',
     'package-lock.json': '{"version":"@","packages":{"node_modules/a":{"version":"1.0.0"},"":{"version":"@"}}}',
+  },
+  'a README with a history': {
+    VERSION: '@\n',
+    'README.md': '# Tally\n\nVersion: @\n\n### v1.0.0\n\n### v0.9.0\n\n- Version 0.1.0: first\n',
+  },
+  'packages with versions of their own': {
+    'pyproject.toml': '[project]\nname = "tally"\nversion = "@"\n',
+    'src/six/__init__.py': '__version__ = "1.16.0"\n',
+    'package.json': '{ "private": true, "version": "0.0.1" }',
+    'package-lock.json': '{ "version": "0.0.1" }',
   },
   Cargo: {
     'Cargo.toml': '[workspace.dependencies]\nserde = "1.0.0"\n\n[workspace.package]\nversion = "@"\n',
@@ -109,7 +135,9 @@ test("the job's own heading and docs follow its version, and earlier ones stay",
   const before = { VERSION: '1.0.0\n', 'CHANGELOG.md': under(''), 'README.md': 'Adds since 1.0.0.\n' };
   const after = (version) => ({
     VERSION: `${version}\n`,
-    'CHANGELOG.md': under(`## [${version}] - 2027-01-02\n\n- Needs left-pad 1.1.0.\n\n`),
+    'CHANGELOG.md': under(
+      `## [${version}](/tags/v${version})\n\n- Needs left-pad 1.1.0.\n\n[${version}]: /tags/v${version}\n\n`,
+    ),
     'README.md': `Adds since 1.0.0.\nGreets since ${version}.\n`,
   });
   const set = await atVersion(pass, job, await tree(after('1.1.0')), '1.2.0', await tree(before));

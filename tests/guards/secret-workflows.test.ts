@@ -46,6 +46,7 @@ test.each([
 test.each([
   ['pull_request_target', false],
   ['[push, pull_request_review]', false],
+  ['deployment_status', false],
   ['workflow_run', true],
 ])('a marker stops a workflow on %s that fetches the branch: %s', (on, skippable) => {
   const run = `git checkout \${{ github.event.pull_request.head.sha }} && ${USE}`;

@@ -120,3 +120,16 @@ test('a check of the merge does not take the last slot from work in progress', a
   await world.pass();
   expect(world.running.map(({ request }) => request.role)).toEqual(['evaluator']);
 });
+
+test('clean merges during which the branch moved do not keep a red merge from its builder', async () => {
+  const world = new World();
+  const job = world.start({ route: 'build', agent: clashing });
+  let pushes = 0;
+  const isWorking = () => world.running.some(({ request }) => request.task.id !== 'merge-check');
+  world.onPass = () => isWorking() && world.pushToMain({ 'src/other.js': `push ${(pushes += 1)}` });
+  await world.until(job, 'ship');
+  world.onPass = undefined;
+  world.pushToMain({ 'src/other.js': 'CLASH' });
+  await world.settle();
+  expect(ordersTo(job, 'builder').at(-1).task).toBe('sync');
+});

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { advance } from '../../src/pipeline/advance.ts';
+import { ciKey } from '../../src/pipeline/tasks/ship.ts';
 import { finding, judgement, planOf, question, sprint, World } from '../simulation/world.ts';
 import { as, build, holds, ordersTo } from './scripts.ts';
 
@@ -45,4 +46,15 @@ test('a job that would append facts for ever is stopped', async () => {
 
   job.ledger.unrecorded = Object.assign(new Set(['plan']), { clear() {} });
   await expect(advance(job, world.workshop)).rejects.toThrow('never comes to rest');
+});
+
+test('CI that fails after every approval is held, although the gate opens in between', async () => {
+  const { world, job } = await build();
+  const red = { findings: [finding({ title: 'CI fails' })] };
+  world.inspector = (_job, _task, { kind, key }) => (kind === 'ci' && key !== ciKey(job) ? red : undefined);
+  for (let left = 3; left > 0; left -= 1) {
+    world.approve(job);
+    await world.settle();
+  }
+  expect(holds(job)).toEqual(['fix:3 same-finding']);
 });

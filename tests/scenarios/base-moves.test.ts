@@ -73,7 +73,7 @@ test('main adds a changelog line during every round: the job ships with one appr
 
   expect(agents.turns()).toHaveLength(runs);
   expect(repo.file('CHANGELOG.md')).toBe(
-    '# Changelog\n\n## 1.1.0\n\n- Greetings, part 1.\n\n- Line 3.\n- Line 2.\n- Line 1.\n## 1.0.0\n\n- First release.\n',
+    '# Changelog\n\n- Line 3.\n- Line 2.\n- Line 1.\n## 1.1.0\n\n- Greetings, part 1.\n\n## 1.0.0\n\n- First release.\n',
   );
 });
 
@@ -109,4 +109,14 @@ test('five releases at once cost no more agent runs than five apart', async () =
   );
   expect(repo.file('package-lock.json').match(/1\.\d\.0/g)).toEqual(['1.5.0', '1.5.0']);
   await jobs[0].until(async () => (await releases(repo)).length === 5);
+});
+
+test('main changes a workflow while the job is approved: the merge is checked and made, with no hold', async () => {
+  const harbour = await openHarbour({ config: { ship: { merge: 'on-approval' } }, plan: { bump: 'patch' } });
+  const job = await harbour.repo.openIssue();
+  await job.driveTo('ship');
+  await harbour.repo.push({ '.github/workflows/nightly.yml': 'on: workflow_dispatch\njobs: {}\n' });
+  await job.review('APPROVE');
+  await job.until('shipped');
+  expect(job.evidence('checks').at(-1)).toMatchObject({ task: 'merge-check', verdict: 'PASS' });
 });

@@ -52,7 +52,7 @@ test('the fix for red CI is withheld in turn, and a commit that a person put on 
   await reopened(job, 'ship');
   expect([ciStarts(job), (await job.pull()).draft]).toEqual([[first], true]);
 
-  await job.push({ 'notes.txt': 'Mine\n' }, { as: 'writer', message: 'Add a note, à la main' });
+  await job.push({ 'notes.txt': 'Mine\n' }, { as: 'writer', message: 'Add a note, à la main [CI Skip]' });
   await reopened(job, 'ship', 3);
   await job.approve('ship');
   expect(repo.git('log', '--format=%B', job.branch)).not.toContain('skip ci');
@@ -106,4 +106,15 @@ test('where forced pushes are forbidden, the markers stay behind a hold and a dr
   await job.command('/slipway retry');
   await job.until('merge');
   expect(ciStarts(job)).toEqual([job.head]);
+});
+
+test('a workflow that a push without changes does not start is not taken to have passed', async () => {
+  const { repo } = await open({ files: { [CI]: workflow("{ push: { paths-ignore: ['**.txt'] } }") } });
+  const job = await repo.openIssue(DOCS_JOB);
+  await job.approve('ship');
+  await report(job, 'success');
+  expect((await job.held('ci')).detail).toMatch(/ci\.yml.*ship\.ci: early/s);
+
+  await job.command('/slipway retry');
+  await required(job, 'success');
 });

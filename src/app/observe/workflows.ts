@@ -1,5 +1,5 @@
 import { secretWorkflows } from '../../guards/secret-workflows.ts';
-import { record } from '../../pipeline/job.ts';
+import { record, type Job } from '../../pipeline/job.ts';
 import type { SecretWorkflow } from '../../schema/fact.ts';
 import { keyOf } from '../../schema/hash.ts';
 import { LIMITS } from '../../schema/limits.ts';
@@ -17,7 +17,8 @@ export async function observeWorkflows(pass: Pass, job: Case): Promise<void> {
   const scanned = keyOf(await Promise.all(commits.map((commit) => pass.mirror.idsOf(commit, [FOLDER]))));
   if (job.scanned === scanned) return;
 
-  const found = (await Promise.all(commits.map((commit) => secretWorkflowsAt(pass, job, commit)))).flat();
+  const read = await Promise.all(commits.map((commit) => workflowsAt(pass, job, commit)));
+  const found = read.flatMap(({ files, branches }) => secretWorkflows(files, branches));
   const workflows = [...new Set(found.map(({ file }) => file))]
     .sort()
     .map((file) => ({ file, skippable: found.every((each) => each.file !== file || each.skippable) }));
@@ -29,11 +30,12 @@ export async function observeWorkflows(pass: Pass, job: Case): Promise<void> {
   job.scanned = scanned;
 }
 
-async function secretWorkflowsAt({ mirror, client }: Pass, { ledger }: Case, commit: string) {
+/** A commit's workflows by file name, and the branches that their filters are matched against. */
+export async function workflowsAt({ mirror, client }: Pass, { ledger }: Job, commit: string) {
   const files = new Map<string, Uint8Array>();
   for (const name of (await mirror.folder(commit, FOLDER)).keys()) {
     const bytes = /\.ya?ml$/i.test(name) && (await mirror.read(commit, `${FOLDER}/${name}`, LIMITS.configBytes * 8));
     if (bytes) files.set(name, bytes);
   }
-  return secretWorkflows(files, { head: branchOf(ledger.issue), base: client.info.defaultBranch });
+  return { files, branches: { head: branchOf(ledger.issue), base: client.info.defaultBranch } };
 }

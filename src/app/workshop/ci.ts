@@ -1,3 +1,4 @@
+import { pathFilteredWorkflows } from '../../guards/secret-workflows.ts';
 import { redactSecrets } from '../../guards/secrets.ts';
 import type { Job } from '../../pipeline/job.ts';
 import type { Inspected } from '../../pipeline/workshop.ts';
@@ -5,11 +6,15 @@ import type { PreshipRow } from '../../schema/evidence.ts';
 import type { Finding } from '../../schema/finding.ts';
 import { WORKFLOW_FILE } from '../../schema/names.ts';
 import { branchRefOf } from '../observe/branch.ts';
+import { workflowsAt } from '../observe/workflows.ts';
 import type { Pass } from '../site.ts';
 import { ageOf } from '../timing.ts';
 
 const GITHUB_ACTIONS = 15368;
 const PASSING = ['success', 'neutral', 'skipped'];
+
+const FILTERS_PATHS =
+  'filters pushes by path, and the push that removed the skip markers changed no file, so it has not run. Run it by hand on this branch. To have it run by itself, give it a `pull_request` trigger, or set `ship.ci: early`.';
 
 interface Report {
   name: string;
@@ -30,6 +35,9 @@ export async function inspectCi(pass: Pass, job: Job): Promise<Inspected | 'pend
     findings,
   });
   if (refs.get(branchRefOf(job)) !== head.commit) return 'pending';
+
+  const unstarted = await unstartedWorkflows(pass, job);
+  if (unstarted.length > 0) return { stuck: `${unstarted.join(', ')} ${FILTERS_PATHS}` };
 
   const reports = await reportsOn(pass, head.commit);
   if (reports.length === 0) {
@@ -90,7 +98,17 @@ async function reportsOn({ client, identity }: Pass, commit: string, ignoring?: 
   ];
 }
 
+/** Withheld CI that will never start by itself. A person is asked once for each head. */
+async function unstartedWorkflows(pass: Pass, job: Job): Promise<string[]> {
+  const { withheldFrom, waited, head, base } = job.ledger;
+  const wasAsked = waited.some((wait) => wait.kind === 'hold' && wait.rule === 'ci' && wait.at >= head.at);
+  if (withheldFrom.length === 0 || wasAsked) return [];
+  const { files, branches } = await workflowsAt(pass, job, head.commit);
+  return pathFilteredWorkflows(files, branches, await pass.mirror.changedPaths(base, head.commit));
+}
+
 async function hasCi(pass: Pass, { ledger }: Job): Promise<boolean> {
+  if (ledger.withheldFrom.length > 0) return true;
   const workflows = await pass.mirror.folder(ledger.head.commit, '.github/workflows');
   if ([...workflows.keys()].some((name) => name !== WORKFLOW_FILE && /\.ya?ml$/i.test(name))) return true;
   // Slipway's own runs leave checks of Actions on the default branch.

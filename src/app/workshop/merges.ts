@@ -84,13 +84,15 @@ export function merges(pass: Pass): Pick<Workshop, 'join' | 'seed' | 'rebase' | 
       return measure({ ...round, commit, conflicted: [...conflicted] });
     },
 
-    async seed(job, trunk) {
+    async seed(job, { seed: trunk = '', delivers }) {
       const head = job.ledger.head.commit;
       const base = await mirror.mergeBase(head, trunk);
       const version = base && (await versionAfter(pass, job, head, trunk, base));
       const sides = { ours: head, theirs: trunk, base: version && base };
       const { tree, conflicts } = await mergeSettling(pass, job, sides, 'ours', version);
-      const commit = await mirror.commit({ tree, parents: [head, trunk], message: 'Merge the default branch' });
+      // A merge that never lands needs no history, and GitHub would refuse one that seems to change a workflow.
+      const parents = delivers === 'code' ? [head, trunk] : [trunk];
+      const commit = await mirror.commit({ tree, parents, message: 'Merge the default branch' });
       return onHead(job, { commit, conflicted: conflicts, merges: trunk, setsVersion: version });
     },
 

@@ -37,10 +37,12 @@ export async function mergeSettling(
 
   const ownFirst = own === 'ours' ? sides : { ...sides, ours: sides.theirs, theirs: sides.ours };
   const marked = await mirror.merge({ ...ownFirst, showsBase: true });
+  const base = sides.base ?? (await mirror.mergeBase(sides.ours, sides.theirs));
   const settled = new Map<string, Buffer>();
   for (const path of conflicts.filter(isChangelog)) {
-    const text = (await mirror.read(marked.tree, path))?.toString('latin1');
-    const merged = text && withBothEntries(text);
+    const read = async (at?: string) => (at && (await mirror.read(at, path))?.toString('latin1')) ?? '';
+    const text = await read(marked.tree);
+    const merged = withBothEntries(text, await read(base), [await read(sides.ours), await read(sides.theirs)]);
     // A conflict that left no marker, such as an edit to a deleted file, is not of this kind.
     if (merged && merged !== text) settled.set(path, Buffer.from(merged, 'latin1'));
   }

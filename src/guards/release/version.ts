@@ -1,4 +1,3 @@
-import { isManifestOrLockfile } from '../paths.ts';
 import { type Fault, red } from '../red.ts';
 import { isTagged, nextVersion, type StatedVersion, statedVersions, UNSET, versionOf } from '../version.ts';
 import { notApplicable, type Outcome, outcome, type Release, type Versioned } from './row.ts';
@@ -12,16 +11,12 @@ export async function releasedVersion({ before, after, bump, plan, tags }: Relea
   return stated === (await versionOf(before)) ? undefined : stated;
 }
 
-/** Where manifests, code and docs state another version than `expected` as the project's. */
-export async function staleStatements(work: Versioned, expected: string): Promise<StatedVersion[]> {
-  const earlier = await statedVersions(work.before);
-  // A manifest that went its own way before this job, such as one for tooling, is not the product's.
+/** The files that state the product's version. One that went its own way before this job, such as a vendored package, does not. */
+export async function ownStatements({ before, after }: Versioned): Promise<StatedVersion[]> {
+  const earlier = await statedVersions(before);
   const isIndependent = ({ file, version }: StatedVersion) =>
-    isManifestOrLockfile(file) &&
-    version !== earlier[0]?.version &&
-    earlier.some((old) => old.file === file && old.version === version);
-  const stated = (await statedVersions(work.after)).filter((one) => !isIndependent(one));
-  return [...stated, ...(await statedInDocs(work, expected))].filter(({ version }) => version !== expected);
+    version !== earlier[0]?.version && earlier.some((old) => old.file === file && old.version === version);
+  return (await statedVersions(after)).filter((one) => !isIndependent(one));
 }
 
 /** The version was bumped as planned, and agrees everywhere it is stated. */
@@ -43,7 +38,8 @@ export async function versionRow(release: Release): Promise<Outcome> {
     const detail = `${expected} is taken. Set a new version, such as ${nextVersion(expected, bump === 'none' ? 'patch' : bump, tags) ?? 'the next in its series'}.`;
     faults.push({ file: main.file, line: main.line, title: 'Version is already released', detail });
   }
-  for (const { file, line, version } of await staleStatements(release, expected)) {
+  const statements = [...(await ownStatements(release)), ...(await statedInDocs(release, expected))];
+  for (const { file, line, version } of statements.filter((one) => one.version !== expected)) {
     const title = file === main.file ? 'Version is not bumped as planned' : 'Version disagrees';
     const detail = `${file} says ${version}, but this release is ${expected}. Change it to ${expected}.`;
     if (!faults.some((fault) => fault.file === file)) faults.push({ file, line, title, detail });

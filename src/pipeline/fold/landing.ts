@@ -38,7 +38,8 @@ export const landingFolds = {
     // Each merge of the default branch is new work, with its own attempts.
     state.charged = 0;
     if (ledger.drift?.commit === candidate.merges) ledger.drift = undefined;
-    ledger.overtakenMerges = ledger.drift ? ledger.overtakenMerges + 1 : 0;
+    const isOvertaken = ledger.drift && (ledger.drift.urgent || candidate.touched);
+    ledger.overtakenMerges = isOvertaken ? ledger.overtakenMerges + 1 : 0;
   },
   moved(ledger, { by, commit, code, at, restoresRecords = false, keepsApproval }) {
     if (code !== ledger.head.code && !keepsApproval) ledger.reviewedCode = code;
@@ -63,6 +64,7 @@ export const landingFolds = {
   'caught-up'(ledger, { commit }) {
     ledger.base = commit;
     ledger.drift = undefined;
+    ledger.overtakenMerges = 0;
     // A person merged the default branch in, so Slipway's own merge is moot.
     ledger.tasks.delete('sync');
     dismiss(ledger, 'sync');
