@@ -59,7 +59,7 @@ test('main adds a changelog line during every round: the job ships with one appr
 
   let lines = 0;
   const addLine = () =>
-    repo.push({ 'CHANGELOG.md': repo.file('CHANGELOG.md').replace('\n\n', `\n\n- Line ${(lines += 1)}.\n`) });
+    repo.push({ 'CHANGELOG.md': repo.file('CHANGELOG.md').replace('## 1.0.0', `- Line ${(lines += 1)}.\n$&`) });
   const merges = () => job.facts('ordered').filter(({ ticket }) => ticket.task === 'landing').length;
   await addLine();
   for (const round of [1, 2]) {
@@ -73,7 +73,7 @@ test('main adds a changelog line during every round: the job ships with one appr
 
   expect(agents.turns()).toHaveLength(runs);
   expect(repo.file('CHANGELOG.md')).toBe(
-    '# Changelog\n\n- Line 3.\n- Line 2.\n- Line 1.\n## 1.1.0\n\n- Greetings, part 1.\n\n## 1.0.0\n\n- First release.\n',
+    '# Changelog\n\n- Line 1.\n- Line 2.\n- Line 3.\n## 1.1.0\n\n- Greetings, part 1.\n\n## 1.0.0\n\n- First release.\n',
   );
 });
 
