@@ -49,10 +49,10 @@ export function pictureOf(scene: Scene, branch: string | undefined): Picture | u
   return { ...picture, pull };
 }
 
-/** It is approved, and all that is left is CI, or a merge of the default branch that no agent has to mend. */
+/** It is approved, and all that is left is checks, or a merge of the default branch that no agent has to mend. */
 const isOnlyBeingChecked = (scene: Scene) =>
   passed(scene.ledger, shipApproval(scene).key) &&
-  scene.outlook.tasks.every(({ id, seed }) => id === 'ship' || seed || scene.outlook.done.has(id)) &&
+  scene.outlook.tasks.every(({ id, seed, delivers }) => delivers === 'verdict' || seed || scene.outlook.done.has(id)) &&
   ![...scene.ledger.findings.values()].some(isOpen);
 
 const lookOf = ({ conclusion, title, summary }: Pick<CheckRun, 'title' | 'summary'> & { conclusion?: string }) =>
