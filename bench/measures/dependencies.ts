@@ -44,7 +44,10 @@ export async function dependencies() {
   };
   const options = {
     files: lockedTo(tarball, url),
-    config: { commands: { ...javascript.commands, setup: 'npm ci --no-audit --no-fund --no-update-notifier' } },
+    config: {
+      commands: { ...javascript.commands, setup: 'npm ci --no-audit --no-fund --no-update-notifier' },
+      ship: { version: true },
+    },
     github: { runnerEnv: { npm_config_registry: url } },
     agents,
   };
