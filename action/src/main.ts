@@ -1,8 +1,9 @@
 // What the runner starts, with every credential in its environment. It is small, since it is replaced at once.
 import { fileURLToPath } from 'node:url';
 import { restartWithoutCredentials } from '../../src/runner/credentials.ts';
+import { beforeOrder } from '../../src/runner/meter.ts';
 
 const order = new URL('order.mjs', import.meta.url);
-restartWithoutCredentials(fileURLToPath(order));
+beforeOrder(() => restartWithoutCredentials(fileURLToPath(order)));
 // Only a Node that cannot restart gets here.
 await import(order.href);

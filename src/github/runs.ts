@@ -73,7 +73,7 @@ export const runs = (api: Api, { defaultBranch }: RepositoryInfo) => ({
   /** The job of one attempt, with the steps that ran. */
   async jobOf(run_id: number, attempt: number) {
     const jobs = await api.list('/actions/runs/{run_id}/jobs', { run_id, filter: 'all' }, Jobs);
-    const job = jobs.find(({ run_attempt }) => run_attempt === attempt) ?? jobs[0];
+    const job = jobs.find(({ run_attempt }) => run_attempt === attempt);
     return job && { id: job.id, steps: job.steps.filter((step) => step.started_at && step.conclusion !== 'skipped') };
   },
 

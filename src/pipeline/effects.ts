@@ -51,8 +51,8 @@ export function desired(job: Job, view: Outlook): Map<string, Effect> {
 
 function* runs(ledger: Ledger): Generator<Keyed> {
   for (const { id, hash, binding, stoppingSince } of ledger.open.values()) {
-    if (!binding) yield [`dispatch:${id}`, { kind: 'dispatch', order: id, hash }];
-    else if (stoppingSince) yield [`cancel:${id}`, { kind: 'cancel', run: binding.run }];
+    if (!binding && !stoppingSince) yield [`dispatch:${id}`, { kind: 'dispatch', order: id, hash }];
+    if (binding && stoppingSince) yield [`cancel:${id}`, { kind: 'cancel', run: binding.run }];
   }
 }
 

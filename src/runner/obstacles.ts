@@ -41,7 +41,7 @@ export function obstacleTo(
   };
   const noSpace = saying('space', (line) => NO_SPACE.test(line));
   if (noSpace) return noSpace;
-  const taken = sharesPorts && saying('port', (line) => PORT_TAKEN.test(line));
+  const taken = sharesPorts && saying('port', (line) => PORT_TAKEN.test(line) && !/\b(trying|instead)\b/i.test(line));
   if (taken) return taken;
   if (wasStopped) return { kind: 'time', what: '' };
   const missing = missingFor(failed);

@@ -24,7 +24,8 @@ export async function retryIfPassing(order: Order, results: CheckResult[], stati
     if (!port) continue;
     await station.services.stop();
     if (await isListeningOnHost(port)) {
-      const remedy = 'Stop that program, use another port, or set `runner.slots: 1` if it is another order.';
+      const remedy =
+        'Stop that program, `/slipway replan` with another port, or set `runner.slots: 1` if it is another order.';
       throw new Halt('environment', `Another program on the runner has port ${port}.\n${remedy}\n\n${quoted}`);
     }
     // Nobody else has it, so the code took its own port twice.

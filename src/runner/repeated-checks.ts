@@ -60,10 +60,9 @@ function combine(earlier: CheckResult, later: CheckResult): CheckResult {
   if (later.status === 'not-run') return earlier;
   if (saysNothing(earlier)) return later;
   if (isGreen(earlier) && saysNothing(later)) return earlier;
-  if (isGreen(earlier) !== isGreen(later)) {
-    const [passed, failed] = isGreen(later) ? [later, earlier] : [earlier, later];
-    return { ...passed, status: 'flaky', output: failed.output };
-  }
+  // Only the last try can be green as a whole, so a failure in it stands.
+  if (isGreen(earlier) !== isGreen(later))
+    return isGreen(later) ? { ...later, status: 'flaky', output: earlier.output } : later;
   // A failure of its own says more than an obstacle that has since gone.
   return earlier.obstacle && !later.obstacle ? later : earlier;
 }

@@ -46,7 +46,7 @@ export const Notice = z.discriminatedUnion('about', [
   z.object({ about: z.literal('merge-refused'), detail: z.string() }),
   z.object({ about: z.literal('release-refused'), detail: z.string() }),
   /** The merged commit failed these checks or, if none is named, could not be checked. */
-  z.object({ about: z.literal('release-unchecked'), failed: z.array(z.string()) }),
+  z.object({ about: z.literal('release-unchecked'), failed: z.array(z.string()), cause: z.string().optional() }),
   z.object({ about: z.literal('doctor'), diagnoses: z.array(Diagnosis) }),
   /** The result of `/slipway eval`, which has no pull request. */
   z.object({ about: z.literal('evaluated') }),

@@ -70,10 +70,15 @@ test('a merged commit that cannot be checked is not released, and people are tol
   const { world, job } = await build();
   world.pushToMain({ 'src/other.js': 'theirs' });
   world.merge(job);
-  world.onPass = () => world.running.forEach((run) => (run.result.ending = 'lost'));
+  const outage = { ending: 'environment', detail: 'The disk is full.' };
+  world.onPass = () => world.running.forEach((run) => Object.assign(run.result, outage));
+  const { minutes } = world;
   await world.settle();
+  expect(world.minutes - minutes).toBe(5);
   expect(effects(job, 'release')).toEqual([]);
-  expect(job.ledger.notices.map(({ notice }) => notice)).toEqual([{ about: 'release-unchecked', failed: [] }]);
+  expect(job.ledger.notices.map(({ notice }) => notice)).toEqual([
+    { about: 'release-unchecked', failed: [], cause: outage.detail },
+  ]);
 });
 
 test('separate conflicts in one file, each resolved at once, are no cause for a hold', async () => {

@@ -7,7 +7,7 @@ import { unzipSync } from 'fflate';
 import { onTestFinished } from 'vitest';
 import { writeFiles } from './world.ts';
 
-const ACTION = join(import.meta.dirname, '../../action/dist/index.mjs');
+export const ACTION = join(import.meta.dirname, '../../action/dist/index.mjs');
 export const RUNTIME_TOKEN = `e30.${Buffer.from('{"scp":"Actions.Results:1:1"}').toString('base64url')}.stand-in`;
 
 export async function serve(handler) {

@@ -1,6 +1,9 @@
+import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { asLogText } from '../../src/runner/log.ts';
+import { readRunLog } from '../../src/schema/run-log.ts';
+import { ACTION } from './action-process.ts';
 import { check, World } from './world.ts';
 
 /** What the Actions runner takes for a command. */
@@ -47,4 +50,9 @@ test("a check's output and an agent's last words are logged as text", async () =
   // The check is tried three times.
   expect(world.log.match(/::error::forged/g)).toHaveLength(4);
   expect(commandsIn(world.log)).toEqual([]);
+});
+
+test('an Action that fails before it reads its order says why, and that it cost nothing', () => {
+  const { stdout, status } = spawnSync(process.execPath, [ACTION], { env: {}, encoding: 'utf8' });
+  expect([status, readRunLog(stdout)]).toMatchObject([1, { costUsd: 0, failure: expect.any(String) }]);
 });

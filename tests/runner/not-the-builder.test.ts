@@ -46,6 +46,12 @@ describe('a failed check', () => {
     expect(statuses(result)).toEqual(['failed', 'passed']);
   });
 
+  test('is red if it passed only while an earlier one failed', async () => {
+    const world = new World();
+    const checks = [check(`${failing(world, 1)} && touch built`, 'lint'), check('test ! -e built')];
+    expect(statuses(await world.run({ checks }))).toEqual(['flaky', 'failed']);
+  });
+
   test.each([1, 2])('that passes in a clean checkout after %i failures is flaky, and is judged', async (times) => {
     const world = new World();
     const checks = [check('mkdir built', 'setup'), check(`test -d built && { ${failing(world, times)}; }`)];
@@ -149,6 +155,12 @@ describe('a port in use', () => {
     expect(await judge(world, binding(port), settings)).toMatchObject({ ending: 'lost', costUsd: 0 });
     const last = await judge(world, `${binding(port)} # again`, { ...settings, resumes: ['1-8', '1-9'] });
     expect([last.ending, last.detail]).toEqual(['environment', expect.stringContaining(`port ${port}`)]);
+  });
+
+  test('is not the cause if the command went on to another', async () => {
+    const script = 'echo "Port 5173 is in use, trying another one..."; false';
+    const result = await judge(new World({ 'run.sh': 'true' }), script);
+    expect([result.ending, ...statuses(result)]).toEqual(['complete', 'failed']);
   });
 
   test('by the work itself is red', async () => {

@@ -59,6 +59,8 @@ export class Auditor {
         this.#costs.set(fact.order, fact.costUsd).delete(fact.replays ?? '');
         return;
       case 'produced':
+        // A person has merged the default branch in while it worked.
+        if (fact.task === 'sync' && !ledger.tasks.get('sync')?.round) return;
         this.#work.set(fact.task, [...(this.#work.get(fact.task) ?? []), fact.commit]);
         return;
       case 'proposed': {

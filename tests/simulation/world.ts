@@ -154,7 +154,7 @@ export class World {
     const live = this.jobs.filter(({ ledger }) => !ledger.end);
     const times = [
       ...this.running.map(({ endsAt }) => endsAt),
-      ...live.flatMap(({ ledger }) => timedWaits(ledger).map(({ until }) => Date.parse(until))),
+      ...this.jobs.flatMap(({ ledger }) => timedWaits(ledger).map(({ until }) => Date.parse(until))),
       ...live.flatMap(({ advanced }) => (advanced.watching ? this.time + MINUTE : [])),
     ];
     if (times.length > 0) this.sleep(Math.max(0, Math.min(...times) - this.time) / MINUTE);

@@ -27,7 +27,11 @@ export async function explainMissing(
   const ended = isRerun
     ? 'The run was run again'
     : `The run ${run.conclusion ? `ended as ${run.conclusion}` : 'would not stop'}`;
-  if (!job?.steps.length) return { cause: 'other', detail: `${ended}, and it never started: ${run.url}`, costUsd: 0 };
+  if (!job?.steps.length) {
+    const mayHaveRun = order.runningSince !== undefined || (isRerun && !job);
+    const what = mayHaveRun ? `its result is ${reason}` : 'it never started';
+    return { cause: 'other', detail: `${ended}, and ${what}: ${run.url}`, costUsd: mayHaveRun ? null : 0 };
+  }
 
   const hasFailedAt = (step: string) =>
     job.steps.some(({ name, conclusion }) => name === step && conclusion === 'failure');

@@ -21,7 +21,11 @@ export async function observeRuns(pass: Pass, job: Draft, runs: Run[], isWholeLi
   const { client, timing, now } = pass;
   for (const order of job.ledger.open.values()) {
     const { binding } = order;
-    if (!binding) continue;
+    if (!binding) {
+      if (order.stoppingSince)
+        await deliver(pass, job, order, { result: failure(order, 'lost', 'Its sprint was dropped first.', 0) });
+      continue;
+    }
     const listed = runs.find(({ id }) => id === binding.run);
     if (!listed && (!isWholeList || ageOf(binding.at, now) < timing.readLag)) continue;
 

@@ -6,6 +6,7 @@ import type { Job } from '../job.ts';
 import { stateOf, waitsOf } from '../ledger.ts';
 import { mishapsOf, MOST_LOST_RUNS } from '../limits/mishaps.ts';
 import { judgesChecks } from '../recheck.ts';
+import { releaseChecks } from '../tasks/merge-check.ts';
 import { SURVEY } from '../tasks/survey.ts';
 import { hold, wait } from '../waits.ts';
 import { concludeChecks, surveyOf } from './checks.ts';
@@ -74,15 +75,17 @@ function mishap({ ledger, now }: Job, delivery: Delivery): Reading {
   const { ticket, result, work, pauseMs = LOST_PAUSE_MS } = delivery;
   const { ending, detail, resetsAt } = result;
   const news = work && ticket.role && writesFiles(ticket.role) ? [keepWork(ticket.role, delivery)] : [];
-  if (ledger.end) return { news };
+  const pause = (earlier: number) => {
+    const until = new Date(now.getTime() + pauseMs * 4 ** earlier).toISOString();
+    return earlier + 1 < MOST_LOST_RUNS ? [wait(ledger, { kind: 'backoff', task: ticket.task, until })] : [];
+  };
+  // A finished job has no holds, so whatever stops the check of its release is waited out.
+  if (ledger.end) return { news: ticket.seq > ledger.end.seq ? pause(releaseChecks(ledger).length - 1) : news };
 
   if (ending === 'credential' || ending === 'environment') news.push(...hold(ledger, { rule: ending, detail }));
   if (ending === 'unequipped') news.push(...hold(ledger, { rule: ending, task: ticket.task, detail }));
-  if (ending === 'lost' && !ticket.stoppingSince) {
-    const earlier = mishapsOf(ledger, ticket.task, ticket.actor, 'lost').length;
-    const until = new Date(now.getTime() + pauseMs * 4 ** earlier).toISOString();
-    if (earlier + 1 < MOST_LOST_RUNS) news.push(wait(ledger, { kind: 'backoff', task: ticket.task, until }));
-  }
+  if (ending === 'lost' && !ticket.stoppingSince)
+    news.push(...pause(mishapsOf(ledger, ticket.task, ticket.actor, 'lost').length));
   if (ending === 'usage-limit' && waitsOf(ledger, 'provider').length === 0) {
     const reset = resetsAt ? Date.parse(resetsAt) : now.getTime() + UNKNOWN_RESET_MS;
     const earlier = stateOf(ledger, ticket.task).mishaps.get(ticket.actor)?.length ?? 0;

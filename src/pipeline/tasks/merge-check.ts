@@ -3,12 +3,11 @@ import { isGreen } from '../../schema/result.ts';
 import { checksOn } from '../checks.ts';
 import { headOf } from '../head.ts';
 import type { Job } from '../job.ts';
-import { ordersOf, passed, stateOf } from '../ledger.ts';
+import { ordersOf, passed, stateOf, type Ledger } from '../ledger.ts';
+import { MOST_LOST_RUNS } from '../limits/mishaps.ts';
 import { releasePlan } from '../release.ts';
 import { MERGE_CHECK, type ChecksProof, type Subject, type Task } from '../task.ts';
 import { preshipKey } from './ship.ts';
-
-const MOST_TRIES = 3;
 
 const checksOf = (job: Job, code: string) => checksOn(job, code, headOf(job.ledger).after);
 
@@ -55,6 +54,10 @@ export function isMergeRed(job: Job): boolean {
   return Boolean(merged?.conflicted.length) || (evidence !== undefined && evidence.verdict !== 'PASS');
 }
 
+/** The orders to check the merged commit. */
+export const releaseChecks = ({ orders, end }: Ledger) =>
+  [...orders.values()].filter(({ task, seq }) => task === MERGE_CHECK && end && seq > end.seq);
+
 interface Release {
   version: string;
   subject: Subject;
@@ -72,8 +75,9 @@ export function releaseOf(job: Job): Release | undefined {
 
   const { commit, code = ledger.head.code } = end;
   const proof = checksOf(job, code);
-  const tries = [...ledger.orders.values()].filter(({ task, seq }) => task === MERGE_CHECK && seq > end.seq).length;
-  const isOver = ledger.evidence.has(proof.key) || (tries >= MOST_TRIES && ordersOf(ledger, MERGE_CHECK).length === 0);
+  const tries = releaseChecks(ledger).length;
+  const isOver =
+    ledger.evidence.has(proof.key) || (tries >= MOST_LOST_RUNS && ordersOf(ledger, MERGE_CHECK).length === 0);
   const isChecked = proof.checks.length === 0 || code === ledger.head.code || passed(ledger, proof.key);
   const state = isChecked ? 'checked' : isOver ? 'refused' : 'unchecked';
   return { version, proof, state, subject: { ...headOf(ledger), commit, code } };
@@ -84,5 +88,8 @@ export function refusedRelease(job: Job): News[] {
   const release = releaseOf(job);
   if (release?.state !== 'refused' || notices.some(({ notice }) => notice.about === 'release-unchecked')) return [];
   const red = evidence.get(release.proof.key)?.checks?.filter((check) => !isGreen(check) && check.status !== 'not-run');
-  return [{ type: 'noted', notice: { about: 'release-unchecked', failed: (red ?? []).map(({ name }) => name) } }];
+  const cause = red ? undefined : releaseChecks(job.ledger)[0]?.closed?.detail;
+  return [
+    { type: 'noted', notice: { about: 'release-unchecked', failed: (red ?? []).map(({ name }) => name), cause } },
+  ];
 }

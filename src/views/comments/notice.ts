@@ -113,6 +113,7 @@ export function noticeComment(scene: Scene, notice: Notice): string {
         notice.failed.length > 0
           ? `The default branch had moved, and this fails on the merged commit: ${text(notice.failed.join(', '), 500)}.`
           : 'The default branch had moved, and the runner could not check the merged commit.',
+        notice.cause && codeBlock(notice.cause),
         'No release was made. Make one yourself once the default branch is green.',
       );
     case 'doctor':
