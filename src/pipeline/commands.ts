@@ -1,6 +1,7 @@
 import type { Command } from '../schema/command.ts';
 import type { News } from '../schema/fact.ts';
 import type { Refusal } from '../schema/notice.ts';
+import type { WaitOf } from '../schema/wait.ts';
 import { revise, type Remark } from './feedback.ts';
 import type { Job } from './job.ts';
 import { waitsOf, type Ledger } from './ledger.ts';
@@ -29,7 +30,7 @@ export function obey(job: Job, command: Steering, person: Person, threads: Remar
       if (!ledger.draft || ledger.route === 'eval') return 'no-plan';
       const held = waitsOf(ledger, 'hold').filter(({ task }) => task);
       const text = command.text || 'Plan the remaining work again.';
-      return [...lift(held), { type: 'reset', by }, revise(job, by, [{ text }], 'plan')];
+      return [...liftHolds(ledger, held), { type: 'reset', by }, revise(job, by, [{ text }], 'plan')];
     }
     case 'answer':
       return answer(ledger, by, command);
@@ -63,6 +64,12 @@ function answer(ledger: Ledger, by: string, { decision, text }: Command & { name
   return asked.task ? [decided, { type: 'excused', task: asked.task }] : [decided];
 }
 
+/** A fix can be held before it has begun, where `reset` does not reach its findings. */
+const liftHolds = ({ tasks }: Ledger, holds: WaitOf<'hold'>[]): News[] => [
+  ...lift(holds),
+  ...holds.flatMap(({ task }): News[] => (task && !tasks.has(task) ? [{ type: 'excused', task }] : [])),
+];
+
 function retry(ledger: Ledger, by: string, { sprint, text }: Command & { name: 'retry' }): News[] | Refusal {
   const task = sprint === undefined ? undefined : sprintId(sprint);
   const holds = waitsOf(ledger, 'hold').filter((held) => !task || held.task === task);
@@ -71,7 +78,7 @@ function retry(ledger: Ledger, by: string, { sprint, text }: Command & { name: '
   if (liftable.length === 0) return holds[0]?.rule === 'stop' ? 'needs-budget' : 'needs-valid-file';
   const guided = new Set(liftable.map((held) => held.task));
   return [
-    ...lift(liftable),
+    ...liftHolds(ledger, liftable),
     { type: 'reset', by, task, clearsAlarm: liftable.some(({ rule }) => rule === 'alarm') },
     ...(text ? [...guided].map((each): News => ({ type: 'advised', by, text, task: each })) : []),
   ];

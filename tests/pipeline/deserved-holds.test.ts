@@ -48,7 +48,7 @@ test('a job that would append facts for ever is stopped', async () => {
   await expect(advance(job, world.workshop)).rejects.toThrow('never comes to rest');
 });
 
-test('CI that fails after every approval is held, although the gate opens in between', async () => {
+test('CI that fails after every approval is held, although the gate opens in between, until a retry', async () => {
   const { world, job } = await build();
   const red = { findings: [finding({ title: 'CI fails' })] };
   world.inspector = (_job, _task, { kind, key }) => (kind === 'ci' && key !== ciKey(job) ? red : undefined);
@@ -57,4 +57,8 @@ test('CI that fails after every approval is held, although the gate opens in bet
     await world.settle();
   }
   expect(holds(job)).toEqual(['fix:3 same-finding']);
+
+  world.command(job, { name: 'retry', text: '' });
+  await world.settle();
+  expect([holds(job), world.waitingFor(job)]).toEqual([[], 'ship']);
 });
