@@ -30,7 +30,7 @@ test.each(['merge', 'squash', 'rebase'])(
 
     await report(job, 'success');
     await required(job, 'success');
-    await job.until(async () => (await job.checks()).some(({ name }) => name.includes('design')));
+    await job.until(async () => (await job.checks()).some(({ name }) => name.includes('evaluator')));
     const { sha } = await job.merge({ method });
     expect([job.status.stage, gatesOf(job).filter((gate) => gate === 'ship')]).toEqual(['shipped', ['ship']]);
     expect(repo.git('log', '--format=%B', 'main')).not.toContain('skip ci');
