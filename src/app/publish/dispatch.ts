@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Run } from '../../github/runs.ts';
 import { record } from '../../pipeline/job.ts';
 import type { OrderState } from '../../pipeline/ledger.ts';
-import { runNameOf, WORKFLOW_FILE } from '../../schema/names.ts';
+import { WORKFLOW_PATH } from '../../schema/installed.ts';
+import { runNameOf } from '../../schema/names.ts';
 import type { Ending } from '../../schema/result.ts';
 import { deliver, failure } from '../observe/results.ts';
 import { earliestRunOf } from '../observe/runs.ts';
@@ -10,7 +11,6 @@ import type { Letter, Site } from '../site.ts';
 import { Refused, type Errand } from './errand.ts';
 
 const LOOKS = 4;
-const WORKFLOW = `.github/workflows/${WORKFLOW_FILE}`;
 
 /** Dispatch is at-least-once. The binding picks one run, and any other stands down before it spends. */
 export function dispatch({ client, identity, timing }: Site, order: OrderState): Errand {
@@ -52,8 +52,8 @@ export function dispatch({ client, identity, timing }: Site, order: OrderState):
     refused: (detail) =>
       close(
         'unequipped',
-        `GitHub would not start ${WORKFLOW}: ${detail}\nRun \`slipway init\`, and push to the default branch.`,
+        `GitHub would not start ${WORKFLOW_PATH}: ${detail}\nRun \`slipway init\`, and push to the default branch.`,
       ),
-    wornOut: (detail) => close('lost', `GitHub did not start ${WORKFLOW}: ${detail}`),
+    wornOut: (detail) => close('lost', `GitHub did not start ${WORKFLOW_PATH}: ${detail}`),
   };
 }

@@ -44,7 +44,7 @@ export function merges(pass: Pass): Pick<Workshop, 'join' | 'seed' | 'rebase' | 
   /** A candidate's changes applied to another commit. Its failed attempts stay out of the history. */
   async function replay(job: Job, subject: Subject, onto: string, message: string) {
     const { commit, base } = subject;
-    const version = subject.merges ? undefined : await versionAfter(pass, job, commit, onto, base);
+    const version = subject.merges || onto === base ? undefined : await versionAfter(pass, job, commit, onto, base);
     const { tree, conflicts } =
       onto === base
         ? { tree: commit, conflicts: [] }
