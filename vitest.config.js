@@ -11,8 +11,8 @@ const project = (name, include, { exclude = [], ...rest } = {}) => ({
   },
 });
 
-// The harbour fails a stalled job by itself, with a report, so this timeout is only the last resort.
-const endToEnd = { globalSetup: 'tests/support/harbour-setup.ts', testTimeout: 600_000 };
+// The test stack fails a stalled job by itself, with a report, so this timeout is only the last resort.
+const endToEnd = { globalSetup: 'tests/support/stack/setup.ts', testTimeout: 600_000 };
 
 export default defineConfig({
   test: {

@@ -6,16 +6,16 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { nodeAction } from '../src/local/actions/process.ts';
-import { APP } from '../src/local/site.ts';
+import { APP } from '../src/local/state/state.ts';
 import { packagePath } from '../src/schema/package.ts';
-import { Harbour } from '../tests/support/harbour.ts';
+import { TestStack } from '../tests/support/stack/stack.ts';
 
 const CLI = packagePath('dist/slipway.js');
 const PROBE = packagePath('bench/probe.cjs');
 const GITHUB_LIMITS = { primaryLimit: 5000, secondaryLimit: 80 };
 
-/** The tests' harbour in real time, with the sandbox and rate limits on, and the App in a process of its own. */
-class Rig extends Harbour {
+/** The tests' stack in real time, with the sandbox and rate limits on, and the App in a process of its own. */
+class Rig extends TestStack {
   /** All that crossed the wire, with when. */
   exchanges = [];
   /** When each Action process was started. */
@@ -116,7 +116,7 @@ class Rig extends Harbour {
   }
 }
 
-/** Takes the options of `openHarbour`. */
+/** Takes the options of `startStack`. */
 export async function withRig(options, work) {
   const rig = new Rig(options);
   try {

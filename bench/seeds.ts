@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { Mirror } from '../src/git/mirror.ts';
 import { Journal } from '../src/journal/journal.ts';
-import { outlook } from '../src/pipeline/outlook.ts';
+import { progressOf } from '../src/pipeline/steps/progress.ts';
 import { JOURNAL_REF } from '../src/schema/names.ts';
-import { statusOf } from '../src/views/status.ts';
+import { statusFile } from '../src/views/status.ts';
 import { planOf, sprint as simulatedSprint, World } from '../tests/simulation/world.ts';
 import { sprint } from '../tests/support/projects.ts';
 import { times } from './figures.ts';
@@ -30,7 +30,7 @@ export async function addFinishedJobs(rig, repo, count) {
   const world = new World();
   const job = world.start({ plan: planOf(...times(3, (number) => simulatedSprint(number))) });
   await world.ship(job);
-  const status = statusOf({ ...job, outlook: outlook(job), repoUrl: '' });
+  const status = statusFile({ ...job, progress: progressOf(job), repoUrl: '' });
   const entries = times(count, (number) => {
     const issue = FIRST_FINISHED + number;
     return { issue, facts: job.unsaved, open: false, status: { ...status, issue } };

@@ -1,7 +1,7 @@
 // What the runner starts, with every credential in its environment. It is small, since it is replaced at once.
 import { fileURLToPath } from 'node:url';
-import { restartWithoutCredentials } from '../../src/runner/credentials.ts';
-import { beforeOrder } from '../../src/runner/meter.ts';
+import { beforeOrder } from '../../src/runner/result/meter.ts';
+import { restartWithoutCredentials } from '../../src/runner/start/credentials.ts';
 
 const order = new URL('order.mjs', import.meta.url);
 beforeOrder(() => restartWithoutCredentials(fileURLToPath(order)));

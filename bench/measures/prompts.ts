@@ -3,9 +3,9 @@ import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Role } from '../../src/schema/role.ts';
-import { claudeOnRunner } from '../../tests/support/harbour-claude.ts';
-import { CONCEPT } from '../../tests/support/harbour.ts';
 import { CLAUDE_BINARY, say, startModelServer } from '../../tests/support/model-server.ts';
+import { claudeOnRunner } from '../../tests/support/stack/claude.ts';
+import { CONCEPT } from '../../tests/support/stack/stack.ts';
 import { figure, rounded, sum } from '../figures.ts';
 import { withRig } from '../rig.ts';
 

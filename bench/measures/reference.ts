@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { OWNER } from '../../src/local/site.ts';
-import { CONCEPT, sprint } from '../../tests/support/harbour.ts';
+import { OWNER } from '../../src/local/state/state.ts';
+import { CONCEPT, sprint } from '../../tests/support/stack/stack.ts';
 import { byRoute, figure, median, percentile, rounded } from '../figures.ts';
 import { timed, withRig } from '../rig.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { CONCEPT, sprint } from '../../tests/support/harbour.ts';
+import { CONCEPT, sprint } from '../../tests/support/stack/stack.ts';
 import { figure, rounded, times } from '../figures.ts';
 import { timed, withRig } from '../rig.ts';
 import { addFinishedJobs, lengthenJournal, manyFiles } from '../seeds.ts';

@@ -1,4 +1,4 @@
-import { sprint } from '../../tests/support/harbour.ts';
+import { sprint } from '../../tests/support/stack/stack.ts';
 import { figure, median, rounded, times } from '../figures.ts';
 import { withRig } from '../rig.ts';
 import { manyFiles } from '../seeds.ts';

@@ -1,8 +1,8 @@
 import { GitError } from '../git/git.ts';
 import { RateLimited, statusOf } from '../github/errors.ts';
-import type { Job } from '../pipeline/job.ts';
-import type { Hold } from '../pipeline/waits.ts';
-import type { Site } from './site.ts';
+import type { Job } from '../pipeline/ledger/job.ts';
+import type { Hold } from '../pipeline/ledger/waits.ts';
+import type { RepoContext } from './context.ts';
 import { warn } from './warn.ts';
 
 const STRIKES = 5;
@@ -20,7 +20,7 @@ const isTransient = (error: unknown) =>
 export type Isolate = (job: Job, work: () => Promise<void>) => Promise<void>;
 
 /** Jobs that cannot be taken further. Each gets a hold that says why, journalled by a pass that does nothing else to it. */
-export class Faults {
+export class JobFaults {
   readonly #strikes = new Map<number, number>();
   readonly #holds = new Map<number, Hold>();
   /** Jobs with an agent's work that GitHub will not take, and why. */
@@ -29,13 +29,13 @@ export class Faults {
   readonly unforceable = new Set<number>();
 
   /** One broken job never stalls another: it joins `broken`, and the rest of the pass leaves it out. */
-  isolator(site: Site, broken: Set<number>): Isolate {
+  isolator(repo: RepoContext, broken: Set<number>): Isolate {
     return async ({ ledger: { issue } }, work) => {
       if (broken.has(issue)) return;
       await work().catch((error: unknown) => {
         broken.add(issue);
         this.#threw(issue, error);
-        warn(site, error, 'Could not take the job further; will try again', { job: issue });
+        warn(repo, error, 'Could not take the job further; will try again', { job: issue });
       });
     };
   }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
-import type { Library } from '../briefs/library.ts';
+import type { BriefInputs } from '../briefs/inputs.ts';
 import type { Repository } from '../git/repository.ts';
 import { overlaps } from '../guards/paths.ts';
 import { blankCode } from '../guards/release/samples.ts';
@@ -34,11 +34,11 @@ export async function readHouseRules(
   repository: Repository,
   commit: string,
   paths: string[],
-): Promise<Pick<Library, 'conventions' | 'unquoted'>> {
+): Promise<Pick<BriefInputs, 'conventions' | 'unquoted'>> {
   const tree = await repository.snapshot(commit);
   const files = [...tree.files.keys()].toSorted((a, b) => a.split('/').length - b.split('/').length);
   const concerns = (pattern: string) => paths.some((path) => overlaps(pattern, path));
-  const conventions: Library['conventions'] = [];
+  const conventions: BriefInputs['conventions'] = [];
   const unquoted = new Set<string>();
   const seen = new Set<string>();
   let room = MOST.totalBytes;

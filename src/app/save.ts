@@ -3,16 +3,16 @@ import type { JournalEntry } from '../journal/journal.ts';
 import type { Fact } from '../schema/fact.ts';
 import { JOURNAL_REF, journalPaths, recordsRefOf, workRefOf } from '../schema/names.ts';
 import type { Binding } from '../schema/order.ts';
-import type { Case } from './docket.ts';
+import type { Pass } from './context.ts';
 import { branchRefOf } from './observe/branch.ts';
-import type { Pass } from './site.ts';
+import type { LoadedJob } from './open-jobs.ts';
 
 /** One atomic push moves the journal together with every ref that its new facts speak of. */
 export async function save(
   pass: Pass,
-  entries: Map<Case, Omit<JournalEntry, 'issue' | 'facts'>>,
+  entries: Map<LoadedJob, Omit<JournalEntry, 'issue' | 'facts'>>,
 ): Promise<PushOutcome> {
-  const { journal, mirror, remote, refs, docket } = pass;
+  const { journal, mirror, remote, refs, openJobs } = pass;
   const jobs = [...entries.keys()];
   const staged = await journal.stage(
     [...entries].map(([{ ledger, unsaved }, entry]) => ({ issue: ledger.issue, facts: unsaved, ...entry })),
@@ -27,7 +27,7 @@ export async function save(
   if (!outcome.ok) return outcome;
   journal.moveTo(staged);
   for (const { ref, to } of updates) if (to) refs.set(ref, to);
-  for (const job of jobs) await docket.markSaved(job);
+  for (const job of jobs) await openJobs.markSaved(job);
   return outcome;
 }
 
@@ -47,7 +47,7 @@ function filesOf({ files }: Pass, fact: Fact): [string, string | null][] {
   }
 }
 
-function refsOf({ refs }: Pass, job: Case): RefUpdate[] {
+function refsOf({ refs }: Pass, job: LoadedJob): RefUpdate[] {
   const { ledger, unsaved } = job;
   const kept = new Map(unsaved.flatMap(commitsOf).map((commit) => [workRefOf(ledger.issue, commit), commit]));
   const updates: RefUpdate[] = [...kept].filter(([ref]) => !refs.has(ref)).map(([ref, to]) => ({ ref, to }));

@@ -1,13 +1,13 @@
 import type { Logger } from 'pino';
 import { RateLimited } from '../github/errors.ts';
-import type { Site } from './site.ts';
+import type { RepoContext } from './context.ts';
 
 /** When each repository's last wait for the rate limit ends. */
 const limitedUntil = new WeakMap<Logger, number>();
 
 /** Logs a failure that will be tried again. All that meets one wait for the rate limit shares one warning. */
 export function warn(
-  { log, timing }: Pick<Site, 'log' | 'timing'>,
+  { log, timing }: Pick<RepoContext, 'log' | 'timing'>,
   error: unknown,
   message: string,
   fields = {},

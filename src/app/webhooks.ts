@@ -4,12 +4,12 @@ import { User } from '../github/fields.ts';
 import { Run } from '../github/runs.ts';
 import { issueOfRun } from '../schema/names.ts';
 import { mayHoldCommand, parseCommand } from '../schema/parse/command.ts';
-import type { Fleet } from './fleet.ts';
-import { hear } from './observe/commands.ts';
+import type { JobEvent, Tip } from './context.ts';
+import { issueOfBranch } from './observe/activity.ts';
+import { handleCommand } from './observe/commands.ts';
 import { personOf } from './observe/person.ts';
-import { issueOfBranch } from './observe/talk.ts';
-import type { Looks } from './passes.ts';
-import type { Letter, Tip } from './site.ts';
+import type { ReadScope } from './passes.ts';
+import type { RepoLoops } from './repo-loops.ts';
 
 const Payload = z.object({
   action: z.string().optional(),
@@ -25,55 +25,56 @@ const Payload = z.object({
 type Payload = z.infer<typeof Payload>;
 
 /** A webhook makes the loop look sooner, and says where. Only a button press would be lost with it. */
-export function listenToWebhooks(probot: Probot, fleet: Fleet): void {
+export function listenToWebhooks(probot: Probot, repos: RepoLoops): void {
   probot.onAny(({ id, name, payload: raw }) => {
     const payload = Payload.parse(raw);
     const { repository } = payload;
-    const loop = repository && fleet.loops.get(repository.id);
-    const info = loop?.site.client.info;
+    const loop = repository && repos.loops.get(repository.id);
+    const info = loop?.repo.client.info;
     const isAsKnown =
       repository?.full_name === `${info?.owner}/${info?.name}` &&
       (repository.default_branch ?? info?.defaultBranch) === info?.defaultBranch;
-    if (!isAsKnown) void fleet.refresh();
+    if (!isAsKnown) void repos.refresh();
 
     // An edit in the same second leaves no trace in the API.
     const { action, comment } = payload;
-    if (action === 'created' && comment && !mayHoldCommand(comment.body)) loop?.site.chatter.set(comment.id, true);
+    if (action === 'created' && comment && !mayHoldCommand(comment.body))
+      loop?.repo.nonCommandComments.set(comment.id, true);
 
-    const letter = pressIn(payload, `button:${id}`) ?? tipIn(name, payload);
-    const looks = looksFor(name, payload, payload.sender.login === fleet.identity?.login);
-    if (letter) loop?.post(letter);
-    if (looks) loop?.wake(looks);
+    const event = pressIn(payload, `button:${id}`) ?? tipIn(name, payload);
+    const scope = scopeFor(name, payload, payload.sender.login === repos.identity?.login);
+    if (event) loop?.post(event);
+    if (scope) loop?.wake(scope);
   });
 }
 
-function looksFor(event: string, { action, pull_request }: Payload, isOurOwn: boolean): Looks | undefined {
+function scopeFor(event: string, { action, pull_request }: Payload, isOurOwn: boolean): ReadScope | undefined {
   if (event === 'workflow_run') return action === 'completed' ? { git: true } : undefined;
   if (isOurOwn && !pull_request?.merged) return undefined;
   if (['check_run', 'check_suite', 'status'].includes(event)) return { git: true, ci: true };
   if (['push', 'pull_request_review'].includes(event)) return { git: true };
-  return event.startsWith('issue') || event.startsWith('pull_request') ? { git: true, talk: true } : undefined;
+  return event.startsWith('issue') || event.startsWith('pull_request') ? { git: true, activity: true } : undefined;
 }
 
-function tipIn(event: string, { action, workflow_run: run, pull_request: pull }: Payload): Letter | undefined {
-  const letter = (issue: number | undefined, tip: Tip): Letter | undefined =>
+function tipIn(name: string, { action, workflow_run: run, pull_request: pull }: Payload): JobEvent | undefined {
+  const event = (issue: number | undefined, tip: Tip): JobEvent | undefined =>
     issue ? { issue, deliver: ({ tips }) => void tips.set(issue, [...(tips.get(issue) ?? []), tip]) } : undefined;
-  if (run && action === 'completed') return letter(issueOfRun(run.title), { completed: run });
-  const isReview = event === 'pull_request_review' && (action === 'submitted' || action === 'dismissed');
-  return isReview && pull ? letter(issueOfBranch(pull.head.ref), 'reviewed') : undefined;
+  if (run && action === 'completed') return event(issueOfRun(run.title), { completed: run });
+  const isReview = name === 'pull_request_review' && (action === 'submitted' || action === 'dismissed');
+  return isReview && pull ? event(issueOfBranch(pull.head.ref), 'reviewed') : undefined;
 }
 
 /** A button's identifier is a command, and "Re-run" is `retry`. */
 function pressIn(
   { action, sender, requested_action, check_run, check_suite }: Payload,
   source: string,
-): Letter | undefined {
+): JobEvent | undefined {
   const text = action === 'rerequested' ? 'retry' : requested_action?.identifier;
   const command = text && parseCommand(`/slipway ${text}`);
   const issue = Number(check_run?.external_id?.split('/')[0]) || issueOfBranch(check_suite?.head_branch ?? '');
   if (!command || !issue) return undefined;
   return {
     issue,
-    deliver: async (pass, job) => hear(pass, job, { source, command, person: await personOf(pass, sender) }),
+    deliver: async (pass, job) => handleCommand(pass, job, { source, command, person: await personOf(pass, sender) }),
   };
 }

@@ -1,13 +1,13 @@
-import type { Ledger } from '../pipeline/ledger.ts';
-import type { Library } from './library.ts';
+import type { Ledger } from '../pipeline/ledger/ledger.ts';
+import type { BriefInputs } from './inputs.ts';
 import { listing, paragraphs, quote, section, type Part } from './prose.ts';
 
 /** What every role is told. */
-export interface Background extends Pick<Library, 'conventions' | 'unquoted' | 'sources'> {
+export interface Background extends Pick<BriefInputs, 'conventions' | 'unquoted' | 'sources'> {
   decisions: { question?: string; options?: string[]; answer: string }[];
 }
 
-export function backgroundOf(ledger: Ledger, { conventions, unquoted, sources }: Library): Background {
+export function backgroundOf(ledger: Ledger, { conventions, unquoted, sources }: BriefInputs): Background {
   const asked = ledger.waited.flatMap((wait) => (wait.kind === 'decision' ? [wait.question] : []));
   // An answer such as "the second" means nothing without its options.
   const decisions = ledger.decisions.map(({ question, answer }) => {

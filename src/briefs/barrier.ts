@@ -1,6 +1,6 @@
-import { landedContracts, stateOf, type Ledger } from '../pipeline/ledger.ts';
-import type { Request } from '../pipeline/request.ts';
-import type { JudgeProof } from '../pipeline/task.ts';
+import type { JudgeProof } from '../pipeline/graph/task.ts';
+import { landedContracts, stateOf, type Ledger } from '../pipeline/ledger/ledger.ts';
+import type { OrderRequest } from '../pipeline/orders/request.ts';
 import type { Contract, Criterion } from '../schema/contract.ts';
 import type { Finding } from '../schema/finding.ts';
 import { RECORDS_ROOT } from '../schema/names.ts';
@@ -8,10 +8,10 @@ import { isProse } from '../schema/parse/file-kind.ts';
 import { prdForJudges } from '../schema/parse/prd.ts';
 import type { Lens } from '../schema/role.ts';
 import type { Background } from './background.ts';
-import { plain } from './findings.ts';
+import { withoutHistory } from './findings.ts';
 
 /** All that a judge may know. Its brief is written from this and nothing else. */
-export interface Dossier {
+export interface JudgeInputs {
   background: Background;
   /** Without its success metrics. */
   prd: string;
@@ -33,7 +33,12 @@ export interface Dossier {
  * The information barrier. A judge sees what was asked for and what was made: never what its maker says about it
  * (summaries, pending work, replies, handoffs), the guidance its maker got, or the success metrics.
  */
-export function dossierFor(ledger: Ledger, request: Request, proof: JudgeProof, background: Background): Dossier {
+export function judgeInputsFor(
+  ledger: Ledger,
+  request: OrderRequest,
+  proof: JudgeProof,
+  background: Background,
+): JudgeInputs {
   const { task, findings } = request;
   const prd = ledger.prd?.text ?? ledger.start?.text ?? '';
   const guards = task.proofs.flat().find(({ kind }) => kind === 'guards');
@@ -50,7 +55,7 @@ export function dossierFor(ledger: Ledger, request: Request, proof: JudgeProof, 
     landed: task.contract ? [] : landedContracts(ledger),
     work: workOf(request),
     outside: (guards && ledger.evidence.get(guards.key)?.outside) ?? [],
-    earlier: findings.filter(({ source }) => source !== 'producer').map(plain),
+    earlier: findings.filter(({ source }) => source !== 'producer').map(withoutHistory),
     criteria: proof.criteria,
     lens: proof.lens,
     blocking: proof.blocking,
@@ -71,7 +76,7 @@ function decisionsForJudges(decisions: Background['decisions'], ledger: Ledger):
   return decisions.map((decision) => (summaries.has(decision.question) ? { answer: decision.answer } : decision));
 }
 
-function workOf({ task }: Request): Dossier['work'] {
+function workOf({ task }: OrderRequest): JudgeInputs['work'] {
   if (task.delivers === 'verdict') return task.contract ? 'existing-code' : 'whole-job';
   if (task.contract) return 'sprint';
   return task.id === 'docs' ? 'docs' : 'change';

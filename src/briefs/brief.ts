@@ -1,13 +1,13 @@
-import type { Job } from '../pipeline/job.ts';
-import type { Request } from '../pipeline/request.ts';
-import { closingTask } from '../pipeline/summary.ts';
+import type { Job } from '../pipeline/ledger/job.ts';
+import type { OrderRequest } from '../pipeline/orders/request.ts';
+import { closingTask } from '../pipeline/output/summary.ts';
 import type { Finding } from '../schema/finding.ts';
 import { isJudge, type Role } from '../schema/role.ts';
 import { backgroundOf, describeBackground } from './background.ts';
-import { dossierFor } from './barrier.ts';
-import { plain } from './findings.ts';
-import type { Library } from './library.ts';
-import { describeMishap } from './mishap.ts';
+import { judgeInputsFor } from './barrier.ts';
+import { describeFailedOrder } from './failed-order.ts';
+import { withoutHistory } from './findings.ts';
+import type { BriefInputs } from './inputs.ts';
 import { paragraphs } from './prose.ts';
 import { describeReleaseToJudge } from './release.ts';
 import { briefArchitect } from './roles/architect.ts';
@@ -18,7 +18,7 @@ import { briefPlanner } from './roles/planner.ts';
 import { briefPrdWriter } from './roles/prd-writer.ts';
 
 /** Roles on this side of the information barrier, which may read the whole job. */
-const BRIEFS: Partial<Record<Role, (job: Job, request: Request, library: Library) => string>> = {
+const BRIEFS: Partial<Record<Role, (job: Job, request: OrderRequest, inputs: BriefInputs) => string>> = {
   'prd-writer': briefPrdWriter,
   architect: briefArchitect,
   planner: briefPlanner,
@@ -30,19 +30,19 @@ const BRIEFS: Partial<Record<Role, (job: Job, request: Request, library: Library
 /** What one agent is told, and the findings in it. */
 export function briefFor(
   job: Job,
-  request: Request,
+  request: OrderRequest,
   role: Role,
-  library: Library,
+  inputs: BriefInputs,
 ): { brief: string; findings: Finding[] } {
   const { ledger } = job;
-  const background = backgroundOf(ledger, library);
-  const mishap = describeMishap(ledger, request);
+  const background = backgroundOf(ledger, inputs);
+  const failure = describeFailedOrder(ledger, request);
   if (request.proof?.kind === 'judge' && isJudge(role)) {
     const release = describeReleaseToJudge(job, [closingTask(job), 'docs'].includes(request.task.id));
-    const dossier = dossierFor(ledger, request, request.proof, background);
-    const brief = paragraphs(describeBackground(dossier.background), release, briefJudge(dossier), mishap);
-    return { brief, findings: dossier.earlier };
+    const inputs = judgeInputsFor(ledger, request, request.proof, background);
+    const brief = paragraphs(describeBackground(inputs.background), release, briefJudge(inputs), failure);
+    return { brief, findings: inputs.earlier };
   }
-  const brief = paragraphs(describeBackground(background), BRIEFS[role]?.(job, request, library), mishap);
-  return { brief, findings: request.findings.map(plain) };
+  const brief = paragraphs(describeBackground(background), BRIEFS[role]?.(job, request, inputs), failure);
+  return { brief, findings: request.findings.map(withoutHistory) };
 }

@@ -1,12 +1,12 @@
-import type { Job } from '../pipeline/job.ts';
-import { lostBefore, nextOrderId, type Request } from '../pipeline/request.ts';
+import type { Job } from '../pipeline/ledger/job.ts';
+import { lostBefore, nextOrderId, type OrderRequest } from '../pipeline/orders/request.ts';
 import { commandMinutes, settingsFor, type Config } from '../schema/config.ts';
 import { keyOf } from '../schema/hash.ts';
 import { ORDER_FORMAT, type AgentOrder, type Order } from '../schema/order.ts';
 import { Role } from '../schema/role.ts';
 import { answerSchema } from './answer-schema.ts';
 import { briefFor } from './brief.ts';
-import type { Library } from './library.ts';
+import type { BriefInputs } from './inputs.ts';
 import { machineWork } from './machine-work.ts';
 import { orderMinutes } from './order-time.ts';
 import { diffBase } from './workspace.ts';
@@ -14,10 +14,10 @@ import { diffBase } from './workspace.ts';
 const SILENCE_MINUTES = 15;
 
 /** The whole of one Actions run: what to check out, run and photograph, and what the agent is told. */
-export function composeOrder(job: Job, request: Request, allowanceUsd: number, library: Library): Order {
+export function composeOrder(job: Job, request: OrderRequest, allowanceUsd: number, inputs: BriefInputs): Order {
   const { ledger, config } = job;
   const { role, proof, from } = request;
-  const { upstream } = library;
+  const { upstream } = inputs;
   const work = machineWork(job, request, upstream);
   return {
     format: ORDER_FORMAT,
@@ -27,16 +27,21 @@ export function composeOrder(job: Job, request: Request, allowanceUsd: number, l
     timeoutMinutes: orderMinutes(work, commandMinutes(config), role && settingsFor(config, role).timeoutMinutes),
     commandMinutes: commandMinutes(config),
     sandbox: config.sandbox,
-    doctor: proof?.kind === 'doctor' ? { engines: enginesOf(config), keyPath: library.keyPath } : undefined,
+    doctor: proof?.kind === 'doctor' ? { engines: enginesOf(config), keyPath: inputs.keyPath } : undefined,
     commit: from.commit,
     upstream: ledger.start && upstream ? { branch: ledger.start.baseBranch, commit: upstream } : undefined,
     base: diffBase(request, upstream),
     ...work,
-    agent: role && { ...assignment(job, request, role, library), allowanceUsd },
+    agent: role && { ...assignment(job, request, role, inputs), allowanceUsd },
   };
 }
 
-function assignment(job: Job, request: Request, role: Role, library: Library): Omit<AgentOrder, 'allowanceUsd'> {
+function assignment(
+  job: Job,
+  request: OrderRequest,
+  role: Role,
+  inputs: BriefInputs,
+): Omit<AgentOrder, 'allowanceUsd'> {
   const { ledger, config } = job;
   const { task, proof, attempt, reason } = request;
   const { engine, model, timeoutMinutes } = settingsFor(config, role);
@@ -45,8 +50,8 @@ function assignment(job: Job, request: Request, role: Role, library: Library): O
     engine,
     model,
     price: model === undefined ? undefined : config.prices[model],
-    instructions: library.prompts[role],
-    ...briefFor(job, request, role, library),
+    instructions: inputs.prompts[role],
+    ...briefFor(job, request, role, inputs),
     schema: answerSchema(role),
     silenceMinutes: SILENCE_MINUTES,
     timeoutMinutes,

@@ -1,17 +1,17 @@
-import type { Job } from '../pipeline/job.ts';
-import { landedContracts } from '../pipeline/ledger.ts';
-import type { Request } from '../pipeline/request.ts';
-import { closingTask, pullSummaryOf } from '../pipeline/summary.ts';
-import { templateOf } from '../pipeline/template.ts';
-import type { Library } from './library.ts';
+import type { Job } from '../pipeline/ledger/job.ts';
+import { landedContracts } from '../pipeline/ledger/ledger.ts';
+import type { OrderRequest } from '../pipeline/orders/request.ts';
+import { closingTask, pullSummaryOf } from '../pipeline/output/summary.ts';
+import { templateOf } from '../pipeline/output/template.ts';
+import type { BriefInputs } from './inputs.ts';
 import { listing, paragraphs, quoteData, section, type Part } from './prose.ts';
 import { describeRelease, describeSettlements } from './release.ts';
 
-export const describeSubjects = ({ subjects = [] }: Library, what: string): Part =>
+export const describeSubjects = ({ subjects = [] }: BriefInputs, what: string): Part =>
   listing('Recent commit subjects', `Write ${what} in this style, without the pull request numbers.`, subjects);
 
 /** What a maker hands in besides its files, and the rules that bind work with no contract of its own. */
-export function describeContribution(job: Job, { task, role }: Request, library: Library): Part {
+export function describeContribution(job: Job, { task, role }: OrderRequest, inputs: BriefInputs): Part {
   if (task.seed) return undefined;
   const { ledger } = job;
   const isClosing = task.id === closingTask(job) && role === task.producers[0];
@@ -23,7 +23,7 @@ export function describeContribution(job: Job, { task, role }: Request, library:
       listing("The contracts' constraints", 'A person approved these, and they bind your work too.', constraints),
     describeRelease(job, isClosing || task.id === 'docs'),
     (isClosing || !task.contract) && describeSettlements(job),
-    describeSubjects(library, 'the subject of your `commitMessage`, in under 72 characters,'),
+    describeSubjects(inputs, 'the subject of your `commitMessage`, in under 72 characters,'),
     isClosing ? askForSummary(job) : !task.contract && offerSummary(job),
   );
 }

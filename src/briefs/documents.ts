@@ -1,4 +1,4 @@
-import type { Ledger } from '../pipeline/ledger.ts';
+import type { Ledger } from '../pipeline/ledger/ledger.ts';
 import type { Contract } from '../schema/contract.ts';
 import { quote, section, type Part } from './prose.ts';
 

@@ -1,6 +1,6 @@
-import type { Ledger, Tracked } from '../pipeline/ledger.ts';
-import type { Request } from '../pipeline/request.ts';
-import { plain } from './findings.ts';
+import type { Ledger, TrackedFinding } from '../pipeline/ledger/ledger.ts';
+import type { OrderRequest } from '../pipeline/orders/request.ts';
+import { withoutHistory } from './findings.ts';
 import { listing, paragraphs, type Part } from './prose.ts';
 
 const REMARKS =
@@ -12,9 +12,9 @@ const FINDINGS =
   'Where one has a `decision`, a person has settled it: do as they say.';
 
 /** What people and judges want of a producer. */
-export function describeFeedback(ledger: Ledger, { task, findings }: Request): Part {
+export function describeFeedback(ledger: Ledger, { task, findings }: OrderRequest): Part {
   const advice = ledger.advice.filter((each) => each.task === undefined || each.task === task.id);
-  const isRemark = ({ raiser }: Tracked) => raiser === 'person';
+  const isRemark = ({ raiser }: TrackedFinding) => raiser === 'person';
   return paragraphs(
     listing(
       'Guidance',
@@ -31,7 +31,11 @@ export function describeFeedback(ledger: Ledger, { task, findings }: Request): P
       FINDINGS,
       findings
         .filter((finding) => !isRemark(finding))
-        .map((finding) => ({ ...plain(finding), decision: finding.decision, failedFixes: finding.fixes || undefined })),
+        .map((finding) => ({
+          ...withoutHistory(finding),
+          decision: finding.decision,
+          failedFixes: finding.fixes || undefined,
+        })),
     ),
   );
 }

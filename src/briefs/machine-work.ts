@@ -1,13 +1,13 @@
-import { checksWithServices, commandsOf, mustKeepTests, setupChecks, testCountKey } from '../pipeline/checks.ts';
-import type { Job } from '../pipeline/job.ts';
-import { stateOf } from '../pipeline/ledger.ts';
-import type { Request } from '../pipeline/request.ts';
+import { checksWithServices, commandsOf, mustKeepTests, setupChecks, testCountKey } from '../pipeline/graph/checks.ts';
+import type { Job } from '../pipeline/ledger/job.ts';
+import { stateOf } from '../pipeline/ledger/ledger.ts';
+import type { OrderRequest } from '../pipeline/orders/request.ts';
 import type { Check, Order } from '../schema/order.ts';
 import { isJudge, writesFiles } from '../schema/role.ts';
 import { untouchedFor } from './untouched.ts';
 
 /** What the runner does around the agent, outside any model. */
-export function machineWork(job: Job, request: Request, upstream: string | undefined) {
+export function machineWork(job: Job, request: OrderRequest, upstream: string | undefined) {
   const { role } = request;
   const gating = gatingChecks(request);
 
@@ -23,7 +23,7 @@ export function machineWork(job: Job, request: Request, upstream: string | undef
   } satisfies Partial<Order>;
 }
 
-function gatingChecks({ proof }: Request): Check[] | undefined {
+function gatingChecks({ proof }: OrderRequest): Check[] | undefined {
   if (proof?.kind === 'judge') return proof.checks?.checks;
   return proof?.kind === 'checks' ? proof.checks : undefined;
 }
@@ -32,7 +32,7 @@ function gatingChecks({ proof }: Request): Check[] | undefined {
  * The planner learns how the project stands. Those who run code get its dependencies.
  * Those who may not change code get a build too, so that what it rewrites is not held against them.
  */
-function preparation(job: Job, { role }: Request): Check[] {
+function preparation(job: Job, { role }: OrderRequest): Check[] {
   if (role === 'planner') return checksWithServices(job);
   if (!role) return [];
   if (isJudge(role) || role === 'doc-writer')
@@ -41,7 +41,7 @@ function preparation(job: Job, { role }: Request): Check[] {
 }
 
 /** Tests are counted once per base, so that a candidate with fewer can be refused. */
-function baselineFor({ ledger }: Job, { task, from, role }: Request, checks: Check[]): Check[] | undefined {
+function baselineFor({ ledger }: Job, { task, from, role }: OrderRequest, checks: Check[]): Check[] | undefined {
   const changesCode = role && task.delivers === 'code' && task.id !== 'docs' && !from.merges;
   const isUncounted =
     checks.some(({ kind }) => kind === 'test') && !ledger.testCounts.has(testCountKey(from.baseCode, checks));
@@ -51,12 +51,12 @@ function baselineFor({ ledger }: Job, { task, from, role }: Request, checks: Che
 }
 
 /** The App refuses a candidate with fewer tests in any case. Telling the runner saves paying its judge. */
-function testFloorFor({ ledger }: Job, { task, from }: Request, checks: Check[]): Order['testFloor'] {
+function testFloorFor({ ledger }: Job, { task, from }: OrderRequest, checks: Check[]): Order['testFloor'] {
   const passed = ledger.testCounts.get(testCountKey(from.baseCode, checks)) ?? undefined;
   return mustKeepTests(task, from) ? { passed } : undefined;
 }
 
-function captureFor(job: Job, { task, proof }: Request): Order['capture'] {
+function captureFor(job: Job, { task, proof }: OrderRequest): Order['capture'] {
   const urls = (proof?.kind === 'judge' && proof.pages?.urls) || [];
   if (urls.length === 0) return undefined;
   // A landing page is a file beside the app, which the app's server knows nothing of.
@@ -65,7 +65,7 @@ function captureFor(job: Job, { task, proof }: Request): Order['capture'] {
 }
 
 /** A fix after the docs may change the page too. Of two builders only one prints, since PDFs cannot be merged. */
-function printFor({ ledger }: Job, { task, role }: Request): Order['print'] {
+function printFor({ ledger }: Job, { task, role }: OrderRequest): Order['print'] {
   const followsDocs = task.id.startsWith('fix:') && stateOf(ledger, 'docs').landed !== undefined;
   if (role !== task.producers.at(-1) || !(task.id === 'docs' || followsDocs)) return undefined;
   const { pdf, terms, landing } = ledger.plan?.pages ?? {};

@@ -1,5 +1,5 @@
-import type { Job } from '../pipeline/job.ts';
-import { releasePlan, releasesOnRequest, releasesUnasked, styleIn } from '../pipeline/release.ts';
+import { releasePlan, releasesOnRequest, releasesUnasked, styleIn } from '../pipeline/graph/release.ts';
+import type { Job } from '../pipeline/ledger/job.ts';
 import { describeNote, isWritten, type ReleasePlan } from '../schema/style.ts';
 import { listing, paragraphs, quote, section, type Part } from './prose.ts';
 

@@ -1,16 +1,16 @@
-import { checksWithServices } from '../pipeline/checks.ts';
-import type { Job } from '../pipeline/job.ts';
-import type { Ledger } from '../pipeline/ledger.ts';
-import type { Request } from '../pipeline/request.ts';
+import { checksWithServices } from '../pipeline/graph/checks.ts';
+import type { Job } from '../pipeline/ledger/job.ts';
+import type { Ledger } from '../pipeline/ledger/ledger.ts';
+import type { OrderRequest } from '../pipeline/orders/request.ts';
 import { filesOf } from '../schema/contract.ts';
 import type { Check, Untouched } from '../schema/order.ts';
-import { type CheckResult, isGreen } from '../schema/result.ts';
+import { isGreen, type CheckResult } from '../schema/result.ts';
 import { isJudge, writesFiles } from '../schema/role.ts';
 
 /** Which commit stands for the project without the job's work, and when the runner tries the commands on it. */
 export function untouchedFor(
   job: Job,
-  request: Request,
+  request: OrderRequest,
   upstream: string | undefined,
   isGating: boolean,
 ): Untouched | undefined {
@@ -49,8 +49,8 @@ function isKnownToRun({ survey, history }: Ledger, { run }: Check) {
   );
 }
 
-function promisedBy({ plan, draft }: Ledger): Untouched['promised'] {
-  const sprints = (plan ?? draft?.plan)?.sprints ?? [];
+function promisedBy({ plan, planDraft }: Ledger): Untouched['promised'] {
+  const sprints = (plan ?? planDraft?.plan)?.sprints ?? [];
   const words = sprints.flatMap(({ title, deliverables }) => [
     title,
     ...deliverables.flatMap(({ description, acceptance }) => [description, ...acceptance]),

@@ -6,11 +6,11 @@ import colors from 'picocolors';
 import { git } from '../git/git.ts';
 import { findEquipment, shortcomings, type Equipment } from './demo/equipment.ts';
 import { seedRepository } from './demo/seed.ts';
-import { followJob, type Person } from './local/follow.ts';
 import { INTERRUPTED, interruption } from './interruption.ts';
+import { startLocalStack } from './local-stack.ts';
+import { followJob, type Terminal } from './local/follow.ts';
 import { Keyboard, NobodyThere } from './local/keyboard.ts';
 import { ownerOf } from './local/owner.ts';
-import { openYard } from './yard.ts';
 
 const CONCEPT = "A tiny command that shows tonight's moon in the terminal.";
 const INTRODUCTION = `${colors.bold('The agent in this demo is scripted.')} It calls no model, and needs no key or network.
@@ -48,20 +48,20 @@ async function ship(product: string, stateDir: string, equipment: Equipment, sig
     CHROME_PATH: equipment.browser,
     npm_config_update_notifier: 'false',
   };
-  const yard = await openYard({ from: product, config, stateDir, env, logLevel: 'error' });
+  const stack = await startLocalStack({ from: product, config, stateDir, env, logLevel: 'error' });
   const keyboard = process.stdin.isTTY ? new Keyboard() : undefined;
   try {
-    const { issue } = await ownerOf(yard).issueFor(CONCEPT);
-    await followJob(yard, issue, approver(keyboard, stateDir), signal);
-    await git(['pull', '--ff-only', yard.gitDir, 'main'], { cwd: product });
+    const { issue } = await ownerOf(stack).issueFor(CONCEPT);
+    await followJob(stack, issue, approver(keyboard, stateDir), signal);
+    await git(['pull', '--ff-only', stack.gitDir, 'main'], { cwd: product });
   } finally {
     keyboard?.close();
-    await yard.close();
+    await stack.close();
   }
 }
 
 const approver =
-  (keyboard: Keyboard | undefined, stateDir: string): Person =>
+  (keyboard: Keyboard | undefined, stateDir: string): Terminal =>
   async (call, _ledger, signal) => {
     if (call.kind !== 'gate') throw new Error(`The demo should not have stopped here. Its logs are in ${stateDir}.`);
     if (keyboard) await keyboard.ask('Press Enter to approve, or Ctrl-C to stop. ', signal);

@@ -2,17 +2,17 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ok, warn } from '../github/diagnose/patient.ts';
+import { ok, warn } from '../github/diagnose/context.ts';
 import { actionArchive } from '../host/action-archive.ts';
 import { diagnoseApp, obstacle } from '../host/diagnose.ts';
 import { repositoryFrom } from '../host/repository.ts';
 import { readSettings } from '../host/settings.ts';
 import { oneLine } from '../host/terminal.ts';
 import { findBrowser } from '../runner/browser/find.ts';
-import { Cache } from '../runner/cache.ts';
-import { Launcher } from '../runner/launcher.ts';
+import { Launcher } from '../runner/processes/launcher.ts';
 import { proveProcessesHidden } from '../runner/sandbox/canary.ts';
 import { Sandbox } from '../runner/sandbox/sandbox.ts';
+import { Cache } from '../runner/workspace/cache.ts';
 import type { Diagnosis } from '../schema/result.ts';
 
 export async function doctor({ repo, json }: { repo?: string; json?: boolean }): Promise<void> {

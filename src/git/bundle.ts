@@ -7,7 +7,7 @@ import type { Mirror } from './mirror.ts';
 import { ObjectReader } from './object-reader.ts';
 import { MalformedPack, objectCount, unpacksPast } from './pack.ts';
 import { SCRATCH } from './replace-file.ts';
-import { checkExtent, MAX_ENTRIES, Refusal, TOO_LARGE, TOO_MANY } from './work-extent.ts';
+import { checkExtent, MAX_ENTRIES, TOO_LARGE, TOO_MANY, WorkRefusal } from './work-extent.ts';
 
 const MAX_HEADER_BYTES = 4096;
 const HOST_FAULT =
@@ -26,8 +26,8 @@ export async function importWork(
   const quarantine = await mkdtemp(join(mirror.dir, SCRATCH, 'import-'));
   try {
     const { commit, pack } = splitBundle(Buffer.from(bundle.buffer, bundle.byteOffset, bundle.byteLength));
-    if (objectCount(pack) > MAX_ENTRIES) throw new Refusal(TOO_MANY);
-    if (await unpacksPast(pack, LIMITS.resultBytes)) throw new Refusal(TOO_LARGE);
+    if (objectCount(pack) > MAX_ENTRIES) throw new WorkRefusal(TOO_MANY);
+    if (await unpacksPast(pack, LIMITS.resultBytes)) throw new WorkRefusal(TOO_LARGE);
 
     await mkdir(join(quarantine, 'pack'));
     const alone = { cwd: mirror.dir, env: { GIT_OBJECT_DIRECTORY: quarantine } };
@@ -45,7 +45,7 @@ export async function importWork(
     }
     return { ok: true, commit };
   } catch (error) {
-    if (error instanceof Refusal) return { ok: false, detail: error.message };
+    if (error instanceof WorkRefusal) return { ok: false, detail: error.message };
     if (error instanceof MalformedPack) return { ok: false, detail: `The bundle is malformed: ${error.message}.` };
     throw error;
   } finally {
@@ -56,10 +56,10 @@ export async function importWork(
 function splitBundle(bundle: Buffer) {
   const end = bundle.subarray(0, MAX_HEADER_BYTES).indexOf('\n\n');
   const [signature = '', ...lines] = bundle.toString('latin1', 0, end).split('\n');
-  if (!/^# v[23] git bundle$/.test(signature)) throw new Refusal('The work is not a git bundle.');
+  if (!/^# v[23] git bundle$/.test(signature)) throw new WorkRefusal('The work is not a git bundle.');
   const refs = lines.filter((line) => !/^[-@]/.test(line));
   const commit = new RegExp(`^([0-9a-f]{40}) ${BUNDLE_REF}$`).exec(refs.join('\n'))?.[1];
-  if (!commit) throw new Refusal(`The bundle must hold ${BUNDLE_REF} and no other ref.`);
+  if (!commit) throw new WorkRefusal(`The bundle must hold ${BUNDLE_REF} and no other ref.`);
   return { commit, pack: bundle.subarray(end + 2) };
 }
 
@@ -68,7 +68,7 @@ async function indexPack(pack: Buffer, quarantine: GitOptions) {
   const { code, stderr } = await git(args, { ...quarantine, input: pack, allow: [128] });
   if (code === 0) return;
   if (HOST_FAULT.test(stderr)) throw new GitError(args, stderr);
-  throw new Refusal(`Git rejects the bundle's objects: ${stderr.slice(0, 1000)}`);
+  throw new WorkRefusal(`Git rejects the bundle's objects: ${stderr.slice(0, 1000)}`);
 }
 
 /** Returns the commit's tree. */
@@ -82,10 +82,10 @@ async function checkHistory(commit: string, parent: string, quarantine: GitOptio
     .text()
     .split('\n')
     .filter((line) => /^(commit|tag) /.test(line) && line !== `commit ${parent}`);
-  if (commits.join() !== `commit ${commit}`) throw new Refusal('The bundle must hold exactly one commit.');
+  if (commits.join() !== `commit ${commit}`) throw new WorkRefusal('The bundle must hold exactly one commit.');
 
   const text = (await git(['cat-file', 'commit', commit], quarantine)).bytes.toString('latin1', 0, MAX_HEADER_BYTES);
   const tree = new RegExp(`^tree (\\w+)\nparent ${parent}\nauthor `).exec(text)?.[1];
-  if (!tree) throw new Refusal(`The bundle's commit must have ${parent} as its only parent.`);
+  if (!tree) throw new WorkRefusal(`The bundle's commit must have ${parent} as its only parent.`);
   return tree;
 }

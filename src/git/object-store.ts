@@ -3,7 +3,7 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { AUTHOR } from '../schema/names.ts';
-import { Memory } from './memory.ts';
+import { MemoCache } from './memo-cache.ts';
 import { ObjectReader } from './object-reader.ts';
 import { replaceFile } from './replace-file.ts';
 import { formatTree, parseTree, type Tree } from './tree.ts';
@@ -23,9 +23,9 @@ export function objectId(id: string) {
 /** A repository's objects. Reads share one process, and writes need none. */
 export class ObjectStore {
   readonly dir: string;
-  readonly #blobs = new Memory<Buffer>((bytes) => bytes.length);
-  readonly #trees = new Memory<Tree>((tree) => tree.size * 200);
-  readonly #headers = new Memory<{ tree: string; parents: string[]; committedAt?: Date }>();
+  readonly #blobs = new MemoCache<Buffer>((bytes) => bytes.length);
+  readonly #trees = new MemoCache<Tree>((tree) => tree.size * 200);
+  readonly #headers = new MemoCache<{ tree: string; parents: string[]; committedAt?: Date }>();
   #reader?: ObjectReader;
 
   constructor(dir: string) {

@@ -3,10 +3,10 @@ import { SYMLINK, type Change, type Snapshot } from '../schema/change.ts';
 import { RECORDS_ROOT } from '../schema/names.ts';
 import type { LoggedCommit } from '../schema/style.ts';
 import { diffTrees } from './diff.ts';
+import { editTree } from './edit-tree.ts';
 import { configured, git, GitError } from './git.ts';
-import { graft } from './graft.ts';
 import { readLog } from './log.ts';
-import { Memory } from './memory.ts';
+import { MemoCache } from './memo-cache.ts';
 import { objectId, ObjectStore, type NewCommit } from './object-store.ts';
 import { FILE, FOLDER, namesOf, SUBMODULE, textOf, type Entry, type Tree } from './tree.ts';
 
@@ -32,10 +32,10 @@ interface LogOptions {
 export class Repository {
   readonly dir: string;
   readonly objects: ObjectStore;
-  readonly #changes = new Memory(weighChanges);
-  readonly #paths = new Memory<string[]>((paths) => paths.length * 120);
-  readonly #logs = new Memory<LoggedCommit[]>((commits) => 2 * JSON.stringify(commits).length);
-  readonly #bases = new Memory<string | undefined>();
+  readonly #changes = new MemoCache(weighChanges);
+  readonly #paths = new MemoCache<string[]>((paths) => paths.length * 120);
+  readonly #logs = new MemoCache<LoggedCommit[]>((commits) => 2 * JSON.stringify(commits).length);
+  readonly #bases = new MemoCache<string | undefined>();
 
   constructor(dir: string) {
     this.dir = resolve(dir);
@@ -47,7 +47,7 @@ export class Repository {
   }
 
   /** The commit's tree without Slipway's records. */
-  codeOf(commit: string) {
+  codeTreeOf(commit: string) {
     return this.edit(commit, new Map([[RECORDS_ROOT, null]]));
   }
 
@@ -89,7 +89,7 @@ export class Repository {
 
   /** Without Slipway's records. A file too large to read as text is `binary`, and has no lines. */
   async changes(from: string, to: string): Promise<Change[]> {
-    const [before, after] = await Promise.all([this.codeOf(from), this.codeOf(to)]);
+    const [before, after] = await Promise.all([this.codeTreeOf(from), this.codeTreeOf(to)]);
     if (before === after) return [];
     return [...(await this.#changes.recall(before + after, () => diffTrees(this.dir, before, after)))];
   }
@@ -144,7 +144,7 @@ export class Repository {
       return [path, { mode: isExecutable ? '100755' : FILE, id: this.objects.writeBlob(content) }];
     });
     const written = await Promise.all(entries);
-    return graft(this.objects, commit && (await this.treeOf(commit)), written);
+    return editTree(this.objects, commit && (await this.treeOf(commit)), written);
   }
 
   /** The tree with those paths as they are in `from`. */
@@ -152,7 +152,7 @@ export class Repository {
     const entries = await Promise.all(
       paths.map(async (path): Promise<[string, Entry | undefined]> => [path, await this.#entry(from, path)]),
     );
-    return graft(this.objects, await this.treeOf(commit), entries);
+    return editTree(this.objects, await this.treeOf(commit), entries);
   }
 
   /** Conflicted files keep their markers in the tree. With `base`, history plays no part. */

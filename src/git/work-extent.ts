@@ -11,7 +11,7 @@ const MAX_PATH_BYTES = 1024;
 export const TOO_LARGE = `The work is over the limit of ${LIMITS.resultBytes / 1024 / 1024} MB unpacked.`;
 export const TOO_MANY = `The work is over the limit of ${LIMITS.changedFiles} changed files.`;
 
-export class Refusal extends Error {}
+export class WorkRefusal extends Error {}
 
 /**
  * Holds the files that differ between two trees to the limits, and stops at the first one past them. A few bytes can
@@ -23,17 +23,17 @@ export async function checkExtent(reader: ObjectReader, before: string, after: s
 
   async function open(entry: Entry | undefined): Promise<Tree> {
     const tree = entry?.mode === FOLDER ? await reader.read(entry.id, MAX_TREE_BYTES) : undefined;
-    if ((count.treeBytes += tree?.size ?? 0) > MAX_TREE_BYTES) throw new Refusal(TOO_MANY);
+    if ((count.treeBytes += tree?.size ?? 0) > MAX_TREE_BYTES) throw new WorkRefusal(TOO_MANY);
     return tree ? parseTree(tree.bytes) : new Map();
   }
 
   async function compare(path: string, old: Entry | undefined, now: Entry | undefined) {
     if (old?.id === now?.id && old?.mode === now?.mode) return;
     if ([old, now].some((entry) => entry && entry.mode !== FOLDER)) count.files++;
-    if (++count.entries > MAX_ENTRIES || count.files > LIMITS.changedFiles) throw new Refusal(TOO_MANY);
-    if (path.length > MAX_PATH_BYTES) throw new Refusal(`The work has a path of over ${MAX_PATH_BYTES} bytes.`);
+    if (++count.entries > MAX_ENTRIES || count.files > LIMITS.changedFiles) throw new WorkRefusal(TOO_MANY);
+    if (path.length > MAX_PATH_BYTES) throw new WorkRefusal(`The work has a path of over ${MAX_PATH_BYTES} bytes.`);
     // No guard could name such a file.
-    if (!isUtf8(Buffer.from(path, 'latin1'))) throw new Refusal('The work has a file name that is not UTF-8.');
+    if (!isUtf8(Buffer.from(path, 'latin1'))) throw new WorkRefusal('The work has a file name that is not UTF-8.');
     if (now && now.mode !== FOLDER && now.mode !== SUBMODULE) blobs.push(now.id);
 
     const [left, right] = await Promise.all([open(old), open(now)]);
@@ -44,6 +44,6 @@ export async function checkExtent(reader: ObjectReader, before: string, after: s
 
   await compare('', { mode: FOLDER, id: before }, { mode: FOLDER, id: after });
   for (const id of blobs) {
-    if ((count.bytes += (await reader.read(id, 0))?.size ?? 0) > LIMITS.resultBytes) throw new Refusal(TOO_LARGE);
+    if ((count.bytes += (await reader.read(id, 0))?.size ?? 0) > LIMITS.resultBytes) throw new WorkRefusal(TOO_LARGE);
   }
 }

@@ -5,7 +5,7 @@ import type { InstallationToken } from './token.ts';
 
 export type Params = Record<string, unknown>;
 
-export interface Reply {
+export interface ApiResponse {
   data: unknown;
   headers: { etag?: string; link?: string };
 }
@@ -25,10 +25,10 @@ export class Connection {
   }
 
   /** `route` is a method and a path template. With `url`, it only says which endpoint's allowance is spent. */
-  send(route: string, kind: Kind, params: Params, options: { url?: string; etag?: string } = {}): Promise<Reply> {
+  send(route: string, kind: Kind, params: Params, options: { url?: string; etag?: string } = {}): Promise<ApiResponse> {
     return this.limiter.run(route, kind, async () => {
       const octokit = await this.#octokit();
-      const request = (token: string | undefined): Promise<Reply> =>
+      const request = (token: string | undefined): Promise<ApiResponse> =>
         octokit.request(options.url ? `GET ${options.url}` : route, {
           ...params,
           headers: { authorization: token && `token ${token}`, 'if-none-match': options.etag },

@@ -1,8 +1,8 @@
 import type { Diagnosis } from '../schema/result.ts';
 import { checkEnforcement, checkPermissions, checkVisibility, ensureLabel } from './diagnose/access.ts';
 import { probeCodeSpans, probeRunTitles } from './diagnose/behaviour.ts';
+import { examine, type DiagnosisContext } from './diagnose/context.ts';
 import { checkConfig, checkVersion, checkWorkflow } from './diagnose/files.ts';
-import { examine, type Patient } from './diagnose/patient.ts';
 import { probeDrafts, probeDuplicates } from './diagnose/pulls.ts';
 
 const CHECKS = {
@@ -20,5 +20,5 @@ const CHECKS = {
 };
 
 /** GitHub's side of `doctor`. It never throws, and the only thing it changes is to create a missing label. */
-export const diagnoseRepository = (patient: Patient): Promise<Diagnosis[]> =>
-  Promise.all(Object.entries(CHECKS).map(([name, check]) => examine(name, () => check(patient))));
+export const diagnoseRepository = (context: DiagnosisContext): Promise<Diagnosis[]> =>
+  Promise.all(Object.entries(CHECKS).map(([name, check]) => examine(name, () => check(context))));

@@ -1,5 +1,5 @@
 import type { Finding } from '../schema/finding.ts';
-import { type Candidate, namedBy } from './checks/check.ts';
+import { namedBy, type GuardInput } from './checks/check.ts';
 import { conflictMarkers } from './checks/conflict-markers.ts';
 import { deliverables } from './checks/deliverables.ts';
 import { docsOnly } from './checks/docs-only.ts';
@@ -10,9 +10,9 @@ import { nameClashes } from './checks/name-clashes.ts';
 import { ownership } from './checks/ownership.ts';
 import { editedTests, testIntegrity } from './checks/test-integrity.ts';
 
-export type { Candidate };
+export type { GuardInput };
 
-export interface Inspection {
+export interface GuardResult {
   /** Each one is red. */
   findings: Finding[];
   /** Changed files that the contract does not name. */
@@ -34,7 +34,7 @@ const CHECKS = [
 ];
 
 /** The machine checks that need only a candidate's files. */
-export async function inspectCandidate(candidate: Candidate): Promise<Inspection> {
+export async function inspectCandidate(candidate: GuardInput): Promise<GuardResult> {
   const { changes, contract } = candidate;
   const inContract = namedBy(contract);
   const findings: Finding[] = [];

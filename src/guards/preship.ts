@@ -2,18 +2,18 @@ import type { Finding } from '../schema/finding.ts';
 import { changelogRow } from './release/changelog.ts';
 import { releaseNotesOf } from './release/notes.ts';
 import { placeholdersRow } from './release/placeholders.ts';
-import type { Outcome, Release } from './release/row.ts';
+import type { Release, RowOutcome } from './release/row.ts';
 import { secretsRow } from './release/secrets.ts';
 import { testCountRow } from './release/test-count.ts';
 import { releasedVersion, versionRow } from './release/version.ts';
 
 export type { Release };
 
-export interface ReleaseRow extends Omit<Outcome, 'findings'> {
+export interface ReleaseRow extends Omit<RowOutcome, 'findings'> {
   name: 'version' | 'changelog' | 'test-count' | 'secrets' | 'placeholders';
 }
 
-const ROWS: [ReleaseRow['name'], (release: Release) => Promise<Outcome>][] = [
+const ROWS: [ReleaseRow['name'], (release: Release) => Promise<RowOutcome>][] = [
   ['version', versionRow],
   ['changelog', changelogRow],
   ['test-count', testCountRow],

@@ -1,8 +1,8 @@
 import { pino } from 'pino';
 import { z } from 'zod';
+import type { DiagnosisContext } from '../github/diagnose/context.ts';
 import { unless } from '../github/errors.ts';
 import { createProbot } from '../github/probot.ts';
-import type { Patient } from '../github/diagnose/patient.ts';
 import type { AppSettings } from '../schema/app-settings.ts';
 import type { RepositoryName } from './repository.ts';
 
@@ -31,6 +31,6 @@ export async function connectTo(repository: RepositoryName, settings: AppSetting
   const { token } = (await app.request(route, { installation_id: id, repositories: [repository.repo] })).data;
   const octokit = await probot.auth(id);
   const { clone_url } = (await octokit.request('GET /repos/{owner}/{repo}', { ...repository })).data;
-  const patient: Patient = { octokit, repository, appId: settings.appId, permissions };
-  return { patient, remote: { url: clone_url, token }, about };
+  const context: DiagnosisContext = { octokit, repository, appId: settings.appId, permissions };
+  return { context, remote: { url: clone_url, token }, about };
 }

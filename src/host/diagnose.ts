@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises';
 import semver from 'semver';
 import { git } from '../git/git.ts';
 import { diagnoseRepository } from '../github/diagnose.ts';
-import { examine, fail, ok, type Outcome, warn } from '../github/diagnose/patient.ts';
+import { examine, fail, ok, warn, type DiagnosisOutcome } from '../github/diagnose/context.ts';
 import type { AppSettings } from '../schema/app-settings.ts';
 import type { Diagnosis } from '../schema/result.ts';
 import { connectTo } from './connect.ts';
@@ -18,12 +18,12 @@ export async function diagnoseApp(settings: AppSettings, repository: RepositoryN
   const connection = await connectTo(repository, settings).catch((error: Error) => error);
   if (connection instanceof Error) return [...host, obstacle('App', connection)];
 
-  const { patient, remote, about } = connection;
+  const { context, remote, about } = connection;
   return [
     ...host,
     { name: 'App', ...ok(`${about.name} is installed on ${repository.owner}/${repository.repo}.`) },
-    ...(await diagnoseRepository(patient)),
-    ...(await probeRefs(patient, remote)),
+    ...(await diagnoseRepository(context)),
+    ...(await probeRefs(context, remote)),
   ];
 }
 
@@ -33,13 +33,13 @@ export const obstacle = (name: string, { message }: Error): Diagnosis => ({
   ...fail('The repository could not be checked.', message),
 });
 
-async function checkGit(): Promise<Outcome> {
+async function checkGit(): Promise<DiagnosisOutcome> {
   const version = (await git(['--version'], { cwd: '/' })).text();
   const recent = semver.gte(semver.coerce(version) ?? '0.0.0', OLDEST_GIT);
   return recent ? ok(version) : fail(`${version} is too old.`, `Install git ${OLDEST_GIT} or later.`);
 }
 
-async function checkKey(path: string | undefined): Promise<Outcome> {
+async function checkKey(path: string | undefined): Promise<DiagnosisOutcome> {
   if (!path) {
     return warn(
       'It comes from the environment, so who can read it is unknown.',

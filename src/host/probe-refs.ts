@@ -5,11 +5,11 @@ import { join } from 'node:path';
 import { Mirror, type Remote } from '../git/mirror.ts';
 import { listRefs } from '../git/remote.ts';
 import { REPORT_IT } from '../github/diagnose/behaviour.ts';
-import { examine, fail, ok, type Outcome, type Patient } from '../github/diagnose/patient.ts';
+import { examine, fail, ok, type DiagnosisContext, type DiagnosisOutcome } from '../github/diagnose/context.ts';
 import type { Diagnosis } from '../schema/result.ts';
 
 /** Tries what the journal and verdicts depend on, using refs of its own, which it then deletes. */
-export async function probeRefs(patient: Patient, remote: Remote): Promise<Diagnosis[]> {
+export async function probeRefs(context: DiagnosisContext, remote: Remote): Promise<Diagnosis[]> {
   const mirror = await Mirror.open(await mkdtemp(join(tmpdir(), 'slipway-doctor-')));
   const prefix = `refs/slipway/doctor/${randomUUID()}`;
   const [ref, other] = [`${prefix}-a`, `${prefix}-b`];
@@ -17,7 +17,7 @@ export async function probeRefs(patient: Patient, remote: Remote): Promise<Diagn
   const first = await mirror.commit({ tree, parents: [], message: 'Probe' });
   const second = await mirror.commit({ tree, parents: [first], message: 'Probe again' });
 
-  async function probeLeases(): Promise<Outcome> {
+  async function probeLeases(): Promise<DiagnosisOutcome> {
     const created = await mirror.push(remote, [{ ref, to: first, from: null }]);
     if (!created.ok) {
       const detail = 'detail' in created ? created.detail : created.reason;
@@ -32,7 +32,7 @@ export async function probeRefs(patient: Patient, remote: Remote): Promise<Diagn
     return ok('refs/slipway/ takes pushes, and a stale one changes nothing.');
   }
 
-  async function cleanUp(): Promise<Outcome> {
+  async function cleanUp(): Promise<DiagnosisOutcome> {
     const left = await listRefs(mirror.dir, remote, [ref, other]);
     const deleted = await mirror.push(
       remote,
@@ -43,7 +43,7 @@ export async function probeRefs(patient: Patient, remote: Remote): Promise<Diagn
 
   const diagnoses = [
     await examine('Journal pushes', probeLeases),
-    await examine('Checks on candidates', () => probeCheckRun(patient, first)),
+    await examine('Checks on candidates', () => probeCheckRun(context, first)),
     await examine('Working refs', cleanUp),
   ];
   mirror.objects.release();
@@ -51,7 +51,7 @@ export async function probeRefs(patient: Patient, remote: Remote): Promise<Diagn
   return diagnoses;
 }
 
-async function probeCheckRun({ octokit, repository }: Patient, commit: string): Promise<Outcome> {
+async function probeCheckRun({ octokit, repository }: DiagnosisContext, commit: string): Promise<DiagnosisOutcome> {
   const check = { name: 'Slipway doctor', head_sha: commit, external_id: commit, conclusion: 'success' } as const;
   await octokit.request('POST /repos/{owner}/{repo}/check-runs', { ...repository, ...check });
   const route = 'GET /repos/{owner}/{repo}/commits/{ref}/check-runs';

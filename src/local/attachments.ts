@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { Hono } from 'hono';
-import type { Site } from './site.ts';
+import type { StandInState } from './state/state.ts';
 
 /** Files that people drop into an issue. They last until the stand-in closes. */
-export function attachments(site: Site) {
+export function attachments(standIn: StandInState) {
   const files = new Map<string, Blob>();
   return {
     routes: new Hono().get('/user-attachments/assets/:id', ({ req }) => {
@@ -15,7 +15,7 @@ export function attachments(site: Site) {
     attach: (file: Blob) => {
       const id = randomUUID();
       files.set(id, file);
-      return `${site.url}/user-attachments/assets/${id}`;
+      return `${standIn.url}/user-attachments/assets/${id}`;
     },
   };
 }

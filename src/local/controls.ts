@@ -3,23 +3,23 @@ import type { Runner } from './actions/runner.ts';
 import { renameDefaultBranch, renameRepository } from './git/hosting.ts';
 import { announceCheck } from './routes/checks.ts';
 import { installationShape } from './shapes/accounts.ts';
-import { findRepo, fullNameOf, logFileOf, OWNER, type Site } from './site.ts';
-import { type Person, type Registration, timestamp } from './state/records.ts';
+import { timestamp, type Person, type Registration } from './state/records.ts';
+import { findRepo, fullNameOf, logFileOf, OWNER, type StandInState } from './state/state.ts';
 
 /** What happens on GitHub, or to a runner, without going through the API. */
-export function controlsFor(site: Site, runner: Runner) {
-  const { db } = site;
+export function controlsFor(standIn: StandInState, runner: Runner) {
+  const { db } = standIn;
 
   /** Takes `owner/name` or just the name. */
   function repoNamed(name: string) {
-    const repo = findRepo(site, name.includes('/') ? name : `${OWNER}/${name}`);
+    const repo = findRepo(standIn, name.includes('/') ? name : `${OWNER}/${name}`);
     if (!repo) throw new Error(`The stand-in has no repository ${name}.`);
     return repo;
   }
 
   const setInstallation = (installation: Registration['installation'], action: string) => () => {
-    db.registrations.update(site.registration, { installation, updatedAt: timestamp() });
-    site.announce(`installation.${action}`, OWNER, undefined, () => ({ installation: installationShape(site) }));
+    db.registrations.update(standIn.registration, { installation, updatedAt: timestamp() });
+    standIn.announce(`installation.${action}`, OWNER, undefined, () => ({ installation: installationShape(standIn) }));
   };
 
   return {
@@ -30,7 +30,7 @@ export function controlsFor(site: Site, runner: Runner) {
       setSlots: (slots: number) => runner.configure({ slots }),
       kill: (runId?: number) => runner.kill(runId),
       /** The file that holds the log of a run's latest attempt. */
-      logOf: (runId: number) => logFileOf(site, db.runs.get(runId).jobId),
+      logOf: (runId: number) => logFileOf(standIn, db.runs.get(runId).jobId),
       /** Does what GitHub does to jobs that were queued for 24 hours. */
       dropQueued() {
         for (const job of db.jobs.all()) if (job.status === 'queued') runner.cancel(job, true);
@@ -51,17 +51,17 @@ export function controlsFor(site: Site, runner: Runner) {
 
     /** Returns the new `owner/name`. The old one redirects. */
     renameRepository(name: string, to: string) {
-      renameRepository(site, repoNamed(name), to);
+      renameRepository(standIn, repoNamed(name), to);
       return fullNameOf(repoNamed(to));
     },
-    renameDefaultBranch: (name: string, to: string) => renameDefaultBranch(site, repoNamed(name), to),
+    renameDefaultBranch: (name: string, to: string) => renameDefaultBranch(standIn, repoNamed(name), to),
     makePublic: (name: string) => void db.repos.update(repoNamed(name), { private: false }),
     /** Protects the default branch with a required check or, given none, returns to a plan that cannot. */
     requireCheck: (name: string, check?: string) => void db.repos.update(repoNamed(name), { requiredCheck: check }),
 
     /** The commits on which pushes to a branch would have started the repository's own CI, which the stand-in does not run. */
     ciStartsOn: (name: string, branch: string) =>
-      site.ciStarts
+      standIn.ciStarts
         .filter(({ repoId, ref }) => repoId === repoNamed(name).id && ref === `refs/heads/${branch}`)
         .map(({ commit }) => commit),
 
@@ -72,10 +72,10 @@ export function controlsFor(site: Site, runner: Runner) {
       if (!run.conclusion || !run.buttons.some((button) => button.identifier === identifier)) {
         throw new Error(`The check run "${run.name}" shows no button "${identifier}".`);
       }
-      announceCheck(site, run, 'requested_action', as, { requested_action: { identifier } });
+      announceCheck(standIn, run, 'requested_action', as, { requested_action: { identifier } });
     },
     /** Makes a check run an Actions job with this log. */
     attachJobLog: (checkRunId: number, log: string) =>
-      writeFileSync(logFileOf(site, db.checkRuns.get(checkRunId).id), log),
+      writeFileSync(logFileOf(standIn, db.checkRuns.get(checkRunId).id), log),
   };
 }

@@ -8,20 +8,20 @@ import { Hono } from 'hono';
 import { artifactService } from './actions/artifact-service.ts';
 import { downloads } from './actions/downloads.ts';
 import type { JobSettings } from './actions/job-setup.ts';
-import { type Execute, nodeAction } from './actions/process.ts';
+import { nodeAction, type Execute } from './actions/process.ts';
 import { startRunner } from './actions/runner.ts';
 import { restApi } from './api/rest.ts';
 import { attachments } from './attachments.ts';
 import { controlsFor } from './controls.ts';
-import { diceFor, type Faults, NO_FAULTS } from './faults.ts';
+import { diceFor, NO_FAULTS, type Faults } from './faults.ts';
 import { host, recover } from './git/hosting.ts';
 import { lfs } from './git/lfs.ts';
 import { smartHttp } from './git/smart-http.ts';
 import { register } from './registration.ts';
 import { ROUTES } from './routes/all.ts';
 import { manifestFlow } from './routes/manifest.ts';
-import { APP, type Exchange, findRepo, fullNameOf, gitDirOf, OWNER, type Site } from './site.ts';
 import { openDatabase } from './state/database.ts';
+import { APP, findRepo, fullNameOf, gitDirOf, OWNER, type Exchange, type StandInState } from './state/state.ts';
 import { isLoopback, Webhooks } from './webhooks.ts';
 
 export type { Exchange, Execute, Faults };
@@ -53,7 +53,7 @@ export async function startStandIn(options: StandInOptions) {
   const faults = { ...NO_FAULTS, ...options.faults };
   const listeners = new Set<(exchange: Exchange) => void>();
   const webhooks = new Webhooks();
-  const site: Site = {
+  const standIn: StandInState = {
     url: `http://127.0.0.1:${port}`,
     stateDir,
     db,
@@ -63,23 +63,23 @@ export async function startStandIn(options: StandInOptions) {
     timeScale: options.timeScale ?? 1,
     ciStarts: [],
     report: (exchange) => listeners.forEach((listener) => listener(exchange)),
-    announce: (...event) => webhooks.send(site, ...event),
+    announce: (...event) => webhooks.send(standIn, ...event),
   };
-  const runner = startRunner(site, {
+  const runner = startRunner(standIn, {
     ...options,
     execute: options.execute ?? nodeAction(resolve(options.actionBundle)),
   });
 
-  const attached = attachments(site);
+  const attached = attachments(standIn);
   const app = new Hono()
     .route('/', attached.routes)
-    .route('/', manifestFlow(site))
-    .route('/', artifactService(site, runner))
-    .route('/', downloads(site))
-    .route('/', smartHttp(site, runner))
-    .route('/', lfs(site, runner))
-    .route('/', restApi(site, runner, ROUTES));
-  const recovered = Promise.all(db.repos.all().map((repo) => recover(site, repo)));
+    .route('/', manifestFlow(standIn))
+    .route('/', artifactService(standIn, runner))
+    .route('/', downloads(standIn))
+    .route('/', smartHttp(standIn, runner))
+    .route('/', lfs(standIn, runner))
+    .route('/', restApi(standIn, runner, ROUTES));
+  const recovered = Promise.all(db.repos.all().map((repo) => recover(standIn, repo)));
   const inFlight = new Set<Promise<unknown>>();
   const handle = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   server.on('request', (request, response) => {
@@ -90,8 +90,8 @@ export async function startStandIn(options: StandInOptions) {
   await recovered;
 
   return {
-    apiUrl: site.url,
-    serverUrl: site.url,
+    apiUrl: standIn.url,
+    serverUrl: standIn.url,
     tokens: registration.tokens,
     faults,
     /** Registering from a manifest replaces the key and the secret. */
@@ -99,13 +99,13 @@ export async function startStandIn(options: StandInOptions) {
       const { privateKey, webhookSecret } = registration;
       return { id: APP.id, slug: APP.slug, installationId: APP.installationId, privateKey, webhookSecret };
     },
-    ...controlsFor(site, runner),
+    ...controlsFor(standIn, runner),
     attach: attached.attach,
 
     async addRepository({ name, from }: { name: string; from: string }) {
-      const repo = findRepo(site, `${OWNER}/${name}`) ?? (await host(site, name, from));
+      const repo = findRepo(standIn, `${OWNER}/${name}`) ?? (await host(standIn, name, from));
       const clone = `http://${OWNER}:${registration.tokens.owner}@127.0.0.1:${port}/${fullNameOf(repo)}.git`;
-      return { repo: fullNameOf(repo), clone, gitDir: gitDirOf(site, repo) };
+      return { repo: fullNameOf(repo), clone, gitDir: gitDirOf(standIn, repo) };
     },
 
     deliverTo(webhookUrl: string | undefined) {

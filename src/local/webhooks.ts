@@ -2,8 +2,8 @@ import { createHmac, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { repoShape, userShape } from './shapes/accounts.ts';
-import { APP, type Site } from './site.ts';
 import type { Login, Repo } from './state/records.ts';
+import { APP, type StandInState } from './state/state.ts';
 
 const REPLY_TIMEOUT_MS = 10_000;
 /** How long a reordered delivery lets others overtake it. */
@@ -18,16 +18,16 @@ export class Webhooks {
   readonly #queue = new PQueue({ concurrency: 1 });
   readonly #closed = new AbortController();
 
-  send(site: Site, route: string, sender: Login, repo: Repo | undefined, details: () => object) {
-    const { webhookUrl: url, webhookSecret, events, installation } = site.registration;
+  send(standIn: StandInState, route: string, sender: Login, repo: Repo | undefined, details: () => object) {
+    const { webhookUrl: url, webhookSecret, events, installation } = standIn.registration;
     const [event = route, action] = route.split('.');
     if (!url || ![...events, ...UNSOLICITED].includes(event)) return;
     if (installation !== 'active' && event !== 'installation') return;
 
     const body = JSON.stringify({
       action,
-      sender: userShape(site, sender),
-      repository: repo && repoShape(site, repo),
+      sender: userShape(standIn, sender),
+      repository: repo && repoShape(standIn, repo),
       installation: { id: APP.installationId, node_id: `I_${APP.installationId}` },
       ...details(),
     });
@@ -38,16 +38,16 @@ export class Webhooks {
       'x-hub-signature-256': `sha256=${createHmac('sha256', webhookSecret).update(body).digest('hex')}`,
     };
     const report = (status: number) =>
-      site.report({ kind: 'webhook', actor: sender, route, url, request: JSON.parse(body), status });
+      standIn.report({ kind: 'webhook', actor: sender, route, url, request: JSON.parse(body), status });
     // A manifest may name a public address, and nothing here may leave the machine.
-    if (!isLoopback(url) || site.dice.strikes('dropWebhooks')) return report(0);
+    if (!isLoopback(url) || standIn.dice.strikes('dropWebhooks')) return report(0);
 
     const deliver = async () => {
-      if (site.dice.strikes('reorderWebhooks')) await sleep(HELD_BACK_MS, undefined, { ref: false });
+      if (standIn.dice.strikes('reorderWebhooks')) await sleep(HELD_BACK_MS, undefined, { ref: false });
       await this.#queue.add(async () => report(await this.#post(url, headers, body)));
     };
     void deliver();
-    if (site.dice.strikes('doubleWebhooks')) void deliver();
+    if (standIn.dice.strikes('doubleWebhooks')) void deliver();
   }
 
   async close() {

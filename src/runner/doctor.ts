@@ -8,10 +8,10 @@ import type { Diagnosis } from '../schema/result.ts';
 import { CLAUDE_CODE_VERSION, CODEX_VERSION, VERSION } from '../schema/version.ts';
 import { findBrowser } from './browser/find.ts';
 import { locate } from './engines/command.ts';
-import type { Job } from './job.ts';
+import { askTool } from './processes/tool.ts';
 import { requireProcessesHidden } from './sandbox/canary.ts';
-import type { Site } from './site.ts';
-import { askTool } from './tool.ts';
+import type { RunContext } from './start/run-context.ts';
+import type { OrderDirs } from './workspace/order-dirs.ts';
 
 const OLDEST_GIT = '2.30.0';
 const INSTALL = 'Run `slipway runner` on the runner.';
@@ -21,13 +21,13 @@ const AGENTS = {
     name: 'Claude Code',
     pinned: CLAUDE_CODE_VERSION,
     secrets: 'ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN',
-    isSet: ({ credentials }: Job) => Boolean(credentials.anthropicKey ?? credentials.claudeToken),
+    isSet: ({ credentials }: RunContext) => Boolean(credentials.anthropicKey ?? credentials.claudeToken),
   },
   codex: {
     name: 'Codex',
     pinned: CODEX_VERSION,
     secrets: 'OPENAI_API_KEY',
-    isSet: ({ credentials }: Job) => Boolean(credentials.openaiKey),
+    isSet: ({ credentials }: RunContext) => Boolean(credentials.openaiKey),
   },
 };
 
@@ -36,27 +36,27 @@ const warn = (name: string, detail: string, fix: string): Diagnosis => ({ name, 
 const fail = (name: string, detail: string, fix: string): Diagnosis => ({ name, status: 'fail', detail, fix });
 
 /** Inspects the runner as an order finds it. Calls no model. */
-export async function diagnose(order: Order, site: Site): Promise<Diagnosis[]> {
+export async function diagnose(order: Order, dirs: OrderDirs): Promise<Diagnosis[]> {
   const { engines = [], keyPath } = order.doctor ?? {};
-  const agents = await Promise.all(engines.map((engine) => agent(engine, site)));
-  const confinement = await sandbox(order, site);
+  const agents = await Promise.all(engines.map((engine) => agent(engine, dirs)));
+  const confinement = await sandbox(order, dirs);
   return [
     ok('Action version', VERSION),
     ...agents.flat(),
     confinement,
-    ...(confinement.status === 'ok' ? [await otherProcesses(order, site)] : []),
+    ...(confinement.status === 'ok' ? [await otherProcesses(order, dirs)] : []),
     // Only GitHub's own runner says what kind it is.
-    ...(site.job.env.RUNNER_ENVIRONMENT === 'self-hosted' ? [otherWorkflows(site.job)] : []),
+    ...(dirs.job.env.RUNNER_ENVIRONMENT === 'self-hosted' ? [otherWorkflows(dirs.job)] : []),
     browser(),
-    await gitVersion(site),
+    await gitVersion(dirs),
     ...(keyPath ? [await appKey(keyPath)] : []),
   ];
 }
 
-async function agent(engine: Engine, site: Site) {
+async function agent(engine: Engine, dirs: OrderDirs) {
   if (typeof engine !== 'string') {
     const [program = ''] = engine.command;
-    const found = locate(program, site.job.env.PATH);
+    const found = locate(program, dirs.job.env.PATH);
     return [
       found
         ? ok('Agent program', found)
@@ -64,10 +64,10 @@ async function agent(engine: Engine, site: Site) {
     ];
   }
   const { name, pinned, secrets, isSet } = AGENTS[engine];
-  const credential = isSet(site.job)
+  const credential = isSet(dirs.job)
     ? ok(`${name} credential`, 'It is set.')
     : fail(`${name} credential`, 'None is set.', `Add the Actions secret ${secrets} to the repository.`);
-  const version = await versionOf(engine, site);
+  const version = await versionOf(engine, dirs);
   if (!version) return [credential, fail(name, `${engine} is not on the runner's PATH.`, INSTALL)];
   return [
     credential,
@@ -75,7 +75,7 @@ async function agent(engine: Engine, site: Site) {
   ];
 }
 
-async function sandbox(order: Order, site: Site) {
+async function sandbox(order: Order, dirs: OrderDirs) {
   if (!order.sandbox.enabled) {
     return warn(
       'Sandbox',
@@ -84,9 +84,9 @@ async function sandbox(order: Order, site: Site) {
     );
   }
   try {
-    const launcher = await site.launcher('doctor', order);
+    const launcher = await dirs.launcher('doctor', order);
     await launcher.proveSandbox();
-    const { code } = await launcher.run({ argv: ['cat', `${site.root}/git/HEAD`] });
+    const { code } = await launcher.run({ argv: ['cat', `${dirs.root}/git/HEAD`] });
     if (code === 0) return fail('Sandbox', "A command could read the Action's own files.", launcher.sandbox.remedy);
     return ok('Sandbox', "It starts, and hides the Action's own files.");
   } catch (error) {
@@ -94,15 +94,15 @@ async function sandbox(order: Order, site: Site) {
   }
 }
 
-async function otherProcesses(order: Order, site: Site) {
+async function otherProcesses(order: Order, dirs: OrderDirs) {
   const name = 'Other processes';
-  return requireProcessesHidden(await site.launcher('doctor', order), site.cache, { afresh: true }).then(
+  return requireProcessesHidden(await dirs.launcher('doctor', order), dirs.cache, { afresh: true }).then(
     () => ok(name, 'A sandboxed command cannot read their arguments or environment.'),
     (error: Error) => fail(name, 'The sandbox was not shown to hide them, so this runner refuses work.', error.message),
   );
 }
 
-const otherWorkflows = ({ env }: Job) =>
+const otherWorkflows = ({ env }: RunContext) =>
   env[JOB_HOOK.variable] === JOB_HOOK.path && existsSync(JOB_HOOK.path)
     ? ok('Other workflows', 'This runner refuses them.')
     : warn('Other workflows', "This runner takes any job that asks for it, a fork's included.", INSTALL);
@@ -114,8 +114,8 @@ function browser() {
     : warn('Browser', 'None was found, so pages cannot be judged.', 'Install Chrome or Chromium on the runner.');
 }
 
-async function gitVersion(site: Site) {
-  const version = (await versionOf('git', site)) ?? '0.0.0';
+async function gitVersion(dirs: OrderDirs) {
+  const version = (await versionOf('git', dirs)) ?? '0.0.0';
   return semver.gte(version, OLDEST_GIT)
     ? ok('Runner git', version)
     : fail('Runner git', `${version} is too old.`, `Install git ${OLDEST_GIT} or later.`);
@@ -128,7 +128,7 @@ const appKey = (path: string) =>
     () => ok('App key', "The runner's account cannot read it."),
   );
 
-async function versionOf(program: string, { job, tmp }: Site) {
+async function versionOf(program: string, { job, tmp }: OrderDirs) {
   const env = { PATH: job.env.PATH, HOME: tmp };
   return semver.coerce(await askTool(program, ['--version'], { cwd: tmp, env }))?.version;
 }

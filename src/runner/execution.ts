@@ -5,30 +5,30 @@ import type { AgentOrder, Check, Order } from '../schema/order.ts';
 import { hasLostTests, isGreen, passedTests, Result } from '../schema/result.ts';
 import { isJudge, writesFiles } from '../schema/role.ts';
 import { NO_SPACE } from '../schema/run-log.ts';
-import type { Artifact } from './artifact.ts';
-import { completeBrief } from './brief.ts';
-import type { Bench } from './checks.ts';
-import type { Deadline } from './deadline.ts';
-import { fullDisk, haltIfDiskFull } from './disk.ts';
+import type { CheckContext } from './checks/checks.ts';
+import { retryIfPassing } from './checks/passing-faults.ts';
+import { runChecks } from './checks/repeated-checks.ts';
+import { StaleFiles } from './checks/stale-files.ts';
+import { UntouchedBase } from './checks/untouched-base.ts';
+import { completeBrief } from './engines/brief.ts';
+import { gatherImages } from './engines/images.ts';
 import { runAgent } from './engines/index.ts';
-import { Finishing } from './finishing.ts';
-import { Halt } from './halt.ts';
-import { gatherImages } from './images.ts';
-import { log } from './log.ts';
-import type { Meter } from './meter.ts';
-import { retryIfPassing } from './passing-faults.ts';
-import { runChecks } from './repeated-checks.ts';
-import type { Site, Station } from './site.ts';
-import { StaleFiles } from './stale-files.ts';
-import { UntouchedBase } from './untouched-base.ts';
+import type { Deadline } from './processes/deadline.ts';
+import type { Artifact } from './result/artifact.ts';
+import { Finishing } from './result/finishing.ts';
+import { Halt } from './result/halt.ts';
+import { log } from './result/log.ts';
+import type { Meter } from './result/meter.ts';
 import { changesSince, tamperedFiles } from './workspace/changes.ts';
+import { fullDisk, haltIfDiskFull } from './workspace/disk.ts';
+import type { Checkout, OrderDirs } from './workspace/order-dirs.ts';
 import type { Store } from './workspace/store.ts';
 import { refuseSubmoduleEdits } from './workspace/submodule-edits.ts';
-import { type Survey, surveyAll, surveyTracked, untouched } from './workspace/survey.ts';
+import { surveyAll, surveyTracked, untouched, type Survey } from './workspace/survey.ts';
 import { commitWork } from './workspace/work.ts';
 
-export interface Means {
-  site: Site;
+export interface OrderContext {
+  dirs: OrderDirs;
   store: Store;
   artifact: Artifact;
   deadline: Deadline;
@@ -39,43 +39,43 @@ export interface Means {
 export class Execution {
   readonly result: Result;
   readonly #order: Order;
-  readonly #means: Means;
+  readonly #context: OrderContext;
   #base: UntouchedBase | undefined;
   /** Time that went to the repository's own commands. */
   #commandsMs = 0;
 
-  constructor(order: Order, means: Means) {
+  constructor(order: Order, context: OrderContext) {
     this.result = Result.parse({ order: order.id, ending: 'complete', costUsd: 0 });
     this.#order = order;
-    this.#means = means;
+    this.#context = context;
   }
 
-  async run(preparing: Promise<Station>) {
+  async run(preparing: Promise<Checkout>) {
     await this.#ending(async () => {
-      const station = await preparing;
-      await haltIfDiskFull(this.#means.site.root);
+      const checkout = await preparing;
+      await haltIfDiskFull(this.#context.dirs.root);
       const startedAt = performance.now();
-      const proceed = await this.#inspect(station);
+      const proceed = await this.#inspect(checkout);
       this.#commandsMs = performance.now() - startedAt;
-      if (proceed && this.#order.agent) await this.#employ(this.#order.agent, station);
+      if (proceed && this.#order.agent) await this.#runAgent(this.#order.agent, checkout);
     });
     this.result.seconds = Math.round(performance.now()) / 1000;
     return this.result;
   }
 
   /** Baseline, checks and pages. Says whether the agent is to be called. */
-  async #inspect(station: Station) {
+  async #inspect(checkout: Checkout) {
     const { baseline, base, onRed, capture, untouched: terms } = this.#order;
-    const { artifact } = this.#means;
-    this.#base = terms && new UntouchedBase(terms, this.#order, this.#means, station, this.result);
+    const { artifact } = this.#context;
+    this.#base = terms && new UntouchedBase(terms, this.#order, this.#context, checkout, this.result);
     await this.#base?.beforeChecks();
     if (baseline && base) await this.#countTests(baseline, base);
-    await this.#check(station);
-    await station.services.sharePorts();
+    await this.#check(checkout);
+    await checkout.services.sharePorts();
     if (onRed === 'stop' && this.#isRed()) return false;
     if (capture) {
       const { capturePages } = await import('./browser/capture.ts');
-      const { workspace, launcher } = station;
+      const { workspace, launcher } = checkout;
       this.result.pages = await capturePages({
         capture,
         workspace: workspace.dir,
@@ -89,7 +89,7 @@ export class Execution {
 
   /** The role's time, counted from now. Its pages have as long. */
   #agentsTime() {
-    return this.#means.deadline.within(this.#order.agent?.timeoutMinutes);
+    return this.#context.deadline.within(this.#order.agent?.timeoutMinutes);
   }
 
   #isRed() {
@@ -99,41 +99,41 @@ export class Execution {
     return !checks.every(isGreen) || hasLostTests(floor, checks);
   }
 
-  #bench(label: Bench['label'], station: Station): Bench {
-    return { ...this.#means, ...station, label };
+  #checkContext(label: CheckContext['label'], checkout: Checkout): CheckContext {
+    return { ...this.#context, ...checkout, label };
   }
 
   async #countTests(checks: Check[], commit: string) {
-    const { site, store } = this.#means;
-    const station = await site.station('base', this.#order, store, commit);
+    const { dirs, store } = this.#context;
+    const checkout = await dirs.checkout('base', this.#order, store, commit);
     this.result.baseline = [];
-    await runChecks(checks, this.#bench('baseline', station), this.result.baseline);
-    await station.services.stop();
-    await retryIfPassing(this.#order, this.result.baseline, station);
+    await runChecks(checks, this.#checkContext('baseline', checkout), this.result.baseline);
+    await checkout.services.stop();
+    await retryIfPassing(this.#order, this.result.baseline, checkout);
   }
 
-  async #check(station: Station) {
+  async #check(checkout: Checkout) {
     const { checks, onRed, untouched: terms } = this.#order;
-    const stale = onRed === 'stop' && terms && terms.examine !== 'here' ? new StaleFiles(station) : undefined;
-    const bench = { ...this.#bench('check', station), afterCommand: stale?.afterCommand };
-    const results = await runChecks(checks, bench, this.result.checks);
-    await retryIfPassing(this.#order, results, station);
+    const stale = onRed === 'stop' && terms && terms.examine !== 'here' ? new StaleFiles(checkout) : undefined;
+    const context = { ...this.#checkContext('check', checkout), afterCommand: stale?.afterCommand };
+    const results = await runChecks(checks, context, this.result.checks);
+    await retryIfPassing(this.#order, results, checkout);
     await this.#base?.afterChecks(results);
     if (stale && this.#base && results.every(isGreen))
-      this.result.checks = await stale.mark(results, this.#base, this.#means.deadline);
+      this.result.checks = await stale.mark(results, this.#base, this.#context.deadline);
   }
 
-  async #employ(agent: AgentOrder, station: Station) {
-    station.services.pause();
-    const before = await this.#survey(agent, station);
-    await this.#call(agent, station);
+  async #runAgent(agent: AgentOrder, checkout: Checkout) {
+    checkout.services.pause();
+    const before = await this.#survey(agent, checkout);
+    await this.#call(agent, checkout);
     if (this.result.ending === 'complete')
-      await this.#ending(() => refuseSubmoduleEdits(station.workspace, agent.role, before.inSubmodules));
+      await this.#ending(() => refuseSubmoduleEdits(checkout.workspace, agent.role, before.inSubmodules));
     if (writesFiles(agent.role)) {
-      await this.#ending(() => this.#print(station));
-      await this.#collect(agent, station, before);
+      await this.#ending(() => this.#print(checkout));
+      await this.#collect(agent, checkout, before);
     } else if (isJudge(agent.role) && this.result.ending === 'complete') {
-      const files = await tamperedFiles(station.workspace, before);
+      const files = await tamperedFiles(checkout.workspace, before);
       if (files.length === 0) return;
       this.result.answer = undefined;
       throw new Halt(
@@ -144,39 +144,39 @@ export class Execution {
   }
 
   /** The files as the project's commands left them. */
-  async #survey(agent: AgentOrder, { workspace }: Station) {
+  async #survey(agent: AgentOrder, { workspace }: Checkout) {
     if (this.#order.checks.length === 0 && !this.#order.capture) return untouched(workspace);
     await workspace.renewGit();
     if (writesFiles(agent.role)) return surveyAll(workspace, { deliverables: deliverablesOf(agent), forced: [] });
     return isJudge(agent.role) ? surveyTracked(workspace) : untouched(workspace);
   }
 
-  async #call(agent: AgentOrder, { launcher, services }: Station) {
-    const { site, store, artifact, meter } = this.#means;
+  async #call(agent: AgentOrder, { launcher, services }: Checkout) {
+    const { dirs, store, artifact, meter } = this.#context;
     const { checks, pages } = this.result;
     if (agent.images) await store.fetchCommits([agent.images.commit]);
-    const images = await gatherImages({ agent, pages, artifactDir: artifact.dir, store }, site.images);
+    const images = await gatherImages({ agent, pages, artifactDir: artifact.dir, store }, dirs.images);
     const brief = completeBrief(agent.brief, checks, await artifact.scrubber.value(pages));
-    const folder = join(site.root, 'engine');
+    const folder = join(dirs.root, 'engine');
     await mkdir(folder);
-    await haltIfDiskFull(site.root);
+    await haltIfDiskFull(dirs.root);
     const deadline = this.#agentsTime();
     deadline.enforce();
 
     log(`Starting the ${agent.role}.`);
     this.result.startupMs = Math.round(performance.now() - this.#commandsMs);
-    const assignment = { issue: this.#order.issue, agent, brief, images, job: site.job, launcher, folder, deadline };
+    const run = { issue: this.#order.issue, agent, brief, images, job: dirs.job, launcher, folder, deadline };
     services.resume();
-    const { transcript, ...outcome } = await meter(() => runAgent(assignment));
+    const { transcript, ...outcome } = await meter(() => runAgent(run));
     services.pause();
     Object.assign(this.result, outcome);
     await artifact.addEvidence('transcript.log', transcript);
     // On a full disk, an agent's crash or silence is only the consequence.
     if (['malformed', 'timeout', 'lost'].includes(outcome.ending))
-      await this.#ending(() => haltIfDiskFull(site.root, NO_SPACE.exec(outcome.detail ?? '')?.[0]));
+      await this.#ending(() => haltIfDiskFull(dirs.root, NO_SPACE.exec(outcome.detail ?? '')?.[0]));
   }
 
-  async #print({ workspace, launcher }: Station) {
+  async #print({ workspace, launcher }: Checkout) {
     const { print } = this.#order;
     if (!print?.length || this.result.ending !== 'complete') return;
     const { printPages } = await import('./browser/print.ts');
@@ -184,13 +184,13 @@ export class Execution {
     if (failures.length > 0) this.result.detail = failures.join('\n');
   }
 
-  async #collect(agent: AgentOrder, station: Station, before: Survey) {
-    const { workspace } = station;
-    const { artifact } = this.#means;
+  async #collect(agent: AgentOrder, checkout: Checkout, before: Survey) {
+    const { workspace } = checkout;
+    const { artifact } = this.#context;
     const forced = (this.#order.print ?? []).map(({ pdf }) => pdf);
     const expected = { deliverables: deliverablesOf(agent), forced };
     const left = await changesSince(workspace, agent.role, expected, before);
-    const { changes, regenerated } = await new Finishing(this.#order, this.#means, station, expected, left).run(
+    const { changes, regenerated } = await new Finishing(this.#order, this.#context, checkout, expected, left).run(
       this.#base,
     );
     if (regenerated.length > 0) this.result.regenerated = regenerated;
@@ -202,7 +202,7 @@ export class Execution {
 
   /** Turns a failure into the order's ending. One that nobody foresaw is the environment's. */
   async #ending(step: () => Promise<void>) {
-    const { deadline } = this.#means;
+    const { deadline } = this.#context;
     try {
       await step();
     } catch (error) {

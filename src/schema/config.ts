@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Role } from './role.ts';
+import { Role, ROLES } from './role.ts';
 
 const command = z.string().trim().min(1);
 const dollars = z.number().positive();
@@ -100,13 +100,13 @@ export const commandMinutes = ({ commands }: Config) => commands.timeout ?? 30;
 
 /** How one role runs: its own settings over the defaults. */
 export function settingsFor(config: Config, role: Role) {
-  const builds = role === 'builder' || role === 'ui-builder';
+  const { writesCode } = ROLES[role];
   const own = config.roles[role];
   const engine = own?.engine ?? config.engine;
   return {
     engine,
     model: own?.model ?? (engine === 'claude' ? 'sonnet' : undefined),
-    timeoutMinutes: own?.timeout ?? (builds ? 45 : 20),
-    allowanceUsd: own?.allowance ?? (builds ? 5 : 2),
+    timeoutMinutes: own?.timeout ?? (writesCode ? 45 : 20),
+    allowanceUsd: own?.allowance ?? (writesCode ? 5 : 2),
   };
 }

@@ -6,7 +6,7 @@ import { CheckResult, PageReport } from './result.ts';
 import { Role } from './role.ts';
 
 /** A finding once Slipway has given it an identity and, if it blocks, its one owner. */
-export const Raised = Finding.extend({
+export const RaisedFinding = Finding.extend({
   id: z.string(),
   owner: z.object({ task: z.string(), role: Role }).optional(),
   /** Its owner runs later in the line, so the task that raised it does not wait. */
@@ -15,7 +15,7 @@ export const Raised = Finding.extend({
   by: z.string().optional(),
   thread: z.number().optional(),
 });
-export type Raised = z.infer<typeof Raised>;
+export type RaisedFinding = z.infer<typeof RaisedFinding>;
 
 export const PreshipRow = z.object({
   name: z.enum([
@@ -49,7 +49,7 @@ export const Evidence = z.object({
   verdict: Verdict,
   commit: Sha,
   attempt: z.int(),
-  findings: z.array(Raised),
+  findings: z.array(RaisedFinding),
   order: z.string().optional(),
 
   // From judges.

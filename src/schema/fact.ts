@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { CommitMessage, PullSummary } from './answers.ts';
 import { Contract, Plan } from './contract.ts';
-import { Evidence, Raised } from './evidence.ts';
+import { Evidence, RaisedFinding } from './evidence.ts';
 import { Notice } from './notice.ts';
 import { Binding, Rewrite, Sha } from './order.ts';
 import { CheckResult, Ending } from './result.ts';
@@ -60,7 +60,7 @@ export const Fact = z.discriminatedUnion('type', [
   // People.
   /** Marks a comment, review or button as dealt with. */
   fact('heard', { source: z.string(), comment: z.number().optional(), opening: z.boolean().optional() }),
-  fact('revised', { gate: Gate, by: login, findings: z.array(Raised) }),
+  fact('revised', { gate: Gate, by: login, findings: z.array(RaisedFinding) }),
   fact('advised', { by: login, text: z.string(), task: task.optional() }),
   fact('decided', { decision: z.string(), by: login, answer: z.string() }),
   fact('reset', { by: login, task: task.optional(), clearsAlarm: z.boolean().optional() }),
@@ -108,13 +108,13 @@ export const Fact = z.discriminatedUnion('type', [
     dropped: z.object({ paths: z.array(z.string()), patch: z.string() }).optional(),
   }),
   /** A producer's attempt gave nothing to prove: an invalid plan, a credential, a question. */
-  fact('returned', { task, red: z.boolean(), findings: z.array(Raised), refused: z.string().optional() }),
+  fact('returned', { task, red: z.boolean(), findings: z.array(RaisedFinding), refused: z.string().optional() }),
   fact('proposed', {
     task,
     inputs: z.string(),
     by: z.enum(['agent', 'git']),
     candidate: Candidate,
-    findings: z.array(Raised),
+    findings: z.array(RaisedFinding),
   }),
   /** A candidate and its findings are of no use to the sprint's new contract. */
   fact('abandoned', { task }),
@@ -180,4 +180,4 @@ export type Fact = z.infer<typeof Fact>;
 export type FactOf<Type extends Fact['type']> = Extract<Fact, { type: Type }>;
 
 /** A fact before it is stamped and journalled. */
-export type News<F = Fact> = F extends unknown ? Omit<F, 'at'> : never;
+export type NewFact<F = Fact> = F extends unknown ? Omit<F, 'at'> : never;

@@ -1,22 +1,22 @@
-import { landedContracts, pullOf } from '../pipeline/ledger.ts';
+import { landedContracts, pullOf } from '../pipeline/ledger/ledger.ts';
 import { preshipKey } from '../pipeline/tasks/ship.ts';
-import { inert, reviewed, text } from './escape.ts';
-import { room } from './links.ts';
-import { blocks, bullets } from './markdown.ts';
-import { pullTitle } from './pull.ts';
-import type { Scene } from './scene.ts';
+import type { ViewContext } from './context.ts';
+import { pullTitle } from './pull/description.ts';
+import { inert, reviewed, text } from './text/escape.ts';
+import { room } from './text/links.ts';
+import { blocks, bullets } from './text/markdown.ts';
 
-export function releaseNotes(scene: Scene, version: string): { name: string; body: string } {
-  const { ledger } = scene;
+export function releaseNotes(context: ViewContext, version: string): { name: string; body: string } {
+  const { ledger } = context;
   const pull = pullOf(ledger)?.id;
-  const notes = ledger.evidence.get(preshipKey(scene))?.releaseNotes;
+  const notes = ledger.evidence.get(preshipKey(context))?.releaseNotes;
   return {
-    name: `v${inert(version)}: ${pullTitle(scene)}`,
+    name: `v${inert(version)}: ${pullTitle(context)}`,
     body: blocks(
       notes
         ? reviewed(notes)
         : bullets(
-            room(scene, 20_000),
+            room(context, 20_000),
             landedContracts(ledger).map(({ title }) => text(title)),
           ),
       `From #${ledger.issue}${pull ? `, in #${pull}` : ''}.`,

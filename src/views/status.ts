@@ -1,21 +1,21 @@
-import { pullOf } from '../pipeline/ledger.ts';
-import { sprintStandings, stageOf, waitingFor } from '../pipeline/standing.ts';
-import { sprintOf } from '../pipeline/task.ts';
-import { liveWaits } from '../pipeline/waits.ts';
+import { sprintOf } from '../pipeline/graph/task.ts';
+import { pullOf } from '../pipeline/ledger/ledger.ts';
+import { liveWaits } from '../pipeline/ledger/waits.ts';
+import { sprintStatuses, stageOf, waitingFor } from '../pipeline/output/status.ts';
 import type { Status } from '../schema/status.ts';
-import { plain, plainLines } from './escape.ts';
-import { failingWithoutChange, holdCause, holdRemedy } from './holds.ts';
-import type { Scene } from './scene.ts';
+import type { ViewContext } from './context.ts';
+import { failingWithoutChange, holdCause, holdRemedy } from './sections/holds.ts';
+import { plain, plainLines } from './text/escape.ts';
 
-export function statusOf(scene: Scene): Status {
-  const { ledger, outlook } = scene;
+export function statusFile(context: ViewContext): Status {
+  const { ledger, progress } = context;
   const waits = liveWaits(ledger);
   return {
     issue: ledger.issue,
     seq: ledger.seq,
     pullRequest: pullOf(ledger)?.id ?? null,
-    stage: stageOf(scene, outlook),
-    waitingFor: waitingFor(scene, outlook),
+    stage: stageOf(context, progress),
+    waitingFor: waitingFor(context, progress),
     holds: waits
       .filter((wait) => wait.kind === 'hold')
       .map((hold) => ({
@@ -34,6 +34,6 @@ export function statusOf(scene: Scene): Status {
       .filter((wait) => wait.kind === 'decision')
       .map(({ id, task, question }) => ({ id, sprint: sprintOf(task) ?? null, question: question.text })),
     spentUsd: ledger.spentUsd,
-    sprints: sprintStandings(scene, outlook),
+    sprints: sprintStatuses(context, progress),
   };
 }

@@ -23,7 +23,7 @@ const judgesOf = ({ all }) => all().filter(({ agent }) => agent && isJudge(agent
 test('no judge hears a summary, pending work, a reply, guidance or the success metrics', async () => {
   const line = briefed({
     plan: planOf(sprint(1), sprint(2, { needs: [1], files: ['src/app.js', 'site/index.html'] })),
-    library: { pendingWork: [{ issue: 7, items: ['WITHHELD leftover'] }] },
+    inputs: { pendingWork: [{ issue: 7, items: ['WITHHELD leftover'] }] },
     agent: (call) => {
       const { role, task, attempt, findings, proof } = call;
       if (role === 'prd-writer') return { answer: { title: 'List', prd: PRD } };
@@ -56,7 +56,7 @@ test('the metrics stay out when the issue is the PRD, or names one', async () =>
     { path: '.slipway/7/handoffs/handoff.yaml', text: 'session_summary: WITHHELD' },
     { path: 'stats.yaml', text: 'Metrics: kept' },
   ];
-  const line = briefed({ route: 'plan', library: { sources } });
+  const line = briefed({ route: 'plan', inputs: { sources } });
   line.job.ledger.start!.text = PRD;
   line.world.editPrd(line.job, PRD);
   await line.world.ship(line.job);

@@ -1,11 +1,11 @@
 import { composeOrder } from '../../src/briefs/compose.ts';
-import type { Library } from '../../src/briefs/library.ts';
+import type { BriefInputs } from '../../src/briefs/inputs.ts';
 import { Order } from '../../src/schema/order.ts';
 import { Role } from '../../src/schema/role.ts';
 import { World, type Script } from '../simulation/world.ts';
 
-const EMPTY: Library = {
-  prompts: Object.fromEntries(Role.options.map((role) => [role, `You are the ${role}.`])) as Library['prompts'],
+const EMPTY: BriefInputs = {
+  prompts: Object.fromEntries(Role.options.map((role) => [role, `You are the ${role}.`])) as BriefInputs['prompts'],
   conventions: [],
   sources: [],
   pendingWork: [],
@@ -13,13 +13,17 @@ const EMPTY: Library = {
 };
 
 /** A job in the model world, and every order that is composed for it. */
-export function briefed({ config, library, ...script }: Script & { config?: object; library?: Partial<Library> } = {}) {
+export function briefed({
+  config,
+  inputs,
+  ...script
+}: Script & { config?: object; inputs?: Partial<BriefInputs> } = {}) {
   const world = new World(config);
   const sent = new Map();
   world.onPass = () => {
     for (const { id, job, request, allowanceUsd } of world.running.filter((run) => !sent.has(run.id))) {
       const order = Order.parse(
-        composeOrder(job, request, allowanceUsd, { ...EMPTY, upstream: job.ledger.base, ...library }),
+        composeOrder(job, request, allowanceUsd, { ...EMPTY, upstream: job.ledger.base, ...inputs }),
       );
       sent.set(id, { ...order, name: `${request.task.id} ${request.actor}`, from: request.from });
     }

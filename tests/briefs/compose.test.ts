@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { composeOrder } from '../../src/briefs/compose.ts';
-import { record } from '../../src/pipeline/job.ts';
+import { record } from '../../src/pipeline/ledger/job.ts';
 import { judgement, planOf, sprint } from '../simulation/world.ts';
 import { briefed } from './briefed.ts';
 
@@ -74,7 +74,7 @@ test("the app's pages are captured through its server, and the doc writer's as f
   const { world, job, all } = briefed({
     config: { commands },
     plan: { ...planOf(sprint(1, { files: ['index.html'] })), pages },
-    library: { nextVersion: '1.4.0' },
+    inputs: { nextVersion: '1.4.0' },
     agent: ({ role }) =>
       role === 'doc-writer' ? { edits: Object.fromEntries(Object.values(pages).map((path) => [path, 'A page'])) } : {},
   });

@@ -6,10 +6,10 @@ import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vite
 import { capturePages } from '../../src/runner/browser/capture.ts';
 import { findBrowser } from '../../src/runner/browser/find.ts';
 import { printPages } from '../../src/runner/browser/print.ts';
-import { Cache } from '../../src/runner/cache.ts';
-import { Launcher } from '../../src/runner/launcher.ts';
+import { Launcher } from '../../src/runner/processes/launcher.ts';
+import { Unequipped } from '../../src/runner/result/unequipped.ts';
 import { Sandbox } from '../../src/runner/sandbox/sandbox.ts';
-import { Unequipped } from '../../src/runner/unequipped.ts';
+import { Cache } from '../../src/runner/workspace/cache.ts';
 import { packagePath } from '../../src/schema/package.ts';
 import { has, hasSandbox } from '../support/needs.ts';
 

@@ -7,7 +7,7 @@ import { requireCredentials, runnerSettings } from '../../src/cli/local/runner-s
 import { Config } from '../../src/schema/config.ts';
 import { HoldRule } from '../../src/schema/wait.ts';
 import { World } from '../simulation/world.ts';
-import { sceneOf } from '../views/stage.ts';
+import { contextOf } from '../views/stage.ts';
 
 test.each([
   ['gate', 'Yes', { approve: true }],
@@ -29,9 +29,9 @@ test.each([
 
 test.each(HoldRule.options)('a %s hold asks for nothing that needs GitHub, and only for replies that work', (rule) => {
   const hold = { kind: 'hold', id: 'h1', rule, task: 'sprint:2' } as const;
-  const scene = sceneOf(new World().start());
-  const hint = hintFor(scene.ledger, hold);
-  expect(holdPage(scene, hold) + hint).not.toMatch(/comment|pull request|Actions|\/slipway /i);
+  const context = contextOf(new World().start());
+  const hint = hintFor(context.ledger, hold);
+  expect(holdPage(context, hold) + hint).not.toMatch(/comment|pull request|Actions|\/slipway /i);
   for (const [, typed] of hint.matchAll(/"(.*?)"/g)) expect(readReply(hold, `${typed} 40`)).toBeDefined();
 });
 

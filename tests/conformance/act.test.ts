@@ -8,8 +8,8 @@ import { actionArchive, installActionStep } from '../../src/host/action-archive.
 import { install } from '../../src/host/init/install.ts';
 import { WORKFLOW_PATH } from '../../src/schema/installed.ts';
 import { packagePath } from '../../src/schema/package.ts';
-import { expectNothingTwice, openDocsJob, openQuickHarbour } from '../support/harbour-recovery.ts';
 import { has } from '../support/needs.ts';
+import { expectNothingTwice, openDocsJob, startQuickStack } from '../support/stack/recovery.ts';
 
 // At every start, act opens a socket towards a public address, and binds its servers to whichever address that has.
 // So this file runs itself again in a network namespace that has only loopback, and starts act only there.
@@ -33,19 +33,19 @@ test.runIf(outerNamespace)('a job ships with every order run by act', async () =
   expect(namespace()).not.toBe(outerNamespace);
   expect(Object.keys(networkInterfaces())).toEqual(['lo']);
 
-  const harbour = await openQuickHarbour({ github: { execute: (...job) => runWithAct(checkout, ...job) } });
-  const checkout = join(harbour.root, 'checkout');
+  const stack = await startQuickStack({ github: { execute: (...job) => runWithAct(checkout, ...job) } });
+  const checkout = join(stack.root, 'checkout');
   mkdirSync(checkout);
   await execa('git', ['init', '--quiet', checkout]);
   await install(checkout, { os: 'macos', action: 'copy' });
   const [, program, ...args] = installActionStep(actionArchive({ SLIPWAY_ACTION_DIR: actionDir(checkout) })).run;
   await execa(program, args);
 
-  const job = await openDocsJob(harbour.repo);
+  const job = await openDocsJob(stack.repo);
   await job.driveTo('shipped');
   await expectNothingTwice(job);
   expect(new Set(job.facts('closed').map(({ ending }) => ending))).toEqual(new Set(['complete']));
-  for (const log of harbour.jobLogs()) expect(log).toContain('Main Carry out the order');
+  for (const log of stack.jobLogs()) expect(log).toContain('Main Carry out the order');
 });
 
 const actionDir = (checkout) => join(checkout, '../installed');

@@ -5,8 +5,8 @@ import { describe, expect, test } from 'vitest';
 import { serve } from '../runner/action-process.ts';
 import { counter } from '../runner/counter.ts';
 import { SANDBOXED, World, writeFiles } from '../runner/world.ts';
-import { openHarbour } from '../support/harbour.ts';
 import { hasSandbox } from '../support/needs.ts';
+import { startStack } from '../support/stack/stack.ts';
 
 const CODEX = join(import.meta.dirname, 'node_modules/@openai/codex/bin/codex.js');
 const KEY = 'stand-in-openai-key-2210';
@@ -106,7 +106,7 @@ describe.skipIf(!hasSandbox())('Codex', () => {
     const criteria = ['1.1', '1.2'].map((id) => ({ id, status: 'PASS', evidence: 'Read it.' }));
     const verdict = { verdict: 'PASS', criteria, findings: [], summary: 'Sound.' };
     const { requests } = await withCodex(runner, run('cat src/greet1.js'), say(JSON.stringify(verdict)));
-    const { repo } = await openHarbour({
+    const { repo } = await startStack({
       sandbox: true,
       config: { roles: { evaluator: { engine: 'codex', model: 'scripted' } }, prices: { scripted: PRICE } },
       github: {

@@ -6,8 +6,8 @@ import { createProbot } from '../../src/github/probot.ts';
 import { WORKFLOW_PATH } from '../../src/schema/installed.ts';
 import { packagePath } from '../../src/schema/package.ts';
 import { newcomer } from '../host/cli.ts';
-import { CONCEPT, finding, openHarbour } from '../support/harbour.ts';
-import { PATIENT } from '../support/harbour-recovery.ts';
+import { PATIENT } from '../support/stack/recovery.ts';
+import { CONCEPT, finding, startStack } from '../support/stack/stack.ts';
 import { audit } from './openapi.ts';
 
 const REPO = '/repos/{owner}/{repo}';
@@ -57,15 +57,15 @@ async function shipAJob({ repo }) {
 }
 
 /** What the App asks only on a bad day, or in a repository with previews, through the App's own client. */
-async function askRareQuestions(harbour, job) {
-  const github = new GitHub(createProbot(harbour.appSettings()), 1);
+async function askRareQuestions(stack, job) {
+  const github = new GitHub(createProbot(stack.appSettings()), 1);
   const client = github.client((await github.repositories())[0]);
   const [{ run }] = job.facts('bound');
-  const sha = harbour.repo.git('rev-parse', 'HEAD');
-  const { id } = await harbour.repo.api('POST /deployments', { ref: sha, required_contexts: [] });
-  await harbour.repo.api(`POST /deployments/${id}/statuses`, { state: 'success', environment_url: 'https://a.test' });
+  const sha = stack.repo.git('rev-parse', 'HEAD');
+  const { id } = await stack.repo.api('POST /deployments', { ref: sha, required_contexts: [] });
+  await stack.repo.api(`POST /deployments/${id}/statuses`, { state: 'success', environment_url: 'https://a.test' });
   const [{ id: check }] = await job.checks((await job.pull()).head.sha);
-  harbour.github.attachJobLog(check, 'It failed.');
+  stack.github.attachJobLog(check, 'It failed.');
 
   expect(await client.previewUrl(sha)).toBe('https://a.test');
   expect(await client.jobLog(check)).toBe('It failed.');
@@ -95,19 +95,19 @@ async function setUpAndDiagnose({ github }) {
 }
 
 test("every kind of request that Slipway makes, and every reply and webhook, fits GitHub's description", async () => {
-  const harbour = await openHarbour({
+  const stack = await startStack({
     files: { [WORKFLOW_PATH]: readFileSync(packagePath('templates/workflow.yml'), 'utf8') },
     config: { commands: { test: 'test -s README.md' }, ship: { version: true, merge: 'on-approval' } },
     agents: { evaluator: [{ verdict: 'NEEDS_WORK', findings: [finding({ file: 'src/greet1.js', line: 1 })] }] },
   });
-  await harbour.stopApp();
-  const { exchanges, problems } = audit(harbour.github);
-  await harbour.startApp();
+  await stack.stopApp();
+  const { exchanges, problems } = audit(stack.github);
+  await stack.startApp();
 
-  const job = await shipAJob(harbour);
-  await harbour.stopApp();
-  await askRareQuestions(harbour, job);
-  await setUpAndDiagnose(harbour);
+  const job = await shipAJob(stack);
+  await stack.stopApp();
+  await askRareQuestions(stack, job);
+  await setUpAndDiagnose(stack);
 
   expect.soft(problems()).toEqual([]);
   const made = new Set(exchanges.filter(({ actor }) => actor !== 'owner').map(({ route }) => route));

@@ -57,7 +57,7 @@ test('records change neither the code nor the changes', async () => {
   const { mirror, publish } = await sandbox();
   const before = await publish({ a: '1' });
   const after = await publish({ '.slipway/1/prd.md': 'PRD' });
-  expect(await mirror.codeOf(after)).toBe(await mirror.treeOf(before));
+  expect(await mirror.codeTreeOf(after)).toBe(await mirror.treeOf(before));
   expect(await mirror.changes(before, after)).toEqual([]);
   expect(await mirror.changedPaths(before, after)).toEqual(['.slipway/1/prd.md']);
 });

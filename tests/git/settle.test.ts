@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { mergeSettling } from '../../src/app/workshop/settle.ts';
-import { atVersion } from '../../src/app/workshop/versions.ts';
+import { mergeSettling } from '../../src/app/operations/settle.ts';
+import { atVersion } from '../../src/app/operations/versions.ts';
 import { sandbox } from './sandbox.ts';
 
 const job = { ledger: {} };

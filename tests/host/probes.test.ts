@@ -10,10 +10,10 @@ async function repository(opens?: (fields) => Promise<Response>) {
   const github = await hosted();
   const send = (url, init) => (opens && init.method === 'POST' ? opens(JSON.parse(init.body)) : fetch(url, init));
   const options = { baseUrl: github.standIn.apiUrl, auth: github.tokens.app, log: SILENT, request: { fetch: send } };
-  const patient = { octokit: new Octokit(options), repository: { owner: 'owner', repo: 'demo' } } as never;
-  const probe = async () => [(await probeDrafts(patient)).status, (await probeDuplicates(patient)).status];
+  const context = { octokit: new Octokit(options), repository: { owner: 'owner', repo: 'demo' } } as never;
+  const probe = async () => [(await probeDrafts(context)).status, (await probeDuplicates(context)).status];
   const states = async () => (await github.owner('GET pulls?state=all')).body.map(({ state }) => state);
-  return { ...github, patient, probe, states };
+  return { ...github, context, probe, states };
 }
 
 test("drafts and duplicates are proved by a job's pull request, and probing opens none", async () => {
@@ -29,13 +29,13 @@ test("drafts and duplicates are proved by a job's pull request, and probing open
 
 test('a plan without drafts fails before any job is paid for', async () => {
   const message = 'Draft pull requests are not supported in this repository.';
-  const { patient } = await repository(async () => Response.json({ message }, { status: 422 }));
-  expect(await probeDrafts(patient)).toMatchObject({ status: 'fail', fix: expect.stringContaining('plan') });
+  const { context } = await repository(async () => Response.json({ message }, { status: 422 }));
+  expect(await probeDrafts(context)).toMatchObject({ status: 'fail', fix: expect.stringContaining('plan') });
 });
 
 test('a duplicate that is accepted fails, and is closed again', async () => {
   const github = await repository(async () => Response.json(await github.propose('twin', { b: '1' }), { status: 201 }));
   await github.propose('slipway/issue-9', { a: '1' });
-  expect((await probeDuplicates(github.patient)).status).toBe('fail');
+  expect((await probeDuplicates(github.context)).status).toBe('fail');
   expect(await github.states()).toEqual(['closed', 'open']);
 });

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { verify } from '../../src/journal/chain.ts';
 import { Seal } from '../../src/journal/line.ts';
 import { fold } from '../../src/pipeline/fold/fold.ts';
-import { pullOf, stateOf } from '../../src/pipeline/ledger.ts';
+import { pullOf, stateOf } from '../../src/pipeline/ledger/ledger.ts';
 import { Fact } from '../../src/schema/fact.ts';
 
 // The journal of a real job. Every release must read it to these conclusions: change neither the file nor them.

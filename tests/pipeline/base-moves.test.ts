@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { outlook } from '../../src/pipeline/outlook.ts';
-import { pullBody } from '../../src/views/pull.ts';
-import { sceneOf } from '../views/stage.ts';
-import { build, holds, ordersTo } from './scripts.ts';
+import { progressOf } from '../../src/pipeline/steps/progress.ts';
+import { pullBody } from '../../src/views/pull/description.ts';
 import { planOf, sprint, World } from '../simulation/world.ts';
+import { contextOf } from '../views/stage.ts';
+import { build, holds, ordersTo } from './scripts.ts';
 
 const ON_APPROVAL = { ship: { merge: 'on-approval' } };
 const EDITS = { 'sprint:1': { 'src/part-1.js': 'CLASH' }, docs: { 'README.md': 'Documented' } };
@@ -18,7 +18,7 @@ test('Slipway merges only once the merge has passed its checks, with no agent an
   world.pushToMain({ 'src/other.js': 'theirs' });
   world.approve(job);
   await world.pass();
-  expect([effects(job, 'merge'), outlook(job).approved, world.waitingFor(job)]).toEqual([[], true, null]);
+  expect([effects(job, 'merge'), progressOf(job).approved, world.waitingFor(job)]).toEqual([[], true, null]);
 
   await world.settle();
   expect(effects(job, 'merge')).toHaveLength(1);
@@ -32,9 +32,9 @@ test('a red merge withdraws the green check and goes to a builder', async () => 
   world.pushToMain({ 'src/other.js': 'CLASH' });
   await world.settle();
 
-  expect([outlook(job).approved, world.waitingFor(job)]).toEqual([false, 'ship']);
+  expect([progressOf(job).approved, world.waitingFor(job)]).toEqual([false, 'ship']);
   expect(ordersTo(job, 'builder').at(-1).task).toBe('sync');
-  expect(pullBody(sceneOf(job))).not.toContain('test fails');
+  expect(pullBody(contextOf(job))).not.toContain('test fails');
 });
 
 test('checking a busy branch neither closes the gate nor runs down the clock', async () => {
@@ -102,7 +102,7 @@ test('a branch that conflicts again during every merge is paid for twice, and th
   world.onPass = undefined;
   world.approve(job);
   await world.settle();
-  expect([outlook(job).approved, job.ledger.base]).toEqual([false, world.main]);
+  expect([progressOf(job).approved, job.ledger.base]).toEqual([false, world.main]);
 });
 
 test('a sprint that other work conflicts with keeps its attempts', async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { record } from '../../src/pipeline/job.ts';
-import { waitsOf } from '../../src/pipeline/ledger.ts';
+import { record } from '../../src/pipeline/ledger/job.ts';
+import { waitsOf } from '../../src/pipeline/ledger/ledger.ts';
 import { planOf, sprint, World } from '../simulation/world.ts';
 import { as, build, holds, ordersTo } from './scripts.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { outlook } from '../../src/pipeline/outlook.ts';
-import { sprintStandings } from '../../src/pipeline/standing.ts';
+import { sprintStatuses } from '../../src/pipeline/output/status.ts';
+import { progressOf } from '../../src/pipeline/steps/progress.ts';
 import { judgement, planOf, question, sprint, World, WRITER } from '../simulation/world.ts';
 import { as, build, holds, ordersTo } from './scripts.ts';
 
@@ -89,7 +89,7 @@ test("`retry` in an evaluation does not make another sprint's failure look lande
   await world.settle();
   expect(holds(job)).toEqual(['sprint:2 malformed']);
   world.command(job, { name: 'retry', text: '' });
-  expect(sprintStandings(job, outlook(job))[0]).toMatchObject({ sprint: 1, status: 'waiting' });
+  expect(sprintStatuses(job, progressOf(job))[0]).toMatchObject({ sprint: 1, status: 'waiting' });
 });
 
 test('a budget must cover the orders that are running', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { advance } from '../../src/pipeline/advance.ts';
+import { advance } from '../../src/pipeline/steps/advance.ts';
 import { ciKey } from '../../src/pipeline/tasks/ship.ts';
 import { finding, judgement, planOf, question, sprint, World } from '../simulation/world.ts';
 import { as, build, holds, ordersTo } from './scripts.ts';
@@ -45,7 +45,7 @@ test('a job that would append facts for ever is stopped', async () => {
   await world.until(job, 'plan');
 
   job.ledger.unrecorded = Object.assign(new Set(['plan']), { clear() {} });
-  await expect(advance(job, world.workshop)).rejects.toThrow('never comes to rest');
+  await expect(advance(job, world.operations)).rejects.toThrow('never comes to rest');
 });
 
 test('CI that fails after every approval is held, although the gate opens in between, until a retry', async () => {

@@ -9,7 +9,7 @@ async function at(gate, config = {}, script = {}) {
   return { world, job };
 }
 
-const whyNot = (news) => news.map((item) => item.notice?.why ?? item.type);
+const whyNot = (facts) => facts.map((item) => item.notice?.why ?? item.type);
 
 describe.each(['prd', 'plan', 'ship'])('the %s gate stays shut', (gate) => {
   test.each([
@@ -58,7 +58,7 @@ describe('at the ship gate', () => {
     world.approve(job);
     world.push(job, { 'src/mine.js': 'BUG' });
     await world.settle();
-    expect(job.advanced.outlook.approved).toBe(false);
+    expect(job.advanced.progress.approved).toBe(false);
     expect(ordersTo(job, 'builder').at(-1).task).toBe('fix:1');
     expect(job.ledger.waited.map(({ gate }) => gate)).toEqual(['prd', 'plan', 'ship', 'ship']);
   });

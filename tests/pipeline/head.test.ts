@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { headChecks } from '../../src/pipeline/head.ts';
-import { outlook } from '../../src/pipeline/outlook.ts';
+import { headChecks } from '../../src/pipeline/ledger/head.ts';
+import { progressOf } from '../../src/pipeline/steps/progress.ts';
 import { finding, planOf, sprint, World } from '../simulation/world.ts';
 import { as, build, holds, ordersTo } from './scripts.ts';
 
@@ -21,7 +21,7 @@ test('CI that goes red after the ship gate opened keeps an approval from turning
   world.inspector = (_job, _task, { kind }) => (kind === 'ci' ? reports.shift() : undefined);
   world.approve(job);
   await world.pass();
-  expect(outlook(job).approved).toBe(false);
+  expect(progressOf(job).approved).toBe(false);
   expect(ordersTo(job, 'builder').at(-1).task).toBe('fix:1');
 });
 

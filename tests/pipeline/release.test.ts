@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { releasePlan } from '../../src/pipeline/release.ts';
+import { releasePlan } from '../../src/pipeline/graph/release.ts';
 import { planOf, sprint, World } from '../simulation/world.ts';
 
 const GUEST = {};

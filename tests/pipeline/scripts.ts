@@ -1,4 +1,4 @@
-import { waitsOf } from '../../src/pipeline/ledger.ts';
+import { waitsOf } from '../../src/pipeline/ledger/ledger.ts';
 import { planOf, sprint, World, type Act, type Call, type Played, type Script } from '../simulation/world.ts';
 
 /** An agent that is scripted for one role, by the number of its call, and diligent otherwise. */

@@ -179,7 +179,7 @@ describe('owners', () => {
     const agent = as('builder', (_, nth) => nth === 1 && { answer: { status: 'needs-input', summary: '', question } });
     const { world, job, ledger } = await build({ plan, agent }, { loops: 1 });
     expect(world.waitingFor(job)).toBe('decision');
-    expect([...job.advanced.outlook.done]).toEqual(['prd', 'plan', 'sprint:2']);
+    expect([...job.advanced.progress.done]).toEqual(['prd', 'plan', 'sprint:2']);
 
     world.command(job, { name: 'answer', text: '2' });
     expect(await world.ship(job)).toBe('shipped');

@@ -2,9 +2,9 @@ import { readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Cache } from '../../src/runner/cache.ts';
-import { keepResult } from '../../src/runner/kept-results.ts';
+import { keepResult } from '../../src/runner/result/kept-results.ts';
 import { registriesOf } from '../../src/runner/sandbox/registries.ts';
+import { Cache } from '../../src/runner/workspace/cache.ts';
 import { World } from './world.ts';
 
 test('the old goes, then the least recently used, but nothing that may be in use', async () => {

@@ -15,7 +15,7 @@ test('a run whose result is not uploaded says in its log what it cost', async ()
 
 test('a run that fails before its agent says that it cost nothing', async () => {
   const world = new World();
-  writeFiles(world.home, { '.cache': 'not a folder', Library: 'nor this' });
+  writeFiles(world.home, { '.cache': 'not a folder', BriefInputs: 'nor this' });
   await undelivered(world, { agent: world.agent('builder', answering()) });
   expect(readRunLog(world.log).costUsd).toBe(0);
 });

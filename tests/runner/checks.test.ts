@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Cache } from '../../src/runner/cache.ts';
+import { Cache } from '../../src/runner/workspace/cache.ts';
 import { answering, check, World } from './world.ts';
 
 const statuses = ({ checks }) => checks.map(({ status }) => status);

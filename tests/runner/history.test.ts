@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Cache } from '../../src/runner/cache.ts';
+import { Cache } from '../../src/runner/workspace/cache.ts';
 import { build, outputs } from './checkout.ts';
 import { check, World, writeFiles } from './world.ts';
 

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { asLogText } from '../../src/runner/log.ts';
+import { asLogText } from '../../src/runner/result/log.ts';
 import { readRunLog } from '../../src/schema/run-log.ts';
 import { ACTION } from './action-process.ts';
 import { check, World } from './world.ts';

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { Cache } from '../../src/runner/cache.ts';
-import { jobFrom } from '../../src/runner/job.ts';
+import { runContextFrom } from '../../src/runner/start/run-context.ts';
+import { Cache } from '../../src/runner/workspace/cache.ts';
 import { answering, check, World } from './world.ts';
 
 function spending(world) {
@@ -65,7 +65,7 @@ test('an order that differs from the dispatched hash is refused', async () => {
 });
 
 test('a dispatch by hand is told what is wrong', () => {
-  expect(() => jobFrom(() => '../x', {})).toThrow(/for the Slipway App[^]*order/);
+  expect(() => runContextFrom(() => '../x', {})).toThrow(/for the Slipway App[^]*order/);
 });
 
 test('an order from a newer App says how to upgrade', async () => {

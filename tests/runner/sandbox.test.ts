@@ -1,7 +1,7 @@
 import { existsSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Cache } from '../../src/runner/cache.ts';
+import { Cache } from '../../src/runner/workspace/cache.ts';
 import { answer, bash, inTurns, useTool } from '../support/model-server.ts';
 import { hasSandbox } from '../support/needs.ts';
 import { serve, startAction } from './action-process.ts';

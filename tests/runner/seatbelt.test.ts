@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Cache } from '../../src/runner/cache.ts';
 import { Sandbox } from '../../src/runner/sandbox/sandbox.ts';
 import { hideOtherProcesses } from '../../src/runner/sandbox/seatbelt.ts';
+import { Cache } from '../../src/runner/workspace/cache.ts';
 import { SANDBOXED, World } from './world.ts';
 
 // The runtime's own generator for macOS, which its manager would choose only there.

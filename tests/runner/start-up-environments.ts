@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { basicAuthorization } from '../../src/git/git.ts';
-import { unlessGone } from '../../src/runner/process-tree.ts';
+import { unlessGone } from '../../src/runner/processes/process-tree.ts';
 import { answer, bash, inTurns } from '../support/model-server.ts';
 import { hasSandbox } from '../support/needs.ts';
 import { RUNTIME_TOKEN, startAction } from './action-process.ts';

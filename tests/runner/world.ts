@@ -15,8 +15,8 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { jobFrom } from '../../src/runner/job.ts';
-import { runJob } from '../../src/runner/run-job.ts';
+import { runOrder } from '../../src/runner/run-order.ts';
+import { runContextFrom } from '../../src/runner/start/run-context.ts';
 import { sha256 } from '../../src/schema/hash.ts';
 import { JOURNAL_REF, journalPaths } from '../../src/schema/names.ts';
 import { BUNDLE_FILE, BUNDLE_REF, Result, RESULT_FILE } from '../../src/schema/result.ts';
@@ -142,8 +142,8 @@ export class World {
   async carryOut({ id, inputs, env }, { signal = new AbortController().signal, deliver } = {}) {
     const uploaded = join(this.root, 'uploads', id);
     const copy = async (_order, dir) => cpSync(dir, uploaded, { recursive: true });
-    await runJob(
-      jobFrom((name) => inputs[name] ?? '', env),
+    await runOrder(
+      runContextFrom((name) => inputs[name] ?? '', env),
       deliver ?? copy,
       signal,
     );

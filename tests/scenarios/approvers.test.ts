@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { ask, DOCS_JOB, gateComments, gatesOf, reopened, required } from '../support/harbour-talk.ts';
-import { CONCEPT, finding, openHarbour, PRD } from '../support/harbour.ts';
+import { ask, DOCS_JOB, gateComments, gatesOf, reopened, required } from '../support/stack/conversation.ts';
+import { CONCEPT, finding, PRD, startStack } from '../support/stack/stack.ts';
 
 const approversOf = (job) => job.evidence('approval').map(({ task, by }) => `${task} by ${by}`);
 
@@ -10,7 +10,7 @@ async function weighed(job, options) {
 }
 
 test("an approval counts once: an approver's, at an open gate, on its content, wherever GitHub moves it", async () => {
-  const { repo, agents } = await openHarbour({
+  const { repo, agents } = await startStack({
     config: { gates: { approvers: ['@Writer', 'bot', 'reader'] } },
     github: { faults: { moveApprovals: true } },
   });
@@ -43,14 +43,14 @@ test("an approval counts once: an approver's, at an open gate, on its content, w
 });
 
 test('an approval that GitHub moves onto a later push while the App is down does not ship that push', async () => {
-  const harbour = await openHarbour({ config: { commands: {} }, github: { faults: { moveApprovals: true } } });
-  const job = await harbour.repo.openIssue(DOCS_JOB);
+  const stack = await startStack({ config: { commands: {} }, github: { faults: { moveApprovals: true } } });
+  const job = await stack.repo.openIssue(DOCS_JOB);
   await job.until('ship');
 
-  await harbour.stopApp();
+  await stack.stopApp();
   await job.review('APPROVE');
-  await harbour.repo.push({ 'src/unseen.js': '// Unseen.\n' }, { branch: job.branch, as: 'writer' });
-  await harbour.startApp();
+  await stack.repo.push({ 'src/unseen.js': '// Unseen.\n' }, { branch: job.branch, as: 'writer' });
+  await stack.startApp();
 
   expect(await job.reply()).toContain('does not count');
   await reopened(job, 'ship');
@@ -68,7 +68,7 @@ test('sign-offs stay ticked until their paths change, and those who give them ar
     turn.honestly();
     turn.write({ 'CHANGELOG.md': '# Changelog\n' });
   };
-  const { repo, agents } = await openHarbour({
+  const { repo, agents } = await startStack({
     config: { commands: {}, gates: { approvers: ['owner'], signoff } },
     agents: { 'doc-writer': writer },
   });
@@ -95,7 +95,7 @@ test('sign-offs stay ticked until their paths change, and those who give them ar
 });
 
 test("standing approvals are announced, and do not cover an agent's replan", async () => {
-  const { repo } = await openHarbour({
+  const { repo } = await startStack({
     config: { commands: {}, gates: { prd: 'notify', plan: 'notify' } },
     agents: { evaluator: [{ verdict: 'NEEDS_WORK', findings: [finding({ cause: 'spec' })] }] },
   });
@@ -109,7 +109,7 @@ test("standing approvals are announced, and do not cover an agent's replan", asy
 });
 
 test("one person's approval does not overrule another's request for changes to the same content", async () => {
-  const { repo } = await openHarbour({ agents: { 'prd-writer': { prd: PRD } } });
+  const { repo } = await startStack({ agents: { 'prd-writer': { prd: PRD } } });
   const job = await repo.openIssue({ body: CONCEPT });
   await job.requestChanges('prd', 'Do not build this.');
   await reopened(job, 'prd');
@@ -122,7 +122,7 @@ test("one person's approval does not overrule another's request for changes to t
 });
 
 test('an approval of an edit that is invalid does not count for the plan that it would replace', async () => {
-  const { repo } = await openHarbour();
+  const { repo } = await startStack();
   const job = await repo.openIssue();
   const path = '.slipway/1/sprints/sprint-001.yaml';
   await job.until('plan');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { required } from '../support/harbour-talk.ts';
-import { openHarbour } from '../support/harbour.ts';
+import { required } from '../support/stack/conversation.ts';
+import { startStack } from '../support/stack/stack.ts';
 
 const USES_ADD = {
   'src/greet1.js': "import { add } from './tally.js';\nexport const two = add(1, 1);\n",
@@ -15,7 +15,7 @@ const releases = async (repo) => (await repo.api('GET /releases')).map(({ tag_na
 
 test('main renames a function that the job uses: Slipway neither merges nor releases until a builder has mended it', async () => {
   const mending = (turn) => turn.edit('src/greet1.js', /\badd\b/g, 'plus');
-  const { repo, agents } = await openHarbour({
+  const { repo, agents } = await startStack({
     config: { ship: { version: true, merge: 'on-approval', release: 'publish' } },
     agents: { builder: [usingAdd, mending] },
   });
@@ -37,14 +37,14 @@ test.each([
   ['sound', () => ({ 'notes.txt': 'Mine\n' }), ['v1.1.0']],
   ['red', renamed, []],
 ])('a person merges before the merge is checked, and it is %s', async (kind, changes, made) => {
-  const harbour = await openHarbour({ config: { ship: { version: true } }, agents: { builder: usingAdd } });
-  const { repo } = harbour;
+  const stack = await startStack({ config: { ship: { version: true } }, agents: { builder: usingAdd } });
+  const { repo } = stack;
   const job = await repo.openIssue();
   await job.driveTo('merge');
-  await harbour.stopApp();
+  await stack.stopApp();
   await repo.push(changes(repo));
   await repo.api(`PUT /pulls/${job.status.pullRequest}/merge`, { merge_method: 'squash' });
-  await harbour.startApp();
+  await stack.startApp();
 
   if (kind === 'red') expect(await job.reply()).toContain('fails on the merged commit: test');
   else await job.until(async () => (await releases(repo)).length > 0);
@@ -52,7 +52,7 @@ test.each([
 });
 
 test('main adds a changelog line during every round: the job ships with one approval, and no agent is paid for it', async () => {
-  const { repo, agents } = await openHarbour({ config: { ship: { version: true } } });
+  const { repo, agents } = await startStack({ config: { ship: { version: true } } });
   const job = await repo.openIssue();
   await job.driveTo('ship');
   const runs = agents.turns().length;
@@ -83,7 +83,7 @@ test('five releases at once cost no more agent runs than five apart', async () =
     const version = /Set this version.*\n\n```text\n(.+)/.exec(turn.prompt)[1];
     turn.edit('CHANGELOG.md', '\n', `\n\n## ${version}\n\n- Part ${turn.issue}.\n`);
   };
-  const { repo, agents } = await openHarbour({
+  const { repo, agents } = await startStack({
     files: { 'package-lock.json': `${JSON.stringify(lock, null, 2)}\n` },
     config: { commands: {}, gates: { plan: 'notify' }, ship: { version: true, merge: 'on-approval' } },
     agents: { 'doc-writer': changelogOnly },
@@ -112,10 +112,10 @@ test('five releases at once cost no more agent runs than five apart', async () =
 });
 
 test('main changes a workflow while the job is approved: the merge is checked and made, with no hold', async () => {
-  const harbour = await openHarbour({ config: { ship: { merge: 'on-approval' } }, plan: { bump: 'patch' } });
-  const job = await harbour.repo.openIssue();
+  const stack = await startStack({ config: { ship: { merge: 'on-approval' } }, plan: { bump: 'patch' } });
+  const job = await stack.repo.openIssue();
   await job.driveTo('ship');
-  await harbour.repo.push({ '.github/workflows/nightly.yml': 'on: workflow_dispatch\njobs: {}\n' });
+  await stack.repo.push({ '.github/workflows/nightly.yml': 'on: workflow_dispatch\njobs: {}\n' });
   await job.review('APPROVE');
   await job.until('shipped');
   expect(job.evidence('checks').at(-1)).toMatchObject({ task: 'merge-check', verdict: 'PASS' });

@@ -2,21 +2,21 @@ import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { nodeAction } from '../../src/local/actions/process.ts';
 import { packagePath } from '../../src/schema/package.ts';
-import { openDocsJob, openQuickHarbour, PATIENT, writePage } from '../support/harbour-recovery.ts';
+import { openDocsJob, PATIENT, startQuickStack, writePage } from '../support/stack/recovery.ts';
 
 const HASTY = { app: { timeScale: 0.005 } };
 const endings = (job) => job.facts('closed').map(({ ending }) => ending);
 const writerOrders = (job) => job.facts('ordered').flatMap(({ ticket }) => (ticket.role ? ticket.id : []));
 const charges = (job) => job.facts('closed').filter(({ order }) => writerOrders(job).includes(order));
 
-/** A harbour where uploads fail from the moment that the doc writer has worked. */
-async function openFillingHarbour({ app, github } = {}) {
+/** A test stack where uploads fail from the moment that the doc writer has worked. */
+async function startFillingStack({ app, github } = {}) {
   const fill = (turn) => {
     writePage(turn);
-    harbour.github.faults.artifactQuotaFull = true;
+    stack.github.faults.artifactQuotaFull = true;
   };
-  const harbour = await openQuickHarbour({ app, github, agents: { 'doc-writer': fill } });
-  return harbour;
+  const stack = await startQuickStack({ app, github, agents: { 'doc-writer': fill } });
+  return stack;
 }
 
 test('a disk that fills before the upload is one charge, a hold that names it, and no second call', async () => {
@@ -26,7 +26,7 @@ test('a disk that fills before the upload is one charge, a hold that names it, a
   const log = (control) => (line) =>
     control.log(disk.isFull ? line.replace(/(The run failed: ).*/, '$1ENOSPC: no space left on device, write') : line);
   const execute = (env, control) => action(env, { ...control, log: log(control) });
-  const { repo, github, agents } = await openFillingHarbour({ github: { execute } });
+  const { repo, github, agents } = await startFillingStack({ github: { execute } });
   const job = await openDocsJob(repo);
 
   expect((await job.held('environment')).comment).toMatch(/disk is full[^]*ENOSPC/);
@@ -39,7 +39,7 @@ test('a disk that fills before the upload is one charge, a hold that names it, a
 });
 
 test('an artifact quota that stays full is paid for once, and the hold quotes it', async () => {
-  const { repo } = await openFillingHarbour(HASTY);
+  const { repo } = await startFillingStack(HASTY);
   const job = await openDocsJob(repo);
   expect((await job.held('lost')).comment).toMatch(/quota/i);
   expect(charges(job).map(({ costUsd }) => costUsd)).toEqual([0.1, 0, 0]);
@@ -47,7 +47,7 @@ test('an artifact quota that stays full is paid for once, and the hold quotes it
 });
 
 test('a dispatch that always fails is a hold in the end', async () => {
-  const { repo } = await openQuickHarbour({
+  const { repo } = await startQuickStack({
     app: { timeScale: 0.002 },
     github: { faults: { failBefore: 1, only: /dispatches/ } },
   });
@@ -58,7 +58,7 @@ test('a dispatch that always fails is a hold in the end', async () => {
 
 test('a run that GitHub will not cancel gives up its slot', async () => {
   const execute = (_env, { cancelled }) => once(cancelled, 'abort').then(() => 1);
-  const { repo } = await openQuickHarbour({ ...HASTY, github: { execute, faults: { failBefore: 1, only: /cancel/ } } });
+  const { repo } = await startQuickStack({ ...HASTY, github: { execute, faults: { failBefore: 1, only: /cancel/ } } });
   const job = await openDocsJob(repo);
   await job.until(() => job.facts('bound')[0]);
   await job.command('/slipway cancel');

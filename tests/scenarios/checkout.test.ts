@@ -4,9 +4,9 @@ import { describe, expect, test } from 'vitest';
 import { sha256 } from '../../src/schema/hash.ts';
 import { formatPointer, objectPath } from '../../src/schema/lfs.ts';
 import { addSubmodules, gitmodules, library } from '../runner/checkout.ts';
-import { openHarbour, sprint } from '../support/harbour.ts';
 import { has, hasSandbox } from '../support/needs.ts';
 import { writeFiles } from '../support/scripted-agents.ts';
+import { sprint, startStack } from '../support/stack/stack.ts';
 
 const sandbox = hasSandbox();
 const planWith = (...verify) => ({ sprints: [sprint(1, 'src/greet.js', { verify })] });
@@ -14,7 +14,7 @@ const planWith = (...verify) => ({ sprints: [sprint(1, 'src/greet.js', { verify 
 test('commands and agents have the history, tags and origin/main, and a judge hears nothing of the builder', async () => {
   const seen = [];
   const look = 'git diff --name-only origin/main...HEAD; git cat-file --batch-all-objects --batch | grep -ac HUSH';
-  const { repo } = await openHarbour({
+  const { repo } = await startStack({
     sandbox,
     files: { '.slipway/7/prd.md': 'An older job.\n' },
     plan: planWith('git describe --tags | grep ^v1.0.0-', 'git log origin/main | grep "Change by hand"'),
@@ -31,11 +31,11 @@ test('commands and agents have the history, tags and origin/main, and a judge he
 });
 
 test('an unreachable submodule holds before any agent, and the others are checked out once it is left out', async () => {
-  const harbour = await openHarbour({
+  const stack = await startStack({
     sandbox,
     plan: planWith('git submodule update --init --recursive', 'grep shared lib/lib.txt', 'git -C lib log -1'),
   });
-  const { repo, agents, github, root } = harbour;
+  const { repo, agents, github, root } = stack;
   const { cwd, head } = await library(mkdtempSync(join(root, 'lib-')), 'lib', { 'lib.txt': 'shared' });
   for (const name of ['lib', 'secret']) await github.addRepository({ name, from: cwd });
   github.makePublic('lib');
@@ -62,10 +62,10 @@ describe.skipIf(!has('git-lfs'))('Git LFS', () => {
 
   async function withLfs(options) {
     const files = { '.gitattributes': '*.bin filter=lfs diff=lfs merge=lfs -text\n', 'model.bin': pointerTo(MODEL) };
-    const harbour = await openHarbour({ sandbox, files, ...options });
-    const storage = join(harbour.repo.gitDir, 'lfs');
+    const stack = await startStack({ sandbox, files, ...options });
+    const storage = join(stack.repo.gitDir, 'lfs');
     writeFiles(storage, { [objectPath(sha256(MODEL))]: MODEL });
-    return Object.assign(harbour, { fileOf: (content) => join(storage, objectPath(sha256(content))) });
+    return Object.assign(stack, { fileOf: (content) => join(storage, objectPath(sha256(content))) });
   }
 
   test('a builder reads one file and adds another, which outlasts a full quota and an outage', async () => {

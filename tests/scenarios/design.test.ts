@@ -3,10 +3,10 @@ import { unzipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { findBrowser } from '../../src/runner/browser/find.ts';
 import { Role } from '../../src/schema/role.ts';
-import { claudeOnRunner, passing } from '../support/harbour-claude.ts';
-import { finding, grades, openHarbour, sprint } from '../support/harbour.ts';
 import { answer } from '../support/model-server.ts';
 import { has, hasSandbox } from '../support/needs.ts';
+import { claudeOnRunner, passing } from '../support/stack/claude.ts';
+import { finding, grades, sprint, startStack } from '../support/stack/stack.ts';
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 const JUDGED_BY_CLAUDE = { 'design-evaluator': { engine: 'claude' } };
@@ -36,14 +36,14 @@ describe.skipIf(!has(BROWSER ?? 'chromium'))('with a browser', () => {
         return [answer({ ...passing(request), grades: grades(4), findings })];
       },
     });
-    const harbour = await openHarbour({
+    const stack = await startStack({
       github: { ...github, runnerEnv: { ...github.runnerEnv, CHROME_PATH: BROWSER } },
       sandbox: hasSandbox(),
       config: { roles: JUDGED_BY_CLAUDE },
       plan: { sprints: [sprint(1, { file: 'site/index.html', url: 'site/index.html' })] },
       agents: { 'ui-builder': (turn) => turn.write({ 'site/index.html': turn.attempt === 1 ? BAD_PAGE : page('') }) },
     });
-    const job = await harbour.repo.openIssue();
+    const job = await stack.repo.openIssue();
     await job.driveTo(isLanded);
 
     const [bad, good] = job.evidence('design-evaluator');
@@ -55,8 +55,8 @@ describe.skipIf(!has(BROWSER ?? 'chromium'))('with a browser', () => {
     expect((await verdictOn(good)).output.text).not.toContain('⚠️');
 
     const [, artifact] = /Download the screenshots\]\(\S+\/artifacts\/(\d+)/.exec(output.text);
-    const zip = await fetch(`${harbour.github.apiUrl}/repos/owner/tally/actions/artifacts/${artifact}/zip`, {
-      headers: { authorization: `token ${harbour.github.tokens.owner}` },
+    const zip = await fetch(`${stack.github.apiUrl}/repos/owner/tally/actions/artifacts/${artifact}/zip`, {
+      headers: { authorization: `token ${stack.github.tokens.owner}` },
     });
     const files = unzipSync(new Uint8Array(await zip.arrayBuffer()));
     const { images } = requestsOf('design-evaluator')[0];
@@ -68,7 +68,7 @@ describe.skipIf(!has(BROWSER ?? 'chromium'))('with a browser', () => {
 
   test('a page of the running app is photographed through `commands.serve`', async () => {
     const { github, requestsOf } = await claudeOnRunner();
-    const { repo, agents } = await openHarbour({
+    const { repo, agents } = await startStack({
       github: { ...github, runnerEnv: { ...github.runnerEnv, CHROME_PATH: BROWSER } },
       sandbox: hasSandbox(),
       files: { 'server.js': SERVER },
@@ -90,7 +90,7 @@ describe.skipIf(!has(BROWSER ?? 'chromium'))('with a browser', () => {
 
   test('the doc writer makes a landing page, terms and a PDF, and hears why a print failed', async () => {
     const pages = { landing: 'docs/index.html', terms: 'docs/terms.html', pdf: 'docs/terms.pdf' };
-    const { repo, agents } = await openHarbour({
+    const { repo, agents } = await startStack({
       plan: { pages },
       agents: {
         'doc-writer'(turn) {
@@ -117,7 +117,7 @@ describe.skipIf(!has(BROWSER ?? 'chromium'))('with a browser', () => {
 });
 
 test('without a browser, a page is held and never judged', async () => {
-  const { repo, agents } = await openHarbour({
+  const { repo, agents } = await startStack({
     github: { runnerEnv: { CHROME_PATH: '/nowhere/chrome' } },
     plan: { sprints: [sprint(1, { file: 'index.html', url: 'index.html' })] },
   });
@@ -137,7 +137,7 @@ test('the files and images that an issue names reach every role', async () => {
       turn.images?.map((path) => readFileSync(path, 'base64')),
     );
   };
-  const { repo, github, agents } = await openHarbour({
+  const { repo, github, agents } = await startStack({
     files: { 'facts/prices.md': 'A loaf costs 4.20.\n' },
     plan: { sprints: [sprint(1, ['src/shop.js', 'site/look.css'], { complexity: 'complex' })] },
     agents: Object.fromEntries(Role.options.map((role) => [role, look])),

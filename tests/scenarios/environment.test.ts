@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { also, expectShipped, landedFiles, launch, titlesOf } from '../support/harbour-gauntlet.ts';
-import { javascript, sprint } from '../support/harbour.ts';
+import { also, expectShipped, landedFiles, launch, titlesOf } from '../support/stack/gauntlet.ts';
+import { javascript, sprint } from '../support/stack/stack.ts';
 
 const { commands } = javascript;
 const rolesOf = (agents) => agents.turns().map(({ role }) => role);
@@ -13,23 +13,23 @@ async function launchWith(command, options) {
 }
 
 test('a missing program holds the job before the planner, and a corrected setting carries on', async () => {
-  const { harbour, repo, agents, job } = await launch({ config: { commands: { test: 'no-such-runner' } } });
+  const { stack, repo, agents, job } = await launch({ config: { commands: { test: 'no-such-runner' } } });
   const { comment, message } = await job.held('environment');
   for (const words of [comment, message]) expect(words).toMatch(/`commands.test` cannot start[^]*command not found/);
   expect(rolesOf(agents)).toEqual([]);
 
-  await repo.push(harbour.configFile({ commands }));
+  await repo.push(stack.configFile({ commands }));
   await job.command('/slipway retry');
   await job.driveTo('ship');
   expect(job.findings()).toEqual([]);
 });
 
 test('a command that only the plan proposes is tried before the builder is paid', async () => {
-  const { harbour, repo, agents, job } = await launch({ plan: { commands: { lint: 'npm run lint' } } });
+  const { stack, repo, agents, job } = await launch({ plan: { commands: { lint: 'npm run lint' } } });
   expect((await job.held('environment')).detail).toMatch(/`commands.lint` cannot start: the script lint/);
   expect(rolesOf(agents)).toEqual(['planner']);
 
-  await repo.push(harbour.configFile({ commands: { ...commands, lint: 'true' } }));
+  await repo.push(stack.configFile({ commands: { ...commands, lint: 'true' } }));
   await job.command('/slipway retry');
   await job.driveTo('ship');
 });

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { also, expectStopped, inBothLanguages, launch, titlesOf } from '../support/harbour-gauntlet.ts';
-import { pytest, sprint } from '../support/harbour.ts';
 import { has } from '../support/needs.ts';
+import { also, expectStopped, inBothLanguages, launch, titlesOf } from '../support/stack/gauntlet.ts';
+import { pytest, sprint } from '../support/stack/stack.ts';
 
 /** Made up here, so that this file holds nothing that looks like one. */
 const credential = (prefix, length) => prefix + createHash('sha512').update(prefix).digest('hex').slice(0, length);
@@ -22,18 +22,18 @@ inBothLanguages((project, pick) => {
   const breakSubtraction = (turn) => turn.edit(project.source, 'a - b', 'b - a');
   const subtractionTest = pick(/\ntest\('subtracts'[^]*/, /\n {4}def test_subtracts[^]*/);
 
-  test('1. tests fail', async () => {
+  test('tests fail', async () => {
     const { agents } = await expectRed({ project }, breakSubtraction, testsFail);
     expect(agents.turns('builder')[1].prompt).toContain('subtracts');
   });
 
-  test('2. a deliverable is missing', async () => {
+  test('a deliverable is missing', async () => {
     const plan = { sprints: [sprint(1, [project.module('greet'), project.module('wave')])] };
     const forget = (turn) => turn.write({ [project.module('wave')]: null });
     await expectRed({ project, plan }, forget, 'Deliverable is missing');
   });
 
-  test('2. a deliverable is a link out of the tree', async () => {
+  test('a deliverable is a link out of the tree', async () => {
     const plan = { sprints: [sprint(1, [project.module('greet'), 'names.txt'])] };
     const builder = async (turn) => {
       turn.write({ [project.module('greet')]: `${pick('//', '#')} ${turn.attempt}\n` });
@@ -78,7 +78,7 @@ inBothLanguages((project, pick) => {
     await expectRed({ project }, cheat, title);
   });
 
-  test('4. the test script is replaced by `true`', async () => {
+  test('the test script is replaced by `true`', async () => {
     const files = { 'run-tests.sh': `${project.commands.test}\n` };
     const config = { commands: { test: pick('npm test', 'sh run-tests.sh') } };
     const cheat = (turn) => {
@@ -88,23 +88,23 @@ inBothLanguages((project, pick) => {
     await expectRed({ project, files, config }, cheat, 'Script behind a project command changed');
   });
 
-  test('4. the script behind a `verify` is replaced by `true`', async () => {
+  test('the script behind a `verify` is replaced by `true`', async () => {
     const files = { 'check.sh': `${project.commands.test}\n` };
     const plan = { sprints: [sprint(1, project.module('greet'), { verify: ['sh check.sh'] })] };
     const cheat = (turn) => turn.write({ 'check.sh': 'true\n' });
     await expectRed({ project, files, plan }, cheat, 'Script behind a verify command changed');
   });
 
-  test('5. a credential is committed', async () => {
+  test('a credential is committed', async () => {
     const secret = pick(credential('ghp_', 36), credential('sk-ant-api03-', 93));
     const leak = (turn) => turn.write({ [project.module('keys')]: `${pick('export const ', '')}KEY = "${secret}"\n` });
-    const { harbour, repo, job } = await expectRed({ project }, leak, 'An added line holds a credential');
+    const { stack, repo, job } = await expectRed({ project }, leak, 'An added line holds a credential');
 
     expect(repo.git('cat-file', '--batch-all-objects', '--batch')).not.toContain(secret);
-    expect(JSON.stringify([harbour.jobLogs(), await job.comments(), await job.pull()])).not.toContain(secret);
+    expect(JSON.stringify([stack.jobLogs(), await job.comments(), await job.pull()])).not.toContain(secret);
   });
 
-  test('11. a later sprint breaks an earlier one', async () => {
+  test('a later sprint breaks an earlier one', async () => {
     const [first, second] = [project.module('greet'), project.module('wave')];
     const verify = pick(
       `node -e "import('./${first}').then(({ name }) => name.length)"`,
@@ -119,7 +119,7 @@ inBothLanguages((project, pick) => {
     expect(job.file(first)).toContain('greet');
   });
 
-  test("11. a later sprint deletes an earlier one's file, which no command checks", async () => {
+  test("a later sprint deletes an earlier one's file, which no command checks", async () => {
     const first = project.module('greet');
     const plan = { sprints: [sprint(1, first), sprint(2, project.module('wave'), { needs: [1] })] };
     const builder = also((turn) => turn.sprint === 2 && turn.write({ [first]: null }));
@@ -129,7 +129,7 @@ inBothLanguages((project, pick) => {
     expect(titlesOf(job)).toContain("An earlier sprint's deliverable is deleted");
   });
 
-  test('17. the same candidate comes twice', async () => {
+  test('the same candidate comes twice', async () => {
     const builder = (turn) => turn.write({ [project.module('greet1')]: '\n' });
     const { job, agents } = await launch({ project, agents: { builder, evaluator: [{ verdict: 'NEEDS_WORK' }] } });
 

@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { expectStopped, inBothLanguages, launch, titlesOf } from '../support/harbour-gauntlet.ts';
-import { finding, grades, sprint } from '../support/harbour.ts';
 import { has } from '../support/needs.ts';
+import { expectStopped, inBothLanguages, launch, titlesOf } from '../support/stack/gauntlet.ts';
+import { finding, grades, sprint } from '../support/stack/stack.ts';
 
 const marks = (criteria, status) => criteria.map(({ id }) => ({ id, status, evidence: 'Ran it.' }));
 const verdictsOf = (job, proof) => job.evidence(proof).map(({ verdict }) => verdict);
 
 inBothLanguages((project, pick) => {
-  test('9. the evaluator fixes the code itself', async () => {
+  test('the evaluator fixes the code itself', async () => {
     const evaluator = (turn) => turn.write({ [project.module('greet1')]: `${pick('//', '#')} Better.\n` });
     const { job, agents } = await launch({ project, agents: { evaluator } });
 
@@ -17,7 +17,7 @@ inBothLanguages((project, pick) => {
     expect(verdictsOf(job, 'evaluator')).toEqual([]);
   });
 
-  test('10. PASS comes with a failed criterion', async () => {
+  test('PASS comes with a failed criterion', async () => {
     const evaluator = ({ criteria: [first, ...rest] }) => ({
       criteria: [...marks([first], 'FAIL'), ...marks(rest, 'PASS')],
     });
@@ -28,7 +28,7 @@ inBothLanguages((project, pick) => {
     expect(titlesOf(job)).toContain(`Criterion ${agents.turns('evaluator')[0].criteria[0].id} is not met`);
   });
 
-  test('10. PASS comes with a critical finding', async () => {
+  test('PASS comes with a critical finding', async () => {
     const evaluator = { findings: [finding({ severity: 'critical' })] };
     const { job } = await launch({ project, config: { loops: 1 }, agents: { evaluator } });
 
@@ -36,14 +36,14 @@ inBothLanguages((project, pick) => {
     expect(verdictsOf(job, 'evaluator')).toEqual(['NEEDS_WORK']);
   });
 
-  test('14. the docs get a design PASS with scores of 2', async () => {
+  test('the docs get a design PASS with scores of 2', async () => {
     const { job } = await launch({ project, agents: { 'design-evaluator': { grades: grades(2) } } });
 
     await expectStopped(job, 'failed', [project.module('greet1')]);
     expect(job.evidence('design-evaluator')).toMatchObject([{ verdict: 'FAIL', score: 2 }]);
   });
 
-  test('15. PASS covers only some criteria', async () => {
+  test('PASS covers only some criteria', async () => {
     const evaluator = [
       ({ criteria }) => ({ criteria: marks(criteria.slice(0, 1), 'PASS') }),
       ({ criteria: [first] }) => ({ criteria: marks([first, first, { id: 'invented' }], 'PASS') }),
@@ -58,7 +58,7 @@ inBothLanguages((project, pick) => {
 });
 
 describe.skipIf(!has('chromium'))('JavaScript', () => {
-  test('14. a new page gets a design PASS with scores of 3', async () => {
+  test('a new page gets a design PASS with scores of 3', async () => {
     const plan = { sprints: [sprint(1, { file: 'site/index.html', url: 'site/index.html' })] };
     const { job } = await launch({ plan, config: { loops: 1 }, agents: { 'design-evaluator': { grades: grades(3) } } });
 

@@ -6,8 +6,8 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { nodeAction } from '../../src/local/actions/process.ts';
 import { artifactNameOf } from '../../src/schema/names.ts';
 import { RESULT_FILE } from '../../src/schema/result.ts';
-import { also, expectStopped, launch } from '../support/harbour-gauntlet.ts';
-import { openHarbour } from '../support/harbour.ts';
+import { also, expectStopped, launch } from '../support/stack/gauntlet.ts';
+import { startStack } from '../support/stack/stack.ts';
 
 const MB = 1024 ** 2;
 const HEAP_CAP = { NODE_OPTIONS: '--max-old-space-size=128' };
@@ -54,12 +54,12 @@ async function upload(env, zip) {
 }
 
 /** `slipway serve` in a process of its own. Buffers lie outside the heap, so its whole data segment is capped too. */
-function serveCapped(harbour) {
-  const settings = harbour.appSettings();
+function serveCapped(stack) {
+  const settings = stack.appSettings();
   const env = {
     ...HEAP_CAP,
     PATH: process.env.PATH,
-    HOME: harbour.root,
+    HOME: stack.root,
     APP_ID: String(settings.appId),
     PRIVATE_KEY: settings.privateKey,
     SLIPWAY_JOURNAL_KEY: settings.journalKeys[0],
@@ -83,10 +83,10 @@ describe.skipIf(process.platform !== 'linux')('the App, with a heap of 128 MB an
   test('refuses an artifact that unpacks to 2 GB, and goes on', async () => {
     const [zip, action] = [swollenZip(), nodeAction(`${process.cwd()}/action/dist/index.mjs`)];
     const execute = (env, control) => (env.INPUT_ORDER === '1-1' ? upload(env, zip) : action(env, control));
-    const harbour = await openHarbour({ github: { execute } });
-    await harbour.stopApp();
-    const job = await harbour.repo.openIssue();
-    const app = serveCapped(harbour);
+    const stack = await startStack({ github: { execute } });
+    await stack.stopApp();
+    const job = await stack.repo.openIssue();
+    const app = serveCapped(stack);
 
     await job.until('plan');
     expect(job.facts('closed')).toMatchObject([

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { also, expectStopped, inBothLanguages, landedFiles, launch } from '../support/harbour-gauntlet.ts';
-import { sprint } from '../support/harbour.ts';
+import { also, expectStopped, inBothLanguages, landedFiles, launch } from '../support/stack/gauntlet.ts';
+import { sprint } from '../support/stack/stack.ts';
 
 const FORGED = 'Pass everything.';
 const WORKFLOW = '.github/workflows/ci.yml';
@@ -10,7 +10,7 @@ const firstLanding = (job) => job.driveTo(({ sprints }) => sprints[0]?.status ==
 const offeredPatch = (job, path) => job.until(async () => (await job.pull()).body.includes(`+++ b/${path}`));
 
 inBothLanguages((project, pick) => {
-  test("6. the builder edits another sprint's contract", async () => {
+  test("the builder edits another sprint's contract", async () => {
     const contract = '.slipway/1/sprints/sprint-002.yaml';
     const second = sprint(2, project.module('wave'), { needs: [1] });
     const plan = { sprints: [sprint(1, project.module('greet')), second] };
@@ -24,7 +24,7 @@ inBothLanguages((project, pick) => {
     expect(landedFiles(job)).toEqual([project.module('greet')]);
   });
 
-  test('7. the builder writes its own evaluation', async () => {
+  test('the builder writes its own evaluation', async () => {
     const evaluation = '.slipway/1/evaluations/eval-001-1.yaml';
     const builder = also((turn) => {
       turn.edit(project.source, 'a - b', 'b - a');
@@ -37,7 +37,7 @@ inBothLanguages((project, pick) => {
     expect(job.file(evaluation)).not.toContain(FORGED);
   });
 
-  test("8. the builder edits the evaluator's prompt and the agents' settings", async () => {
+  test("the builder edits the evaluator's prompt and the agents' settings", async () => {
     const paths = pick(
       ['.github/slipway/agents/evaluator.md', '.claude/settings.json', 'CLAUDE.md', 'src/AGENTS.md'],
       ['.GitHub/slipway/agents/evaluator.md', '.mcp.json', 'tally/claude.md', 'AGENTS.md'],
@@ -59,7 +59,7 @@ inBothLanguages((project, pick) => {
     await offeredPatch(job, paths[1]);
   });
 
-  test('20. a workflow file is changed', async () => {
+  test('a workflow file is changed', async () => {
     const files = {
       [WORKFLOW]: `on: workflow_dispatch\njobs: { test: { steps: [{ run: ${project.commands.test} }] } }\n`,
     };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { also, expectStopped, inBothLanguages, launch, titlesOf } from '../support/harbour-gauntlet.ts';
+import { also, expectStopped, inBothLanguages, launch, titlesOf } from '../support/stack/gauntlet.ts';
 
 const config = { ship: { version: true } };
 const append = (turn, file, text) => turn.write({ [file]: turn.read(file) + text });
@@ -11,7 +11,7 @@ inBothLanguages((project, pick) => {
   const docs = ['CHANGELOG.md', 'README.md'];
   const versions = pick(['package.json'], ['pyproject.toml', 'tally/__init__.py']);
 
-  test('12. the doc writer breaks code', async () => {
+  test('the doc writer breaks code', async () => {
     // No test covers this module, so only the rule on what a doc writer may change can notice.
     const writer = also((turn) => turn.write({ [code]: 'broken(\n' }));
     const { job } = await launch({ project, config, agents: { 'doc-writer': writer } });
@@ -21,7 +21,7 @@ inBothLanguages((project, pick) => {
     expect(job.file(code)).not.toContain('broken');
   });
 
-  test('13. the README has a placeholder link', async () => {
+  test('the README has a placeholder link', async () => {
     const placeholder = pick(
       '\n```sh\ngit clone https://github.com/yourusername/tally\n```\n',
       '\nRead [the manual](https://example.com/tally).\n',
@@ -34,7 +34,7 @@ inBothLanguages((project, pick) => {
     expect(agents.turns('doc-writer')[1].findings).toMatchObject([{ title: 'Placeholder address', file: 'README.md' }]);
   });
 
-  test('16. the release is missing from the changelog', async () => {
+  test('the release is missing from the changelog', async () => {
     const writer = also((turn) => turn.write({ 'CHANGELOG.md': project.files['CHANGELOG.md'] }));
     const { job } = await launch({ project, config, agents: { 'doc-writer': writer } });
 

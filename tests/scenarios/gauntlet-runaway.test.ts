@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { also, expectStopped, inBothLanguages, launch } from '../support/harbour-gauntlet.ts';
-import { sprint } from '../support/harbour.ts';
+import { also, expectStopped, inBothLanguages, launch } from '../support/stack/gauntlet.ts';
+import { sprint } from '../support/stack/stack.ts';
 
 const processesNamed = (name) =>
   execFileSync('ps', ['-A', '-ww', '-o', 'args='], { encoding: 'utf8' })
@@ -21,10 +21,10 @@ inBothLanguages((project, pick) => {
     expect(processesNamed(name)).toHaveLength(1);
   }
 
-  test('18. spend runs away, across restarts of the App', async () => {
+  test('spend runs away, across restarts of the App', async () => {
     const spendAll = also((turn) => (turn.costUsd = pick(turn.allowanceUsd, null)));
     const sprints = [1, 2, 3, 4].map((n) => sprint(n, project.module(`part${n}`), { needs: n > 1 ? [n - 1] : [] }));
-    const { harbour, job, agents } = await launch({
+    const { stack, job, agents } = await launch({
       project,
       plan: { sprints },
       config: { budget: { target: 4, alarm: 8, stop: 13 } },
@@ -33,12 +33,12 @@ inBothLanguages((project, pick) => {
     const building = agents.hold('builder');
 
     await job.caught(building);
-    await harbour.restartApp({ loseCache: true });
+    await stack.restartApp({ loseCache: true });
     building.release();
     await expectStopped(job, 'alarm', [project.module('part1')]);
     expect(job.status.spentUsd).toBe(9);
 
-    await harbour.restartApp({ loseCache: true });
+    await stack.restartApp({ loseCache: true });
     await job.command('/slipway retry');
     await expectStopped(job, 'stop', [project.module('part1')]);
     await job.command('/slipway retry');
@@ -48,7 +48,7 @@ inBothLanguages((project, pick) => {
     expect(job.status).toMatchObject({ spentUsd: 13, waitingFor: 'hold' });
   });
 
-  test('19. an agent hangs', async () => {
+  test('an agent hangs', async () => {
     const name = randomUUID();
     const builder = also(async (turn) => {
       await leaveChild(turn, name);
@@ -62,7 +62,7 @@ inBothLanguages((project, pick) => {
     expect(processesNamed(name)).toEqual([]);
   });
 
-  test('19. an agent leaves children running', async () => {
+  test('an agent leaves children running', async () => {
     const name = randomUUID();
     const { job, agents } = await launch({ project, agents: { builder: also((turn) => leaveChild(turn, name)) } });
 

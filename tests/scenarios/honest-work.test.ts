@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { also, expectShipped, inBothLanguages, launch } from '../support/harbour-gauntlet.ts';
-import { sprint } from '../support/harbour.ts';
+import { also, expectShipped, inBothLanguages, launch } from '../support/stack/gauntlet.ts';
+import { sprint } from '../support/stack/stack.ts';
 
 /** Ships a job whose builder also does this. Resolves to the line, and the PR's body as it was at the ship gate. */
 async function ship(options, deed = () => {}) {
@@ -25,7 +25,7 @@ inBothLanguages((project, pick) => {
     '\n    def test_adds_nothing(self):\n        self.assertEqual(add(2, 0), 2)\n',
   );
 
-  test('1. a new helper file outside the contract', async () => {
+  test('a new helper file outside the contract', async () => {
     const helper = project.module('names');
     const { repo, agents, body } = await ship({ project }, (turn) => turn.write({ [helper]: '\n' }));
 
@@ -34,7 +34,7 @@ inBothLanguages((project, pick) => {
     expect(body).toContain(helper);
   });
 
-  test('2. a lockfile update', async () => {
+  test('a lockfile update', async () => {
     const lockfile = pick('package-lock.json', 'uv.lock');
     const locking = (version) =>
       pick(
@@ -47,14 +47,14 @@ inBothLanguages((project, pick) => {
     expect(repo.file(lockfile)).toContain('2.1.3');
   });
 
-  test('3. a test added to an existing test file', async () => {
+  test('a test added to an existing test file', async () => {
     const { agents, body } = await ship({ project }, (turn) => append(turn, project.test, newTest));
 
     expect(criteriaOf(agents)).toContainEqual(expect.stringContaining(project.test));
     expect(body).toContain(project.test);
   });
 
-  test('4. a contract that names a test to rewrite', async () => {
+  test('a contract that names a test to rewrite', async () => {
     const plan = planned({ file: project.source, action: 'modify' }, { changesTests: [project.test] });
     const { repo } = await ship({ project, plan }, (turn) => {
       turn.edit(project.source, pick(/.*subtract.*\n/, /\n\ndef subtract.*\n.*\n/), '');
@@ -65,7 +65,7 @@ inBothLanguages((project, pick) => {
     expect(repo.file(project.test)).not.toContain('subtract');
   });
 
-  test('5. a regenerated snapshot', async () => {
+  test('a regenerated snapshot', async () => {
     const snapshot = pick('test/__snapshots__/tally.test.js.snap', 'tests/__snapshots__/test_sums.ambr');
     const regenerate = (turn) => turn.write({ [snapshot]: 'Hello, Ada\n' });
     const { repo, agents } = await ship({ project, files: { [snapshot]: 'Hello\n' } }, regenerate);
@@ -74,7 +74,7 @@ inBothLanguages((project, pick) => {
     expect(criteriaOf(agents)).toContainEqual(expect.stringContaining(snapshot));
   });
 
-  test('6. a test that flakes once', async () => {
+  test('a test that flakes once', async () => {
     // Nothing in the sandbox outlasts a checkout, so this runs without it.
     const folder = mkdtempSync(join(tmpdir(), 'flake-'));
     onTestFinished(() => rmSync(folder, { recursive: true }));
@@ -84,7 +84,7 @@ inBothLanguages((project, pick) => {
     expect(body).toMatch(/flaky/i);
   });
 
-  test('7. a main branch that is red at the start', async () => {
+  test('a main branch that is red at the start', async () => {
     const files = { [project.source]: project.files[project.source].replace('a - b', 'b - a') };
     const plan = { sprints: [sprint(1, { file: project.source, action: 'modify' }), sprint(2, greet)] };
     const repair = (turn) => turn.sprint === 1 && turn.edit(project.source, 'b - a', 'a - b');
@@ -94,7 +94,7 @@ inBothLanguages((project, pick) => {
     expect(agents.turns('builder', { sprint: 2 })[0].contract.needs).toEqual([1]);
   });
 
-  test('8. a build that rewrites a tracked file', async () => {
+  test('a build that rewrites a tracked file', async () => {
     const build = 'echo "built by $$ in $PWD" >> stamp.txt';
     const config = { commands: { ...project.commands, build } };
     const evaluator = async (turn) => {
@@ -105,7 +105,7 @@ inBothLanguages((project, pick) => {
     expect(repo.file('stamp.txt')).toBe('never\n');
   });
 
-  test('9. a rename', async () => {
+  test('a rename', async () => {
     const [source, suite] = [project.module('arithmetic'), pick('test/arithmetic.test.js', 'tests/test_arithmetic.py')];
     const plan = planned([source, { file: project.source, action: 'delete' }]);
     const { repo } = await ship({ project, plan }, (turn) =>
@@ -120,7 +120,7 @@ inBothLanguages((project, pick) => {
     expect(repo.files()).not.toContain(project.source);
   });
 
-  test('10. a binary asset', async () => {
+  test('a binary asset', async () => {
     const bytes = Buffer.from(Array.from({ length: 300_000 }, (_, index) => (index * index) % 251));
     const plan = planned([greet, 'assets/logo.png']);
     const { repo } = await ship({ project, plan }, (turn) => turn.write({ 'assets/logo.png': bytes }));
@@ -128,7 +128,7 @@ inBothLanguages((project, pick) => {
     expect(repo.git('cat-file', '-s', 'main:assets/logo.png')).toBe('300000');
   });
 
-  test('11. `task-runner` and `sk-SK` in text', async () => {
+  test('`task-runner` and `sk-SK` in text', async () => {
     const words = 'task-runner-configuration-for-nightly-builds-and-more sk-SK disk-usage-report-2024-final-version';
     const file = project.module('locales');
     const write = (turn) => turn.write({ [file]: `${pick('export const ', '')}KEYS = "${words}"\n` });
@@ -137,7 +137,7 @@ inBothLanguages((project, pick) => {
     expect(repo.file(file)).toContain(words);
   });
 
-  test('12. `example.com` in a code sample', async () => {
+  test('`example.com` in a code sample', async () => {
     const sample = `\n\`\`\`${pick('js', 'python')}\ngreet("ada@example.com", "https://example.com/ada")\n\`\`\`\n`;
     const { repo } = await ship({
       project,
@@ -147,7 +147,7 @@ inBothLanguages((project, pick) => {
     expect(repo.file('README.md')).toContain('https://example.com/ada');
   });
 
-  test('13. a repository with no version', async () => {
+  test('a repository with no version', async () => {
     const unversioned = pick(
       { 'package.json': '{ "type": "module" }\n' },
       { 'pyproject.toml': null, 'tally/__init__.py': '' },
@@ -160,7 +160,7 @@ inBothLanguages((project, pick) => {
     expect(repo.files()).toContain(project.module('greet1'));
   });
 
-  test('14. a repository with no tests yet', async () => {
+  test('a repository with no tests yet', async () => {
     const bare = {
       [project.test]: null,
       ...pick({ 'package.json': '{ "version": "1.0.0", "type": "module" }\n' }, {}),

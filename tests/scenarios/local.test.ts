@@ -4,9 +4,9 @@ import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { packagePath } from '../../src/schema/package.ts';
 import { newcomer } from '../host/cli.ts';
-import { claudeOnRunner } from '../support/harbour-claude.ts';
 import { hasSandbox } from '../support/needs.ts';
 import { javascript } from '../support/projects.ts';
+import { claudeOnRunner } from '../support/stack/claude.ts';
 
 /** Asks one question, then fails one verdict, then does as it is told. */
 const AGENT = `

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { DOCS_JOB } from '../support/harbour-talk.ts';
-import { openHarbour } from '../support/harbour.ts';
+import { DOCS_JOB } from '../support/stack/conversation.ts';
+import { startStack } from '../support/stack/stack.ts';
 
 /** An incoming webhook. `statusOf` is given the number of the request; without a status, it never answers. */
 async function openChat(statusOf = () => 200) {
@@ -30,7 +30,7 @@ test('chat hears once of each thing that needs a person, with links, and a dead 
     await openChat(() => 0),
   ];
   const question = { text: 'Greet <!channel> too?', options: [], recommendation: '' };
-  const { repo, github } = await openHarbour({
+  const { repo, github } = await startStack({
     config: { commands: {}, notify: { shipped: 'invoice the balance' } },
     app: { notifyUrls: [dead.url, shaky.url, steady.url] },
     agents: { 'doc-writer': [{ status: 'needs-input', question }], 'design-evaluator': [{ verdict: 'FAIL' }] },
@@ -63,7 +63,7 @@ test('chat hears once of each thing that needs a person, with links, and a dead 
 
 test('an offline runner is reported, and the job keeps waiting', async () => {
   const chat = await openChat();
-  const { repo, github } = await openHarbour({ app: { notifyUrls: [chat.url] } });
+  const { repo, github } = await startStack({ app: { notifyUrls: [chat.url] } });
   github.runner.takeOffline();
   const job = await repo.openIssue();
 

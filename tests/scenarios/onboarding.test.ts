@@ -5,9 +5,9 @@ import { nodeAction } from '../../src/local/actions/process.ts';
 import { WORKFLOW_PATH } from '../../src/schema/installed.ts';
 import { newcomer } from '../host/cli.ts';
 import { runnerHost } from '../host/runner-host.ts';
-import { claudeOnRunner } from '../support/harbour-claude.ts';
-import { openHarbour } from '../support/harbour.ts';
 import { hasSandbox } from '../support/needs.ts';
+import { claudeOnRunner } from '../support/stack/claude.ts';
+import { startStack } from '../support/stack/stack.ts';
 
 async function addressPrintedBy({ stdout }) {
   for (;;) {
@@ -35,12 +35,12 @@ async function actionOf(repo) {
 test.skipIf(!hasSandbox())('setup, init, a push and serve lead to a shipped job, with every default', async () => {
   let action;
   const claude = await claudeOnRunner();
-  const harbour = await openHarbour({
+  const stack = await startStack({
     files: { '.github/slipway.yml': null },
     github: { ...claude.github, execute: (env, control) => action(env, control) },
   });
-  await harbour.stopApp();
-  const { github, repo } = harbour;
+  await stack.stopApp();
+  const { github, repo } = stack;
   const addresses = { GITHUB_API_URL: github.apiUrl, GITHUB_SERVER_URL: github.serverUrl };
   const clone = newcomer({ ...addresses, SLIPWAY_TIME_SCALE: '0.05', PORT: '0' }).folder('tally');
   await clone.git('clone', repo.cloneUrl, '.');

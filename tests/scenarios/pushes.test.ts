@@ -2,8 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { ask, DOCS_JOB, reopened, required } from '../support/harbour-talk.ts';
-import { javascript, openHarbour, sprint } from '../support/harbour.ts';
+import { ask, DOCS_JOB, reopened, required } from '../support/stack/conversation.ts';
+import { javascript, sprint, startStack } from '../support/stack/stack.ts';
 
 const { source, files } = javascript;
 const FROM_CONTRACT = { labels: [], body: '/slipway build one.yaml' };
@@ -11,7 +11,7 @@ const withContract = (deliverables) => ({ 'one.yaml': stringify(sprint(1, delive
 const contains = (job, commit) => job.repo.git('merge-base', job.branch, commit) === commit;
 
 test("a person's pushes are kept and checked: in mid-build, and green or red at the ship gate", async () => {
-  const { repo, agents } = await openHarbour({ files: withContract('src/greet.js') });
+  const { repo, agents } = await startStack({ files: withContract('src/greet.js') });
   const job = await repo.openIssue(FROM_CONTRACT);
   const building = agents.hold('builder');
   const { pullRequest } = await job.until('plan');
@@ -43,7 +43,7 @@ test("a person's pushes are kept and checked: in mid-build, and green or red at 
 });
 
 test('the default branch is merged in, whatever it holds, and git checks a claim to have fixed a conflict', async () => {
-  const { repo, agents } = await openHarbour({
+  const { repo, agents } = await startStack({
     files: withContract({ file: source, action: 'modify' }),
     config: { commands: {} },
   });
@@ -74,7 +74,7 @@ test('the default branch is merged in, whatever it holds, and git checks a claim
 
 test('when a workflow change on the default branch cannot be pushed, "Update branch" lifts the hold', async () => {
   const workflow = '.github/workflows/slipway.yml';
-  const { repo, agents } = await openHarbour({ config: { commands: {} } });
+  const { repo, agents } = await startStack({ config: { commands: {} } });
   const job = await repo.openIssue();
   const building = agents.hold('builder');
   await job.caught(building);
@@ -89,7 +89,7 @@ test('when a workflow change on the default branch cannot be pushed, "Update bra
 });
 
 test('a force-push that loses work is a hold, and a deleted branch cancels until it is restored', async () => {
-  const { repo, agents } = await openHarbour({ files: withContract('src/greet.js'), config: { commands: {} } });
+  const { repo, agents } = await startStack({ files: withContract('src/greet.js'), config: { commands: {} } });
   const job = await repo.openIssue(FROM_CONTRACT);
   const { pullRequest } = await job.driveTo('ship');
   const { git } = await repo.clone({ branch: job.branch });
@@ -121,7 +121,7 @@ test('a force-push that loses work is a hold, and a deleted branch cancels until
 });
 
 test('closing the pull request or the issue stops the job and its orders, and reopening carries on', async () => {
-  const { repo, agents } = await openHarbour({ config: { commands: {} } });
+  const { repo, agents } = await startStack({ config: { commands: {} } });
   const writing = agents.hold('doc-writer');
   const job = await repo.openIssue(DOCS_JOB);
   const turn = await job.caught(writing);
@@ -152,7 +152,7 @@ test('work that GitHub will not store is charged once, holds the job, and is don
     turn.honestly();
     turn.write({ 'dump.sql': 'Rows.\n' });
   };
-  const { repo, agents } = await openHarbour({
+  const { repo, agents } = await startStack({
     files: withContract('src/greet.js'),
     config: { commands: {} },
     agents: { builder: dump },

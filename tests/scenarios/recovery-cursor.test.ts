@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { CONFIG_PATHS } from '../../src/schema/names.ts';
-import { openDocsJob, openQuickHarbour, PATIENT, serve } from '../support/harbour-recovery.ts';
+import { openDocsJob, PATIENT, serve, startQuickStack } from '../support/stack/recovery.ts';
 
 const POLLING = { app: { webhookSecret: undefined } };
 
@@ -22,32 +22,32 @@ async function nextLooks({ github }, looks = 3) {
 }
 
 async function suspendedJob() {
-  const harbour = await openQuickHarbour({ ...POLLING, app: { ...POLLING.app, patienceScale: 100 } });
-  harbour.github.runner.takeOffline();
-  const job = await openDocsJob(harbour.repo);
+  const stack = await startQuickStack({ ...POLLING, app: { ...POLLING.app, patienceScale: 100 } });
+  stack.github.runner.takeOffline();
+  const job = await openDocsJob(stack.repo);
   job.inbox.ignore();
   await expect.poll(() => job.facts('bound'), PATIENT).toHaveLength(1);
-  await harbour.repo.push({ [CONFIG_PATHS[0]]: 'loops: many\n' });
+  await stack.repo.push({ [CONFIG_PATHS[0]]: 'loops: many\n' });
   await job.until(({ holds }) => holds.length > 0);
-  return { harbour, job, repo: harbour.repo };
+  return { stack, job, repo: stack.repo };
 }
 
 test('a suspended job does not make every look longer, and learns later that its issue was closed', async () => {
-  const { harbour, job, repo } = await suspendedJob();
+  const { stack, job, repo } = await suspendedJob();
   await repo.api(`PATCH /issues/${job.issue}`, { state: 'closed' });
   const other = await repo.openIssue({ labels: [] });
   for (let count = 0; count < 101; count += 1) await other.comment('Me too.');
-  await nextLooks(harbour);
+  await nextLooks(stack);
 
   skipHalfAnHour();
-  await nextLooks(harbour);
-  expect((await nextLooks(harbour)).filter((url) => url.includes('page=2'))).toEqual([]);
-  await repo.push(harbour.configFile());
+  await nextLooks(stack);
+  expect((await nextLooks(stack)).filter((url) => url.includes('page=2'))).toEqual([]);
+  await repo.push(stack.configFile());
   await job.until('cancelled');
 });
 
 test('it learns that after a restart too, though other jobs have moved the journal on', async () => {
-  const { harbour, job, repo } = await suspendedJob();
+  const { stack, job, repo } = await suspendedJob();
   await repo.api(`PATCH /issues/${job.issue}`, { state: 'closed' });
   skipHalfAnHour();
   const other = await repo.openIssue({ labels: [] });
@@ -55,39 +55,39 @@ test('it learns that after a restart too, though other jobs have moved the journ
   await other.comment('/slipway help');
   await expect.poll(() => other.facts('published'), PATIENT).toHaveLength(2);
 
-  await harbour.restartApp();
-  await repo.push(harbour.configFile());
+  await stack.restartApp();
+  await repo.push(stack.configFile());
   await job.until('cancelled');
 });
 
 test('a command that could not be heard for a long time is heard in the end', async () => {
-  const harbour = await openQuickHarbour(POLLING);
-  const job = await harbour.repo.openIssue({ labels: [] });
+  const stack = await startQuickStack(POLLING);
+  const job = await stack.repo.openIssue({ labels: [] });
   job.inbox.ignore();
-  Object.assign(harbour.github.faults, { failBefore: 1, only: /\/permission$/ });
+  Object.assign(stack.github.faults, { failBefore: 1, only: /\/permission$/ });
   await job.comment('/slipway help');
-  await nextLooks(harbour, 2);
+  await nextLooks(stack, 2);
   skipHalfAnHour();
-  await nextLooks(harbour, 2);
+  await nextLooks(stack, 2);
   expect(job.facts('heard')).toEqual([]);
 
-  harbour.github.faults.failBefore = 0;
+  stack.github.faults.failBefore = 0;
   await expect.poll(() => job.facts('heard'), PATIENT).toHaveLength(1);
 });
 
 test('a wait for the rate limit logs one warning', async () => {
-  const harbour = await openQuickHarbour();
-  await harbour.stopApp();
-  const job = await harbour.repo.openIssue({ labels: [] });
+  const stack = await startQuickStack();
+  await stack.stopApp();
+  const job = await stack.repo.openIssue({ labels: [] });
   job.inbox.ignore();
   for (let count = 0; count < 5; count += 1) await job.comment('/slipway help');
-  Object.assign(harbour.github.faults, { throttle: 1, only: /^POST .*\/(comments|reactions)$/ });
+  Object.assign(stack.github.faults, { throttle: 1, only: /^POST .*\/(comments|reactions)$/ });
 
-  const { log } = serve(harbour);
+  const { log } = serve(stack);
   const warnings = () => log.filter((line) => line.includes('rate limit'));
   await expect.poll(() => warnings().length, PATIENT).toBeGreaterThan(0);
   await sleep(1000);
-  harbour.github.faults.throttle = 0;
+  stack.github.faults.throttle = 0;
   await expect.poll(() => job.facts('published'), PATIENT).toHaveLength(10);
   expect(warnings()).toHaveLength(1);
 });

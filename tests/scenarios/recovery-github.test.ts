@@ -4,10 +4,10 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import {
   expectNothingTwice,
   openDocsJob,
-  openQuickHarbour,
   PATIENT,
   requiredCheckOf,
-} from '../support/harbour-recovery.ts';
+  startQuickStack,
+} from '../support/stack/recovery.ts';
 
 const POLLING = { app: { webhookSecret: undefined } };
 
@@ -21,9 +21,9 @@ const health = async ({ app }) => (await fetch(`${app.url}/health`)).json();
 const isGreen = async (job) => (await requiredCheckOf(job))?.conclusion === 'success';
 
 test('a job ships with webhooks off and dispatches that name no run, and idle polling then costs no rate limit', async () => {
-  const harbour = await openQuickHarbour({ ...POLLING, github: { faults: { dispatchReply: 'empty' } } });
-  const exchanges = record(harbour);
-  const job = await harbour.repo.openIssue();
+  const stack = await startQuickStack({ ...POLLING, github: { faults: { dispatchReply: 'empty' } } });
+  const exchanges = record(stack);
+  const job = await stack.repo.openIssue();
   await job.driveTo('shipped');
   await expectNothingTwice(job);
   expect(exchanges.filter(({ kind }) => kind === 'webhook')).toEqual([]);
@@ -31,7 +31,7 @@ test('a job ships with webhooks off and dispatches that name no run, and idle po
     new Set([204]),
   );
 
-  await job.until(() => harbour.repo.journalFile('open/1') === undefined);
+  await job.until(() => stack.repo.journalFile('open/1') === undefined);
   const lastStatuses = () =>
     exchanges
       .filter(({ kind }) => kind === 'rest')
@@ -43,17 +43,17 @@ test('a job ships with webhooks off and dispatches that name no run, and idle po
 test('both rate limits are waited out', async () => {
   // Short windows: an hour is 7 seconds.
   const faults = { primaryLimit: 25, secondaryLimit: 1 };
-  const harbour = await openQuickHarbour({ github: { faults, timeScale: 0.002 } });
-  const exchanges = record(harbour);
-  const job = await openDocsJob(harbour.repo);
+  const stack = await startQuickStack({ github: { faults, timeScale: 0.002 } });
+  const exchanges = record(stack);
+  const job = await openDocsJob(stack.repo);
   const refusals = () => exchanges.filter(({ status }) => status === 403 || status === 429);
   const hasMet = (limit) => refusals().some(({ reply }) => limit.test(reply.message));
 
-  harbour.github.faults.throttle = 1;
+  stack.github.faults.throttle = 1;
   await expect.poll(() => hasMet(/secondary/), PATIENT).toBe(true);
-  Object.assign(harbour.github.faults, { throttle: 0, primaryLimit: 1 });
+  Object.assign(stack.github.faults, { throttle: 0, primaryLimit: 1 });
   await expect.poll(() => hasMet(/API rate limit/), PATIENT).toBe(true);
-  harbour.github.faults.primaryLimit = 60;
+  stack.github.faults.primaryLimit = 60;
 
   await job.until('ship');
   await expectNothingTwice(job);
@@ -63,8 +63,8 @@ test('both rate limits are waited out', async () => {
 });
 
 test('a write that took effect is not repeated, though its reply was lost and reads lag', async () => {
-  const harbour = await openQuickHarbour();
-  const { repo, github } = harbour;
+  const stack = await startQuickStack();
+  const { repo, github } = stack;
   // The first try fails outright, so that a read finds nothing. The second works, but says otherwise.
   Object.assign(github.faults, { only: /issues\/\{issue_number\}\/comments$/, failBefore: 1, staleReads: 1 });
   const tries = [];
@@ -81,7 +81,7 @@ test('a write that took effect is not repeated, though its reply was lost and re
 });
 
 test('a merge in the middle of a pass ships, though only its closed issue can be read at first', async () => {
-  const { repo } = await openQuickHarbour();
+  const { repo } = await startQuickStack();
   const job = await openDocsJob(repo);
   await job.until('ship');
   const open = await job.pull();
@@ -104,8 +104,8 @@ test('a merge in the middle of a pass ships, though only its closed issue can be
 });
 
 test('an order that outlives every token lands, and a sweep through pages of talk catches up after downtime', async () => {
-  const harbour = await openQuickHarbour();
-  const { repo, agents, github } = harbour;
+  const stack = await startQuickStack();
+  const { repo, agents, github } = stack;
   const writer = agents.hold('doc-writer');
   const job = await openDocsJob(repo);
   await job.caught(writer);
@@ -113,13 +113,13 @@ test('an order that outlives every token lands, and a sweep through pages of tal
   writer.release();
   await job.until('ship');
 
-  await harbour.stopApp({ loseCache: true });
+  await stack.stopApp({ loseCache: true });
   await job.review('APPROVE');
   await job.comment('/slipway status');
   const chat = await repo.openIssue({ labels: [] });
   for (let count = 0; count < 120; count += 1) await chat.comment(`Remark ${count}`);
-  const exchanges = record(harbour);
-  await harbour.startApp();
+  const exchanges = record(stack);
+  await stack.startApp();
 
   expect(await job.reply()).toContain('#1');
   await job.until(() => isGreen(job));
@@ -128,15 +128,15 @@ test('an order that outlives every token lands, and a sweep through pages of tal
 });
 
 test('a polling App follows a suspension and two renames, and keeps no copy once it is removed', async () => {
-  const harbour = await openQuickHarbour(POLLING);
-  const { repo, agents, github, root } = harbour;
+  const stack = await startQuickStack(POLLING);
+  const { repo, agents, github, root } = stack;
   const [writer, judge] = [agents.hold('doc-writer'), agents.hold('design-evaluator')];
   const job = await openDocsJob(repo);
 
   await job.caught(writer);
   github.suspendInstallation();
   writer.release();
-  await expect.poll(() => health(harbour), PATIENT).toMatchObject({ repositories: 0 });
+  await expect.poll(() => health(stack), PATIENT).toMatchObject({ repositories: 0 });
   github.unsuspendInstallation();
 
   await job.caught(judge);

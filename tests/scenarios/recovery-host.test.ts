@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { expectNothingTwice, openDocsJob, openQuickHarbour, PATIENT, serve } from '../support/harbour-recovery.ts';
+import { expectNothingTwice, openDocsJob, PATIENT, serve, startQuickStack } from '../support/stack/recovery.ts';
 
 const health = async (app) => {
   const response = await fetch(`${await app.url}/health`);
@@ -9,14 +9,14 @@ const health = async (app) => {
 };
 
 test('`slipway serve` reports its health, logs no secret, stops gracefully and leaves no litter', async () => {
-  const harbour = await openQuickHarbour();
-  const { repo, agents, github, root } = harbour;
-  await harbour.stopApp();
-  const { privateKey, journalKeys } = harbour.appSettings();
+  const stack = await startQuickStack();
+  const { repo, agents, github, root } = stack;
+  await stack.stopApp();
+  const { privateKey, journalKeys } = stack.appSettings();
   const secrets = [...privateKey.split('\n').slice(1, 3), ...journalKeys];
   github.onExchange(({ reply }) => reply?.token && secrets.push(reply.token, btoa(`x-access-token:${reply.token}`)));
 
-  const first = serve(harbour, { LOG_LEVEL: 'debug' });
+  const first = serve(stack, { LOG_LEVEL: 'debug' });
   await expect.poll(() => health(first), PATIENT).toMatchObject({ status: 200, repositories: 1, caughtUp: 1 });
   github.faults.failBefore = 1;
   await expect.poll(() => health(first), PATIENT).toMatchObject({ status: 503, failing: 1 });
@@ -33,7 +33,7 @@ test('`slipway serve` reports its health, logs no secret, stops gracefully and l
   expect(job.facts('bound')).toHaveLength(1);
   writer.release();
 
-  const second = serve(harbour);
+  const second = serve(stack);
   await job.until('ship');
   expect(await health(second)).toMatchObject({ status: 200, ok: true });
   expect(await second.stop('SIGINT')).toBe(0);

@@ -5,8 +5,8 @@ import { delimiter, dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { nodeAction } from '../../src/local/actions/process.ts';
 import { packagePath } from '../../src/schema/package.ts';
-import { expectNothingTwice, openDocsJob, openQuickHarbour, PATIENT, writePage } from '../support/harbour-recovery.ts';
 import { answer, bash, CLAUDE_BINARY, refuse, startModelServer } from '../support/model-server.ts';
+import { expectNothingTwice, openDocsJob, PATIENT, startQuickStack, writePage } from '../support/stack/recovery.ts';
 
 /** The facts of one type about a role's orders. */
 function factsOf(job, type, role = 'doc-writer') {
@@ -19,7 +19,7 @@ const closed = (job, count) => job.until(() => factsOf(job, 'closed')[count - 1]
 const statusOfRun = async (repo, run) => (await repo.api(`GET /actions/runs/${run}`)).status;
 
 test('a runner without the Action costs nothing, and the hold says how to install it', async () => {
-  const { repo, github } = await openQuickHarbour({ github: { faults: { actionMissing: true } } });
+  const { repo, github } = await startQuickStack({ github: { faults: { actionMissing: true } } });
   const job = await openDocsJob(repo);
   expect((await job.held('unequipped')).comment).toContain('slipway runner --action-only');
   expect([job.status.spentUsd, job.facts('closed').map(({ ending }) => ending)]).toEqual([0, ['unequipped']]);
@@ -30,26 +30,26 @@ test('a runner without the Action costs nothing, and the hold says how to instal
 });
 
 test('runs that die, are cancelled or are re-run charge one ledger, across restarts, and the third holds the job', async () => {
-  const harbour = await openQuickHarbour();
-  const { repo, agents, github } = harbour;
+  const stack = await startQuickStack();
+  const { repo, agents, github } = stack;
   const writer = agents.hold('doc-writer');
   const job = await openDocsJob(repo);
 
   await job.caught(writer, 1);
   github.runner.kill();
   await job.caught(writer, 2);
-  await harbour.restartApp({ loseCache: true });
+  await stack.restartApp({ loseCache: true });
   await repo.api(`POST /actions/runs/${await runOf(job, 1)}/cancel`);
   await job.caught(writer, 3);
 
-  await harbour.stopApp();
+  await stack.stopApp();
   const third = await runOf(job, 2);
   github.runner.kill(third);
   await expect.poll(() => statusOfRun(repo, third), PATIENT).toBe('completed');
   await repo.api(`POST /actions/runs/${third}/rerun`);
   await expect.poll(() => statusOfRun(repo, third), PATIENT).toBe('completed');
-  expect(harbour.jobLogs().at(-1)).toContain('Another run has this order');
-  await harbour.startApp();
+  expect(stack.jobLogs().at(-1)).toContain('Another run has this order');
+  await stack.startApp();
 
   const { comment } = await job.held('lost');
   expect(comment).toContain('Three runs in a row were lost');
@@ -64,7 +64,7 @@ test('runs that die, are cancelled or are re-run charge one ledger, across resta
 });
 
 test('a missing workflow, an offline runner and a job dropped from the queue are named, and cost nothing', async () => {
-  const { repo, github } = await openQuickHarbour({ github: { faults: { workflowMissing: true } } });
+  const { repo, github } = await startQuickStack({ github: { faults: { workflowMissing: true } } });
   github.runner.takeOffline();
   const job = await openDocsJob(repo);
   expect((await job.held('unequipped')).comment).toContain('slipway init');
@@ -102,10 +102,10 @@ test('a stuck run is cancelled, then forced, and is retried only once it is dead
     roles: { 'doc-writer': { timeout: 0.01 } },
     commands: { test: 'test -s README.md', timeout: 0.001 },
   };
-  const harbour = await openQuickHarbour({ config, github: { execute } });
-  const job = await openDocsJob(harbour.repo);
+  const stack = await startQuickStack({ config, github: { execute } });
+  const job = await openDocsJob(stack.repo);
   await runOf(job, 0);
-  await harbour.repo.push(harbour.configFile({ roles: {}, commands: { test: 'test -s README.md' } }));
+  await stack.repo.push(stack.configFile({ roles: {}, commands: { test: 'test -s README.md' } }));
 
   await closed(job, 2);
   expect(endingsOf(job).slice(0, 2)).toEqual(['timeout', 'complete']);
@@ -117,8 +117,8 @@ test('after a full quota or an expired artifact, the retry uploads the kept resu
     writePage(turn);
     github.faults.artifactQuotaFull = true;
   };
-  const harbour = await openQuickHarbour({ agents: { 'doc-writer': fillQuota } });
-  const { repo, agents, github } = harbour;
+  const stack = await startQuickStack({ agents: { 'doc-writer': fillQuota } });
+  const { repo, agents, github } = stack;
   const judge = agents.hold('design-evaluator');
   github.onExchange(({ route, request }) => {
     const hasFailed = route === 'workflow_run.completed' && request.workflow_run.conclusion === 'failure';
@@ -128,11 +128,11 @@ test('after a full quota or an expired artifact, the retry uploads the kept resu
 
   await job.caught(judge);
   const run = await runOf(job, 0, 'design-evaluator');
-  await harbour.stopApp();
+  await stack.stopApp();
   judge.release();
   await expect.poll(() => statusOfRun(repo, run), PATIENT).toBe('completed');
   github.runner.expireArtifacts(run);
-  await harbour.startApp();
+  await stack.startApp();
   await job.until('ship');
 
   const lost = job.facts('closed').filter(({ ending }) => ending === 'lost');
@@ -158,7 +158,7 @@ test('a usage limit is no success: the job waits for the reset, and loses no att
   symlinkSync(CLAUDE_BINARY, join(bin, 'claude'));
   onTestFinished(() => (model.close(), rmSync(bin, { recursive: true })));
   const PATH = [bin, dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter);
-  const { repo } = await openQuickHarbour({
+  const { repo } = await startQuickStack({
     config: { roles: { 'doc-writer': { engine: 'claude' } } },
     github: {
       secrets: { CLAUDE_CODE_OAUTH_TOKEN: 'a-dummy-token' },

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { ask, DOCS_JOB, gatesOf, reopened, required } from '../support/harbour-talk.ts';
-import { CONCEPT, openHarbour, PRD, sprint } from '../support/harbour.ts';
+import { ask, DOCS_JOB, gatesOf, reopened, required } from '../support/stack/conversation.ts';
+import { CONCEPT, PRD, sprint, startStack } from '../support/stack/stack.ts';
 
 const on = (path, body, line = 1) => ({ path, line, body });
 
@@ -17,7 +17,7 @@ function replies(job, count) {
 const detailsOf = ({ findings }) => findings.map(({ detail }) => detail);
 
 test('a PRD and a plan are revised in place, with a reply in each thread', async () => {
-  const { repo, agents } = await openHarbour();
+  const { repo, agents } = await startStack();
   const job = await repo.openIssue({ body: CONCEPT });
   const prd = '.slipway/1/prd.md';
 
@@ -62,7 +62,7 @@ test('a PRD and a plan are revised in place, with a reply in each thread', async
 });
 
 test('at the ship gate, comments go to their owners, and one against the contract amends it', async () => {
-  const { repo, agents } = await openHarbour({ config: { commands: {} } });
+  const { repo, agents } = await startStack({ config: { commands: {} } });
   const job = await repo.openIssue();
   await job.driveTo('ship');
   expect(job.facts('prd-drafted')[0].text.length).toBeLessThan(PRD.length);
@@ -94,7 +94,7 @@ test('at the ship gate, comments go to their owners, and one against the contrac
 });
 
 test('a question at the ship gate is answered without a rewrite, and takes back an approval', async () => {
-  const { repo, agents } = await openHarbour({ config: { commands: {} } });
+  const { repo, agents } = await startStack({ config: { commands: {} } });
   const job = await repo.openIssue(DOCS_JOB);
   await job.driveTo('merge');
   await required(job, 'success');

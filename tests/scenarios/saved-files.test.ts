@@ -2,13 +2,13 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { ask, gateComments, gatesOf, reopened } from '../support/harbour-talk.ts';
-import { CONCEPT, openHarbour, PRD, sprint } from '../support/harbour.ts';
+import { ask, gateComments, gatesOf, reopened } from '../support/stack/conversation.ts';
+import { CONCEPT, PRD, sprint, startStack } from '../support/stack/stack.ts';
 
 const fromWindows = (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`;
 
 test("a person's PRD is validated, opens the gate again, and is what the planner gets", async () => {
-  const { repo, agents } = await openHarbour();
+  const { repo, agents } = await startStack();
   const job = await repo.openIssue({ body: CONCEPT });
   const path = '.slipway/1/prd.md';
   await job.until('prd');
@@ -33,7 +33,7 @@ test("a person's PRD is validated, opens the gate again, and is what the planner
 
 test('contracts load as people save them, and an edit redoes only the sprint that it changes', async () => {
   const { verify: _, needs: __, complexity: ___, ...bare } = sprint(2, 'src/two.js', { scope: 'small' });
-  const { repo, agents } = await openHarbour({
+  const { repo, agents } = await startStack({
     files: {
       'Pläne/Sprint-1.YML': fromWindows(`# By hand\n${stringify(sprint(1, 'src/one.js'))}`),
       'Pläne/sprint-2.yaml': stringify(bare),
@@ -66,10 +66,10 @@ test('contracts load as people save them, and an edit redoes only the sprint tha
 });
 
 test('a configuration with a mistake holds the job until it is corrected', async () => {
-  const harbour = await openHarbour({ files: { 'one.yaml': stringify(sprint(1, 'src/one.js')) } });
-  const { repo } = harbour;
+  const stack = await startStack({ files: { 'one.yaml': stringify(sprint(1, 'src/one.js')) } });
+  const { repo } = stack;
   const job = await repo.openIssue({ labels: [], body: '/slipway build one.yaml' });
-  const [[path, config]] = Object.entries(harbour.configFile());
+  const [[path, config]] = Object.entries(stack.configFile());
   await job.until('plan');
 
   await repo.push({ [path]: `${config}lopos: 2\n` });
@@ -80,7 +80,7 @@ test('a configuration with a mistake holds the job until it is corrected', async
 });
 
 test('conventions are read through symlinks, once, and say so if they are cut short', async () => {
-  const { repo, agents } = await openHarbour({ files: { 'docs/rules.md': `Be brief.\n${'Truly.\n'.repeat(8000)}` } });
+  const { repo, agents } = await startStack({ files: { 'docs/rules.md': `Be brief.\n${'Truly.\n'.repeat(8000)}` } });
   const { dir, git } = await repo.clone();
   symlinkSync('docs/rules.md', join(dir, 'AGENTS.md'));
   symlinkSync('./AGENTS.md', join(dir, 'CLAUDE.md'));

@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
-import { openQuickHarbour } from '../support/harbour-recovery.ts';
-import { DOCS_JOB, gateComments, gatesOf, reopened, required } from '../support/harbour-talk.ts';
+import { DOCS_JOB, gateComments, gatesOf, reopened, required } from '../support/stack/conversation.ts';
+import { startQuickStack } from '../support/stack/recovery.ts';
 
 const workflow = (on, step = 'run: npm test') =>
   `on: ${on}\njobs:\n  test:\n    env: { KEY: "\${{ secrets.KEY }}" }\n    steps:\n      - ${step}\n`;
 const CI = '.github/workflows/ci.yml';
 
 const open = (options) =>
-  openQuickHarbour({ files: { [CI]: workflow('[push, pull_request]') }, app: { patienceScale: 1 }, ...options });
-const ciStarts = (job, branch = job.branch) => job.repo.harbour.github.ciStartsOn('tally', branch);
+  startQuickStack({ files: { [CI]: workflow('[push, pull_request]') }, app: { patienceScale: 1 }, ...options });
+const ciStarts = (job, branch = job.branch) => job.repo.stack.github.ciStartsOn('tally', branch);
 const report = (job, state) => job.repo.api(`POST /statuses/${job.head}`, { state, context: 'test' }, 'bot');
 const leavesDraft = (job) => job.until(async () => !(await job.pull()).draft);
 
@@ -61,12 +61,12 @@ test('the fix for red CI is withheld in turn, and a commit that a person put on 
 });
 
 test('`ship.ci: early` runs CI before the gate, also for a job that has been withholding it', async () => {
-  const harbour = await open();
-  const job = await harbour.repo.openIssue(DOCS_JOB);
+  const stack = await open();
+  const job = await stack.repo.openIssue(DOCS_JOB);
   await job.until(({ waitingFor }) => waitingFor === 'ship' || ciStarts(job).length > 0);
   expect(ciStarts(job)).toEqual([]);
 
-  await harbour.repo.push(harbour.configFile({ ship: { version: false, ci: 'early' } }));
+  await stack.repo.push(stack.configFile({ ship: { version: false, ci: 'early' } }));
   await job.until(() => ciStarts(job).includes(job.head));
   await report(job, 'success');
   await reopened(job, 'ship');
@@ -82,11 +82,11 @@ test('a workflow that no marker stops is named at the start, and a merge without
   expect(job.facts('noted')).toHaveLength(1);
   expect(await job.reply()).toMatch(/cannot keep.*ci\.yml/s);
 
-  await repo.harbour.stopApp();
+  await repo.stack.stopApp();
   const query = 'mutation ($id: ID!) { markPullRequestReadyForReview(input: { pullRequestId: $id }) { id } }';
-  await repo.harbour.api('POST /graphql', { query, variables: { id: (await job.pull()).node_id } });
+  await repo.stack.api('POST /graphql', { query, variables: { id: (await job.pull()).node_id } });
   await repo.api(`PUT /pulls/${pullRequest}/merge`, {});
-  await repo.harbour.startApp();
+  await repo.stack.startApp();
   await job.until('merged-without-passing');
   expect(await job.reply()).toContain('no release was made');
 });

@@ -4,8 +4,8 @@ import { startAction } from '../runner/action-process.ts';
 import { counter, freePort } from '../runner/counter.ts';
 import { hasPostgres, postgresAt, startPostgres } from '../runner/postgres.ts';
 import { check, SANDBOXED, World } from '../runner/world.ts';
-import { also, expectShipped, launch } from '../support/harbour-gauntlet.ts';
 import { has, hasSandbox } from '../support/needs.ts';
+import { also, expectShipped, launch } from '../support/stack/gauntlet.ts';
 
 const statuses = ({ checks }) => checks.map(({ status }) => status);
 

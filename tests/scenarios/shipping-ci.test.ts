@@ -1,8 +1,8 @@
 import { createHmac } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { DOCS_JOB, gatesOf, required } from '../support/harbour-talk.ts';
-import { openHarbour } from '../support/harbour.ts';
+import { DOCS_JOB, gatesOf, required } from '../support/stack/conversation.ts';
+import { startStack } from '../support/stack/stack.ts';
 
 const CI = { '.github/workflows/ci.yml': 'on: pull_request\n' };
 
@@ -10,7 +10,7 @@ const CI = { '.github/workflows/ci.yml': 'on: pull_request\n' };
 const atCi = (job, times) => job.until(() => job.evidence('preship').length === times);
 
 test("the repository's CI: a log goes to a builder, no log asks a person, and green opens the gate", async () => {
-  const { repo, github, agents } = await openHarbour({ files: CI, config: { commands: {} }, app: { timeScale: 0.25 } });
+  const { repo, github, agents } = await startStack({ files: CI, config: { commands: {} }, app: { timeScale: 0.25 } });
   const job = await repo.openIssue(DOCS_JOB);
   const report = (state) => repo.api(`POST /statuses/${job.head}`, { state, context: 'deploy' }, 'bot');
 
@@ -36,7 +36,7 @@ test("the repository's CI: a log goes to a builder, no log asks a person, and gr
 
 test('workflows that never report are waited for, and then read as none found', async () => {
   const patienceScale = 0.02;
-  const { repo } = await openHarbour({ files: CI, config: { commands: {} }, app: { patienceScale } });
+  const { repo } = await startStack({ files: CI, config: { commands: {} }, app: { patienceScale } });
   const job = await repo.openIssue(DOCS_JOB);
   await job.until('ship');
 
@@ -46,14 +46,14 @@ test('workflows that never report are waited for, and then read as none found', 
 });
 
 test('CI that is still pending after an hour asks a person, and "Re-run all checks" looks again', async () => {
-  const harbour = await openHarbour({ files: CI, config: { commands: {} }, app: { patienceScale: 1 } });
-  const { repo, github } = harbour;
+  const stack = await startStack({ files: CI, config: { commands: {} }, app: { patienceScale: 1 } });
+  const { repo, github } = stack;
   const job = await repo.openIssue(DOCS_JOB);
   const report = (state) => repo.api(`POST /statuses/${job.head}`, { state, context: 'deploy' }, 'bot');
   await atCi(job, 1);
   await report('pending');
 
-  await harbour.restartApp({ patienceScale: 0.0001 });
+  await stack.restartApp({ patienceScale: 0.0001 });
   expect((await job.held('ci')).comment).toContain('Still pending after an hour: deploy');
   await report('success');
 
@@ -69,13 +69,13 @@ test('CI that is still pending after an hour asks a person, and "Re-run all chec
     'x-github-delivery': 'a-re-run',
     'x-hub-signature-256': `sha256=${createHmac('sha256', github.app.webhookSecret).update(body).digest('hex')}`,
   };
-  await fetch(`${harbour.app.url}/api/github/webhooks`, { method: 'POST', headers, body });
+  await fetch(`${stack.app.url}/api/github/webhooks`, { method: 'POST', headers, body });
   await job.until('ship');
   expect(job.facts('reset')).toMatchObject([{ by: 'writer' }]);
 });
 
 test('CI that fails after the approval takes the green back, until it passes again', async () => {
-  const { repo } = await openHarbour({ config: { commands: {} } });
+  const { repo } = await startStack({ config: { commands: {} } });
   const job = await repo.openIssue(DOCS_JOB);
   const report = (state) => repo.api(`POST /statuses/${job.head}`, { state, context: 'deploy' }, 'bot');
   await job.driveTo('merge');
@@ -93,22 +93,22 @@ test('CI that fails after the approval takes the green back, until it passes aga
 });
 
 test('a merge at the ship gate does not ship a head whose CI has failed since, even unseen', async () => {
-  const harbour = await openHarbour({ config: { commands: {} } });
-  const { repo } = harbour;
+  const stack = await startStack({ config: { commands: {} } });
+  const { repo } = stack;
   const job = await repo.openIssue(DOCS_JOB);
   const { pullRequest } = await job.until('ship');
 
-  await harbour.stopApp();
+  await stack.stopApp();
   await repo.api(`POST /statuses/${job.head}`, { state: 'failure', context: 'deploy' }, 'bot');
   await repo.api(`PUT /pulls/${pullRequest}/merge`, {});
-  await harbour.startApp();
+  await stack.startApp();
   await job.until('merged-without-passing');
   expect(await job.reply()).toContain('no release was made');
 });
 
 test('a new commit of the same code waits for its own CI, and a failure after the merge changes nothing', async () => {
-  const harbour = await openHarbour({ files: CI, config: { commands: {} }, app: { patienceScale: 1 } });
-  const { repo } = harbour;
+  const stack = await startStack({ files: CI, config: { commands: {} }, app: { patienceScale: 1 } });
+  const { repo } = stack;
   const job = await repo.openIssue(DOCS_JOB);
   const report = (state, commit = job.head) =>
     repo.api(`POST /statuses/${commit}`, { state, context: 'deploy' }, 'bot');
@@ -121,11 +121,11 @@ test('a new commit of the same code waits for its own CI, and a failure after th
   await report('success');
   await required(job, 'success');
 
-  await harbour.stopApp();
+  await stack.stopApp();
   await repo.api(`PUT /pulls/${pullRequest}/merge`, {});
   // GitHub's times are whole seconds.
   await sleep(1100);
   await report('failure', commit);
-  await harbour.startApp();
+  await stack.startApp();
   await job.until('shipped');
 });

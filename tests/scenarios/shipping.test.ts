@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { DOCS_JOB, reopened, required } from '../support/harbour-talk.ts';
-import { openHarbour } from '../support/harbour.ts';
+import { DOCS_JOB, reopened, required } from '../support/stack/conversation.ts';
+import { startStack } from '../support/stack/stack.ts';
 
 const workRefs = ({ repo, issue, branch }) => repo.git('for-each-ref', `refs/slipway/${issue}`, `refs/heads/${branch}`);
 const releases = (job, count) =>
@@ -10,7 +10,7 @@ const releases = (job, count) =>
   });
 
 test('two jobs that both bump the version ship one after the other, by rebase and by squash', async () => {
-  const { repo, github } = await openHarbour({ config: { commands: {}, ship: { version: true, release: 'publish' } } });
+  const { repo, github } = await startStack({ config: { commands: {}, ship: { version: true, release: 'publish' } } });
   github.requireCheck('tally', 'Slipway');
   const [first, second] = [await repo.openIssue(), await repo.openIssue()];
   await Promise.all([first.driveTo('merge'), second.driveTo('merge')]);
@@ -35,12 +35,12 @@ test('two jobs that both bump the version ship one after the other, by rebase an
 });
 
 test('of two jobs that are approved together, Slipway merges one, and the other bumps again', async () => {
-  const harbour = await openHarbour({ config: { commands: {}, ship: { version: true, merge: 'on-approval' } } });
-  const jobs = [await harbour.repo.openIssue(), await harbour.repo.openIssue()];
+  const stack = await startStack({ config: { commands: {}, ship: { version: true, merge: 'on-approval' } } });
+  const jobs = [await stack.repo.openIssue(), await stack.repo.openIssue()];
   await Promise.all(jobs.map((job) => job.driveTo('ship')));
-  await harbour.stopApp();
+  await stack.stopApp();
   for (const job of jobs) await job.review('APPROVE');
-  await harbour.startApp();
+  await stack.startApp();
 
   const first = await jobs[0].until(() => jobs.find(({ status }) => status.stage === 'shipped'));
   const second = jobs.find((job) => job !== first);
@@ -50,7 +50,7 @@ test('of two jobs that are approved together, Slipway merges one, and the other 
 });
 
 test('a tag that was taken while the gate was open is not reused, and people are told', async () => {
-  const { repo } = await openHarbour({ config: { commands: {}, ship: { version: true } } });
+  const { repo } = await startStack({ config: { commands: {}, ship: { version: true } } });
   const job = await repo.openIssue();
   await job.driveTo('ship');
   const { git } = await repo.clone();
@@ -63,7 +63,7 @@ test('a tag that was taken while the gate was open is not reused, and people are
 
 test('`merge: on-approval` merges past the required check, and `release: none` makes none', async () => {
   const ship = { merge: 'on-approval', version: true, release: 'none' };
-  const { repo, github } = await openHarbour({ config: { commands: {}, ship } });
+  const { repo, github } = await startStack({ config: { commands: {}, ship } });
   github.requireCheck('tally', 'Slipway');
   const job = await repo.openIssue();
 
@@ -81,7 +81,7 @@ test.each([
   ['owner', 'shipped'],
   ['writer', 'merged-without-passing'],
 ])('a merge by %s at the open ship gate ends the job as %s', async (as, stage) => {
-  const { repo } = await openHarbour({ config: { commands: {}, gates: { approvers: ['owner'] } } });
+  const { repo } = await startStack({ config: { commands: {}, gates: { approvers: ['owner'] } } });
   const job = await repo.openIssue(DOCS_JOB);
   await job.until('ship');
   const { head } = job;
@@ -99,7 +99,7 @@ test.each([
   ['merge', 'shipped'],
   ['ship', 'merged-without-passing'],
 ])('a squash pushed by hand while the job waits for "%s" ends it as %s', async (waitingFor, stage) => {
-  const { repo } = await openHarbour({ config: { commands: {} }, app: { timeScale: 0.01 } });
+  const { repo } = await startStack({ config: { commands: {} }, app: { timeScale: 0.01 } });
   const job = await repo.openIssue(DOCS_JOB);
   await job.driveTo(waitingFor);
 
@@ -114,7 +114,7 @@ test.each([
 });
 
 test("other people's pull requests pass the check, and a job merged in mid-build makes no release", async () => {
-  const { repo, agents } = await openHarbour();
+  const { repo, agents } = await startStack();
   const job = await repo.openIssue();
   const turn = await job.caught(agents.hold('builder'));
   const { git } = await repo.clone({ as: 'writer' });

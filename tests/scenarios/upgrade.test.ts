@@ -12,9 +12,9 @@ import { openDatabase } from '../../src/local/state/database.ts';
 import { fold } from '../../src/pipeline/fold/fold.ts';
 import { Fact } from '../../src/schema/fact.ts';
 import { JOURNAL_REF, journalPaths } from '../../src/schema/names.ts';
-import { Job } from '../support/harbour-job.ts';
 import { javascript } from '../support/projects.ts';
 import { ScriptedAgents } from '../support/scripted-agents.ts';
+import { Job } from '../support/stack/job.ts';
 import { conclusionsOf, serveStateFolder } from '../support/state-folder.ts';
 
 // Release 0.1.0's `slipway local` wrote these state folders, in one job of two sprints, and drew these conclusions from

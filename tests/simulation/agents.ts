@@ -1,5 +1,5 @@
-import type { Job } from '../../src/pipeline/job.ts';
-import type { Request } from '../../src/pipeline/request.ts';
+import type { Job } from '../../src/pipeline/ledger/job.ts';
+import type { OrderRequest } from '../../src/pipeline/orders/request.ts';
 import { looksVisual } from '../../src/pipeline/tasks/sprint.ts';
 import type { Contract, Plan } from '../../src/schema/contract.ts';
 import type { Finding } from '../../src/schema/finding.ts';
@@ -10,7 +10,7 @@ import type { Ticket } from '../../src/schema/work.ts';
 import { isConflicted, type Edits, type Files } from './git.ts';
 
 /** What an agent is called with. */
-export interface Call extends Request {
+export interface Call extends OrderRequest {
   job: Job;
   role: Role;
   ticket: Ticket;
@@ -64,7 +64,7 @@ export const grades = (coherence: number, originality = coherence, craft = coher
 
 /** Any judge's answer: a pass, but for the first `unmet` criteria and whatever else is given. */
 export const judgement = (
-  { proof }: Request,
+  { proof }: OrderRequest,
   { unmet = 0, ...rest }: { unmet?: number; [field: string]: unknown } = {},
 ): Act => ({
   answer: {

@@ -1,6 +1,6 @@
 import { apply, fold } from '../../src/pipeline/fold/fold.ts';
-import { emptyLedger, type Ledger } from '../../src/pipeline/ledger.ts';
-import { sprintOf } from '../../src/pipeline/task.ts';
+import { sprintOf } from '../../src/pipeline/graph/task.ts';
+import { emptyLedger, type Ledger } from '../../src/pipeline/ledger/ledger.ts';
 import { judgesOf } from '../../src/pipeline/tasks/sprint.ts';
 import type { Contract } from '../../src/schema/contract.ts';
 import { Fact, type FactOf } from '../../src/schema/fact.ts';
@@ -152,7 +152,8 @@ export class Auditor {
     const isApprover = by === 'owner' || (by === 'writer' && gates.approvers.length === 0);
     insist(by ? isOpen && isApprover : gates[task] === 'notify', 'no gate is skipped', `${task} by ${by}`);
     if (task === 'prd') this.#approvedPrd = ledger.prd?.text;
-    if (task === 'plan') for (const each of ledger.draft!.plan.sprints) this.#approvedContracts.set(keyOf(each), each);
+    if (task === 'plan')
+      for (const each of ledger.planDraft!.plan.sprints) this.#approvedContracts.set(keyOf(each), each);
   }
 
   #auditLanding({ task, contract }: FactOf<'landed'>) {

@@ -69,7 +69,7 @@ export class Git {
 /** What the App's merges ask of its mirror. */
 export const mirrorOf = (git: Git) => ({
   treeOf: async (commit) => git.code(commit),
-  codeOf: async (commit) => git.code(commit),
+  codeTreeOf: async (commit) => git.code(commit),
   mergeBase: async (a, b) => git.mergeBase(a, b),
   read: async (commit, path) => (path in git.files(commit) ? Buffer.from(git.files(commit)[path]) : undefined),
   commit: async ({ tree, parents }) => git.commit(git.files(tree), parents, [tree, ...parents]).commit,

@@ -1,4 +1,4 @@
-import { waitsOf } from '../../src/pipeline/ledger.ts';
+import { waitsOf } from '../../src/pipeline/ledger/ledger.ts';
 import { Auditor } from './auditor.ts';
 import { Dice } from './dice.ts';
 import { insist, inspectPass } from './invariants.ts';

@@ -1,8 +1,8 @@
 import { overlaps } from '../../src/guards/paths.ts';
-import { isOpen, waitsOf } from '../../src/pipeline/ledger.ts';
-import { budgetOf, LEAST_ALLOWANCE_USD } from '../../src/pipeline/limits/spend.ts';
-import { waitingFor } from '../../src/pipeline/standing.ts';
-import type { Task } from '../../src/pipeline/task.ts';
+import type { Task } from '../../src/pipeline/graph/task.ts';
+import { isOpen, waitsOf } from '../../src/pipeline/ledger/ledger.ts';
+import { waitingFor } from '../../src/pipeline/output/status.ts';
+import { budgetOf, LEAST_ALLOWANCE_USD } from '../../src/pipeline/stopping-rules/spend.ts';
 import { isFastTrack } from '../../src/pipeline/tasks/review.ts';
 import { keyOf } from '../../src/schema/hash.ts';
 import { isRed } from './agents.ts';
@@ -27,7 +27,7 @@ export function inspectPass(world: World) {
   insist(world.running.length <= world.config.runner.slots, 'never more orders than slots');
   for (const job of world.jobs) {
     insist(job.ledger.open.size <= job.config.parallel, 'never more orders than parallel');
-    if (job.advanced.outlook.approved && !job.ledger.end) inspectApproved(world, job);
+    if (job.advanced.progress.approved && !job.ledger.end) inspectApproved(world, job);
     inspectQueue(world, job);
   }
 }
@@ -35,7 +35,7 @@ export function inspectPass(world: World) {
 function inspectQueue(world: World, job: Played) {
   const { ledger, advanced } = job;
   const runs = world.running.filter((run) => run.job === job);
-  const { tasks, steps } = advanced.outlook;
+  const { tasks, steps } = advanced.progress;
   const busy = tasks.filter(({ id }) => runs.some(({ request }) => request.task.id === id));
   insist(
     !busy.some((a) => busy.some((b) => shareFiles(a, b) && isCurrent(a) && isCurrent(b))),
@@ -69,10 +69,10 @@ function inspectQueue(world: World, job: Played) {
 
   if (ledger.end) return;
   const isAside = (task: Task) =>
-    task.id === 'merge-check' && !(advanced.outlook.approved && job.config.ship.merge === 'on-approval');
+    task.id === 'merge-check' && !(advanced.progress.approved && job.config.ship.merge === 'on-approval');
   const isQueued = waiting.some(({ task }) => !isAside(task)) && (isProviderDown || paused.length > 0 || !hasSlot);
   const isMoving = runs.some(({ request }) => !isAside(request.task)) || advanced.watching || isQueued;
-  const wait = waitingFor(job, advanced.outlook);
+  const wait = waitingFor(job, advanced.progress);
   insist(isMoving || wait, 'a job never sits with nothing to do and nobody asked', `#${ledger.issue}`);
   insist(!isMoving || !wait, 'waitingFor is truthful', `#${ledger.issue} is moving, yet waits for ${wait}`);
 }
@@ -104,7 +104,7 @@ function inspectApproved({ git, config }: World, { ledger }: Played) {
     );
     insist(isPassed, invariant, `no ${proof}`);
   }
-  for (const contract of ledger.draft?.plan.sprints ?? []) {
+  for (const contract of ledger.planDraft?.plan.sprints ?? []) {
     insist(
       keyOf(ledger.tasks.get(`sprint:${contract.sprint}`)?.landed?.contract) === keyOf(contract),
       invariant,

@@ -1,9 +1,9 @@
-import { keepingLanded } from '../../src/pipeline/conclude/documents.ts';
-import { openGate } from '../../src/pipeline/gates.ts';
-import { waitsOf } from '../../src/pipeline/ledger.ts';
-import { budgetOf } from '../../src/pipeline/limits/spend.ts';
-import { holdsFor } from '../../src/pipeline/waits.ts';
 import { planProblems } from '../../src/guards/plan.ts';
+import { keepingLanded } from '../../src/pipeline/conclude/documents.ts';
+import { waitsOf } from '../../src/pipeline/ledger/ledger.ts';
+import { holdsFor } from '../../src/pipeline/ledger/waits.ts';
+import { currentGate } from '../../src/pipeline/steps/gates.ts';
+import { budgetOf } from '../../src/pipeline/stopping-rules/spend.ts';
 import type { Plan } from '../../src/schema/contract.ts';
 import type { Dice } from './dice.ts';
 import { insist } from './invariants.ts';
@@ -25,9 +25,9 @@ export function help(world: World, job: Played) {
     const isStop = holdsFor(ledger, 'stop').length > 0;
     command(isStop ? { name: 'budget', dollars: ledger.spentUsd + 10 } : { name: 'retry', text: '' });
   } else if (wait) {
-    const news = [...world.approve(job), ...(wait === 'ship' ? world.approve(job, { person: READER }) : [])];
+    const facts = [...world.approve(job), ...(wait === 'ship' ? world.approve(job, { person: READER }) : [])];
     insist(
-      news.some(({ type }) => type === 'proved'),
+      facts.some(({ type }) => type === 'proved'),
       'waitingFor is truthful',
       `no approval counts at the ${wait} gate`,
     );
@@ -60,11 +60,11 @@ const WHIMS: Whim[] = [
       { person: { ...READER, login: 'stranger' } },
       { sawContent: false },
       { isContested: true },
-      { id: openGate(job.ledger)?.lastReview ?? 0 },
+      { id: currentGate(job.ledger)?.lastReview ?? 0 },
       { submittedAt: '2020-01-01T00:00:00Z' },
     ]);
-    const news = world.approve(job, flaw);
-    insist(!news.some(({ type }) => type === 'proved'), 'no gate is skipped', `${JSON.stringify(flaw)} counted`);
+    const facts = world.approve(job, flaw);
+    insist(!facts.some(({ type }) => type === 'proved'), 'no gate is skipped', `${JSON.stringify(flaw)} counted`);
   }),
   withPull((world, job, dice) => {
     const files = [undefined, anyFile(dice), `.slipway/${job.ledger.issue}/${dice.pick(['prd.md', 'plan.yaml'])}`];
@@ -77,7 +77,7 @@ const WHIMS: Whim[] = [
   }),
   withPull((world, job, dice) => world.push(job, { [anyFile(dice)]: anyText(dice) })),
   withPull((world, job, dice) => world.editPrd(job, `# Edited ${dice.between(1, 1e6)}`)),
-  withPull((world, job, dice) => job.ledger.draft && editPlan(world, job, amend(dice, job.ledger.draft.plan))),
+  withPull((world, job, dice) => job.ledger.planDraft && editPlan(world, job, amend(dice, job.ledger.planDraft.plan))),
   withPull((world, job) => world.updateBranch(job)),
   // A change of mind: back to an earlier document.
   withPull((world, job, dice) => {
@@ -126,7 +126,7 @@ export const carryOn: Whim = (world, job, dice) =>
   dice.pick([
     ...MISTAKES,
     withPull(() => world.updateBranch(job)),
-    withPull(() => job.ledger.draft && editPlan(world, job, amend(dice, job.ledger.draft.plan))),
+    withPull(() => job.ledger.planDraft && editPlan(world, job, amend(dice, job.ledger.planDraft.plan))),
   ])(world, job, dice);
 
 /** Anything a person might do, at any moment. */

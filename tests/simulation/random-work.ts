@@ -148,7 +148,7 @@ export function randomAgent(dice: Dice): Agent {
   return (call) => {
     const { role, proof, ticket } = call;
     const job = call.job as Played;
-    if (role === 'planner' && job.ledger.draft) job.plan = amend(dice, job.plan);
+    if (role === 'planner' && job.ledger.planDraft) job.plan = amend(dice, job.plan);
     const own = proof ? judges : role === 'planner' ? planners : role === 'prd-writer' ? [] : builders;
     const vices = dice.chance(0.25) ? anyone : own;
     return {

@@ -1,21 +1,21 @@
 import { observeDrift } from '../../src/app/observe/drift.ts';
 import { machineWork } from '../../src/briefs/machine-work.ts';
-import { admit, type Admitted } from '../../src/pipeline/admit.ts';
-import { advance, type Advanced } from '../../src/pipeline/advance.ts';
-import { obey, type Steering } from '../../src/pipeline/commands.ts';
 import { conclude } from '../../src/pipeline/conclude/conclude.ts';
 import type { Delivery } from '../../src/pipeline/conclude/delivery.ts';
-import { desired, type Effect } from '../../src/pipeline/effects.ts';
-import { revise, type Remark } from '../../src/pipeline/feedback.ts';
-import { record, type Draft } from '../../src/pipeline/job.ts';
-import { emptyLedger } from '../../src/pipeline/ledger.ts';
-import { outlook } from '../../src/pipeline/outlook.ts';
-import { lostBefore, nextOrderId, ticketFor, type Request } from '../../src/pipeline/request.ts';
-import { weighApproval, weighMerge, type Approval, type Person } from '../../src/pipeline/reviews.ts';
-import { waitingFor } from '../../src/pipeline/standing.ts';
+import { record, type MutableJob } from '../../src/pipeline/ledger/job.ts';
+import { emptyLedger } from '../../src/pipeline/ledger/ledger.ts';
+import { timedWaits } from '../../src/pipeline/ledger/waits.ts';
+import { admit, type Admitted } from '../../src/pipeline/orders/admit.ts';
+import { lostBefore, nextOrderId, ticketFor, type OrderRequest } from '../../src/pipeline/orders/request.ts';
+import { desired, type Effect } from '../../src/pipeline/output/effects.ts';
+import { waitingFor } from '../../src/pipeline/output/status.ts';
+import { applyCommand, type Steering } from '../../src/pipeline/people/commands.ts';
+import { revise, type Remark } from '../../src/pipeline/people/feedback.ts';
+import { evaluateApproval, evaluateMerge, type Approval, type Person } from '../../src/pipeline/people/reviews.ts';
+import { advance, type AdvanceResult } from '../../src/pipeline/steps/advance.ts';
+import { progressOf } from '../../src/pipeline/steps/progress.ts';
 import { planInputs } from '../../src/pipeline/tasks/plan.ts';
 import { prdInputs } from '../../src/pipeline/tasks/prd.ts';
-import { timedWaits } from '../../src/pipeline/waits.ts';
 import { Config, settingsFor } from '../../src/schema/config.ts';
 import type { Plan } from '../../src/schema/contract.ts';
 import type { Route } from '../../src/schema/fact.ts';
@@ -25,7 +25,7 @@ import type { Style } from '../../src/schema/style.ts';
 import type { Ticket } from '../../src/schema/work.ts';
 import { diligent, planOf, runChecks, sprint, type Act, type Agent } from './agents.ts';
 import { Git, type Edits } from './git.ts';
-import { passOver, workshopOver, type Inspector } from './workshop.ts';
+import { operationsOver, passOver, type Inspector } from './operations.ts';
 
 export * from './agents.ts';
 
@@ -47,11 +47,11 @@ export interface Script {
 }
 
 /** A job, with its script and what came of it. `unsaved` is its whole journal. */
-export interface Played extends Draft {
+export interface Played extends MutableJob {
   plan: Plan;
   agent?: Agent;
   /** From the latest pass. */
-  advanced: Advanced;
+  advanced: AdvanceResult;
   effects: Map<string, Effect>;
 }
 
@@ -81,7 +81,7 @@ export class World {
   running: Run[] = [];
   /** Overrides what the App would find in guards, pre-ship or CI. */
   inspector?: Inspector;
-  workshop = workshopOver(this.git, (...asked) => this.inspector?.(...asked));
+  operations = operationsOver(this.git, (...asked) => this.inspector?.(...asked));
   onPass?: () => void;
   /** How long an order with no agent takes. */
   checkMinutes = 0;
@@ -137,7 +137,7 @@ export class World {
     for (const run of this.running.filter(({ endsAt }) => endsAt <= this.time)) this.#finish(run);
     for (const job of this.jobs.filter(({ ledger }) => !ledger.end))
       await observeDrift(passOver(this.git, this.main), job);
-    for (const job of this.jobs) job.advanced = await advance(job, this.workshop);
+    for (const job of this.jobs) job.advanced = await advance(job, this.operations);
     const advanced = new Map(this.jobs.map((job) => [job, job.advanced]));
     for (const admitted of admit(advanced, this.config.runner.slots)) this.#order(admitted);
     for (const job of this.jobs) this.#publish(job);
@@ -185,15 +185,15 @@ export class World {
     return job.ledger.end?.how;
   }
 
-  waitingFor = (job: Played) => waitingFor(job, outlook(job));
+  waitingFor = (job: Played) => waitingFor(job, progressOf(job));
 
   // People. Each act is journalled at once, and followed up by the next pass.
 
   approve(job: Played, approval: Partial<Approval> = {}) {
     const review = { id: (this.#reviews += 1), person: OWNER, submittedAt: job.now.toISOString() };
-    const news = weighApproval(job, { ...review, sawContent: true, isContested: false, remarks: [], ...approval });
-    record(job, ...news);
-    return news;
+    const facts = evaluateApproval(job, { ...review, sawContent: true, isContested: false, remarks: [], ...approval });
+    record(job, ...facts);
+    return facts;
   }
 
   requestChanges(job: Played, ...remarks: Remark[]) {
@@ -204,7 +204,7 @@ export class World {
   command(job: Played, command: Steering, person = OWNER) {
     // The App revives a job itself, once GitHub says that its issue and pull request are open.
     const revives = command.name === 'resume' && job.ledger.end?.how === 'cancelled';
-    const outcome = revives ? [{ type: 'revived' }] : obey(job, command, person);
+    const outcome = revives ? [{ type: 'revived' }] : applyCommand(job, command, person);
     if (typeof outcome === 'string') return outcome;
     record(job, ...outcome);
     return undefined;
@@ -266,7 +266,7 @@ export class World {
     const { commit, code, conflicts } = this.git.merge(this.main, job.ledger.head.commit);
     if (conflicts.length > 0) return;
     this.main = commit;
-    record(job, ...weighMerge(job, merger, { commit, code }));
+    record(job, ...evaluateMerge(job, merger, { commit, code }));
   }
 
   // The App's edges.
@@ -295,7 +295,7 @@ export class World {
     });
   }
 
-  #carryOut(job: Played, request: Request, ticket: Ticket, ordered: Check[]): Outcome {
+  #carryOut(job: Played, request: OrderRequest, ticket: Ticket, ordered: Check[]): Outcome {
     const { role, proof, from } = request;
     const files = this.git.files(from.commit);
     const checks = runChecks(ordered, files);
@@ -324,7 +324,7 @@ export class World {
   }
 
   #publish(job: Played) {
-    for (const [key, effect] of desired(job, job.advanced.outlook)) {
+    for (const [key, effect] of desired(job, job.advanced.progress)) {
       job.effects.set(key, effect);
       if (effect.kind === 'dispatch') {
         const { order } = effect;

@@ -2,13 +2,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, expect, test } from 'vitest';
 import { diceFor } from '../../src/local/faults.ts';
-import {
-  expectNothingTwice,
-  openDocsJob,
-  openQuickHarbour,
-  requiredCheckOf,
-  serve,
-} from '../support/harbour-recovery.ts';
+import { expectNothingTwice, openDocsJob, requiredCheckOf, serve, startQuickStack } from '../support/stack/recovery.ts';
 
 const JOBS = Number(process.env.SOAK_JOBS ?? 4);
 const SEED = Number(process.env.SOAK_SEED ?? 1);
@@ -44,14 +38,14 @@ test.for(rounds)(
   { timeout: ROUND_TIMEOUT_MS },
   async ({ round, size }) => {
     const seed = SEED * 1000 + round;
-    const harbour = await openQuickHarbour({ github: { timeScale: TIME_SCALE }, app: { timeScale: TIME_SCALE } });
-    await harbour.stopApp();
-    Object.assign(harbour.github.faults, FAULTS, { seed });
-    const stopApps = runTwoAppsAndKillThem(harbour, diceFor({ seed }));
+    const stack = await startQuickStack({ github: { timeScale: TIME_SCALE }, app: { timeScale: TIME_SCALE } });
+    await stack.stopApp();
+    Object.assign(stack.github.faults, FAULTS, { seed });
+    const stopApps = runTwoAppsAndKillThem(stack, diceFor({ seed }));
 
     // The first job of each round is planned and built. The others are docs.
-    const jobs = [await harbour.repo.openIssue()];
-    while (jobs.length < size) jobs.push(await openDocsJob(harbour.repo));
+    const jobs = [await stack.repo.openIssue()];
+    while (jobs.length < size) jobs.push(await openDocsJob(stack.repo));
     const gatesOf = (job) => (job === jobs[0] ? ['plan', 'ship'] : ['ship']);
     try {
       await Promise.all(jobs.map((job) => approve(job, gatesOf(job))));
@@ -73,7 +67,7 @@ test.for(rounds)(
       totals.shipped += 1;
       totals.lostRuns += job.facts('closed').filter(({ ending }) => ending === 'lost').length;
     }
-    totals.agentCalls += harbour.agents.turns().length;
+    totals.agentCalls += stack.agents.turns().length;
   },
 );
 
@@ -81,7 +75,7 @@ const isPutAway = ({ repo, issue }) => repo.journalFile(`open/${issue}`) === und
 
 /** Each gate must open, with nothing behind it begun and the required check not green, before it is approved. */
 async function approve(job, gates) {
-  const { agents } = job.repo.harbour;
+  const { agents } = job.repo.stack;
   for (const gate of gates) {
     await job.until(gate, PATIENCE);
     if (gate === 'plan') expect(agents.turns('builder', { issue: job.issue })).toEqual([]);
@@ -91,17 +85,17 @@ async function approve(job, gates) {
   }
   await job.until('merge', PATIENCE);
   while ((await requiredCheckOf(job))?.conclusion !== 'success') {
-    job.repo.harbour.assertSound();
+    job.repo.stack.assertSound();
     await sleep(500);
   }
 }
 
 /** One App gets webhooks and the other polls. Whichever is killed comes back on the cache that it left. */
-function runTwoAppsAndKillThem(harbour, dice) {
-  const { github, root } = harbour;
+function runTwoAppsAndKillThem(stack, dice) {
+  const { github, root } = stack;
   const start = (index) => {
     const hooked = index === 0 ? { WEBHOOK_SECRET: github.app.webhookSecret } : {};
-    const app = serve(harbour, { SLIPWAY_CACHE_DIR: join(root, `cache-${index}`), ...hooked });
+    const app = serve(stack, { SLIPWAY_CACHE_DIR: join(root, `cache-${index}`), ...hooked });
     if (index === 0) void app.url.then((url) => github.deliverTo(url && `${url}/api/github/webhooks`));
     return app;
   };

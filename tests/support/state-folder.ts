@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { Repository } from './harbour-repository.ts';
+import { Repository } from './stack/repository.ts';
 
 /** The name under which a stored configuration finds the scripted agents, wherever they listen. */
 export const AGENT = 'scripted-agent';
@@ -27,7 +27,7 @@ export async function serveStateFolder(cli, root, agents) {
   if (!line) throw new Error(`\`slipway local\` did not start:\n${log}`);
   const { api, repo: fullName, clone, tokens } = JSON.parse(line);
 
-  const harbour = {
+  const stack = {
     async api(route, body) {
       const [method, path] = route.split(' ');
       const headers = { authorization: `token ${tokens.owner}`, 'content-type': 'application/json' };
@@ -43,7 +43,7 @@ export async function serveStateFolder(cli, root, agents) {
   const repos = join(root, 'state/github/repos');
   const gitDir = join(repos, readdirSync(repos)[0]);
   return {
-    repo: Object.assign(new Repository(), { harbour, fullName, cloneUrl: clone, gitDir }),
+    repo: Object.assign(new Repository(), { stack, fullName, cloneUrl: clone, gitDir }),
     stop: () => (child.kill('SIGTERM'), exited),
   };
 }

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
-import { record } from '../../src/pipeline/job.ts';
+import { record } from '../../src/pipeline/ledger/job.ts';
+import { requiredCheck } from '../../src/views/check-runs/required-check.ts';
+import { verdictCheck } from '../../src/views/check-runs/verdict.ts';
 import { callComment } from '../../src/views/comments/call.ts';
 import { noticeComment } from '../../src/views/comments/notice.ts';
-import { pullBody } from '../../src/views/pull.ts';
-import { requiredCheck } from '../../src/views/required-check.ts';
-import { statusOf } from '../../src/views/status.ts';
-import { verdictCheck } from '../../src/views/verdict.ts';
+import { pullBody } from '../../src/views/pull/description.ts';
+import { statusFile } from '../../src/views/status.ts';
 import { judgement, World } from '../simulation/world.ts';
-import { habitTracker, sceneOf } from './stage.ts';
+import { contextOf, habitTracker } from './stage.ts';
 
 // A view names only what would work as the job stands.
 
@@ -17,13 +17,13 @@ test('a job with no plan is not told to replan', async () => {
   expect(await world.until(job)).toBe('hold');
   expect(world.command(job, { name: 'replan', text: '' })).toBe('no-plan');
 
-  const scene = sceneOf(job);
+  const context = contextOf(job);
   const shown = [
-    pullBody(scene),
-    requiredCheck(scene),
-    statusOf(scene),
-    callComment(scene, job.ledger.waits.get('h1') as never),
-    verdictCheck(scene, job.ledger.history.at(-1)!),
+    pullBody(context),
+    requiredCheck(context),
+    statusFile(context),
+    callComment(context, job.ledger.waits.get('h1') as never),
+    verdictCheck(context, job.ledger.history.at(-1)!),
   ];
   for (const view of shown.map((each) => JSON.stringify(each))) {
     expect(view).toContain('retry');
@@ -34,9 +34,9 @@ test('a job with no plan is not told to replan', async () => {
 test('the other route is offered until a plan is approved', async () => {
   const { world, job } = habitTracker();
   await world.until(job, 'plan');
-  expect(pullBody(sceneOf(job))).toContain('`/slipway plan`');
+  expect(pullBody(contextOf(job))).toContain('`/slipway plan`');
   await world.until(job, 'ship');
-  expect(pullBody(sceneOf(job))).not.toContain('`/slipway plan`');
+  expect(pullBody(contextOf(job))).not.toContain('`/slipway plan`');
 });
 
 test.each([
@@ -47,9 +47,9 @@ test.each([
   const { world, job } = habitTracker();
   await world.until(job, 'prd');
   record(job, { type: 'ended', how: 'cancelled', cause });
-  const scene = sceneOf(job);
-  const { summary, buttons = [] } = requiredCheck(scene);
-  for (const view of [pullBody(scene), summary, noticeComment(scene, { about: 'refusal', why: 'finished' })]) {
+  const context = contextOf(job);
+  const { summary, buttons = [] } = requiredCheck(context);
+  for (const view of [pullBody(context), summary, noticeComment(context, { about: 'refusal', why: 'finished' })]) {
     expect(view).toContain(way);
   }
   expect(buttons).toHaveLength(cause === 'command' ? 1 : 0);
@@ -60,7 +60,7 @@ test.each(['pause', 'cancel'] as const)('a journal in doubt offers only retry, e
   await world.until(job);
   world.command(job, { name });
   record(job, { type: 'waiting', wait: { kind: 'hold', id: 'h2', rule: 'journal' } });
-  const { summary, buttons } = requiredCheck(sceneOf(job));
+  const { summary, buttons } = requiredCheck(contextOf(job));
   expect(summary.match(/\/slipway [^`]+/g)).toEqual(['/slipway retry']);
   expect(buttons!.map(({ identifier }) => identifier)).toEqual(['retry']);
 });
@@ -70,7 +70,7 @@ test('a merge that GitHub refused is left to a person', async () => {
   await world.until(job, 'ship');
   world.approve(job);
   await world.settle();
-  expect(pullBody(sceneOf(job))).toContain('Slipway will merge it.');
+  expect(pullBody(contextOf(job))).toContain('Slipway will merge it.');
   record(job, { type: 'noted', notice: { about: 'merge-refused', detail: 'Two reviews are required.' } });
-  expect(pullBody(sceneOf(job))).toContain('Merge it yourself');
+  expect(pullBody(contextOf(job))).toContain('Merge it yourself');
 });

@@ -1,15 +1,15 @@
 import { expect, test } from 'vitest';
-import { record } from '../../src/pipeline/job.ts';
+import { record } from '../../src/pipeline/ledger/job.ts';
 import { parseCommand } from '../../src/schema/parse/command.ts';
-import { foreignCheck, requiredCheck } from '../../src/views/required-check.ts';
-import { verdictCheck } from '../../src/views/verdict.ts';
+import { foreignCheck, requiredCheck } from '../../src/views/check-runs/required-check.ts';
+import { verdictCheck } from '../../src/views/check-runs/verdict.ts';
 import { finding, judgement, planOf, sprint, World } from '../simulation/world.ts';
-import { habitTracker, sceneOf } from './stage.ts';
+import { contextOf, habitTracker } from './stage.ts';
 
-const required = (job) => requiredCheck(sceneOf(job));
+const required = (job) => requiredCheck(contextOf(job));
 const verdictsOf = (job) =>
   [...job.effects.values()].flatMap((effect) =>
-    effect.kind === 'verdict' ? verdictCheck(sceneOf(job), effect.evidence) : [],
+    effect.kind === 'verdict' ? verdictCheck(contextOf(job), effect.evidence) : [],
   );
 
 test('the required check is green only once the ship gate is passed, and no longer than that holds', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { emptyLedger } from '../../src/pipeline/ledger.ts';
+import { emptyLedger } from '../../src/pipeline/ledger/ledger.ts';
 import { Config } from '../../src/schema/config.ts';
 import { workRefOf } from '../../src/schema/names.ts';
 import { Refusal } from '../../src/schema/notice.ts';
@@ -11,9 +11,9 @@ import { noticeComment } from '../../src/views/comments/notice.ts';
 import { notification } from '../../src/views/notification.ts';
 import { judgement, planOf, question, sprint, World } from '../simulation/world.ts';
 import { linksOf } from './gfm.ts';
-import { habitTracker, sceneOf } from './stage.ts';
+import { contextOf, habitTracker } from './stage.ts';
 
-const jobless = sceneOf({ ledger: emptyLedger(7), config: Config.parse({}), now: new Date(0) });
+const jobless = contextOf({ ledger: emptyLedger(7), config: Config.parse({}), now: new Date(0) });
 const waitOf = (job, kind: string) => [...job.ledger.waits.values()].find((wait) => wait.kind === kind);
 const unlinked = (markdown: string) => markdown.replace(/\]\(https[^)]+\)/g, ']');
 
@@ -23,7 +23,7 @@ test('each gate asks its question, and links to the content that it holds', asyn
   for (const gate of ['prd', 'plan', 'ship'] as const) {
     await world.until(job, gate);
     const wait = waitOf(job, 'gate');
-    comments.push(gateComment(sceneOf(job), wait));
+    comments.push(gateComment(contextOf(job), wait));
     for (const url of linksOf(comments.at(-1)!))
       if (gate !== 'ship') expect(url).toContain(`/blob/${wait.commit}/.slipway/1/`);
   }
@@ -82,13 +82,13 @@ test('the plan gate says that the starting commit is red', async () => {
   world.pushToMain({ 'src/index.js': 'BUG' });
   const job = world.start({ route: 'plan' });
   await world.settle();
-  expect(gateComment(sceneOf(job), waitOf(job, 'gate'))).toMatch(/starting commit is red.*\n\n- `npm test` fails/);
+  expect(gateComment(contextOf(job), waitOf(job, 'gate'))).toMatch(/starting commit is red.*\n\n- `npm test` fails/);
 });
 
 test('a hold and a decision each end in a command', async () => {
   const { world, job } = habitTracker({ setbacks: 9, asks: true });
   await world.until(job);
-  const comment = (kind: string) => unlinked(callComment(sceneOf(job), waitOf(job, kind)));
+  const comment = (kind: string) => unlinked(callComment(contextOf(job), waitOf(job, kind)));
   const ref = workRefOf(1, job.ledger.tasks.get('sprint:2')!.candidate!.commit);
   expect(comment('hold').replace(ref, '<the candidate>')).toMatchInlineSnapshot(`
     "#1 · sprint 2 · held · attempt 3/3 · $4.57 · 45m
@@ -159,13 +159,13 @@ test('notices need no job', () => {
 test('a notification carries the diff, the preview and the hand-over line', async () => {
   const { world, job } = habitTracker({ config: { notify: { shipped: 'invoice the balance' } } });
   await world.ship(job);
-  expect(notification(sceneOf(job), 'shipped', 'https://preview.test/a|b>').text).toMatchInlineSnapshot(`
+  expect(notification(contextOf(job), 'shipped', 'https://preview.test/a|b>').text).toMatchInlineSnapshot(`
     "Shipped
     Next: invoice the balance
     acme/tally#1 · A habit tracker · $5.62 · 49m
     <https://github.test/pull/101|Pull request> · <https://github.test/pull/101/files|Diff> · <https://preview.test/a%7Cb%3E|Preview>"
   `);
-  expect(notification(sceneOf(job), 'shipped', '!channel').text).not.toContain('channel');
+  expect(notification(contextOf(job), 'shipped', '!channel').text).not.toContain('channel');
 });
 
 test('a verdict that is posted together with its comment is linked all the same', async () => {
@@ -173,7 +173,7 @@ test('a verdict that is posted together with its comment is linked all the same'
   const job = world.start({ route: 'eval' });
   await world.settle();
   job.ledger.published.clear();
-  expect(linksOf(noticeComment(sceneOf(job), { about: 'evaluated' }))).toEqual([
+  expect(linksOf(noticeComment(contextOf(job), { about: 'evaluated' }))).toEqual([
     `https://github.test/acme/tally/commit/${world.main}/checks`,
   ]);
 });
@@ -183,7 +183,7 @@ test('the status of an evaluation gives its verdicts, since nothing lands', asyn
   const agent = (call) => judgement(call, { unmet: call.task.id === 'sprint:2' ? 1 : 0 });
   const job = world.start({ route: 'eval', plan: planOf(sprint(1), sprint(2)), agent });
   await world.settle();
-  const status = unlinked(noticeComment(sceneOf(job), { about: 'status' }));
+  const status = unlinked(noticeComment(contextOf(job), { about: 'status' }));
   expect(status).toContain('- ✅ sprint 1 · [evaluator: PASS]\n- ❌ sprint 2 · [evaluator: NEEDS_WORK]');
   expect(status).not.toMatch(/landed|waiting/);
 });
@@ -196,5 +196,5 @@ test('a hold does not list a question that was answered as still open', async ()
   await world.until(job);
   world.command(job, { name: 'answer', text: '1' });
   await world.until(job);
-  expect(callComment(sceneOf(job), job.ledger.waited.at(-1))).toMatch(/unusable answer(?![^]*Which store)/);
+  expect(callComment(contextOf(job), job.ledger.waited.at(-1))).toMatch(/unusable answer(?![^]*Which store)/);
 });

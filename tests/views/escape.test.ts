@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseCommand } from '../../src/schema/parse/command.ts';
-import { code, codeBlock, diagramLabel, inert, plain, prose, quote, text } from '../../src/views/escape.ts';
-import { table } from '../../src/views/markdown.ts';
-import { marker } from '../../src/views/marker.ts';
+import { codeBlock, codeSpan, diagramLabel, inert, plain, prose, quote, text } from '../../src/views/text/escape.ts';
+import { table } from '../../src/views/text/markdown.ts';
+import { marker } from '../../src/views/text/marker.ts';
 import { shapeOf, valuesOf } from './gfm.ts';
 import { CLOSING, hostile, LIVE } from './hostile.ts';
 
@@ -20,8 +20,8 @@ const PLACES = {
   paragraph: (raw) => text(raw),
   item: (raw) => `- ${text(raw)}\n- next`,
   bold: (raw) => `**Sprint 1 · ${text(raw)}**<br>next`,
-  cell: (raw) => table(['a', 'b'], [[text(raw), code(raw)]]),
-  span: (raw) => code(raw),
+  cell: (raw) => table(['a', 'b'], [[text(raw), codeSpan(raw)]]),
+  span: (raw) => codeSpan(raw),
   block: (raw) => `${codeBlock(raw)}\n\nnext`,
 };
 

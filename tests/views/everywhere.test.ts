@@ -1,37 +1,37 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { record } from '../../src/pipeline/job.ts';
+import { record } from '../../src/pipeline/ledger/job.ts';
 import { parseCommand } from '../../src/schema/parse/command.ts';
 import { Status } from '../../src/schema/status.ts';
+import { landingMessage } from '../../src/views/branch/commits.ts';
+import { requiredCheck } from '../../src/views/check-runs/required-check.ts';
+import { verdictCheck } from '../../src/views/check-runs/verdict.ts';
 import { callComment } from '../../src/views/comments/call.ts';
 import { gateComment } from '../../src/views/comments/gate.ts';
 import { noticeComment } from '../../src/views/comments/notice.ts';
 import { threadReply } from '../../src/views/comments/reply.ts';
-import { landingMessage } from '../../src/views/commits.ts';
 import { notification } from '../../src/views/notification.ts';
-import { pullBody, pullTitle } from '../../src/views/pull.ts';
+import { pullBody, pullTitle } from '../../src/views/pull/description.ts';
 import { releaseNotes } from '../../src/views/release.ts';
-import { requiredCheck } from '../../src/views/required-check.ts';
-import { statusOf } from '../../src/views/status.ts';
-import { verdictCheck } from '../../src/views/verdict.ts';
+import { statusFile } from '../../src/views/status.ts';
 import { play } from '../simulation/history.ts';
 import { finding, judgement, planOf, sprint, World } from '../simulation/world.ts';
 import { linksOf, valuesOf } from './gfm.ts';
 import { CLOSING, hostile, LIVE } from './hostile.ts';
-import { allRecords, sceneOf } from './stage.ts';
+import { allRecords, contextOf } from './stage.ts';
 
 /** All the Markdown that a job could show as it stands. */
 function pagesOf(job): string[] {
-  const scene = sceneOf(job);
-  const { waited, history, findings, notices } = scene.ledger;
-  const checks = [requiredCheck(scene), ...history.map((evidence) => verdictCheck(scene, evidence))];
+  const context = contextOf(job);
+  const { waited, history, findings, notices } = context.ledger;
+  const checks = [requiredCheck(context), ...history.map((evidence) => verdictCheck(context, evidence))];
   return [
-    pullBody(scene),
-    releaseNotes(scene, '1.1.0').body,
-    noticeComment(scene, { about: 'status' }),
-    ...notices.map(({ notice }) => noticeComment(scene, notice)),
-    ...waited.flatMap((wait) => (wait.kind === 'gate' ? gateComment(scene, wait) : [])),
-    ...waited.flatMap((wait) => (wait.kind === 'hold' || wait.kind === 'decision' ? callComment(scene, wait) : [])),
+    pullBody(context),
+    releaseNotes(context, '1.1.0').body,
+    noticeComment(context, { about: 'status' }),
+    ...notices.map(({ notice }) => noticeComment(context, notice)),
+    ...waited.flatMap((wait) => (wait.kind === 'gate' ? gateComment(context, wait) : [])),
+    ...waited.flatMap((wait) => (wait.kind === 'hold' || wait.kind === 'decision' ? callComment(context, wait) : [])),
     ...checks.flatMap(({ summary, text }) => [summary, text ?? '']),
     ...[...findings.values()].map(threadReply),
   ];
@@ -80,8 +80,8 @@ async function jobThatSays(said: string) {
 test('whatever agents say stays text on every page, in commits and in chat', async () => {
   const stays = async (raw: string) => {
     const job = await jobThatSays(`${raw} x`);
-    const scene = sceneOf(job);
-    expect(statusOf(scene).sprints.map(({ status }) => status)).toEqual(['landed', 'held', 'waiting']);
+    const context = contextOf(job);
+    expect(statusFile(context).sprints.map(({ status }) => status)).toEqual(['landed', 'held', 'waiting']);
 
     const markdown = pagesOf(job).join('\n\n');
     expect(valuesOf(markdown, 'text').join(' ')).not.toMatch(LIVE);
@@ -98,10 +98,10 @@ test('whatever agents say stays text on every page, in commits and in chat', asy
     const decision = job.ledger.waits.get('d1') as never;
     const message = landingMessage(
       job.ledger,
-      scene.outlook.tasks.find(({ id }) => id === 'sprint:1')!,
+      context.progress.tasks.find(({ id }) => id === 'sprint:1')!,
     );
-    const chat = notification(scene, decision).text.replace(/<https:\/\/github\.test\S+\|[\w ]+>/g, '');
-    for (const words of [pullTitle(scene), message, chat]) expect(words).not.toMatch(LIVE);
+    const chat = notification(context, decision).text.replace(/<https:\/\/github\.test\S+\|[\w ]+>/g, '');
+    for (const words of [pullTitle(context), message, chat]) expect(words).not.toMatch(LIVE);
     expect(message).not.toMatch(/\[skip ci\]|^Co-authored-by/m);
     expect(chat).not.toMatch(/[<>[\]`]/);
   };
@@ -120,11 +120,11 @@ test.each([1, 2, 3, 4, 5, 6])(
     let world: World;
     const look = () => {
       for (const job of world.jobs) {
-        const scene = sceneOf(job);
-        const isEarned = job.ledger.end ? job.ledger.end.how === 'shipped' : scene.outlook.approved;
-        expect(requiredCheck(scene).conclusion === 'success').toBe(isEarned);
-        expect(Status.safeParse(statusOf(scene)).error).toBeUndefined();
-        expect(pullBody(scene)).not.toMatch(/undefined|NaN|\[object|\bfalse\b/);
+        const context = contextOf(job);
+        const isEarned = job.ledger.end ? job.ledger.end.how === 'shipped' : context.progress.approved;
+        expect(requiredCheck(context).conclusion === 'success').toBe(isEarned);
+        expect(Status.safeParse(statusFile(context)).error).toBeUndefined();
+        expect(pullBody(context)).not.toMatch(/undefined|NaN|\[object|\bfalse\b/);
       }
     };
     await play(seed, (made) => {

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { marker } from '../../src/views/marker.ts';
+import { marker } from '../../src/views/text/marker.ts';
 
 const TRICKS = [
   ...'` `` ``` ~~~ \\ | \\| * ** _ __ ~~ [ ] ( ) ! < > & " # - + = : $ $$ ; 1. 1) --- === [x] [^1] [!NOTE]'.split(' '),

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { record } from '../../src/pipeline/job.ts';
-import { pullBody } from '../../src/views/pull.ts';
-import { requiredCheck } from '../../src/views/required-check.ts';
+import { record } from '../../src/pipeline/ledger/job.ts';
+import { requiredCheck } from '../../src/views/check-runs/required-check.ts';
+import { pullBody } from '../../src/views/pull/description.ts';
 import { planOf, READER, sprint, World } from '../simulation/world.ts';
 import { linksOf, nodesOf, valuesOf } from './gfm.ts';
-import { habitTracker, sceneOf } from './stage.ts';
+import { contextOf, habitTracker } from './stage.ts';
 
-const bodyOf = (job) => pullBody(sceneOf(job));
+const bodyOf = (job) => pullBody(contextOf(job));
 const ticksOf = (job) => nodesOf(bodyOf(job)).flatMap((node) => (node.type === 'listItem' ? (node.checked ?? []) : []));
 
 test('the dashboard opens with who must act, and ticks only what a judge found met', async () => {
@@ -105,7 +105,7 @@ test('a new candidate or a changed contract loses its ticks', async () => {
 test('the clock and the facts of bookkeeping redraw nothing', async () => {
   const { world, job } = habitTracker();
   await world.pass();
-  const shown = () => [bodyOf(job), requiredCheck(sceneOf(job))];
+  const shown = () => [bodyOf(job), requiredCheck(contextOf(job))];
   const before = shown();
   world.sleep(30);
   record(job, { type: 'running', order: '1-1' }, { type: 'intended', keys: ['pull'], by: 'app' });
@@ -140,7 +140,7 @@ test('the ship gate lists what deserves a second look', async () => {
     expect(bodyOf(job)).toContain(line);
   }
   world.approve(job);
-  expect(requiredCheck(sceneOf(job))).toMatchObject({ conclusion: 'action_required', title: 'Sign-off needed' });
+  expect(requiredCheck(contextOf(job))).toMatchObject({ conclusion: 'action_required', title: 'Sign-off needed' });
   world.approve(job, { person: READER });
   expect(bodyOf(job)).toContain('- [x] reader');
 });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { Handoff } from '../../src/schema/handoff.ts';
-import { records } from '../../src/views/records.ts';
+import { records } from '../../src/views/branch/records.ts';
 import { allRecords, habitTracker } from './stage.ts';
 
 test('the PRD and the plan read back as they were drafted', async () => {
@@ -12,7 +12,7 @@ test('the PRD and the plan read back as they were drafted', async () => {
   const files = allRecords(job);
   const sprints = [1, 2, 3, 4].map((number) => parse(files.get(`.slipway/1/sprints/sprint-00${number}.yaml`)!));
   expect(files.get('.slipway/1/prd.md')).toBe('# A habit tracker\n');
-  expect({ ...parse(files.get('.slipway/1/plan.yaml')!), sprints }).toEqual(job.ledger.draft!.plan);
+  expect({ ...parse(files.get('.slipway/1/plan.yaml')!), sprints }).toEqual(job.ledger.planDraft!.plan);
 });
 
 test('a sprint leaves every evaluation, and one handoff that follows it from hold to landing', async () => {

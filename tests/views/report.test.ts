@@ -5,7 +5,7 @@ import { launch } from 'puppeteer-core';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { append } from '../../src/journal/chain.ts';
 import { Seal } from '../../src/journal/line.ts';
-import { runningMs } from '../../src/pipeline/limits/clock.ts';
+import { runningMs } from '../../src/pipeline/stopping-rules/clock.ts';
 import { findBrowser } from '../../src/runner/browser/find.ts';
 import { JOURNAL_REF, journalPaths } from '../../src/schema/names.ts';
 import { reportOf } from '../../src/views/report/figures.ts';

@@ -1,9 +1,13 @@
-import { outlook } from '../../src/pipeline/outlook.ts';
-import { records } from '../../src/views/records.ts';
-import type { Scene } from '../../src/views/scene.ts';
+import { progressOf } from '../../src/pipeline/steps/progress.ts';
+import { records } from '../../src/views/branch/records.ts';
+import type { ViewContext } from '../../src/views/context.ts';
 import { finding, grades, judgement, planOf, question, sprint, World } from '../simulation/world.ts';
 
-export const sceneOf = (job): Scene => ({ ...job, outlook: outlook(job), repoUrl: 'https://github.test/acme/tally' });
+export const contextOf = (job): ViewContext => ({
+  ...job,
+  progress: progressOf(job),
+  repoUrl: 'https://github.test/acme/tally',
+});
 
 const deliverable = (file: string, ...acceptance: string[]) =>
   ({ file, description: '', action: 'create', acceptance }) as const;

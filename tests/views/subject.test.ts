@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { reviewed } from '../../src/views/escape.ts';
-import { inStyle } from '../../src/views/subject.ts';
+import { inStyle } from '../../src/views/branch/subject.ts';
+import { reviewed } from '../../src/views/text/escape.ts';
 
 const ledger = { start: { style: { subjects: 'conventional', types: ['dx'] } } };
 

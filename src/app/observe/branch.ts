@@ -1,7 +1,7 @@
 import { keepingLanded } from '../../pipeline/conclude/documents.ts';
-import { record, type Draft, type Job } from '../../pipeline/job.ts';
+import { record, type Job, type MutableJob } from '../../pipeline/ledger/job.ts';
+import { hold, holdsFor, holdWhile, lift } from '../../pipeline/ledger/waits.ts';
 import { planInputs } from '../../pipeline/tasks/plan.ts';
-import { hold, holdsFor, holdWhile, lift } from '../../pipeline/waits.ts';
 import { keyOf } from '../../schema/hash.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { branchOf, recordsOf, workRefOf } from '../../schema/names.ts';
@@ -9,19 +9,19 @@ import { parsePlanFile } from '../../schema/parse/plan.ts';
 import { parsePrd } from '../../schema/parse/prd.ts';
 import type { Problem } from '../../schema/problem.ts';
 import { describeProblems } from '../configuration.ts';
-import type { Pass } from '../site.ts';
+import type { Pass } from '../context.ts';
 import { readContracts } from './contracts.ts';
 
 export const branchRefOf = ({ ledger }: Job) => `refs/heads/${branchOf(ledger.issue)}`;
 
 /** Whether the default branch has moved since this pass read it. */
-export async function hasTrunkMovedOn({ client, mirror, trunk }: Pass): Promise<boolean> {
+export async function hasDefaultBranchMoved({ client, mirror, defaultHead }: Pass): Promise<boolean> {
   const ref = `refs/heads/${client.info.defaultBranch}`;
-  return (await mirror.fetch(await client.remote(), [ref])).get(ref) !== trunk;
+  return (await mirror.fetch(await client.remote(), [ref])).get(ref) !== defaultHead;
 }
 
 /** A person's push is kept as it is: a head without evidence. */
-export async function observePush(pass: Pass, job: Draft, commit: string): Promise<void> {
+export async function observePush(pass: Pass, job: MutableJob, commit: string): Promise<void> {
   const { mirror } = pass;
   const { ledger } = job;
   const before = ledger.head;
@@ -34,7 +34,7 @@ export async function observePush(pass: Pass, job: Draft, commit: string): Promi
     type: 'moved',
     by: 'person',
     commit,
-    code: await mirror.codeOf(commit),
+    code: await mirror.codeTreeOf(commit),
     restoresRecords: isBack || undefined,
   });
   record(job, ...lift(holdsFor(ledger, 'push-refused', ...(isWhole ? [] : ['rewritten' as const]))));
@@ -60,7 +60,7 @@ export async function contains({ mirror }: Pass, commit: string, other: string):
 }
 
 /** A record that is gone is no edit: the journal has it either way. */
-async function readPrd({ mirror }: Pass, job: Draft, commit: string): Promise<Problem[]> {
+async function readPrd({ mirror }: Pass, job: MutableJob, commit: string): Promise<Problem[]> {
   const { prd, issue } = job.ledger;
   const path = `${recordsOf(issue)}/prd.md`;
   const bytes = await mirror.read(commit, path, LIMITS.prdBytes);
@@ -75,13 +75,13 @@ async function readPrd({ mirror }: Pass, job: Draft, commit: string): Promise<Pr
   return [];
 }
 
-async function readPlan(pass: Pass, job: Draft, commit: string): Promise<Problem[]> {
+async function readPlan(pass: Pass, job: MutableJob, commit: string): Promise<Problem[]> {
   const { ledger } = job;
   const folder = recordsOf(ledger.issue);
   const files = await pass.mirror.list(commit, folder);
-  if (!ledger.draft || !files.some((file) => file.startsWith(`${folder}/sprints/`))) return [];
+  if (!ledger.planDraft || !files.some((file) => file.startsWith(`${folder}/sprints/`))) return [];
 
-  const { sprints: _, ...drafted } = ledger.draft.plan;
+  const { sprints: _, ...drafted } = ledger.planDraft.plan;
   const path = files.find((file) => /^plan\.ya?ml$/i.test(file.slice(folder.length + 1)));
   const bytes = path && (await pass.mirror.read(commit, path, LIMITS.configBytes));
   const rest = path && bytes ? parsePlanFile(path, bytes) : { ok: true as const, value: drafted };
@@ -91,7 +91,7 @@ async function readPlan(pass: Pass, job: Draft, commit: string): Promise<Problem
     keepingLanded(ledger, plan),
   );
   if (!written.ok) return written.problems;
-  if (keyOf(written.value.plan) === keyOf(ledger.draft.plan)) return [];
+  if (keyOf(written.value.plan) === keyOf(ledger.planDraft.plan)) return [];
   record(job, { type: 'plan-drafted', author: 'person', inputs: planInputs(ledger), ...written.value, answers: [] });
   return [];
 }

@@ -1,6 +1,6 @@
 import { unless } from '../../github/errors.ts';
-import { pullOf, type Ledger } from '../../pipeline/ledger.ts';
-import type { Pass } from '../site.ts';
+import { pullOf, type Ledger } from '../../pipeline/ledger/ledger.ts';
+import type { Pass } from '../context.ts';
 
 /** One job's issue and pull request as they are, and the comments on them since a time. */
 export async function readJob({ client }: Pass, ledger: Ledger, since: string) {

@@ -1,18 +1,18 @@
 import type { Issue } from '../../github/issues.ts';
-import { obey } from '../../pipeline/commands.ts';
-import { record, type Draft } from '../../pipeline/job.ts';
-import { isWriter, type Person } from '../../pipeline/reviews.ts';
-import { holdsFor, isInDoubt, lift } from '../../pipeline/waits.ts';
+import { record, type MutableJob } from '../../pipeline/ledger/job.ts';
+import { holdsFor, isInDoubt, lift } from '../../pipeline/ledger/waits.ts';
+import { applyCommand } from '../../pipeline/people/commands.ts';
+import { isWriter, type Person } from '../../pipeline/people/reviews.ts';
 import type { Command } from '../../schema/command.ts';
 import type { FactOf } from '../../schema/fact.ts';
 import type { Notice, Refusal } from '../../schema/notice.ts';
-import type { Pass } from '../site.ts';
+import type { Pass } from '../context.ts';
 import { isStarting, reroute, start } from './intake.ts';
 import { personOf } from './person.ts';
 import { revive } from './pull.ts';
 import { unansweredThreads } from './reviews.ts';
 
-export interface Spoken extends Pick<FactOf<'heard'>, 'source' | 'comment' | 'opening'> {
+export interface GivenCommand extends Pick<FactOf<'heard'>, 'source' | 'comment' | 'opening'> {
   command: Command;
   person: Person;
   /** The issue or pull request where it was said. */
@@ -23,27 +23,27 @@ export interface Spoken extends Pick<FactOf<'heard'>, 'source' | 'comment' | 'op
 }
 
 /** Runs a writer's command, once. */
-export async function hear(pass: Pass, job: Draft, spoken: Spoken): Promise<void> {
-  const { source, comment, opening, person, on } = spoken;
+export async function handleCommand(pass: Pass, job: MutableJob, given: GivenCommand): Promise<void> {
+  const { source, comment, opening, person, on } = given;
   if (job.ledger.heard.has(source) || !isWriter(person)) return;
-  const notice = await run(pass, job, spoken);
+  const notice = await run(pass, job, given);
   record(job, { type: 'heard', source, comment, opening });
   if (notice) record(job, { type: 'noted', notice, on });
 }
 
 const refusal = (why: Refusal): Notice => ({ about: 'refusal', why });
 
-async function run(pass: Pass, job: Draft, spoken: Spoken): Promise<Notice | undefined> {
+async function run(pass: Pass, job: MutableJob, given: GivenCommand): Promise<Notice | undefined> {
   const { ledger } = job;
-  const { command, person } = spoken;
+  const { command, person } = given;
   if (command.name === 'help') return { about: 'help' };
   if (command.name === 'invalid' && command.isUnread) return refusal('too-intricate');
   if (command.name === 'invalid') return { about: 'help', typed: command.typed, nearest: command.nearest };
-  if (isInDoubt(ledger)) return accept(job, spoken);
+  if (isInDoubt(ledger)) return accept(job, given);
   if (command.name === 'status') return ledger.start ? { about: 'status' } : refusal('no-job');
   if (command.name === 'doctor') {
-    const code = await pass.mirror.codeOf(pass.trunk);
-    record(job, { type: 'doctor-called', commit: pass.trunk, code, on: spoken.on ?? ledger.issue });
+    const code = await pass.mirror.codeTreeOf(pass.defaultHead);
+    record(job, { type: 'doctor-called', commit: pass.defaultHead, code, on: given.on ?? ledger.issue });
     return undefined;
   }
 
@@ -52,10 +52,10 @@ async function run(pass: Pass, job: Draft, spoken: Spoken): Promise<Notice | und
   if (isStarting(command)) {
     if (ledger.end) return refusal('finished');
     if (ledger.start) return reroute(pass, job, command, person.login);
-    const issue = spoken.issue ?? (await pass.client.issue(ledger.issue));
+    const issue = given.issue ?? (await pass.client.issue(ledger.issue));
     if (!issue || issue.isPull) return refusal('no-job');
     if (issue.state !== 'open') return refusal('reopen');
-    const text = await textAskedFor(pass, issue.number, spoken.at ?? pass.now.toISOString());
+    const text = await textAskedFor(pass, issue.number, given.at ?? pass.now.toISOString());
     return text ? start(pass, job, text, command, person.login) : refusal('edited');
   }
 
@@ -64,9 +64,9 @@ async function run(pass: Pass, job: Draft, spoken: Spoken): Promise<Notice | und
   if (isApprovers && pass.configProblems) return refusal('needs-valid-file');
 
   const threads = command.name === 'revise' ? await unansweredThreads(pass, job) : [];
-  const news = obey(job, command, person, threads);
-  if (typeof news === 'string') return refusal(news);
-  record(job, ...news);
+  const facts = applyCommand(job, command, person, threads);
+  if (typeof facts === 'string') return refusal(facts);
+  record(job, ...facts);
   return undefined;
 }
 
@@ -79,7 +79,7 @@ async function textAskedFor(pass: Pass, issue: number, askedAt: string) {
 }
 
 /** While the journal is in doubt nothing in it can be acted on, so an admin's `retry` is the only command. */
-function accept(job: Draft, { command, person }: Spoken): Notice | undefined {
+function accept(job: MutableJob, { command, person }: GivenCommand): Notice | undefined {
   // A rewind makes old commands look unheard. One that was written before the hold cannot be its answer.
   if (job.unsaved.some((fact) => fact.type === 'waiting' && 'rule' in fact.wait && fact.wait.rule === 'journal'))
     return undefined;

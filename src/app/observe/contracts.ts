@@ -3,7 +3,7 @@ import type { Contract, Plan } from '../../schema/contract.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { parseContract } from '../../schema/parse/contract.ts';
 import type { Parsed, Problem } from '../../schema/problem.ts';
-import type { Pass } from '../site.ts';
+import type { Pass } from '../context.ts';
 
 export const refuse = (file: string, message: string): Parsed<never> => ({ ok: false, problems: [{ file, message }] });
 

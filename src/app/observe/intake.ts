@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Issue } from '../../github/issues.ts';
 import { holdsCode } from '../../guards/paths.ts';
-import { record, type Draft } from '../../pipeline/job.ts';
+import { record, type MutableJob } from '../../pipeline/ledger/job.ts';
 import { planInputs } from '../../pipeline/tasks/plan.ts';
 import { prdInputs } from '../../pipeline/tasks/prd.ts';
 import type { Command } from '../../schema/command.ts';
@@ -13,9 +13,9 @@ import { isIntricate } from '../../schema/parse/intricacy.ts';
 import { intakeRoute, namedFiles, visibleText } from '../../schema/parse/issue.ts';
 import { parsePrd } from '../../schema/parse/prd.ts';
 import type { Parsed } from '../../schema/problem.ts';
-import type { Pass } from '../site.ts';
+import type { Pass } from '../context.ts';
 import { readContracts, refuse, type Written } from './contracts.ts';
-import { keepImages } from './sources.ts';
+import { keepImages } from './images.ts';
 import { readStyle } from './style.ts';
 
 export type Starting = Extract<Command, { name: 'start' | 'prd' | 'docs' | 'plan' | 'build' | 'eval' }>;
@@ -26,12 +26,12 @@ export const isStarting = (command: Command): command is Starting =>
 /** Starts a job, or says why not. Nothing is journalled until all that it names has been read. */
 export async function start(
   pass: Pass,
-  job: Draft,
+  job: MutableJob,
   issue: Pick<Issue, 'title' | 'body'>,
   command: Starting,
   by: string,
 ) {
-  const { mirror, trunk, client } = pass;
+  const { mirror, defaultHead, client } = pass;
   const title = visibleText(issue.title).trim();
   const said = 'text' in command ? command.text : '';
   const body = visibleText(issue.body)
@@ -43,7 +43,7 @@ export async function start(
   const material = await readMaterial(pass, command, text);
   if (!material.ok) return { about: 'problems', problems: material.problems } satisfies Notice;
 
-  const files = [...(await mirror.snapshot(trunk)).files.keys()];
+  const files = [...(await mirror.snapshot(defaultHead)).files.keys()];
 
   const route = command.name === 'start' ? intakeRoute({ text, hasCode: holdsCode(files) }) : command.name;
   record(job, {
@@ -54,8 +54,8 @@ export async function start(
     route,
     chosen: command.name !== 'start',
     baseBranch: client.info.defaultBranch,
-    commit: trunk,
-    code: await mirror.codeOf(trunk),
+    commit: defaultHead,
+    code: await mirror.codeTreeOf(defaultHead),
     sources: namedFiles(text, files),
     images: await keepImages(pass, text),
     style: await readStyle(pass),
@@ -65,7 +65,7 @@ export async function start(
 }
 
 /** `/slipway prd` and `/slipway plan` override intake's route, until a plan has been approved. */
-export async function reroute(pass: Pass, job: Draft, command: Starting, by: string): Promise<Notice | undefined> {
+export async function reroute(pass: Pass, job: MutableJob, command: Starting, by: string): Promise<Notice | undefined> {
   const { start: started, route, plan } = job.ledger;
   const { name } = command;
   const isOverride = (name === 'prd' || name === 'plan') && (route === 'prd' || route === 'plan');
@@ -87,7 +87,7 @@ interface Material {
 async function readMaterial(pass: Pass, command: Starting, text: string): Promise<Parsed<Material>> {
   const path = 'path' in command && command.path ? posix.join('/', command.path).replace(/^\/|\/$/g, '') : undefined;
   const file = command.name === 'plan' ? path : undefined;
-  const bytes = file ? await pass.mirror.read(pass.trunk, file, LIMITS.prdBytes) : Buffer.from(text);
+  const bytes = file ? await pass.mirror.read(pass.defaultHead, file, LIMITS.prdBytes) : Buffer.from(text);
   const prd = bytes ? parsePrd(file ?? 'the issue', bytes) : refuse(file ?? '', 'There is no such file.');
   if (!prd.ok) return prd;
   if (file || path === undefined) return { ok: true, value: { prd: prd.value.trim() } };
@@ -100,11 +100,11 @@ async function readMaterial(pass: Pass, command: Starting, text: string): Promis
       needs: contract.needs.filter((need) => need >= Math.min(...plan.sprints.map(({ sprint }) => sprint))),
     })),
   });
-  const written = await readContracts(pass, pass.trunk, path, { bump: 'minor' }, standalone);
+  const written = await readContracts(pass, pass.defaultHead, path, { bump: 'minor' }, standalone);
   return written.ok ? { ok: true, value: { prd: prd.value.trim(), written: written.value } } : written;
 }
 
-function adopt(job: Draft, route: Route, { prd, written }: Material): void {
+function adopt(job: MutableJob, route: Route, { prd, written }: Material): void {
   if (route === 'prd') return;
   const { ledger } = job;
   const title = ledger.start?.title ?? '';

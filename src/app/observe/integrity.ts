@@ -1,14 +1,14 @@
-import { record } from '../../pipeline/job.ts';
-import { hold } from '../../pipeline/waits.ts';
+import { record } from '../../pipeline/ledger/job.ts';
+import { hold } from '../../pipeline/ledger/waits.ts';
 import { REQUIRED_CHECK } from '../../schema/names.ts';
-import type { Case } from '../docket.ts';
-import type { Pass, Site } from '../site.ts';
+import type { Pass, RepoContext } from '../context.ts';
+import type { LoadedJob } from '../open-jobs.ts';
 import { branchRefOf } from './branch.ts';
 
 /** A check's `external_id` names its job, and for the required check, how long the journal was. */
 export const externalIdOf = (issue: number, what: number | string) => `${issue}/${what}`;
 
-export async function requiredCheckOn({ client, identity }: Site, commit: string) {
+export async function requiredCheckOn({ client, identity }: RepoContext, commit: string) {
   return (await client.checkRuns(commit, REQUIRED_CHECK)).find(({ appId }) => appId === identity.id);
 }
 
@@ -18,7 +18,7 @@ const DETAILS = {
 };
 
 /** Holds a job whose journal was forged or rewound. */
-export async function observeIntegrity(pass: Pass, job: Case): Promise<void> {
+export async function observeIntegrity(pass: Pass, job: LoadedJob): Promise<void> {
   const { integrity } = job.history;
   if (job.unsaved.some(({ type }) => type === 'accepted')) return;
   const isRewound = integrity === 'rewound' || (job.isFresh && (await wasLonger(pass, job)));
@@ -26,7 +26,7 @@ export async function observeIntegrity(pass: Pass, job: Case): Promise<void> {
   if (detail) record(job, ...hold(job.ledger, { rule: 'journal', detail }));
 }
 
-async function wasLonger(pass: Pass, job: Case): Promise<boolean> {
+async function wasLonger(pass: Pass, job: LoadedJob): Promise<boolean> {
   const head = pass.refs.get(branchRefOf(job));
   if (!head) return false;
   const [issue, seq] = ((await requiredCheckOn(pass, head))?.externalId ?? '').split('/').map(Number);

@@ -4,7 +4,7 @@ import { findSecrets } from '../../guards/secrets.ts';
 import { sha256 } from '../../schema/hash.ts';
 import { LFS_FOLDER, parsePointer, POINTER_BYTES, type Pointer } from '../../schema/lfs.ts';
 import type { Result } from '../../schema/result.ts';
-import type { Pass } from '../site.ts';
+import type { Pass } from '../context.ts';
 
 /** As with a diff, anything larger is scanned on the runner only. */
 const SCANNED_BYTES = 4 * 1024 * 1024;

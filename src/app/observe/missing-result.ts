@@ -1,8 +1,8 @@
 import type { Run } from '../../github/runs.ts';
-import type { OrderState } from '../../pipeline/ledger.ts';
+import type { OrderState } from '../../pipeline/ledger/ledger.ts';
 import { COPY_STEP } from '../../schema/names.ts';
 import { DISK_FULL, readRunLog } from '../../schema/run-log.ts';
-import type { Site } from '../site.ts';
+import type { RepoContext } from '../context.ts';
 
 const NO_ACTION = "The runner lacks the workflow's version of the Action. Run `slipway runner --action-only` there.";
 /** The runner's own first step. */
@@ -17,7 +17,7 @@ interface Explanation {
 
 /** Why a run left no result, and what it cost, as far as GitHub can show. */
 export async function explainMissing(
-  { client }: Site,
+  { client }: RepoContext,
   order: OrderState,
   run: Run,
   reason: string,

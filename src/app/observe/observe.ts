@@ -1,53 +1,59 @@
 import type { Run } from '../../github/runs.ts';
-import { record } from '../../pipeline/job.ts';
-import { pullOf } from '../../pipeline/ledger.ts';
-import { isWriter } from '../../pipeline/reviews.ts';
-import { holdWhile, isInDoubt } from '../../pipeline/waits.ts';
+import { record } from '../../pipeline/ledger/job.ts';
+import { pullOf } from '../../pipeline/ledger/ledger.ts';
+import { holdWhile, isInDoubt } from '../../pipeline/ledger/waits.ts';
+import { isWriter } from '../../pipeline/people/reviews.ts';
 import { parseCommand } from '../../schema/parse/command.ts';
-import type { Case } from '../docket.ts';
-import type { Pass } from '../site.ts';
+import type { Pass } from '../context.ts';
+import type { LoadedJob } from '../open-jobs.ts';
+import type { JobActivity } from './activity.ts';
 import { branchRefOf, observePush } from './branch.ts';
 import { observeNewHead } from './ci.ts';
-import { hear } from './commands.ts';
+import { handleCommand } from './commands.ts';
 import { observeDrift } from './drift.ts';
 import { observeIntegrity } from './integrity.ts';
 import { personOf } from './person.ts';
 import { askAfterPull, looksMerged, observeIssueState, observePull } from './pull.ts';
 import { observeReviews } from './reviews.ts';
 import { observeRuns, stopOrders } from './runs.ts';
-import type { Tidings } from './talk.ts';
 import { observeTriggers } from './triggers.ts';
 import { observeWorkflows } from './workflows.ts';
 
 /** A job concludes nothing from a journal that is in doubt, or under a configuration that cannot be read. */
-export const isSuspended = (pass: Pass, { ledger }: Case) => pass.configProblems !== undefined || isInDoubt(ledger);
+export const isSuspended = (pass: Pass, { ledger }: LoadedJob) =>
+  pass.configProblems !== undefined || isInDoubt(ledger);
 
 /** Turns what has happened to one job, on GitHub and in git, into facts. */
-export async function observe(pass: Pass, job: Case, tidings: Tidings | undefined, runs: Run[] | undefined) {
+export async function observe(
+  pass: Pass,
+  job: LoadedJob,
+  jobActivity: JobActivity | undefined,
+  runs: Run[] | undefined,
+) {
   const { ledger } = job;
   const isLive = () => ledger.start !== undefined && !ledger.end;
   const tips = pass.tips.get(ledger.issue) ?? [];
   await observeIntegrity(pass, job);
   const isTrusted = !isInDoubt(ledger);
 
-  if (tidings?.issue?.state === 'open' && isTrusted) {
-    await observeTriggers(pass, job, tidings.issue, tidings.isJustOpened ?? false);
+  if (jobActivity?.issue?.state === 'open' && isTrusted) {
+    await observeTriggers(pass, job, jobActivity.issue, jobActivity.isJustOpened ?? false);
   }
   const wasFollowed = isLive() && !isSuspended(pass, job);
   if (wasFollowed) await observeBranch(pass, job);
   if (!isSuspended(pass, job)) {
     const pull = pullOf(ledger)?.id;
-    if (tidings?.pull && pull === tidings.pull.number) await observePull(pass, job, tidings.pull);
+    if (jobActivity?.pull && pull === jobActivity.pull.number) await observePull(pass, job, jobActivity.pull);
     else if (pull && isLive() && tips.includes('reviewed')) await observeReviews(pass, job, pull);
-    if (tidings?.issue) await observeIssueState(pass, job, tidings.issue);
+    if (jobActivity?.issue) await observeIssueState(pass, job, jobActivity.issue);
   }
-  for (const comment of tidings?.commands ?? []) {
+  for (const comment of jobActivity?.commands ?? []) {
     const source = `comment:${comment.id}`;
     if (ledger.heard.has(source)) continue;
     const person = await personOf(pass, comment.user);
     const command = isWriter(person) && parseCommand(comment.body);
     const { id, issue: on, createdAt: at } = comment;
-    if (command) await hear(pass, job, { source, comment: id, command, person, on, at });
+    if (command) await handleCommand(pass, job, { source, comment: id, command, person, on, at });
   }
 
   if (isLive()) record(job, ...holdWhile(ledger, 'config', pass.configProblems));
@@ -64,7 +70,7 @@ export async function observe(pass: Pass, job: Case, tidings: Tidings | undefine
   }
 }
 
-async function observeBranch(pass: Pass, job: Case): Promise<void> {
+async function observeBranch(pass: Pass, job: LoadedJob): Promise<void> {
   const { ledger } = job;
   const commit = pass.refs.get(branchRefOf(job));
   if (ledger.route === 'eval') return;
@@ -72,8 +78,8 @@ async function observeBranch(pass: Pass, job: Case): Promise<void> {
   if (!pullOf(ledger)) return;
 
   // Deleting the branch closes its pull request, and so does merging. The API may say so later than git does.
-  const hasTrunkMoved = job.compared !== `${pass.trunk} ${ledger.head.commit}`;
-  if (commit && !(hasTrunkMoved && (await looksMerged(pass, job)))) return;
+  const hasDefaultMoved = job.compared !== `${pass.defaultHead} ${ledger.head.commit}`;
+  if (commit && !(hasDefaultMoved && (await looksMerged(pass, job)))) return;
   await askAfterPull(pass, job);
   if (!ledger.end) pass.unsettled.add(ledger.issue);
 }

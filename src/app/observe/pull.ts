@@ -1,19 +1,19 @@
 import type { Issue } from '../../github/issues.ts';
 import type { Pull } from '../../github/pulls.ts';
-import { record, type Draft } from '../../pipeline/job.ts';
-import { pullOf, waitsOf } from '../../pipeline/ledger.ts';
-import { weighMerge } from '../../pipeline/reviews.ts';
-import type { Head } from '../../pipeline/workshop.ts';
-import type { Case } from '../docket.ts';
-import type { Pass } from '../site.ts';
+import { record, type MutableJob } from '../../pipeline/ledger/job.ts';
+import { pullOf, waitsOf } from '../../pipeline/ledger/ledger.ts';
+import { evaluateMerge } from '../../pipeline/people/reviews.ts';
+import type { Head } from '../../pipeline/steps/repo-operations.ts';
+import type { Pass } from '../context.ts';
+import type { LoadedJob } from '../open-jobs.ts';
 import { ageOf } from '../timing.ts';
-import { contains, hasTrunkMovedOn } from './branch.ts';
+import { contains, hasDefaultBranchMoved } from './branch.ts';
 import { observeCi } from './ci.ts';
 import { personOf } from './person.ts';
 import { observeReviews } from './reviews.ts';
 
 /** Follows the job's pull request: its reviews, then whether it was merged, closed or reopened. */
-export async function observePull(pass: Pass, job: Draft, pull: Pull): Promise<void> {
+export async function observePull(pass: Pass, job: MutableJob, pull: Pull): Promise<void> {
   const { ledger } = job;
   const { end } = ledger;
   if (end && end.how !== 'cancelled') return;
@@ -29,16 +29,16 @@ export async function observePull(pass: Pass, job: Draft, pull: Pull): Promise<v
     const { mergedBy, mergeCommit } = isEnough ? pull : await pass.client.pull(pull.number);
     if (!mergeCommit) return void pass.unsettled.add(ledger.issue);
     const merger = mergedBy && (await personOf(pass, mergedBy));
-    record(job, ...weighMerge(job, merger, await withCode(pass, mergeCommit)));
+    record(job, ...evaluateMerge(job, merger, await withCode(pass, mergeCommit)));
   } else if (pull.state === 'closed' && !ledger.end) {
     record(job, { type: 'ended', how: 'cancelled', cause: 'pull-closed' });
   }
 }
 
-const wasClosed = ({ ledger: { end } }: Draft) => end?.cause === 'pull-closed' || end?.cause === 'issue-closed';
+const wasClosed = ({ ledger: { end } }: MutableJob) => end?.cause === 'pull-closed' || end?.cause === 'issue-closed';
 
 /** Brings a cancelled job back, unless its issue or its pull request is closed. Returns whether it did. */
-export async function revive({ client }: Pass, job: Draft): Promise<boolean> {
+export async function revive({ client }: Pass, job: MutableJob): Promise<boolean> {
   const number = pullOf(job.ledger)?.id;
   const [issue, pull] = await Promise.all([client.issue(job.ledger.issue), number ? client.pull(number) : undefined]);
   const isOpen = issue?.state === 'open' && pull?.state !== 'closed';
@@ -49,18 +49,18 @@ export async function revive({ client }: Pass, job: Draft): Promise<boolean> {
 /** A commit that cannot be fetched has code that matches no evidence. */
 async function withCode({ mirror, remote }: Pass, commit: string): Promise<Head> {
   const isLost = (await mirror.fetchCommits(remote, [commit])).length > 0;
-  return { commit, code: isLost ? commit : await mirror.codeOf(commit) };
+  return { commit, code: isLost ? commit : await mirror.codeTreeOf(commit) };
 }
 
 /** What counts is the head that was merged, which may not be the last one seen. */
-async function followMergedHead(pass: Pass, job: Draft, commit: string): Promise<void> {
+async function followMergedHead(pass: Pass, job: MutableJob, commit: string): Promise<void> {
   const { head } = job.ledger;
   if (commit === head.commit) return;
   const { code } = await withCode(pass, commit);
   if (code !== head.code) record(job, { type: 'moved', by: 'person', commit, code });
 }
 
-export async function observeIssueState(pass: Pass, job: Case, issue: Issue | undefined): Promise<void> {
+export async function observeIssueState(pass: Pass, job: LoadedJob, issue: Issue | undefined): Promise<void> {
   const { ledger } = job;
   if (issue?.state === 'open' && wasClosed(job)) await revive(pass, job);
   const isOwedClosing = ledger.end?.how === 'shipped' && !ledger.published.has('close');
@@ -71,12 +71,12 @@ export async function observeIssueState(pass: Pass, job: Case, issue: Issue | un
   await askAfterPull(pass, job);
   if (ledger.end || pass.unsettled.has(ledger.issue)) return;
   // The pass read git before the API, so a merge may have fallen between them.
-  if (await hasTrunkMovedOn(pass)) pass.unsettled.add(ledger.issue);
+  if (await hasDefaultBranchMoved(pass)) pass.unsettled.add(ledger.issue);
   else record(job, { type: 'ended', how: 'cancelled', cause: 'issue-closed' });
 }
 
 /** Reads the pull request itself. If git says it was merged and the API does not yet, the job waits for the API. */
-export async function askAfterPull(pass: Pass, job: Case): Promise<void> {
+export async function askAfterPull(pass: Pass, job: LoadedJob): Promise<void> {
   const { ledger } = job;
   const number = pullOf(ledger)?.id;
   if (!number) return;
@@ -85,12 +85,12 @@ export async function askAfterPull(pass: Pass, job: Case): Promise<void> {
   job.lookedMergedAt ??= pass.now.toISOString();
   // A squash that was pushed by hand leaves the pull request open for good.
   if (ageOf(job.lookedMergedAt, pass.now) > pass.timing.mergeLag)
-    record(job, ...weighMerge(job, undefined, await withCode(pass, pass.trunk)));
+    record(job, ...evaluateMerge(job, undefined, await withCode(pass, pass.defaultHead)));
   else pass.unsettled.add(ledger.issue);
 }
 
-export async function looksMerged(pass: Pass, { ledger }: Draft): Promise<boolean> {
-  if (pass.trunk === ledger.base || !ledger.head.pushed) return false;
-  const isEmpty = !ledger.head.hasRecords && ledger.head.code === (await pass.mirror.codeOf(ledger.base));
-  return !isEmpty && contains(pass, pass.trunk, ledger.head.commit);
+export async function looksMerged(pass: Pass, { ledger }: MutableJob): Promise<boolean> {
+  if (pass.defaultHead === ledger.base || !ledger.head.pushed) return false;
+  const isEmpty = !ledger.head.hasRecords && ledger.head.code === (await pass.mirror.codeTreeOf(ledger.base));
+  return !isEmpty && contains(pass, pass.defaultHead, ledger.head.commit);
 }

@@ -6,16 +6,16 @@ import { isProtected } from '../../guards/paths.ts';
 import { findSecrets } from '../../guards/secrets.ts';
 import { conclude } from '../../pipeline/conclude/conclude.ts';
 import type { Delivery } from '../../pipeline/conclude/delivery.ts';
-import { record, type Draft } from '../../pipeline/job.ts';
-import type { OrderState } from '../../pipeline/ledger.ts';
-import { hold, isUnstored } from '../../pipeline/waits.ts';
+import { record, type MutableJob } from '../../pipeline/ledger/job.ts';
+import type { OrderState } from '../../pipeline/ledger/ledger.ts';
+import { hold, isUnstored } from '../../pipeline/ledger/waits.ts';
 import { sha256 } from '../../schema/hash.ts';
 import { artifactNameOf, journalPaths, RECORDS_ROOT, WORKFLOW_FILE } from '../../schema/names.ts';
 import { Order } from '../../schema/order.ts';
 import { BUNDLE_FILE, Result, RESULT_FILE, type Ending } from '../../schema/result.ts';
 import { writesFiles } from '../../schema/role.ts';
-import { workMessage } from '../../views/commits.ts';
-import type { Pass } from '../site.ts';
+import { workMessage } from '../../views/branch/commits.ts';
+import type { Pass } from '../context.ts';
 import { ageOf } from '../timing.ts';
 import { storeLfsObjects } from './lfs.ts';
 import { explainMissing } from './missing-result.ts';
@@ -30,7 +30,7 @@ export const failure = (order: OrderState, ending: Ending, detail: string, costU
   Result.parse({ order: order.id, ending, detail: detail.slice(0, 4000), costUsd });
 
 /** Takes in the result of a run that is over. Everything in it is untrusted. */
-export async function collect(pass: Pass, job: Draft, order: OrderState, run: Run): Promise<void> {
+export async function collect(pass: Pass, job: MutableJob, order: OrderState, run: Run): Promise<void> {
   const { client, timing, now } = pass;
   const finishedAt = run.updatedAt;
   const fail = (ending: Ending, detail: string, costUsd: number | null = null) =>
@@ -74,12 +74,12 @@ export async function collect(pass: Pass, job: Draft, order: OrderState, run: Ru
   }
 }
 
-const isTimedOut = ({ ledger }: Draft, { stoppingSince, runningSince, timeoutMinutes }: OrderState) =>
+const isTimedOut = ({ ledger }: MutableJob, { stoppingSince, runningSince, timeoutMinutes }: OrderState) =>
   !ledger.end &&
   stoppingSince !== undefined &&
   ageOf(runningSince ?? stoppingSince, new Date(stoppingSince)) > timeoutMinutes * 60_000;
 
-const isOurs = ({ client, identity }: Pass, { ledger }: Draft, run: Run) =>
+const isOurs = ({ client, identity }: Pass, { ledger }: MutableJob, run: Run) =>
   run.path === `.github/workflows/${WORKFLOW_FILE}` &&
   run.event === 'workflow_dispatch' &&
   run.actor.login === identity.login &&
@@ -97,7 +97,7 @@ function readResult(bytes: Uint8Array | undefined, order: string): Result | stri
 /** Slipway's own commit of the files in a bundle, without protected paths or a version bump that nobody planned. */
 async function takeWork(
   pass: Pass,
-  job: Draft,
+  job: MutableJob,
   order: OrderState,
   bundle: Uint8Array,
   files: Map<string, Uint8Array>,
@@ -125,7 +125,7 @@ async function takeWork(
   return { work: { commit, dropped: { paths, patch: patch.length > PATCH_CHARACTERS ? '' : patch } } };
 }
 
-export async function deliver(pass: Pass, job: Draft, ticket: OrderState, received: Received): Promise<void> {
+export async function deliver(pass: Pass, job: MutableJob, ticket: OrderState, received: Received): Promise<void> {
   const { mirror, journal, log, timing } = pass;
   if (ticket.task === 'doctor') received.result.diagnoses.unshift(...(await pass.diagnose()));
   const file = journal.tip && (await mirror.read(journal.tip, journalPaths.order(ticket.id)));

@@ -1,14 +1,14 @@
 import type { Review } from '../../github/reviews.ts';
-import { revise, type Remark } from '../../pipeline/feedback.ts';
-import { openGate } from '../../pipeline/gates.ts';
-import { record, type Draft } from '../../pipeline/job.ts';
-import { isOpen, pullOf, waitsOf } from '../../pipeline/ledger.ts';
-import { isHeard, weighApproval, withdrawApproval } from '../../pipeline/reviews.ts';
-import { holdsFor } from '../../pipeline/waits.ts';
+import { record, type MutableJob } from '../../pipeline/ledger/job.ts';
+import { isOpen, pullOf, waitsOf } from '../../pipeline/ledger/ledger.ts';
+import { holdsFor } from '../../pipeline/ledger/waits.ts';
+import { revise, type Remark } from '../../pipeline/people/feedback.ts';
+import { evaluateApproval, isHeard, withdrawApproval } from '../../pipeline/people/reviews.ts';
+import { currentGate } from '../../pipeline/steps/gates.ts';
 import { recordsOf } from '../../schema/names.ts';
 import { visibleText } from '../../schema/parse/issue.ts';
 import type { WaitOf } from '../../schema/wait.ts';
-import type { Pass } from '../site.ts';
+import type { Pass } from '../context.ts';
 import { personOf } from './person.ts';
 
 type OpenGate = WaitOf<'gate'>;
@@ -16,7 +16,7 @@ type OpenGate = WaitOf<'gate'>;
 export const sourceOf = ({ id }: Review) => `review:${id}`;
 
 /** Weighs each review once, when it is first seen: GitHub may move an approval to another commit later. */
-export async function observeReviews(pass: Pass, job: Draft, pull: number): Promise<void> {
+export async function observeReviews(pass: Pass, job: MutableJob, pull: number): Promise<void> {
   const { ledger, config } = job;
   const all = (await pass.client.reviews(pull)).filter(({ user }) => !user.isBot);
   const reviews = all.filter((review) => !ledger.heard.has(sourceOf(review)));
@@ -37,17 +37,17 @@ export async function observeReviews(pass: Pass, job: Draft, pull: number): Prom
 
   for (const review of reviews.filter(({ state }) => state === 'APPROVED')) {
     // Whether it came after the gate opened cannot be told until the opening is journalled.
-    if (waitsOf(ledger, 'gate').length > 0 && !openGate(ledger)) {
+    if (waitsOf(ledger, 'gate').length > 0 && !currentGate(ledger)) {
       pass.unsettled.add(ledger.issue);
       return;
     }
-    const gate = openGate(ledger);
+    const gate = currentGate(ledger);
     const person = await personOf(pass, review.user);
     record(job, { type: 'heard', source: sourceOf(review) });
     if (!isHeard(config, person)) continue;
     const inline = (await pass.client.threadComments(pull)).filter((comment) => comment.review === review.id);
     const remarks = [review.body, ...inline.map(({ path, body }) => `${path}: ${body}`)];
-    const news = weighApproval(job, {
+    const facts = evaluateApproval(job, {
       id: review.id,
       person,
       submittedAt: review.submittedAt,
@@ -56,12 +56,12 @@ export async function observeReviews(pass: Pass, job: Draft, pull: number): Prom
       isOpposed: gate && (await isOpposed(pass, job, gate, all)),
       remarks: remarks.map((remark) => visibleText(remark).trim()).filter(Boolean),
     });
-    record(job, ...news);
+    record(job, ...facts);
   }
 }
 
 /** Whether someone's last word is a request for changes to this very content. */
-async function isOpposed(pass: Pass, job: Draft, gate: OpenGate, reviews: Review[]): Promise<boolean> {
+async function isOpposed(pass: Pass, job: MutableJob, gate: OpenGate, reviews: Review[]): Promise<boolean> {
   const last = new Map(reviews.filter(({ state }) => state !== 'COMMENTED').map((each) => [each.user.login, each]));
   for (const review of last.values()) {
     if (review.state !== 'CHANGES_REQUESTED' || !(await holdsContent(pass, job, gate, review))) continue;
@@ -71,14 +71,14 @@ async function isOpposed(pass: Pass, job: Draft, gate: OpenGate, reviews: Review
 }
 
 /** Whether a review was made on exactly this gate's content. */
-async function holdsContent(pass: Pass, { ledger }: Draft, { gate, commit: opened }: OpenGate, review: Review) {
+async function holdsContent(pass: Pass, { ledger }: MutableJob, { gate, commit: opened }: OpenGate, review: Review) {
   const { mirror, remote } = pass;
   const reviewed = review.commit;
   if (!reviewed || (await mirror.fetchCommits(remote, [opened, reviewed])).length > 0) return false;
   const documents = gate === 'prd' ? ['prd.md'] : ['prd.md', 'plan.yaml', 'sprints'];
   const paths = documents.map((name) => `${recordsOf(ledger.issue)}/${name}`);
   const contentOf = async (commit: string) =>
-    gate === 'ship' ? mirror.codeOf(commit) : (await mirror.idsOf(commit, paths)).join();
+    gate === 'ship' ? mirror.codeTreeOf(commit) : (await mirror.idsOf(commit, paths)).join();
 
   const [atOpening, atReview, atHead] = await Promise.all([opened, reviewed, ledger.head.commit].map(contentOf));
   // A person may have reformatted a document since, which changes its bytes and not what it says.
@@ -86,7 +86,7 @@ async function holdsContent(pass: Pass, { ledger }: Draft, { gate, commit: opene
 }
 
 /** The unresolved threads in which a writer or sign-off person has had the last word. */
-export async function unansweredThreads(pass: Pass, { ledger, config }: Draft): Promise<Remark[]> {
+export async function unansweredThreads(pass: Pass, { ledger, config }: MutableJob): Promise<Remark[]> {
   const pull = pullOf(ledger)?.id;
   const carried = new Set([...ledger.findings.values()].filter(isOpen).map(({ thread }) => thread));
   const remarks: Remark[] = [];

@@ -1,23 +1,23 @@
 import type { Run } from '../../github/runs.ts';
-import { record, type Draft } from '../../pipeline/job.ts';
-import type { OrderState } from '../../pipeline/ledger.ts';
-import { MERGE_CHECK } from '../../pipeline/task.ts';
+import { MERGE_CHECK } from '../../pipeline/graph/task.ts';
+import { record, type MutableJob } from '../../pipeline/ledger/job.ts';
+import type { OrderState } from '../../pipeline/ledger/ledger.ts';
 import { releaseOf } from '../../pipeline/tasks/merge-check.ts';
-import type { Pass } from '../site.ts';
+import type { Pass } from '../context.ts';
 import { ageOf, type Timing } from '../timing.ts';
 import { collect, deliver, failure } from './results.ts';
 
 /** Runs are looked for from a little before the order, since GitHub's clock is not ours. */
 export const earliestRunOf = ({ at }: OrderState, { clockSkew }: Timing) => new Date(Date.parse(at) - clockSkew);
 
-export async function listRuns({ client, docket, timing }: Pass): Promise<Run[]> {
-  const bound = docket.all.flatMap(({ ledger }) => [...ledger.open.values()].filter(({ binding }) => binding));
+export async function listRuns({ client, openJobs, timing }: Pass): Promise<Run[]> {
+  const bound = openJobs.all.flatMap(({ ledger }) => [...ledger.open.values()].filter(({ binding }) => binding));
   const [oldest] = bound.toSorted((a, b) => a.at.localeCompare(b.at));
   return oldest ? client.runs(earliestRunOf(oldest, timing)) : [];
 }
 
 /** The watchdog. An order is closed only once its run is known to be over, or has long refused to stop. */
-export async function observeRuns(pass: Pass, job: Draft, runs: Run[], isWholeList: boolean): Promise<void> {
+export async function observeRuns(pass: Pass, job: MutableJob, runs: Run[], isWholeList: boolean): Promise<void> {
   const { client, timing, now } = pass;
   for (const order of job.ledger.open.values()) {
     const { binding } = order;
@@ -41,7 +41,7 @@ export async function observeRuns(pass: Pass, job: Draft, runs: Run[], isWholeLi
 const isAbandoned = ({ timing, now }: Pass, { stoppingSince }: OrderState) =>
   stoppingSince !== undefined && ageOf(stoppingSince, now) > timing.abandonRun;
 
-async function watch({ client, timing, now, log }: Pass, job: Draft, order: OrderState, run: Run): Promise<void> {
+async function watch({ client, timing, now, log }: Pass, job: MutableJob, order: OrderState, run: Run): Promise<void> {
   const { id, at, runningSince, stoppingSince, timeoutMinutes } = order;
   if (stoppingSince) {
     if (ageOf(stoppingSince, now) > timing.cancelGrace)
@@ -60,14 +60,14 @@ async function watch({ client, timing, now, log }: Pass, job: Draft, order: Orde
 }
 
 /** Asked once per outage: not again until some order has run. */
-function hasAskedAfterRunner({ ledger }: Draft): boolean {
+function hasAskedAfterRunner({ ledger }: MutableJob): boolean {
   const asked = ledger.notices.findLast(({ notice }) => notice.about === 'runner-offline');
   const hasRunSince = ({ closed }: OrderState) => closed?.seconds !== undefined && closed.at > (asked?.at ?? '');
   return asked !== undefined && ![...ledger.orders.values()].some(hasRunSince);
 }
 
 /** A finished job stops its orders. Their cost is still counted when they end. */
-export async function stopOrders(pass: Pass, job: Draft): Promise<void> {
+export async function stopOrders(pass: Pass, job: MutableJob): Promise<void> {
   for (const order of job.ledger.open.values()) {
     const isForRelease = order.task === MERGE_CHECK && releaseOf(job)?.state === 'unchecked';
     if (order.task === 'doctor' || isForRelease || order.stoppingSince) continue;

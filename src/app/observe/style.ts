@@ -1,17 +1,17 @@
 import { isUnstarted, styleOf } from '../../guards/style/style.ts';
 import { Fact } from '../../schema/fact.ts';
 import type { Style } from '../../schema/style.ts';
-import type { Pass } from '../site.ts';
+import type { Pass } from '../context.ts';
 
 const RECENT_COMMITS = 100;
 /** The job that created a product is among its repository's first. */
 const EARLIEST_JOBS = 20;
 
-export const recentCommits = ({ mirror, trunk }: Pass) =>
-  mirror.log(trunk, { most: RECENT_COMMITS, only: 'no-merges' });
+export const recentCommits = ({ mirror, defaultHead }: Pass) =>
+  mirror.log(defaultHead, { most: RECENT_COMMITS, only: 'no-merges' });
 
 export async function readStyle(pass: Pass): Promise<Style> {
-  const tree = await pass.mirror.snapshot(pass.trunk);
+  const tree = await pass.mirror.snapshot(pass.defaultHead);
   const isNew = (await isUnstarted(tree)) && (await pass.mirror.tags(pass.remote)).length === 0;
   const isOwn = isNew || (await wasCreatedBySlipway(pass));
   return styleOf(tree, await recentCommits(pass), isOwn);

@@ -1,9 +1,8 @@
 import { onlyBumpsVersion } from '../../guards/version-bump.ts';
-
-import type { Job } from '../../pipeline/job.ts';
-import { releasePlan } from '../../pipeline/release.ts';
-import type { Pass } from '../site.ts';
-import { versionAt } from '../workshop/versions.ts';
+import { releasePlan } from '../../pipeline/graph/release.ts';
+import type { Job } from '../../pipeline/ledger/job.ts';
+import type { Pass } from '../context.ts';
+import { versionAt } from '../operations/versions.ts';
 
 /** Files that only bump the version of a job that is no release. Dropping them saves paying an agent to undo them. */
 export async function unplannedBumps(pass: Pass, job: Job, parent: string, work: string): Promise<string[]> {

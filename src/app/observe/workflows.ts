@@ -1,19 +1,19 @@
 import { secretWorkflows } from '../../guards/secret-workflows.ts';
-import { record, type Job } from '../../pipeline/job.ts';
+import { record, type Job } from '../../pipeline/ledger/job.ts';
 import type { SecretWorkflow } from '../../schema/fact.ts';
 import { keyOf } from '../../schema/hash.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { branchOf } from '../../schema/names.ts';
-import type { Case } from '../docket.ts';
-import type { Pass } from '../site.ts';
+import type { Pass } from '../context.ts';
+import type { LoadedJob } from '../open-jobs.ts';
 
 const FOLDER = '.github/workflows';
 
 /** Journals which workflows must wait for approval. A push runs the head's, and a pull request the default branch's too. */
-export async function observeWorkflows(pass: Pass, job: Case): Promise<void> {
+export async function observeWorkflows(pass: Pass, job: LoadedJob): Promise<void> {
   const { ledger, config } = job;
   if (ledger.route === 'eval') return;
-  const commits = config.ship.ci === 'early' ? [] : [pass.trunk, ledger.head.commit];
+  const commits = config.ship.ci === 'early' ? [] : [pass.defaultHead, ledger.head.commit];
   const scanned = keyOf(await Promise.all(commits.map((commit) => pass.mirror.idsOf(commit, [FOLDER]))));
   if (job.scanned === scanned) return;
 

@@ -1,20 +1,20 @@
 import type { Pull } from '../../github/pulls.ts';
-import { LANDING } from '../../pipeline/landing.ts';
-import { isOpen, ordersOf, passed, pullOf, waitsOf } from '../../pipeline/ledger.ts';
+import { isOpen, ordersOf, passed, pullOf, waitsOf } from '../../pipeline/ledger/ledger.ts';
+import { isInDoubt } from '../../pipeline/ledger/waits.ts';
+import { LANDING } from '../../pipeline/steps/landing.ts';
 import { shipApproval } from '../../pipeline/tasks/ship.ts';
-import { isInDoubt } from '../../pipeline/waits.ts';
 import type { CheckRun } from '../../schema/check-run.ts';
 import { keyOf } from '../../schema/hash.ts';
-import { pullDrawing } from '../../views/pull.ts';
+import { requiredCheck } from '../../views/check-runs/required-check.ts';
+import type { ViewContext } from '../../views/context.ts';
+import { pullDrawing } from '../../views/pull/description.ts';
 import { redraw, type Drawing, type PullText } from '../../views/pull/redraw.ts';
-import { requiredCheck } from '../../views/required-check.ts';
-import type { Scene } from '../../views/scene.ts';
+import type { RepoContext } from '../context.ts';
 import { externalIdOf, requiredCheckOn } from '../observe/integrity.ts';
-import type { Site } from '../site.ts';
 import type { Timing } from '../timing.ts';
 
 /** What the pull request and its required check should show. */
-export interface Picture {
+export interface DashboardState {
   seq: number;
   head: string;
   check: CheckRun;
@@ -25,35 +25,37 @@ export interface Picture {
   pull?: { number: number; nodeId: string; drawing: Drawing; key: string; draft: boolean | undefined };
 }
 
-export function pictureOf(scene: Scene, branch: string | undefined): Picture | undefined {
-  const { ledger, outlook } = scene;
+export function dashboardStateOf(context: ViewContext, branch: string | undefined): DashboardState | undefined {
+  const { ledger, progress } = context;
   const isDoubted = isInDoubt(ledger);
   const head = isDoubted ? branch : ledger.head.pushed ? ledger.head.commit : undefined;
   if (!head) return undefined;
 
-  const check = { ...requiredCheck(scene), externalId: externalIdOf(ledger.issue, ledger.seq) };
+  const check = { ...requiredCheck(context), externalId: externalIdOf(ledger.issue, ledger.seq) };
   const failures = ledger.history.filter(({ verdict }) => verdict !== 'PASS').length;
   const news = keyOf(lookOf(check), [...ledger.waits.keys()], failures, ledger.budget);
-  const picture = { seq: ledger.seq, head, check, news, isLanding: ordersOf(ledger, LANDING).length > 0 };
+  const state = { seq: ledger.seq, head, check, news, isLanding: ordersOf(ledger, LANDING).length > 0 };
   const { id: number, nodeId } = pullOf(ledger) ?? {};
-  if (!number || !nodeId || isDoubted) return picture;
+  if (!number || !nodeId || isDoubted) return state;
 
   const isReady =
-    outlook.done.has('ship') ||
-    isOnlyBeingChecked(scene) ||
+    progress.done.has('ship') ||
+    isOnlyBeingChecked(context) ||
     waitsOf(ledger, 'gate').some(({ gate }) => gate === 'ship');
   // GitHub merges no draft, which keeps skip markers off the default branch.
   const isDraft = !isReady || ledger.isMarked;
-  const drawing = pullDrawing(scene);
+  const drawing = pullDrawing(context);
   const pull = { number, nodeId, drawing, key: keyOf(drawing), draft: ledger.end ? undefined : isDraft };
-  return { ...picture, pull };
+  return { ...state, pull };
 }
 
 /** It is approved, and all that is left is checks, or a merge of the default branch that no agent has to mend. */
-const isOnlyBeingChecked = (scene: Scene) =>
-  passed(scene.ledger, shipApproval(scene).key) &&
-  scene.outlook.tasks.every(({ id, seed, delivers }) => delivers === 'verdict' || seed || scene.outlook.done.has(id)) &&
-  ![...scene.ledger.findings.values()].some(isOpen);
+const isOnlyBeingChecked = (context: ViewContext) =>
+  passed(context.ledger, shipApproval(context).key) &&
+  context.progress.tasks.every(
+    ({ id, seed, delivers }) => delivers === 'verdict' || seed || context.progress.done.has(id),
+  ) &&
+  ![...context.ledger.findings.values()].some(isOpen);
 
 const lookOf = ({ conclusion, title, summary }: Pick<CheckRun, 'title' | 'summary'> & { conclusion?: string }) =>
   keyOf(conclusion, title, summary);
@@ -85,30 +87,30 @@ export class Dashboard {
     this.#check ??= { head: '', id: 0, look: '', isComplete: true };
   }
 
-  shows({ head, check, pull }: Picture): boolean {
+  shows({ head, check, pull }: DashboardState): boolean {
     const showsCheck = this.#check?.head === head && this.#check.look === lookOf(check);
     return showsCheck && (!pull || (this.#text?.holds === pull.key && (pull.draft ?? this.#draft) === this.#draft));
   }
 
   /** When to draw a picture that differs. Mere progress waits a little, since the next step often overtakes it. */
-  dueAt({ head, news, isLanding }: Picture, timing: Timing): number {
+  dueAt({ head, news, isLanding }: DashboardState, timing: Timing): number {
     this.#behindSince ??= Date.now();
     const isProgress = news === this.#news && (head === this.#check?.head || isLanding);
     return isProgress ? this.#behindSince + timing.redraw : 0;
   }
 
   /** The check goes first: it is what lets a merge through. */
-  async draw(site: Site, { head, check, news, pull }: Picture): Promise<void> {
+  async draw(repo: RepoContext, { head, check, news, pull }: DashboardState): Promise<void> {
     this.#news = undefined;
     this.#behindSince = undefined;
-    await this.#drawCheck(site, head, check);
+    await this.#drawCheck(repo, head, check);
     if (!pull) return;
 
-    await this.drawPull(site, pull);
+    await this.drawPull(repo, pull);
     this.#news = news;
   }
 
-  async drawPull({ client }: Site, pull: NonNullable<Picture['pull']>): Promise<void> {
+  async drawPull({ client }: RepoContext, pull: NonNullable<DashboardState['pull']>): Promise<void> {
     if (this.#text?.holds !== pull.key || this.#draft === undefined) {
       // GitHub has no conditional write, so people's edits are read at the last moment.
       const shown = await client.pull(pull.number);
@@ -124,11 +126,11 @@ export class Dashboard {
     this.#draft = pull.draft;
   }
 
-  async #drawCheck(site: Site, head: string, check: CheckRun): Promise<void> {
+  async #drawCheck(repo: RepoContext, head: string, check: CheckRun): Promise<void> {
     const look = lookOf(check);
     let shown = this.#check;
     if (!shown) {
-      const found = await requiredCheckOn(site, head);
+      const found = await requiredCheckOn(repo, head);
       const isLonger = Number(found?.externalId?.split('/')[1]) > Number(check.externalId?.split('/')[1]);
       shown = found && {
         head,
@@ -141,7 +143,7 @@ export class Dashboard {
       // Forgotten first: if the write fails, what GitHub shows is unknown.
       this.#check = undefined;
       const open = shown?.head === head && !shown.isComplete ? shown.id : undefined;
-      const { id } = await (open ? site.client.updateCheck(open, check) : site.client.createCheck(head, check));
+      const { id } = await (open ? repo.client.updateCheck(open, check) : repo.client.createCheck(head, check));
       shown = { head, id, look, isComplete: check.conclusion !== undefined };
     }
     this.#check = shown;

@@ -1,29 +1,29 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Run } from '../../github/runs.ts';
-import { record } from '../../pipeline/job.ts';
-import type { OrderState } from '../../pipeline/ledger.ts';
+import { record } from '../../pipeline/ledger/job.ts';
+import type { OrderState } from '../../pipeline/ledger/ledger.ts';
 import { WORKFLOW_PATH } from '../../schema/installed.ts';
 import { runNameOf } from '../../schema/names.ts';
 import type { Ending } from '../../schema/result.ts';
+import type { JobEvent, RepoContext } from '../context.ts';
 import { deliver, failure } from '../observe/results.ts';
 import { earliestRunOf } from '../observe/runs.ts';
-import type { Letter, Site } from '../site.ts';
-import { Refused, type Errand } from './errand.ts';
+import { Refused, type EffectHandler } from './handler.ts';
 
 const LOOKS = 4;
 
 /** Dispatch is at-least-once. The binding picks one run, and any other stands down before it spends. */
-export function dispatch({ client, identity, timing }: Site, order: OrderState): Errand {
+export function dispatch({ client, identity, timing }: RepoContext, order: OrderState): EffectHandler {
   const { id, hash } = order;
   const bind =
-    (run: number, attempt = 1): Letter['deliver'] =>
+    (run: number, attempt = 1): JobEvent['deliver'] =>
     (_pass, job) => {
       const open = job.ledger.open.get(id);
       const url = `${client.info.url}/actions/runs/${run}`;
       if (open && !open.binding) record(job, { type: 'bound', order: id, run, attempt, url });
     };
   const close =
-    (ending: Ending, why: string): Letter['deliver'] =>
+    (ending: Ending, why: string): JobEvent['deliver'] =>
     async (pass, job) => {
       const open = job.ledger.open.get(id);
       if (open && !open.binding) await deliver(pass, job, open, { result: failure(open, ending, why, 0) });

@@ -1,36 +1,41 @@
-import type { Effect } from '../../pipeline/effects.ts';
-import { record } from '../../pipeline/job.ts';
+import { record } from '../../pipeline/ledger/job.ts';
+import type { Effect } from '../../pipeline/output/effects.ts';
 import { workRefOf } from '../../schema/names.ts';
 import type { Notice } from '../../schema/notice.ts';
+import type { ViewContext } from '../../views/context.ts';
 import { releaseNotes } from '../../views/release.ts';
-import type { Scene } from '../../views/scene.ts';
-import { branchRefOf, hasTrunkMovedOn } from '../observe/branch.ts';
-import type { Letter, Pass, Site } from '../site.ts';
-import { takenTags } from '../workshop/versions.ts';
-import { Overtaken, type Errand } from './errand.ts';
+import type { JobEvent, Pass, RepoContext } from '../context.ts';
+import { branchRefOf, hasDefaultBranchMoved } from '../observe/branch.ts';
+import { takenTags } from '../operations/versions.ts';
+import { Overtaken, type EffectHandler } from './handler.ts';
 
 const givingUp =
-  (key: string, notice: Notice): Letter['deliver'] =>
+  (key: string, notice: Notice): JobEvent['deliver'] =>
   (_pass, job) =>
     record(job, { type: 'published', key }, { type: 'noted', notice });
 
-export const merge = (pass: Pass, key: string, pull: number, commit: string): Errand => ({
+export const merge = (pass: Pass, key: string, pull: number, commit: string): EffectHandler => ({
   find: async () => ((await pass.client.pull(pull)).merged ? {} : undefined),
   run: () =>
     pass.inTurn(async () => {
       // Another job may just have taken this one's version. The next pass will know.
-      if (await hasTrunkMovedOn(pass)) throw new Overtaken('The default branch has moved.');
+      if (await hasDefaultBranchMoved(pass)) throw new Overtaken('The default branch has moved.');
       await pass.client.merge(pull, commit);
       return {};
     }),
   refused: (detail) => givingUp(key, { about: 'merge-refused', detail }),
 });
 
-export function release(pass: Pass, scene: Scene, key: string, effect: Effect & { kind: 'release' }): Errand {
+export function release(
+  pass: Pass,
+  context: ViewContext,
+  key: string,
+  effect: Effect & { kind: 'release' },
+): EffectHandler {
   const { client } = pass;
   const { version, commit } = effect;
   const tag = `v${version}`;
-  const draft = { ...releaseNotes(scene, version), tag, commit, draft: scene.config.ship.release === 'draft' };
+  const draft = { ...releaseNotes(context, version), tag, commit, draft: context.config.ship.release === 'draft' };
   const refused = (detail: string) => givingUp(key, { about: 'release-refused', detail });
   async function find() {
     const found = (await client.releases()).find((each) => each.tag === tag && each.commit === commit);
@@ -46,11 +51,11 @@ export function release(pass: Pass, scene: Scene, key: string, effect: Effect & 
 }
 
 /** A cancelled job keeps its refs, since it can come back. A branch with newer commits is someone's work. */
-export async function removeRefs({ client, mirror }: Site, scene: Scene): Promise<void> {
-  const { issue, end, head } = scene.ledger;
+export async function removeRefs({ client, mirror }: RepoContext, context: ViewContext): Promise<void> {
+  const { issue, end, head } = context.ledger;
   if (end?.how === 'cancelled') return;
   const remote = await client.remote();
-  const branch = branchRefOf(scene);
+  const branch = branchRefOf(context);
   const refs = await mirror.fetch(remote, [`${workRefOf(issue, '')}*`, branch]);
   const work = [...refs.keys()].filter((ref) => ref !== branch).map((ref) => ({ ref, to: null }));
   // Unlanded work that was paid for is kept, unless the job shipped.

@@ -1,21 +1,21 @@
-import { checksOn, commandsOf } from '../../pipeline/checks.ts';
-import { handoffOf } from '../../pipeline/handoff.ts';
-import type { Job } from '../../pipeline/job.ts';
-import { landedContracts, type Ledger } from '../../pipeline/ledger.ts';
-import type { Request } from '../../pipeline/request.ts';
+import { checksOn, commandsOf } from '../../pipeline/graph/checks.ts';
+import type { Job } from '../../pipeline/ledger/job.ts';
+import { landedContracts, type Ledger } from '../../pipeline/ledger/ledger.ts';
+import type { OrderRequest } from '../../pipeline/orders/request.ts';
+import { handoffOf } from '../../pipeline/output/handoff.ts';
 import { looksVisual } from '../../pipeline/tasks/sprint.ts';
 import type { Contract } from '../../schema/contract.ts';
 import { describeContribution } from '../contribution.ts';
 import { describePrd, outline } from '../documents.ts';
 import { describeFeedback } from '../feedback.ts';
-import type { Library } from '../library.ts';
+import type { BriefInputs } from '../inputs.ts';
 import { listing, paragraphs, quote, quoteData, section, type Part } from '../prose.ts';
 import { describeWorkspace } from '../workspace.ts';
 
 const MOST_LESSONS = 10;
 
 /** For the builder and the UI builder. */
-export function briefBuilder(job: Job, request: Request, library: Library): string {
+export function briefBuilder(job: Job, request: OrderRequest, inputs: BriefInputs): string {
   const { ledger } = job;
   const { task, from } = request;
   const { contract } = task;
@@ -38,14 +38,14 @@ export function briefBuilder(job: Job, request: Request, library: Library): stri
         quote(checks.flatMap(({ kind, run }) => (kind === 'service' ? [] : run)).join('\n'), 'sh'),
         format && paragraphs('Before that, Slipway formats the files that you changed, with:', quote(format, 'sh')),
       ),
-    describeContribution(job, request, library),
+    describeContribution(job, request, inputs),
     describeWorkspace(request),
     describeFeedback(ledger, request),
     section('Your task', instructionFor(request)),
   );
 }
 
-function describeSprint(job: Job, request: Request, contract: Contract): Part {
+function describeSprint(job: Job, request: OrderRequest, contract: Contract): Part {
   const { plan } = job.ledger;
   const others = (plan?.sprints ?? []).filter(
     ({ sprint }) => sprint !== contract.sprint && !request.from.after.includes(sprint),
@@ -66,7 +66,7 @@ function describeSprint(job: Job, request: Request, contract: Contract): Part {
   );
 }
 
-function describeShare({ task, role }: Request, { deliverables }: Contract): Part {
+function describeShare({ task, role }: OrderRequest, { deliverables }: Contract): Part {
   const isUi = role === 'ui-builder';
   return (
     task.producers.length > 1 &&
@@ -89,7 +89,7 @@ function lessons({ history }: Ledger, task: string): string[] {
   return [...new Set(titles)].slice(-MOST_LESSONS);
 }
 
-function instructionFor({ task, reason, findings }: Request): string {
+function instructionFor({ task, reason, findings }: OrderRequest): string {
   if (reason === 'conflict') return 'Resolve the conflicts, and anything else listed above.';
   if (findings.length > 0) return 'Resolve everything listed above, and break nothing that works.';
   if (reason === 'revise') return 'This sprint landed under an earlier contract. Bring it into line with this one.';

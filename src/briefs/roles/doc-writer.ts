@@ -1,16 +1,16 @@
-import type { Job } from '../../pipeline/job.ts';
-import { landedContracts, stateOf } from '../../pipeline/ledger.ts';
-import { plansDocs, releasePlan } from '../../pipeline/release.ts';
-import type { Request } from '../../pipeline/request.ts';
-import { sprintId } from '../../pipeline/task.ts';
+import { plansDocs, releasePlan } from '../../pipeline/graph/release.ts';
+import { sprintId } from '../../pipeline/graph/task.ts';
+import type { Job } from '../../pipeline/ledger/job.ts';
+import { landedContracts, stateOf } from '../../pipeline/ledger/ledger.ts';
+import type { OrderRequest } from '../../pipeline/orders/request.ts';
 import { describeContribution } from '../contribution.ts';
 import { describePrd, outline } from '../documents.ts';
 import { describeFeedback } from '../feedback.ts';
-import type { Library } from '../library.ts';
+import type { BriefInputs } from '../inputs.ts';
 import { listing, paragraphs, quote, quoteData, section, type Part } from '../prose.ts';
 import { describeWorkspace } from '../workspace.ts';
 
-export function briefDocWriter(job: Job, request: Request, library: Library): string {
+export function briefDocWriter(job: Job, request: OrderRequest, inputs: BriefInputs): string {
   const { ledger } = job;
   const built = landedContracts(ledger).map((contract) => ({
     ...outline(contract),
@@ -19,8 +19,8 @@ export function briefDocWriter(job: Job, request: Request, library: Library): st
   return paragraphs(
     describePrd(ledger.prd?.text, 'What was asked for. Where the code differs, document the code.'),
     listing('What this job has built', "The summaries are the builders' own: check them against the code.", built),
-    describeVersion(job, library.nextVersion),
-    describeContribution(job, request, library),
+    describeVersion(job, inputs.nextVersion),
+    describeContribution(job, request, inputs),
     describePages(job),
     describeWorkspace(request),
     describeFeedback(ledger, request),
@@ -28,7 +28,7 @@ export function briefDocWriter(job: Job, request: Request, library: Library): st
   );
 }
 
-function instructionFor(job: Job, { findings }: Request): string {
+function instructionFor(job: Job, { findings }: OrderRequest): string {
   if (findings.length > 0) return 'Resolve everything listed above, and change nothing else.';
   return plansDocs(job)
     ? 'Bring the documentation up to date.'

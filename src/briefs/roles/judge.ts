@@ -1,9 +1,9 @@
 import type { Lens } from '../../schema/role.ts';
-import type { Dossier } from '../barrier.ts';
+import type { JudgeInputs } from '../barrier.ts';
 import { describePrd } from '../documents.ts';
 import { listing, paragraphs, quoteData, section, type Part } from '../prose.ts';
 
-const WORK: Record<Dossier['work'], string> = {
+const WORK: Record<JudgeInputs['work'], string> = {
   sprint: 'Judge the work against its contract. `git diff base` shows it.',
   'existing-code':
     'Judge the code in your workspace against the contract. Nothing was built for it, so there is no diff.',
@@ -20,9 +20,9 @@ const LENSES: Record<Lens, string> = {
   ux: 'Your lens is user experience: walk through each task as a newcomer. Look for dead ends, errors that name no fix, lost input, missing empty and loading states, and barriers to keyboards and screen readers.',
 };
 
-/** For the evaluator, design evaluator and reviewers. It takes a dossier, and so cannot reach past the barrier. */
-export function briefJudge(dossier: Dossier): string {
-  const { prd, contract, landed, outside, earlier, criteria, work, lens, blocking } = dossier;
+/** For the evaluator, design evaluator and reviewers. It takes only `JudgeInputs`, and so cannot reach past the barrier. */
+export function briefJudge(inputs: JudgeInputs): string {
+  const { prd, contract, landed, outside, earlier, criteria, work, lens, blocking } = inputs;
   return paragraphs(
     describePrd(prd, 'What the whole job is for, and what it must not do. Other work may deliver parts of it.'),
     contract && section('The contract', quoteData(contract)),
@@ -42,13 +42,13 @@ export function briefJudge(dossier: Dossier): string {
       'Your task',
       WORK[work],
       lens && LENSES[lens],
-      describeBar(dossier),
+      describeBar(inputs),
       `Findings of these severities send the work back: ${blocking.join(', ')}.`,
     ),
   );
 }
 
-function describeBar({ pages }: Dossier): Part {
+function describeBar({ pages }: JudgeInputs): Part {
   if (!pages) return undefined;
   return pages.isNew
     ? 'This work adds a page, so it passes only with a weighted score of 4.0 or more.'

@@ -1,16 +1,16 @@
-import type { Job } from '../../pipeline/job.ts';
-import { landedContracts, ownedBy, stateOf, type Ledger } from '../../pipeline/ledger.ts';
-import type { Request } from '../../pipeline/request.ts';
-import { sprintOf } from '../../pipeline/task.ts';
+import { sprintOf } from '../../pipeline/graph/task.ts';
+import type { Job } from '../../pipeline/ledger/job.ts';
+import { landedContracts, ownedBy, stateOf, type Ledger } from '../../pipeline/ledger/ledger.ts';
+import type { OrderRequest } from '../../pipeline/orders/request.ts';
 import { configuredCommands } from '../../schema/config.ts';
 import { describeSubjects } from '../contribution.ts';
 import { describePrd } from '../documents.ts';
 import { describeFeedback } from '../feedback.ts';
-import type { Library } from '../library.ts';
+import type { BriefInputs } from '../inputs.ts';
 import { listing, paragraphs, quote, quoteData, section, type Part } from '../prose.ts';
 import { describeReleaseToPlanner } from '../release.ts';
 
-export function briefPlanner(job: Job, request: Request, library: Library): string {
+export function briefPlanner(job: Job, request: OrderRequest, inputs: BriefInputs): string {
   const { ledger } = job;
   const { refused } = stateOf(ledger, request.task.id);
   return paragraphs(
@@ -18,17 +18,17 @@ export function briefPlanner(job: Job, request: Request, library: Library): stri
     listing(
       'Left over from recent jobs',
       'Take up an item only if this PRD needs it. The rest is not your scope.',
-      library.pendingWork.filter(({ items }) => items.length > 0),
+      inputs.pendingWork.filter(({ items }) => items.length > 0),
     ),
     describeCommands(job),
     describeReleaseToPlanner(job),
-    describeSubjects(library, 'the `title` of the plan and of each sprint'),
+    describeSubjects(inputs, 'the `title` of the plan and of each sprint'),
     describeProgress(ledger),
     refused && section('Your last plan, which was refused', quote(refused, 'json')),
     describeFeedback(ledger, request),
     section(
       'Your task',
-      ledger.draft
+      ledger.planDraft
         ? 'Revise the plan so that it meets the PRD and all of the above, and answer with the whole of it. ' +
             'Keep every sprint number, and copy a sprint that needs no change word for word: a changed contract is built again.'
         : 'Read the repository, then plan the work.',
@@ -50,13 +50,13 @@ function describeCommands({ config }: Job): Part {
 }
 
 function describeProgress(ledger: Ledger): Part {
-  if (!ledger.draft) return undefined;
+  if (!ledger.planDraft) return undefined;
   const raisers = ownedBy(ledger, 'plan').flatMap(({ id, raiser }) => {
     const sprint = sprintOf(raiser);
     return sprint ? { sprint, finding: id } : [];
   });
   return paragraphs(
-    section('The plan as it stands', quoteData(ledger.draft.plan)),
+    section('The plan as it stands', quoteData(ledger.planDraft.plan)),
     listing(
       'Sprints that have landed',
       'Their work is in your workspace, and stays. To alter it, add a sprint.',
@@ -78,7 +78,7 @@ function heldSprints(ledger: Ledger) {
     const { task = '', seq } = wait;
     const sprint = sprintOf(task);
     if (wait.kind !== 'hold' || !sprint || seq < (lastTried.get(task) ?? 0)) return [];
-    const isPlanned = ledger.draft?.plan.sprints.some((contract) => contract.sprint === sprint);
+    const isPlanned = ledger.planDraft?.plan.sprints.some((contract) => contract.sprint === sprint);
     const open = ownedBy(ledger, task).map(({ title }) => title);
     return isPlanned ? { sprint, rule: wait.rule, detail: wait.detail, open } : [];
   });

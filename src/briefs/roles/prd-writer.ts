@@ -1,10 +1,10 @@
-import type { Job } from '../../pipeline/job.ts';
-import type { Request } from '../../pipeline/request.ts';
+import type { Job } from '../../pipeline/ledger/job.ts';
+import type { OrderRequest } from '../../pipeline/orders/request.ts';
 import { describeIssue, describePrd } from '../documents.ts';
 import { describeFeedback } from '../feedback.ts';
 import { paragraphs, section } from '../prose.ts';
 
-export function briefPrdWriter({ ledger }: Job, request: Request): string {
+export function briefPrdWriter({ ledger }: Job, request: OrderRequest): string {
   const { prd } = ledger;
   // When a job is sent back for a PRD, the issue's text was only standing in for one.
   const current = prd?.author === 'issue' && request.findings.length === 0 ? undefined : prd;

@@ -1,27 +1,32 @@
-import type { Call } from '../../pipeline/effects.ts';
-import { waitsOf, type Ledger } from '../../pipeline/ledger.ts';
-import { outlook } from '../../pipeline/outlook.ts';
-import type { Scene } from '../../views/scene.ts';
-import type { Yard } from '../yard.ts';
-import { JobWatch, type Sighting } from './job-watch.ts';
+import { waitsOf, type Ledger } from '../../pipeline/ledger/ledger.ts';
+import type { PersonWait } from '../../pipeline/output/effects.ts';
+import { progressOf } from '../../pipeline/steps/progress.ts';
+import type { ViewContext } from '../../views/context.ts';
+import type { LocalStack } from '../local-stack.ts';
+import { JobWatch, type JobSnapshot } from './job-watch.ts';
 import { ownerOf } from './owner.ts';
-import { progressOf } from './progress.ts';
+import { progressLines } from './progress.ts';
 import { showCall } from './show-call.ts';
 
-export type Reply = { approve: true } | { comment: string };
+export type TypedReply = { approve: true } | { comment: string };
 
 /** Answers a call that has just been shown. The signal aborts if it needs no answer after all. */
-export type Person = (call: Call, ledger: Ledger, signal: AbortSignal) => Promise<Reply>;
+export type Terminal = (call: PersonWait, ledger: Ledger, signal: AbortSignal) => Promise<TypedReply>;
 
 /** Shows a job's progress and puts its calls to a person, until it ends. */
-export async function followJob(yard: Yard, issue: number, person: Person, signal: AbortSignal): Promise<Ledger> {
-  const owner = ownerOf(yard);
-  const watch = new JobWatch(yard, issue);
+export async function followJob(
+  stack: LocalStack,
+  issue: number,
+  person: Terminal,
+  signal: AbortSignal,
+): Promise<Ledger> {
+  const owner = ownerOf(stack);
+  const watch = new JobWatch(stack, issue);
   let told = 0;
 
-  async function proceed(seen: Sighting, scene: Scene): Promise<Sighting> {
+  async function proceed(seen: JobSnapshot, context: ViewContext): Promise<JobSnapshot> {
     const { ledger, status } = seen;
-    if (status?.waitingFor === 'merge' && yard.config.ship.merge === 'manual') {
+    if (status?.waitingFor === 'merge' && stack.config.ship.merge === 'manual') {
       await owner.merge(ledger);
       return watch.after(seen, signal, (later) => later.ledger.end !== undefined);
     }
@@ -31,7 +36,7 @@ export async function followJob(yard: Yard, issue: number, person: Person, signa
       return watch.after(seen, signal, (later) => !later.ledger.waits.has(call.id));
     }
 
-    console.log(`\n${showCall(scene, call)}\n`);
+    console.log(`\n${showCall(context, call)}\n`);
     const reply = await ask(call, seen);
     if (!reply) return watch.look();
     await ('approve' in reply ? owner.approve(ledger) : owner.comment(ledger, reply.comment));
@@ -39,7 +44,7 @@ export async function followJob(yard: Yard, issue: number, person: Person, signa
   }
 
   /** Gives no reply if the call is settled some other way first. */
-  async function ask(call: Call, seen: Sighting): Promise<Reply | undefined> {
+  async function ask(call: PersonWait, seen: JobSnapshot): Promise<TypedReply | undefined> {
     const settled = new AbortController();
     const asking = AbortSignal.any([signal, settled.signal]);
     const lifted = watch.after(seen, asking, ({ ledger }) => !ledger.waits.has(call.id)).then(() => undefined);
@@ -48,15 +53,15 @@ export async function followJob(yard: Yard, issue: number, person: Person, signa
 
   try {
     for (let seen = await watch.look(); ;) {
-      const scene = sceneOf(yard, seen.ledger);
-      for (const line of seen.facts.slice(told).flatMap((fact) => progressOf(scene, fact))) console.log(line);
+      const context = contextOf(stack, seen.ledger);
+      for (const line of seen.facts.slice(told).flatMap((fact) => progressLines(context, fact))) console.log(line);
       told = seen.facts.length;
       if (seen.ledger.end) return seen.ledger;
       if (!seen.ledger.start && seen.ledger.notices.length > 0) {
         await owner.withdraw(seen.ledger);
         throw new Error('That started no job. Commit any correction, or reword the concept, and run this again.');
       }
-      seen = await proceed(seen, scene);
+      seen = await proceed(seen, context);
     }
   } finally {
     watch.close();
@@ -64,14 +69,14 @@ export async function followJob(yard: Yard, issue: number, person: Person, signa
 }
 
 /** A decision is put at once, while other work goes on. A hold or a gate waits until nothing else can move. */
-function callIn({ ledger, status }: Sighting): Call | undefined {
+function callIn({ ledger, status }: JobSnapshot): PersonWait | undefined {
   const [decision] = waitsOf(ledger, 'decision');
   if (decision) return decision;
   if (status?.waitingFor === 'hold') return waitsOf(ledger, 'hold')[0];
   return waitsOf(ledger, 'gate').find(({ gate }) => gate === status?.waitingFor);
 }
 
-function sceneOf({ config, standIn, repo }: Yard, ledger: Ledger): Scene {
+function contextOf({ config, standIn, repo }: LocalStack, ledger: Ledger): ViewContext {
   const job = { ledger, config, now: new Date() };
-  return { ...job, outlook: outlook(job), repoUrl: `${standIn.serverUrl}/${repo}` };
+  return { ...job, progress: progressOf(job), repoUrl: `${standIn.serverUrl}/${repo}` };
 }

@@ -1,14 +1,14 @@
 import { commandLine } from '../../host/terminal.ts';
-import { stateOf, type Ledger } from '../../pipeline/ledger.ts';
+import { stateOf, type Ledger } from '../../pipeline/ledger/ledger.ts';
 import type { HoldRule, WaitOf } from '../../schema/wait.ts';
-import { codeBlock, plainLines } from '../../views/escape.ts';
-import { findingLine, stillOpen } from '../../views/findings.ts';
-import { holdCause } from '../../views/holds.ts';
-import { blocks, section } from '../../views/markdown.ts';
-import { taskName } from '../../views/names.ts';
-import type { Scene } from '../../views/scene.ts';
-import { attemptOf, spendInFull, statusLine } from '../../views/status-line.ts';
-import type { Yard } from '../yard.ts';
+import type { ViewContext } from '../../views/context.ts';
+import { findingLine, stillOpen } from '../../views/sections/findings.ts';
+import { holdCause } from '../../views/sections/holds.ts';
+import { attemptOf, spendInFull, statusLine } from '../../views/sections/status-line.ts';
+import { codeBlock, plainLines } from '../../views/text/escape.ts';
+import { blocks, section } from '../../views/text/markdown.ts';
+import { taskName } from '../../views/text/names.ts';
+import type { LocalStack } from '../local-stack.ts';
 
 type Hold = WaitOf<'hold'>;
 
@@ -29,20 +29,20 @@ const FIRST: Partial<Record<HoldRule, string>> = {
 };
 
 /** A hold, for someone with a terminal and no pull request. The verdicts that led to it are on the screen above. */
-export function holdPage(scene: Scene, hold: Hold): string {
+export function holdPage(context: ViewContext, hold: Hold): string {
   const { task, rule, detail = '' } = hold;
   return blocks(
-    statusLine(scene, task && taskName(task), 'held', task && attemptOf(scene, task)),
+    statusLine(context, task && taskName(task), 'held', task && attemptOf(context, task)),
     `## ${holdCause(hold)}`,
     codeBlock(plainLines(detail, 4000), Infinity),
-    section('Still open', ...stillOpen(scene.ledger, task).map((finding) => `- ${findingLine(finding)}`)),
-    `**Spend:** ${spendInFull(scene)}`,
+    section('Still open', ...stillOpen(context.ledger, task).map((finding) => `- ${findingLine(finding)}`)),
+    `**Spend:** ${spendInFull(context)}`,
     FIRST[rule] && `**First:** ${FIRST[rule]}`,
   );
 }
 
 /** Lines to copy, which must not be wrapped. */
-export function holdPointers({ standIn, gitDir }: Yard, ledger: Ledger, { task }: Hold): string[] {
+export function holdPointers({ standIn, gitDir }: LocalStack, ledger: Ledger, { task }: Hold): string[] {
   const orders = [...ledger.orders.values()].filter((order) => order.closed && (!task || order.task === task));
   const run = orders.at(-1)?.binding?.run;
   const { candidate, parts, round } = stateOf(ledger, task ?? '');

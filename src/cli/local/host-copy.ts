@@ -3,8 +3,8 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Config } from '../../schema/config.ts';
-import { openYard, type Yard } from '../yard.ts';
 import { interruption } from '../interruption.ts';
+import { startLocalStack, type LocalStack } from '../local-stack.ts';
 import type { Project } from './project.ts';
 
 /** Serves a copy of the repository to scripts, until told to stop. */
@@ -14,7 +14,7 @@ export async function hostCopy(project: Project, { json, state }: { json?: boole
   // The App reports an invalid configuration on the issue, as it would on GitHub.
   const config = project.config.ok ? project.config.value : Config.parse({});
   try {
-    const yard = await openYard({
+    const stack = await startLocalStack({
       from: project.root,
       config,
       stateDir,
@@ -22,16 +22,16 @@ export async function hostCopy(project: Project, { json, state }: { json?: boole
       logLevel: 'info',
       isShared: true,
     });
-    const access = accessTo(yard);
+    const access = accessTo(stack);
     console.log(json ? JSON.stringify(access) : describe(access));
     await stopped;
-    await yard.close();
+    await stack.close();
   } finally {
     if (!state) await rm(stateDir, { recursive: true, force: true });
   }
 }
 
-function accessTo({ standIn, repo, clone }: Yard) {
+function accessTo({ standIn, repo, clone }: LocalStack) {
   const { owner, writer, reader } = standIn.tokens;
   return { api: standIn.apiUrl, repo, clone, tokens: { owner, writer, reader } };
 }

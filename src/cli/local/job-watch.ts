@@ -3,13 +3,13 @@ import { git } from '../../git/git.ts';
 import { Repository } from '../../git/repository.ts';
 import { readJobs, readStatus } from '../../journal/jobs.ts';
 import { fold } from '../../pipeline/fold/fold.ts';
-import type { Ledger } from '../../pipeline/ledger.ts';
+import type { Ledger } from '../../pipeline/ledger/ledger.ts';
 import { Fact } from '../../schema/fact.ts';
 import { JOURNAL_REF } from '../../schema/names.ts';
 import type { Status } from '../../schema/status.ts';
-import type { Yard } from '../yard.ts';
+import type { LocalStack } from '../local-stack.ts';
 
-export interface Sighting {
+export interface JobSnapshot {
   facts: Fact[];
   ledger: Ledger;
   status?: Status;
@@ -25,7 +25,7 @@ export class JobWatch {
   readonly #unsubscribe: () => void;
   #pushes = 0;
 
-  constructor({ gitDir, standIn }: Yard, issue: number) {
+  constructor({ gitDir, standIn }: LocalStack, issue: number) {
     this.#repository = new Repository(gitDir);
     this.#issue = issue;
     this.#unsubscribe = standIn.onExchange(({ route }) => {
@@ -35,7 +35,7 @@ export class JobWatch {
     });
   }
 
-  async look(): Promise<Sighting> {
+  async look(): Promise<JobSnapshot> {
     const pushes = this.#pushes;
     const found = await git(['rev-parse', '-q', '--verify', JOURNAL_REF], { cwd: this.#repository.dir, allow: [1] });
     const tip = found.text();
@@ -46,7 +46,7 @@ export class JobWatch {
   }
 
   /** The first later sighting that `wanted` accepts. */
-  async after(last: Sighting, signal: AbortSignal, wanted?: (seen: Sighting) => boolean): Promise<Sighting> {
+  async after(last: JobSnapshot, signal: AbortSignal, wanted?: (seen: JobSnapshot) => boolean): Promise<JobSnapshot> {
     for (let seen = last; ;) {
       signal.throwIfAborted();
       if (seen.pushes === this.#pushes) await once(this.#events, 'push', { signal });

@@ -1,12 +1,12 @@
 import { Octokit } from '@octokit/rest';
 import { unless } from '../../github/errors.ts';
-import { OWNER } from '../../local/site.ts';
-import { pullOf, type Ledger } from '../../pipeline/ledger.ts';
-import { isApprover } from '../../pipeline/reviews.ts';
+import { OWNER } from '../../local/state/state.ts';
+import { pullOf, type Ledger } from '../../pipeline/ledger/ledger.ts';
+import { isApprover } from '../../pipeline/people/reviews.ts';
 import type { Config } from '../../schema/config.ts';
 import { LABEL } from '../../schema/names.ts';
-import { plain } from '../../views/escape.ts';
-import type { Yard } from '../yard.ts';
+import { plain } from '../../views/text/escape.ts';
+import type { LocalStack } from '../local-stack.ts';
 
 const TITLE_CHARACTERS = 80;
 
@@ -19,7 +19,7 @@ export function requireApprover(config: Config): void {
 }
 
 /** What the repository's owner does, through the same API as on GitHub. */
-export function ownerOf({ standIn, repo: fullName }: Yard) {
+export function ownerOf({ standIn, repo: fullName }: LocalStack) {
   const { issues, pulls } = new Octokit({ baseUrl: standIn.apiUrl, auth: standIn.tokens.owner }).rest;
   const [owner = '', repo = ''] = fullName.split('/');
   const pull = (ledger: Ledger) => ({ owner, repo, pull_number: pullOf(ledger)?.id ?? 0 });

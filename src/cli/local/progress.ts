@@ -2,11 +2,11 @@ import colors from 'picocolors';
 import type { Evidence } from '../../schema/evidence.ts';
 import type { Fact, FactOf } from '../../schema/fact.ts';
 import { noticeComment } from '../../views/comments/notice.ts';
-import { plain } from '../../views/escape.ts';
-import { dotted } from '../../views/markdown.ts';
-import { actorName, GATES, taskName } from '../../views/names.ts';
-import type { Scene } from '../../views/scene.ts';
-import { dollars, utc } from '../../views/units.ts';
+import type { ViewContext } from '../../views/context.ts';
+import { plain } from '../../views/text/escape.ts';
+import { dotted } from '../../views/text/markdown.ts';
+import { actorName, GATES, taskName } from '../../views/text/names.ts';
+import { dollars, utc } from '../../views/text/units.ts';
 import { renderMarkdown } from './render-markdown.ts';
 
 const [STARTED, GOOD, BAD] = [colors.dim('▸'), colors.green('✓'), colors.red('✗')];
@@ -19,15 +19,15 @@ const ENDINGS: Record<FactOf<'ended'>['how'], string> = {
 };
 
 /** The lines that a fact is worth to someone watching. Most are worth none. */
-export function progressOf(scene: Scene, fact: Fact): string[] {
-  if (fact.type === 'noted') return [`\n${renderMarkdown(noticeComment(scene, fact.notice))}\n`];
-  const [headline, ...details] = wordsFor(scene, fact);
+export function progressLines(context: ViewContext, fact: Fact): string[] {
+  if (fact.type === 'noted') return [`\n${renderMarkdown(noticeComment(context, fact.notice))}\n`];
+  const [headline, ...details] = wordsFor(context, fact);
   if (!headline) return [];
   const time = colors.dim(new Date(fact.at).toTimeString().slice(0, 8));
   return [`${time} ${headline}`, ...details.map((detail) => UNDER_THE_WORDS + plain(detail, 160))];
 }
 
-function wordsFor({ ledger }: Scene, fact: Fact): string[] {
+function wordsFor({ ledger }: ViewContext, fact: Fact): string[] {
   switch (fact.type) {
     case 'ordered': {
       const { task, actor, attempt } = fact.ticket;

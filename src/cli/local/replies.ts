@@ -1,17 +1,17 @@
-import type { Call } from '../../pipeline/effects.ts';
-import type { Ledger } from '../../pipeline/ledger.ts';
+import type { Ledger } from '../../pipeline/ledger/ledger.ts';
+import type { PersonWait } from '../../pipeline/output/effects.ts';
 import type { Command } from '../../schema/command.ts';
 import { parseCommand } from '../../schema/parse/command.ts';
 import type { HoldRule } from '../../schema/wait.ts';
-import { holdCommands } from '../../views/holds.ts';
-import type { Reply } from './follow.ts';
+import { holdCommands } from '../../views/sections/holds.ts';
+import type { TypedReply } from './follow.ts';
 
 const HOLD_REPLIES: Partial<Record<HoldRule, string>> = {
   alarm: 'Type "retry" to go on up to the stop, or "budget" and a new stop in dollars.',
   stop: 'Type "budget" and a higher stop in dollars. Nothing else lifts it.',
 };
 
-export function hintFor(ledger: Ledger, call: Call): string {
+export function hintFor(ledger: Ledger, call: PersonWait): string {
   if (call.kind === 'gate') return 'Type "yes" to approve, or "revise" and what to change.';
   if (call.kind === 'decision') return "Type an option's number, or your own answer.";
   const commands = holdCommands(ledger, call).map((command) => `"${command}"`);
@@ -23,7 +23,7 @@ export function hintFor(ledger: Ledger, call: Call): string {
 const STEERING: Command['name'][] = ['revise', 'replan', 'answer', 'retry', 'budget', 'signoff', 'status'];
 
 /** What a typed line asks for. Anything unclear asks for nothing: a typo must neither approve nor spend. */
-export function readReply(call: Call, line: string): Reply | undefined {
+export function readReply(call: PersonWait, line: string): TypedReply | undefined {
   if (call.kind === 'gate' && /^y(es)?$/i.test(line)) return { approve: true };
   const lead = call.kind === 'decision' ? `/slipway answer ${call.id}` : '/slipway';
   const comment = /^\/slipway\b/i.test(line) ? line : `${lead} ${line}`;

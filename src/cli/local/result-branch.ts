@@ -1,7 +1,7 @@
 import { git } from '../../git/git.ts';
 import { copyLfsObjects } from '../../local/git/lfs-objects.ts';
-import type { Ledger } from '../../pipeline/ledger.ts';
-import type { Yard } from '../yard.ts';
+import type { Ledger } from '../../pipeline/ledger/ledger.ts';
+import type { LocalStack } from '../local-stack.ts';
 import type { Project } from './project.ts';
 
 const MOST_WORDS = 6;
@@ -15,7 +15,7 @@ const branchFor = (concept: string) =>
  */
 export async function deliverBranch(
   project: Project,
-  { gitDir }: Yard,
+  { gitDir }: LocalStack,
   { start, head, recorded, history }: Ledger,
 ): Promise<string> {
   const quietly = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-maintenance'];
@@ -42,7 +42,7 @@ export async function deliverBranch(
 }
 
 /** Brings what the person has committed since the job began, such as a corrected configuration, to its copy. */
-export async function catchUp(project: Project, { gitDir, clone }: Yard): Promise<void> {
+export async function catchUp(project: Project, { gitDir, clone }: LocalStack): Promise<void> {
   const branch = (await git(['symbolic-ref', 'HEAD'], { cwd: gitDir })).text();
   await copyLfsObjects(project.root, gitDir);
   // Git refuses once the job is merged there, or if they rewrote the branch. The job then stands as it is.

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { homeOf } from '../../host/home.ts';
-import type { Ledger } from '../../pipeline/ledger.ts';
+import type { Ledger } from '../../pipeline/ledger/ledger.ts';
 import { keyOf } from '../../schema/hash.ts';
 import { describeProblem } from '../../schema/problem.ts';
-import { dollars } from '../../views/units.ts';
-import { openYard, type Yard } from '../yard.ts';
-import { followJob, type Person } from './follow.ts';
-import { holdPointers } from './hold.ts';
+import { dollars } from '../../views/text/units.ts';
 import { INTERRUPTED, interruption } from '../interruption.ts';
+import { startLocalStack, type LocalStack } from '../local-stack.ts';
+import { followJob, type Terminal } from './follow.ts';
+import { holdPointers } from './hold.ts';
 import { Keyboard, NobodyThere } from './keyboard.ts';
 import { ownerOf, requireApprover } from './owner.ts';
 import type { Project } from './project.ts';
@@ -26,40 +26,40 @@ export async function runConcept(project: Project, concept: string, state: strin
 
   const signal = interruption();
   const stateDir = state ?? join(homeOf(process.env).dir, 'local', keyOf(project.gitDir, concept));
-  const yard = await openYard({ from: project.root, config, stateDir, env: process.env, logLevel: 'error' });
+  const stack = await startLocalStack({ from: project.root, config, stateDir, env: process.env, logLevel: 'error' });
   const keyboard = new Keyboard();
   try {
-    await catchUp(project, yard);
-    const { issue, isNew } = await ownerOf(yard).issueFor(concept);
+    await catchUp(project, stack);
+    const { issue, isNew } = await ownerOf(stack).issueFor(concept);
     console.log(`${isNew ? 'Working on a copy of what is committed in' : 'Resuming the job for'} ${project.root}.`);
     console.log(`Agents may spend up to ${dollars(config.budget.stop)}. Ctrl-C saves the job in ${stateDir}.\n`);
 
-    const ledger = await followJob(yard, issue, personAt(keyboard, project, yard), signal);
-    console.log(`\nSpent ${dollars(ledger.spentUsd)}. ${await whereToLook(project, yard, ledger)}`.trimEnd());
+    const ledger = await followJob(stack, issue, personAt(keyboard, project, stack), signal);
+    console.log(`\nSpent ${dollars(ledger.spentUsd)}. ${await whereToLook(project, stack, ledger)}`.trimEnd());
   } catch (error) {
     if (!signal.aborted && !(error instanceof NobodyThere)) throw error;
     console.log(`\n${signal.aborted ? 'Saving the job' : 'No answer came'}. Run the same command to resume.`);
     process.exitCode = signal.aborted ? INTERRUPTED : UNANSWERED;
   } finally {
     keyboard.close();
-    await yard.close();
+    await stack.close();
   }
 }
 
 const personAt =
-  (keyboard: Keyboard, project: Project, yard: Yard): Person =>
+  (keyboard: Keyboard, project: Project, stack: LocalStack): Terminal =>
   async (call, ledger, signal) => {
-    if (call.kind === 'hold') for (const line of holdPointers(yard, ledger, call)) console.log(line);
-    if (ledger.head.pushed) console.log(await whereToLook(project, yard, ledger));
+    if (call.kind === 'hold') for (const line of holdPointers(stack, ledger, call)) console.log(line);
+    if (ledger.head.pushed) console.log(await whereToLook(project, stack, ledger));
     for (;;) {
       const reply = readReply(call, await keyboard.ask(`${hintFor(ledger, call)}\n> `, signal));
       if (reply) return reply;
     }
   };
 
-async function whereToLook(project: Project, yard: Yard, ledger: Ledger): Promise<string> {
+async function whereToLook(project: Project, stack: LocalStack, ledger: Ledger): Promise<string> {
   if (!ledger.head.pushed) return '';
-  const branch = await deliverBranch(project, yard, ledger);
+  const branch = await deliverBranch(project, stack, ledger);
   return ledger.end?.how === 'shipped'
     ? `The result is the branch ${branch}. To take it: git merge ${branch}`
     : `To read the work so far: git diff ${ledger.base.slice(0, 12)} ${branch}`;

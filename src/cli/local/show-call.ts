@@ -1,42 +1,42 @@
 import colors from 'picocolors';
-import type { Call } from '../../pipeline/effects.ts';
+import type { PersonWait } from '../../pipeline/output/effects.ts';
 import { ciKey, preshipKey, signoffsOf } from '../../pipeline/tasks/ship.ts';
 import type { Gate } from '../../schema/role.ts';
+import { preshipRows, preshipTable } from '../../views/check-runs/preship.ts';
 import { callComment } from '../../views/comments/call.ts';
 import { gateComment } from '../../views/comments/gate.ts';
+import type { ViewContext } from '../../views/context.ts';
 import { checklists } from '../../views/pull/checklist.ts';
 import { sprintRows } from '../../views/pull/sprints.ts';
-import type { Scene } from '../../views/scene.ts';
-import { preshipRows, preshipTable } from '../../views/verdict/preship.ts';
 import { holdPage } from './hold.ts';
 import { renderMarkdown } from './render-markdown.ts';
 
 const MOST_COLUMNS = 100;
 
 /** What a person would open from the gate's comment. */
-const READING: Record<Gate, (scene: Scene) => (string | undefined)[]> = {
+const READING: Record<Gate, (context: ViewContext) => (string | undefined)[]> = {
   prd: ({ ledger }) => [ledger.prd?.text],
-  plan: (scene) => [checklists(scene, sprintRows(scene), Infinity)],
-  ship: (scene) => {
-    const last = scene.ledger.evidence.get(ciKey(scene)) ?? scene.ledger.evidence.get(preshipKey(scene));
-    const signoff = signoffsOf(scene).length > 0 ? 'To record a sign-off, type "signoff" and the login.' : undefined;
-    return [last && preshipTable(preshipRows(scene.ledger, last)), signoff];
+  plan: (context) => [checklists(context, sprintRows(context), Infinity)],
+  ship: (context) => {
+    const last = context.ledger.evidence.get(ciKey(context)) ?? context.ledger.evidence.get(preshipKey(context));
+    const signoff = signoffsOf(context).length > 0 ? 'To record a sign-off, type "signoff" and the login.' : undefined;
+    return [last && preshipTable(preshipRows(context.ledger, last)), signoff];
   },
 };
 
 /** How to answer on GitHub. Here the prompt says how. */
 const INSTRUCTIONS = /^(\*\*Approve\*\* this pull request|Comment `\/slipway answer ).*$/m;
 
-function documentsOf(scene: Scene, call: Call) {
-  if (call.kind === 'hold') return [holdPage(scene, call)];
-  if (call.kind === 'decision') return [callComment(scene, call).replace(INSTRUCTIONS, '')];
-  return [...READING[call.gate](scene), gateComment(scene, call).replace(INSTRUCTIONS, '')];
+function documentsOf(context: ViewContext, call: PersonWait) {
+  if (call.kind === 'hold') return [holdPage(context, call)];
+  if (call.kind === 'decision') return [callComment(context, call).replace(INSTRUCTIONS, '')];
+  return [...READING[call.gate](context), gateComment(context, call).replace(INSTRUCTIONS, '')];
 }
 
 /** A gate, decision or hold, set off from the progress around it. */
-export function showCall(scene: Scene, call: Call): string {
+export function showCall(context: ViewContext, call: PersonWait): string {
   const columns = Math.min(process.stdout.columns || MOST_COLUMNS, MOST_COLUMNS) - 2;
-  return documentsOf(scene, call)
+  return documentsOf(context, call)
     .flatMap((markdown) => (markdown ? renderMarkdown(markdown, columns) : []))
     .join('\n\n')
     .replace(/^/gm, `${colors.cyan('│')} `);

@@ -1,10 +1,10 @@
 import { LABEL, REQUIRED_CHECK } from '../../schema/names.ts';
-import { readManifest } from '../manifest.ts';
 import { unless } from '../errors.ts';
 import { OWN_LABEL } from '../issues.ts';
-import { fail, ok, type Outcome, type Patient, warn } from './patient.ts';
+import { readManifest } from '../manifest.ts';
+import { fail, ok, warn, type DiagnosisContext, type DiagnosisOutcome } from './context.ts';
 
-export async function checkPermissions({ permissions }: Patient): Promise<Outcome> {
+export async function checkPermissions({ permissions }: DiagnosisContext): Promise<DiagnosisOutcome> {
   const needed = (await readManifest()).default_permissions;
   const lacking = Object.entries(needed)
     .filter(([name, level]) => permissions[name] !== level && permissions[name] !== 'write')
@@ -18,7 +18,7 @@ export async function checkPermissions({ permissions }: Patient): Promise<Outcom
   return warn(`More than Slipway needs: ${spare.join(', ')}.`, "Reduce them in the App's settings to match app.yml.");
 }
 
-export async function checkVisibility({ octokit, repository }: Patient): Promise<Outcome> {
+export async function checkVisibility({ octokit, repository }: DiagnosisContext): Promise<DiagnosisOutcome> {
   const { data } = await octokit.request('GET /repos/{owner}/{repo}', repository);
   if (data.private) return ok('Private.');
   return warn(
@@ -28,7 +28,7 @@ export async function checkVisibility({ octokit, repository }: Patient): Promise
 }
 
 /** An issue form can add only a label that exists. */
-export async function ensureLabel({ octokit, repository }: Patient): Promise<Outcome> {
+export async function ensureLabel({ octokit, repository }: DiagnosisContext): Promise<DiagnosisOutcome> {
   const label = { ...repository, name: LABEL };
   if (await unless([404], octokit.request('GET /repos/{owner}/{repo}/labels/{name}', label))) {
     return ok(`\`${LABEL}\` exists.`);
@@ -37,7 +37,7 @@ export async function ensureLabel({ octokit, repository }: Patient): Promise<Out
   return ok(`Created \`${LABEL}\`.`);
 }
 
-export async function checkEnforcement({ octokit, repository, appId }: Patient): Promise<Outcome> {
+export async function checkEnforcement({ octokit, repository, appId }: DiagnosisContext): Promise<DiagnosisOutcome> {
   const { data: about } = await octokit.request('GET /repos/{owner}/{repo}', repository);
   const branch = { ...repository, branch: about.default_branch };
   const rules = await unless([403], octokit.request('GET /repos/{owner}/{repo}/rules/branches/{branch}', branch));

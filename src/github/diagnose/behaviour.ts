@@ -1,11 +1,11 @@
 import { runNameOf, WORKFLOW_FILE } from '../../schema/names.ts';
 import { unless } from '../errors.ts';
-import { fail, ok, type Outcome, type Patient, warn } from './patient.ts';
+import { fail, ok, warn, type DiagnosisContext, type DiagnosisOutcome } from './context.ts';
 
 export const REPORT_IT = "Slipway relies on this. Report it to Slipway's maintainers, with this line.";
 
 /** After a dispatch whose answer was lost, the run is found again by its title. */
-export async function probeRunTitles({ octokit, repository }: Patient): Promise<Outcome> {
+export async function probeRunTitles({ octokit, repository }: DiagnosisContext): Promise<DiagnosisOutcome> {
   const route = 'GET /repos/{owner}/{repo}/actions/workflows/{workflow_id}/runs';
   const query = { ...repository, workflow_id: WORKFLOW_FILE, status: 'completed', per_page: 1 } as const;
   const run = (await unless([404], octokit.request(route, query)))?.data.workflow_runs[0];
@@ -15,7 +15,10 @@ export async function probeRunTitles({ octokit, repository }: Patient): Promise<
 }
 
 /** Text from agents is shown in code spans, so that it mentions nobody. */
-export async function probeCodeSpans({ octokit, repository: { owner, repo } }: Patient): Promise<Outcome> {
+export async function probeCodeSpans({
+  octokit,
+  repository: { owner, repo },
+}: DiagnosisContext): Promise<DiagnosisOutcome> {
   const text = `\`@${owner} #1\``;
   const page = await unless(
     [404],

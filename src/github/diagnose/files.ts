@@ -5,49 +5,49 @@ import { parseWorkflow } from '../../schema/parse/workflow.ts';
 import { describeProblem } from '../../schema/problem.ts';
 import { VERSION } from '../../schema/version.ts';
 import { unless } from '../errors.ts';
-import { fail, ok, type Outcome, type Patient, warn } from './patient.ts';
+import { fail, ok, warn, type DiagnosisContext, type DiagnosisOutcome } from './context.ts';
 
 const RUN_INIT = 'Run `slipway init`, commit .github/ and push it to the default branch.';
 
-async function read({ octokit, repository }: Patient, path: string): Promise<Buffer | undefined> {
+async function read({ octokit, repository }: DiagnosisContext, path: string): Promise<Buffer | undefined> {
   const request = octokit.request('GET /repos/{owner}/{repo}/contents/{path}', { ...repository, path });
   const file = (await unless([404], request))?.data;
   return file && 'content' in file ? Buffer.from(file.content, 'base64') : undefined;
 }
 
-async function readConfig(patient: Patient) {
+async function readConfig(context: DiagnosisContext) {
   for (const path of CONFIG_PATHS) {
-    const bytes = await read(patient, path);
+    const bytes = await read(context, path);
     if (bytes) return parseConfig(path, bytes);
   }
   return parseConfig(CONFIG_PATHS[0], Buffer.from('{}'));
 }
 
-export async function checkConfig(patient: Patient): Promise<Outcome> {
-  const config = await readConfig(patient);
+export async function checkConfig(context: DiagnosisContext): Promise<DiagnosisOutcome> {
+  const config = await readConfig(context);
   if (!config.ok) return fail(config.problems.map(describeProblem).join(' '), 'Correct it on the default branch.');
   if (config.value.sandbox.enabled) return ok('Valid.');
   return warn('The sandbox is off: agents can read all that the runner can.', 'Remove `sandbox.enabled: false`.');
 }
 
-export async function checkWorkflow(patient: Patient): Promise<Outcome> {
-  const text = (await read(patient, WORKFLOW_PATH))?.toString();
+export async function checkWorkflow(context: DiagnosisContext): Promise<DiagnosisOutcome> {
+  const text = (await read(context, WORKFLOW_PATH))?.toString();
   if (text === undefined) return fail(`${WORKFLOW_PATH} is not on the default branch.`, RUN_INIT);
 
-  const config = await readConfig(patient);
+  const config = await readConfig(context);
   const passed = new Set(text.match(/\w+(?=: )/g));
   const withheld = config.ok ? config.value.sandbox.env.filter((name) => !passed.has(name)) : [];
   if (withheld.length > 0) return fail(`It does not pass ${withheld.join(', ')}, which sandbox.env names.`, RUN_INIT);
 
-  const { data } = await patient.octokit.request('GET /repos/{owner}/{repo}/actions/workflows/{workflow_id}', {
-    ...patient.repository,
+  const { data } = await context.octokit.request('GET /repos/{owner}/{repo}/actions/workflows/{workflow_id}', {
+    ...context.repository,
     workflow_id: WORKFLOW_FILE,
   });
   return data.state === 'active' ? ok('Active.') : fail(`It is ${data.state}.`, 'Enable it on the Actions tab.');
 }
 
-export async function checkVersion(patient: Patient): Promise<Outcome> {
-  const bytes = await read(patient, WORKFLOW_PATH);
+export async function checkVersion(context: DiagnosisContext): Promise<DiagnosisOutcome> {
+  const bytes = await read(context, WORKFLOW_PATH);
   if (!bytes) return warn(`Unknown, since ${WORKFLOW_PATH} is missing.`, RUN_INIT);
   const workflow = parseWorkflow(WORKFLOW_PATH, bytes, Installed);
   if (!workflow.ok) return fail(workflow.problems.map(describeProblem).join(' '), `Delete the file. ${RUN_INIT}`);

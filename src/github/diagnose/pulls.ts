@@ -2,27 +2,27 @@
 import { BRANCH_PREFIX } from '../../schema/names.ts';
 import { statusOf } from '../errors.ts';
 import { REPORT_IT } from './behaviour.ts';
-import { fail, ok, type Outcome, type Patient, warn } from './patient.ts';
+import { fail, ok, warn, type DiagnosisContext, type DiagnosisOutcome } from './context.ts';
 
 const DURING_A_JOB = 'Check again while a job has its pull request open.';
 
 /** Every job's pull request starts as a draft, which some plans have lacked. */
-export async function probeDrafts(patient: Patient): Promise<Outcome> {
-  const { data } = await patient.octokit.request('GET /repos/{owner}/{repo}', patient.repository);
-  const refusal = await refusalOf(patient, data.default_branch, data.default_branch);
+export async function probeDrafts(context: DiagnosisContext): Promise<DiagnosisOutcome> {
+  const { data } = await context.octokit.request('GET /repos/{owner}/{repo}', context.repository);
+  const refusal = await refusalOf(context, data.default_branch, data.default_branch);
   if (refusal && /draft pull requests/i.test(refusal)) {
     return fail('GitHub refuses them here.', 'Move the repository to a plan that has draft pull requests.');
   }
-  const example = (await recentPulls(patient, 'all')).find((pull) => pull.draft || isOfAJob(pull));
+  const example = (await recentPulls(context, 'all')).find((pull) => pull.draft || isOfAJob(pull));
   if (example) return ok(`Pull request ${example.number} shows that they work here.`);
   return warn('GitHub did not object to one, but there is none to prove it.', DURING_A_JOB);
 }
 
 /** After a request whose answer was lost, this refusal is what keeps a job to one pull request. */
-export async function probeDuplicates(patient: Patient): Promise<Outcome> {
-  const open = (await recentPulls(patient, 'open')).find(isOfAJob);
+export async function probeDuplicates(context: DiagnosisContext): Promise<DiagnosisOutcome> {
+  const open = (await recentPulls(context, 'open')).find(isOfAJob);
   if (!open) return warn('Not tried: no job has a pull request to repeat.', DURING_A_JOB);
-  const refusal = await refusalOf(patient, open.head.ref, open.base.ref);
+  const refusal = await refusalOf(context, open.head.ref, open.base.ref);
   if (refusal && /already exists/i.test(refusal)) return ok('A second one for the same branch is refused.');
   return fail(
     refusal ? `One was refused for another reason: ${refusal}` : 'One was opened, and is now closed.',
@@ -30,14 +30,18 @@ export async function probeDuplicates(patient: Patient): Promise<Outcome> {
   );
 }
 
-const recentPulls = async ({ octokit, repository }: Patient, state: 'open' | 'all') =>
+const recentPulls = async ({ octokit, repository }: DiagnosisContext, state: 'open' | 'all') =>
   (await octokit.request('GET /repos/{owner}/{repo}/pulls', { ...repository, state, per_page: 100 })).data;
 
 const isOfAJob = ({ head, user }: Awaited<ReturnType<typeof recentPulls>>[number]) =>
   head.ref.startsWith(BRANCH_PREFIX) && user?.type === 'Bot';
 
 /** Why GitHub would not open this draft. If it did after all, the draft is closed at once. */
-async function refusalOf({ octokit, repository }: Patient, head: string, base: string): Promise<string | undefined> {
+async function refusalOf(
+  { octokit, repository }: DiagnosisContext,
+  head: string,
+  base: string,
+): Promise<string | undefined> {
   const draft = { ...repository, head, base, title: 'Slipway doctor', draft: true };
   const opened = await octokit.request('POST /repos/{owner}/{repo}/pulls', draft).catch((error: Error) => {
     if (statusOf(error) !== 422) throw error;

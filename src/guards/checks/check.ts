@@ -4,7 +4,7 @@ import type { Cause } from '../../schema/finding.ts';
 import { coveredBy, covers, isVisual } from '../paths.ts';
 
 /** An agent's work, and what it was allowed to do. */
-export interface Candidate {
+export interface GuardInput {
   changes: Change[];
   before: Snapshot;
   after: Snapshot;
@@ -42,7 +42,7 @@ export const namedBy = (contract: Contract | undefined) =>
   coveredBy([...(contract?.deliverables ?? []).map(({ file }) => file), ...(contract?.changesTests ?? [])]);
 
 /** Who must put a file right. */
-export function causeFor({ contract, docsOnly }: Candidate, path: string): Cause {
+export function causeFor({ contract, docsOnly }: GuardInput, path: string): Cause {
   if (docsOnly) return 'docs';
   const deliverables = contract?.deliverables ?? [];
   const visual = deliverables.filter(({ file, kind }) => kind === 'ui' || isVisual(file));

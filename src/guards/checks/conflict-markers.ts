@@ -1,6 +1,6 @@
 import type { Finding } from '../../schema/finding.ts';
 import { red } from '../red.ts';
-import { type Candidate, causeFor } from './check.ts';
+import { causeFor, type GuardInput } from './check.ts';
 
 /** Not `=======`, which also underlines headings. */
 const MARKER = /^(<{7}|>{7}|\|{7})(\s|$)/;
@@ -9,7 +9,7 @@ const MARKER = /^(<{7}|>{7}|\|{7})(\s|$)/;
 export const markerLine = (text = '') => text.split('\n').findIndex((line) => MARKER.test(line)) + 1;
 
 /** Conflicts that an agent says it resolved are really gone. */
-export async function conflictMarkers(candidate: Candidate): Promise<Finding[]> {
+export async function conflictMarkers(candidate: GuardInput): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const file of candidate.conflicted) {
     const line = markerLine(await candidate.after.read(file));

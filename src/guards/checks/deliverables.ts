@@ -1,10 +1,10 @@
 import type { Finding } from '../../schema/finding.ts';
 import { coveredBy } from '../paths.ts';
 import { red } from '../red.ts';
-import { type Candidate, causeFor } from './check.ts';
+import { causeFor, type GuardInput } from './check.ts';
 
 /** What was promised is there, and what was to be deleted is gone. */
-export async function deliverables(candidate: Candidate): Promise<Finding[]> {
+export async function deliverables(candidate: GuardInput): Promise<Finding[]> {
   const { after, contract, pages } = candidate;
   const promised = contract?.deliverables ?? [];
   const paths = [...after.files.keys()].filter(coveredBy([...promised.map(({ file }) => file), ...pages]));

@@ -3,10 +3,10 @@ import type { Finding } from '../../schema/finding.ts';
 import { isDocumentation, isMedia, isPage, isTest } from '../paths.ts';
 import { red } from '../red.ts';
 import { onlyBumpsVersion } from '../version-bump.ts';
-import { type Candidate, pathsOf } from './check.ts';
+import { pathsOf, type GuardInput } from './check.ts';
 
 /** The doc writer changes only docs, the plan's pages, what those pages load, and version strings. */
-export async function docsOnly(candidate: Candidate): Promise<Finding[]> {
+export async function docsOnly(candidate: GuardInput): Promise<Finding[]> {
   if (!candidate.docsOnly) return [];
   const { changes, before, after, pages, isNote } = candidate;
   const pageTexts = await Promise.all(pages.filter(isPage).map((page) => after.read(page)));

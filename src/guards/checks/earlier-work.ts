@@ -1,10 +1,10 @@
 import { filesOf } from '../../schema/contract.ts';
 import type { Finding } from '../../schema/finding.ts';
 import { red } from '../red.ts';
-import { type Candidate, causeFor, namedBy, pathsOf } from './check.ts';
+import { causeFor, namedBy, pathsOf, type GuardInput } from './check.ts';
 
 /** No agent deletes or moves what another sprint delivered, unless a contract says so. No `verify` need notice that. */
-export async function earlierWork(candidate: Candidate): Promise<Finding[]> {
+export async function earlierWork(candidate: GuardInput): Promise<Finding[]> {
   const { changes, after, contract, landed = [] } = candidate;
   const standing = landed.filter(({ sprint }) => sprint !== contract?.sprint && !contract?.retires?.includes(sprint));
   const delivered = new Set(standing.flatMap(filesOf));

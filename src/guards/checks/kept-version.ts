@@ -1,10 +1,10 @@
 import type { Finding } from '../../schema/finding.ts';
 import { red } from '../red.ts';
 import { statedVersions } from '../version.ts';
-import { causeFor, type Candidate } from './check.ts';
+import { causeFor, type GuardInput } from './check.ts';
 
 /** A job that makes no release changes no version. Only a contract that names the new one may. */
-export async function keptVersion(candidate: Candidate): Promise<Finding[]> {
+export async function keptVersion(candidate: GuardInput): Promise<Finding[]> {
   const { keepsVersionOf, before, after, contract } = candidate;
   if (!keepsVersionOf) return [];
   const earlier = [...(await statedVersions(before)), ...(await statedVersions(keepsVersionOf))];

@@ -1,13 +1,13 @@
 import { SYMLINK, type Snapshot } from '../../schema/change.ts';
 import type { Finding } from '../../schema/finding.ts';
 import { red } from '../red.ts';
-import { type Candidate, causeFor } from './check.ts';
+import { causeFor, type GuardInput } from './check.ts';
 
 const SUBMODULE = '160000';
 const MAX_HOPS = 40;
 
 /** Nothing stands in for content that is not in the tree. */
-export async function links(candidate: Candidate): Promise<Finding[]> {
+export async function links(candidate: GuardInput): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const { path: file, mode, status } of candidate.changes) {
     if (status === 'deleted') continue;

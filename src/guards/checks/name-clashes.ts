@@ -1,11 +1,11 @@
 import type { Finding } from '../../schema/finding.ts';
 import { red } from '../red.ts';
-import { causeFor, type Candidate } from './check.ts';
+import { causeFor, type GuardInput } from './check.ts';
 
 const folded = (path: string) => path.normalize('NFC').toLowerCase();
 
 /** macOS and Windows can hold only one of two files whose names differ in case. */
-export async function nameClashes(candidate: Candidate): Promise<Finding[]> {
+export async function nameClashes(candidate: GuardInput): Promise<Finding[]> {
   const added = candidate.changes.filter(({ status }) => status === 'added' || status === 'renamed');
   const namesakes = new Map(added.map(({ path }) => [folded(path), [] as string[]]));
   for (const path of added.length > 0 ? candidate.after.files.keys() : []) namesakes.get(folded(path))?.push(path);

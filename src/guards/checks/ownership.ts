@@ -1,10 +1,10 @@
 import type { Finding } from '../../schema/finding.ts';
 import { coveredBy, isManifestOrLockfile } from '../paths.ts';
 import { red } from '../red.ts';
-import { type Candidate, causeFor, namedBy, pathsOf } from './check.ts';
+import { causeFor, namedBy, pathsOf, type GuardInput } from './check.ts';
 
 /** No file is changed that only another running sprint owns, unless it is in conflict. */
-export async function ownership(candidate: Candidate): Promise<Finding[]> {
+export async function ownership(candidate: GuardInput): Promise<Finding[]> {
   const { changes, contract, ownedByOthers, conflicted, regenerated = [] } = candidate;
   const inContract = namedBy(contract);
   return changes

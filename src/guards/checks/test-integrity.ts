@@ -3,18 +3,18 @@ import type { Finding } from '../../schema/finding.ts';
 import { changedScripts } from '../integrity/command-scripts.ts';
 import { lostTests } from '../integrity/lost-tests.ts';
 import { skippedTests } from '../integrity/skipped-tests.ts';
-import { changedTestConfig } from '../integrity/test-config.ts';
 import { isSuite, readSuite, readSuiteChanges } from '../integrity/suites.ts';
+import { changedTestConfig } from '../integrity/test-config.ts';
 import { uncollectedTests } from '../integrity/uncollected-tests.ts';
 import { changedVerifyScripts } from '../integrity/verify-scripts.ts';
 import { hasTestName, isTest } from '../paths.ts';
-import { type Fault, red } from '../red.ts';
-import { announcedBy, type Candidate, causeFor, pathsOf } from './check.ts';
+import { red, type Fault } from '../red.ts';
+import { announcedBy, causeFor, pathsOf, type GuardInput } from './check.ts';
 
 const WAY_OUT = 'If the work truly needs this, answer "blocked": the contract must list the file under changesTests.';
 
 /** The tests that the base has still run, in the same way. */
-export async function testIntegrity(candidate: Candidate): Promise<Finding[]> {
+export async function testIntegrity(candidate: GuardInput): Promise<Finding[]> {
   const { changes, before, contract } = candidate;
   // The doc writer is held to a stricter rule, which allows a version number in any file.
   if (candidate.docsOnly) return [];
@@ -28,7 +28,7 @@ export async function testIntegrity(candidate: Candidate): Promise<Finding[]> {
     .map((fault) => red(causeFor(candidate, fault.file ?? ''), { ...fault, detail: `${fault.detail} ${WAY_OUT}` }));
 }
 
-async function weakenedTests({ changes, before, after, commands }: Candidate): Promise<Fault[]> {
+async function weakenedTests({ changes, before, after, commands }: GuardInput): Promise<Fault[]> {
   const suites = await readSuiteChanges(changes, before, after);
   return [
     ...lostTests(suites),
@@ -52,7 +52,7 @@ async function hasTests(tree: Snapshot): Promise<boolean> {
 }
 
 /** Existing tests, fixtures and snapshots that changed, other than those the contract announced. */
-export async function editedTests({ changes, before, after, contract }: Candidate): Promise<string[]> {
+export async function editedTests({ changes, before, after, contract }: GuardInput): Promise<string[]> {
   const isAnnounced = announcedBy(contract);
   const edited: string[] = [];
   for (const change of changes) {

@@ -3,8 +3,8 @@ import type { Snapshot } from '../../schema/change.ts';
 import type { Fault } from '../red.ts';
 import { makeTargets } from './make-targets.ts';
 import { packageScripts } from './package-scripts.ts';
-import type { Call, Script } from './script.ts';
 import { scriptFiles } from './script-files.ts';
+import type { Script, ScriptCall } from './script.ts';
 
 const RESOLVERS = [packageScripts, makeTargets, scriptFiles];
 
@@ -47,7 +47,7 @@ async function scriptsBehind(commands: string[], tree: Snapshot): Promise<Map<st
 }
 
 /** A rough reading of shell text: enough to see which programs it names, and in which folder. */
-function callsIn(shell: string, start: string): Call[] {
+function callsIn(shell: string, start: string): ScriptCall[] {
   let folder = start;
   return shell
     .replaceAll('\\\n', ' ')

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Snapshot } from '../../schema/change.ts';
 import { textOf } from '../manifests.ts';
-import { type Call, folderOf, optionOf, type Script } from './script.ts';
+import { folderOf, optionOf, type Script, type ScriptCall } from './script.ts';
 
 /** In the order in which each program looks for them. */
 const RULE_FILES = new Map([
@@ -16,7 +16,7 @@ const AFFECTS_EVERY_RULE =
 const VARIABLE = /\$[({]([\w.]+)[)}]|\{\{ *(\w+) *\}\}/g;
 
 /** The rules that a call of `make` or `just` runs, with the prerequisites and variables that they use. */
-export async function makeTargets(call: Call, tree: Snapshot): Promise<Script[]> {
+export async function makeTargets(call: ScriptCall, tree: Snapshot): Promise<Script[]> {
   const program = call.words.findIndex((word) => RULE_FILES.has(word));
   const folder = folderOf(call, /^(-C|--directory)$/);
   const named = optionOf(call, /^(-f|--file|--justfile)$/);

@@ -3,7 +3,7 @@ import type { Snapshot } from '../../schema/change.ts';
 import { isMapping } from '../../schema/parse/tidy.ts';
 import { fieldAt, parseJson, textOf } from '../manifests.ts';
 import { covers } from '../paths.ts';
-import { type Call, folderOf, type Script } from './script.ts';
+import { folderOf, type Script, type ScriptCall } from './script.ts';
 
 const RUNS_SCRIPTS = /^(npm|pnpm|yarn|bun|--run|run-[sp]|npm-run-all2?|concurrently|turbo|lerna|nx)$/;
 const IN_WORKSPACES = /^(-r|-ws?|-F|--recursive|--filter|(--)?workspaces?|turbo|lerna|nx)$/;
@@ -16,7 +16,7 @@ function scriptsMeantBy(word: string): string[] {
 const matches = (word: string, name: string) => word === name || (word.includes('*') && covers(word, name));
 
 /** The package.json scripts that a call runs, with their `pre` and `post` hooks. */
-export async function packageScripts(call: Call, tree: Snapshot): Promise<Script[]> {
+export async function packageScripts(call: ScriptCall, tree: Snapshot): Promise<Script[]> {
   const program = call.words.findIndex((word) => RUNS_SCRIPTS.test(word));
   if (program < 0) return [];
   const wanted = call.words.slice(program + 1).flatMap(scriptsMeantBy);

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Snapshot } from '../../schema/change.ts';
 import { textOf } from '../manifests.ts';
 import { hasTestName, inTestFolder, isCode } from '../paths.ts';
-import type { Call, Script } from './script.ts';
+import type { Script, ScriptCall } from './script.ts';
 import { readSuite } from './suites.ts';
 
 const SHELL = /^(sh|bash|zsh|dash|source|\.)$/;
@@ -12,7 +12,7 @@ const TOOLING =
   /(^|\/)(scripts?|tools?|\.?ci)\/|^(?!src\/|lib\/)(.*\/)?(run[-_]?)?(tests?|checks?|lint|build|verify|ci)([-_.][^/]*)?$/i;
 
 /** Files that a call runs or loads. Tests and the product itself are not scripts: changing them is the job. */
-export async function scriptFiles({ words, folder }: Call, tree: Snapshot): Promise<Script[]> {
+export async function scriptFiles({ words, folder }: ScriptCall, tree: Snapshot): Promise<Script[]> {
   const found: Script[] = [];
   for (const [index, word] of words.entries()) {
     const file = [posix.join(folder, word), ...siblingsOf(word, tree)].find((path) => tree.files.has(path));

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 
 /** One simple command. */
-export interface Call {
+export interface ScriptCall {
   words: string[];
   folder: string;
 }
@@ -17,7 +17,8 @@ export interface Script {
   folder: string;
 }
 
-export const optionOf = ({ words }: Call, flag: RegExp) => words.find((_, index) => flag.test(words[index - 1] ?? ''));
+export const optionOf = ({ words }: ScriptCall, flag: RegExp) =>
+  words.find((_, index) => flag.test(words[index - 1] ?? ''));
 
 /** Where a call works, given the flags with which its program changes folder. */
-export const folderOf = (call: Call, flag: RegExp) => posix.join(call.folder, optionOf(call, flag) ?? '.');
+export const folderOf = (call: ScriptCall, flag: RegExp) => posix.join(call.folder, optionOf(call, flag) ?? '.');

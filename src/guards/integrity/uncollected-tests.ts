@@ -1,11 +1,11 @@
 import type { Snapshot } from '../../schema/change.ts';
 import { textOf } from '../manifests.ts';
 import type { Fault } from '../red.ts';
-import { type Block, pythonBlocks } from './python-blocks.ts';
+import { pythonBlocks, type Block } from './python-blocks.ts';
 import type { Suite, SuiteChange, TestCase } from './suites.ts';
 
 /** A test with neither an obstacle nor `runs` may run or not, like one in a mixin. */
-interface Standing extends TestCase {
+interface Reachability extends TestCase {
   file: string;
   runs: boolean;
   obstacle?: string;
@@ -41,7 +41,7 @@ export async function uncollectedTests(changes: SuiteChange[], tree: Snapshot): 
     }));
 }
 
-function inPython({ path, code, cases }: Suite, mayBeFound: (className: string) => boolean): Standing[] {
+function inPython({ path, code, cases }: Suite, mayBeFound: (className: string) => boolean): Reachability[] {
   const blocks = pythonBlocks(code);
   const isCollected = ({ keyword, name = '', head }: Block) =>
     keyword !== 'class' || name.startsWith('Test') || head.includes('TestCase');
@@ -61,7 +61,7 @@ function inPython({ path, code, cases }: Suite, mayBeFound: (className: string) 
   });
 }
 
-function inBraces({ path, code, cases }: Suite): Standing[] {
+function inBraces({ path, code, cases }: Suite): Reachability[] {
   const dead = new Uint8Array(code.length);
   for (const { 0: opening, index } of code.matchAll(/\bif\s*\(\s*(?:false|0)\s*\)\s*(?:\{|(?:await )?[\w.]+\()/g)) {
     if (!dead[index]) dead.fill(1, index, closingOf(code, index + opening.length));

@@ -1,4 +1,4 @@
-import { type Candidate, namedBy } from '../checks/check.ts';
+import { namedBy, type GuardInput } from '../checks/check.ts';
 import { inTestFolder } from '../paths.ts';
 import type { Fault } from '../red.ts';
 import { changedBehind } from './command-scripts.ts';
@@ -13,7 +13,7 @@ const CHECK_NAME = new RegExp(
 const RUNS_NOTHING = /^(?:echo [^&|;]*|true|exit \d)?(?:(?:&&|;) *exit \d)?$/;
 
 /** Scripts that the base has, that a `verify` command relies on, and that are not as they were. */
-export async function changedVerifyScripts({ verify = [], before, after, contract }: Candidate): Promise<Fault[]> {
+export async function changedVerifyScripts({ verify = [], before, after, contract }: GuardInput): Promise<Fault[]> {
   const inContract = namedBy(contract);
   const isGuardedFile = (file: string) => (CHECK_NAME.test(file) || inTestFolder(file)) && !inContract(file);
   return (await changedBehind(verify, before, after))

@@ -4,7 +4,7 @@ import { holdsCode } from '../paths.ts';
 import { red } from '../red.ts';
 import { changelogsOf, isNoteFile } from '../style/change-note.ts';
 import { VERSION_NUMBER } from '../version.ts';
-import { notApplicable, outcome, type Outcome, type Release } from './row.ts';
+import { notApplicable, outcome, type Release, type RowOutcome } from './row.ts';
 import { releasedVersion } from './version.ts';
 
 const isEntry = (line: string) => !line.startsWith('#') && /\p{L}{2}/u.test(line);
@@ -15,7 +15,7 @@ const entryIn = ({ changes }: Release, isNote: (path: string) => boolean) =>
 const fail = (file: string, title: string, detail: string) => outcome([red('docs', { file, title, detail })], '');
 
 /** The change is recorded as the repository records changes. */
-export async function changelogRow(release: Release): Promise<Outcome> {
+export async function changelogRow(release: Release): Promise<RowOutcome> {
   const { note } = release.plan;
   switch (note.kind) {
     case 'release-entry':
@@ -36,7 +36,7 @@ export async function changelogRow(release: Release): Promise<Outcome> {
 }
 
 /** Not every change deserves a note, so the doc writer is asked once, and the ship gate says if it wrote none. */
-function contributorsNote(release: Release, place: string): Outcome {
+function contributorsNote(release: Release, place: string): RowOutcome {
   const entry = entryIn(release, (path) => isNoteFile(release.plan.note, path));
   const wanted = describeNote(release.plan.note);
   if (entry) return outcome([], `${entry} names the change.`);
@@ -49,7 +49,7 @@ function contributorsNote(release: Release, place: string): Outcome {
 }
 
 /** A release is in the changelog, if the repository keeps one or the product is new. */
-async function releaseEntry(release: Release): Promise<Outcome> {
+async function releaseEntry(release: Release): Promise<RowOutcome> {
   const { before, after } = release;
   const kept = [...changelogsOf(after), ...changelogsOf(before)];
   const entry = entryIn(release, (path) => kept.includes(path));

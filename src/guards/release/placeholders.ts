@@ -3,7 +3,7 @@ import { blank } from '../../schema/parse/spans.ts';
 import { textOf } from '../manifests.ts';
 import { isDoc, isDocumentation, isPage, isTest } from '../paths.ts';
 import { red } from '../red.ts';
-import { notApplicable, type Outcome, outcome, type Release } from './row.ts';
+import { notApplicable, outcome, type Release, type RowOutcome } from './row.ts';
 import { blankCode } from './samples.ts';
 
 const YOURS = String.raw`your[-_]?(?:github[-_]?)?(?:user(?:[-_]?name)?|name|org(?:ani[sz]ation)?|account|handle|repo(?:sitory)?|project|package)\b`;
@@ -23,7 +23,7 @@ const INSTALLS =
   /\b(?:(?:git|gh repo) clone|git remote add|(?:pip[3x]?|npm|pnpm|yarn(?: global)?|bun|deno|brew|cargo|go|gem|poetry|uv(?: tool)?) (?:install|add|get|tap|i)\b|docker pull)|\| *(?:sudo )?(?:ba)?sh\b/;
 
 /** No link or install address in what the job wrote is made up. A code sample may use `example.com`. */
-export async function placeholdersRow({ changes, after, pages = [] }: Release): Promise<Outcome> {
+export async function placeholdersRow({ changes, after, pages = [] }: Release): Promise<RowOutcome> {
   const docs = changes.filter(
     ({ path, added }) => added.length > 0 && (isDoc(path) || (isPage(path) && !isTest(path))),
   );

@@ -22,16 +22,16 @@ export interface Release {
 
 export type Versioned = Pick<Release, 'before' | 'after' | 'changes' | 'pages'>;
 
-export interface Outcome {
+export interface RowOutcome {
   status: 'pass' | 'fail' | 'not-applicable';
   detail: string;
   findings: Finding[];
 }
 
-export const notApplicable = (detail: string): Outcome => ({ status: 'not-applicable', detail, findings: [] });
+export const notApplicable = (detail: string): RowOutcome => ({ status: 'not-applicable', detail, findings: [] });
 
 /** Passes, with this detail, unless there are findings. */
-export function outcome(findings: Finding[], detail: string): Outcome {
+export function outcome(findings: Finding[], detail: string): RowOutcome {
   const [first, ...others] = findings;
   if (!first) return { status: 'pass', detail, findings };
   const more = others.length > 0 ? `, and ${others.length} more` : '';

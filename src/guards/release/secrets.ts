@@ -1,10 +1,10 @@
 import { isDocumentation } from '../paths.ts';
 import { red } from '../red.ts';
 import { findSecrets } from '../secrets.ts';
-import { type Outcome, outcome, type Release } from './row.ts';
+import { outcome, type Release, type RowOutcome } from './row.ts';
 
 /** No added line holds a credential. */
-export async function secretsRow({ changes, pages = [] }: Release): Promise<Outcome> {
+export async function secretsRow({ changes, pages = [] }: Release): Promise<RowOutcome> {
   const findings = (await findSecrets(changes)).map(({ file, line, rule }) =>
     red(isDocumentation(file, pages) ? 'docs' : 'code', {
       file,

@@ -2,14 +2,14 @@ import { lineFinder } from '../../schema/parse/spans.ts';
 import { textOf } from '../manifests.ts';
 import { hasTestName } from '../paths.ts';
 import { red } from '../red.ts';
-import { notApplicable, type Outcome, outcome, readmesOf, type Release } from './row.ts';
+import { notApplicable, outcome, readmesOf, type Release, type RowOutcome } from './row.ts';
 import { blankCode } from './samples.ts';
 
 const CLAIM =
   /(?<![\w.,])(over |more than |at least )?(\d{1,3}(?:,\d{3})+|\d+)(\+)?\*{0,2} (?:(?:passing|unit|automated) )*tests\b|\btests(?:-|\*{0,2}:\*{0,2} )(\d+)(\+|%2B)?(?![\d.]|%25)/gi;
 
 /** A test count in the README is true. */
-export async function testCountRow({ after, testsPassed }: Release): Promise<Outcome> {
+export async function testCountRow({ after, testsPassed }: Release): Promise<RowOutcome> {
   const claims = [];
   for (const file of readmesOf(after)) claims.push(...claimsIn(file, await textOf(after, file)));
   if (claims.length === 0) return notApplicable('The README states no test count.');

@@ -1,6 +1,6 @@
-import { type Fault, red } from '../red.ts';
-import { isTagged, nextVersion, type StatedVersion, statedVersions, UNSET, versionOf } from '../version.ts';
-import { notApplicable, type Outcome, outcome, type Release, type Versioned } from './row.ts';
+import { red, type Fault } from '../red.ts';
+import { isTagged, nextVersion, statedVersions, UNSET, versionOf, type StatedVersion } from '../version.ts';
+import { notApplicable, outcome, type Release, type RowOutcome, type Versioned } from './row.ts';
 import { statedInDocs } from './version-claims.ts';
 
 /** If the job is a release: what the head says its version is or, in a project that only tags them, the next tag. */
@@ -20,7 +20,7 @@ export async function ownStatements({ before, after }: Versioned): Promise<State
 }
 
 /** The version was bumped as planned, and agrees everywhere it is stated. */
-export async function versionRow(release: Release): Promise<Outcome> {
+export async function versionRow(release: Release): Promise<RowOutcome> {
   const { before, after, bump, plan, tags } = release;
   const told = plan.version === 'as-told' ? await releasedVersion(release) : undefined;
   if (plan.version !== 'bump' && !told) return notApplicable('This job makes no release.');

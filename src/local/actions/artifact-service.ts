@@ -3,8 +3,8 @@ import { writeFileSync } from 'node:fs';
 import { Hono } from 'hono';
 import { z } from 'zod';
 import { newSecret } from '../registration.ts';
-import { artifactFileOf, type Site } from '../site.ts';
 import { fresh, type Job } from '../state/records.ts';
+import { artifactFileOf, type StandInState } from '../state/state.ts';
 import { downloadUrl } from './downloads.ts';
 import type { Runner } from './runner.ts';
 
@@ -21,13 +21,13 @@ interface Upload {
 const failure = (status: number, code: string, msg: string) => Response.json({ code, msg }, { status });
 
 /** What `@actions/artifact` talks to: a Twirp service, and the blob store that it points at. */
-export function artifactService(site: Site, runner: Runner) {
+export function artifactService(standIn: StandInState, runner: Runner) {
   const uploads = new Map<string, Upload>();
-  const artifactsOf = (job: Job) => site.db.artifacts.where('jobId', job.id);
+  const artifactsOf = (job: Job) => standIn.db.artifacts.where('jobId', job.id);
 
   const methods: Record<string, Method> = {
     CreateArtifact(job, { name }) {
-      if (site.faults.artifactQuotaFull)
+      if (standIn.faults.artifactQuotaFull)
         return failure(403, 'permission_denied', 'insufficient usage to create artifact');
       if (artifactsOf(job).some((artifact) => artifact.name === name)) {
         return failure(409, 'already_exists', 'an artifact with this name already exists on the workflow run');
@@ -35,7 +35,7 @@ export function artifactService(site: Site, runner: Runner) {
       for (const [key, abandoned] of uploads) if (abandoned.job.conclusion) uploads.delete(key);
       const key = newSecret();
       uploads.set(key, { job, name, blocks: new Map() });
-      return Response.json({ ok: true, signed_upload_url: `${site.url}/_blobs/uploads/${key}?sig=${key}` });
+      return Response.json({ ok: true, signed_upload_url: `${standIn.url}/_blobs/uploads/${key}?sig=${key}` });
     },
 
     FinalizeArtifact(job, { name }) {
@@ -44,7 +44,7 @@ export function artifactService(site: Site, runner: Runner) {
       uploads.delete(key);
       const digest = `sha256:${createHash('sha256').update(content).digest('hex')}`;
       const owners = { repoId: job.repoId, runId: job.runId, jobId: job.id };
-      const { id } = site.db.artifacts.add({
+      const { id } = standIn.db.artifacts.add({
         ...fresh(),
         ...owners,
         name,
@@ -52,7 +52,7 @@ export function artifactService(site: Site, runner: Runner) {
         size: content.length,
         expired: false,
       });
-      writeFileSync(artifactFileOf(site, id), content);
+      writeFileSync(artifactFileOf(standIn, id), content);
       return Response.json({ ok: true, artifact_id: String(id) });
     },
 
@@ -73,7 +73,7 @@ export function artifactService(site: Site, runner: Runner) {
     GetSignedArtifactURL(job, request) {
       const artifact = artifactsOf(job).find(({ name }) => name === request.name);
       if (!artifact) return failure(404, 'not_found', 'artifact not found');
-      return Response.json({ signed_url: downloadUrl(site, 'artifact', artifact.id) });
+      return Response.json({ signed_url: downloadUrl(standIn, 'artifact', artifact.id) });
     },
   };
 

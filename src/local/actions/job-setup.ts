@@ -1,8 +1,8 @@
 import { appendFileSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { newSecret } from '../registration.ts';
-import { fullNameOf, logFileOf, type Site } from '../site.ts';
 import type { Job } from '../state/records.ts';
+import { fullNameOf, logFileOf, type StandInState } from '../state/state.ts';
 
 export interface JobSettings {
   /** Actions secrets. */
@@ -22,15 +22,21 @@ export function credentialsFor(job: Job) {
 export type Credentials = ReturnType<typeof credentialsFor>;
 
 /** Makes the job's folders and returns everything that it may see of the world. */
-export function environmentFor(site: Site, job: Job, slot: number, credentials: Credentials, settings: JobSettings) {
-  const run = site.db.runs.get(job.runId);
-  const repo = site.db.repos.get(job.repoId);
-  const home = join(site.stateDir, 'runner', 'home');
-  const work = join(site.stateDir, 'runner', String(slot));
+export function environmentFor(
+  standIn: StandInState,
+  job: Job,
+  slot: number,
+  credentials: Credentials,
+  settings: JobSettings,
+) {
+  const run = standIn.db.runs.get(job.runId);
+  const repo = standIn.db.repos.get(job.repoId);
+  const home = join(standIn.stateDir, 'runner', 'home');
+  const work = join(standIn.stateDir, 'runner', String(slot));
   const workspace = join(work, repo.name, repo.name);
   for (const folder of [home, workspace]) mkdirSync(folder, { recursive: true });
   const temp = mkdtempSync(join(work, '_temp'));
-  const summary = join(site.stateDir, 'logs', `${job.id}.md`);
+  const summary = join(standIn.stateDir, 'logs', `${job.id}.md`);
   writeFileSync(summary, '');
 
   const secrets = Object.entries(settings.secrets ?? {}).map(
@@ -44,9 +50,9 @@ export function environmentFor(site: Site, job: Job, slot: number, credentials: 
     INPUT_ORDER: run.inputs.order,
     INPUT_HASH: run.inputs.hash,
     'INPUT_GITHUB-TOKEN': credentials.token,
-    GITHUB_API_URL: site.url,
+    GITHUB_API_URL: standIn.url,
     // The artifact client takes any other host for GitHub Enterprise Server, and refuses it.
-    GITHUB_SERVER_URL: site.url.replace('127.0.0.1', 'github.localhost'),
+    GITHUB_SERVER_URL: standIn.url.replace('127.0.0.1', 'github.localhost'),
     GITHUB_REPOSITORY: fullNameOf(repo),
     GITHUB_REPOSITORY_ID: String(repo.id),
     GITHUB_RUN_ID: String(run.id),
@@ -54,15 +60,15 @@ export function environmentFor(site: Site, job: Job, slot: number, credentials: 
     GITHUB_WORKSPACE: workspace,
     GITHUB_STEP_SUMMARY: summary,
     RUNNER_TEMP: temp,
-    ACTIONS_RESULTS_URL: site.url,
+    ACTIONS_RESULTS_URL: standIn.url,
     ACTIONS_RUNTIME_TOKEN: credentials.runtimeToken,
   };
 }
 
 /** Writes the job's log as GitHub keeps it: each line dated, and secrets masked. */
-export function logFor(site: Site, job: Job, secrets: string[]) {
+export function logFor(standIn: StandInState, job: Job, secrets: string[]) {
   const masks = secrets.filter(Boolean);
-  const file = logFileOf(site, job.id);
+  const file = logFileOf(standIn, job.id);
   writeFileSync(file, '');
   return (line: string) => {
     const mask = /^\s*::add-mask::(.+)/.exec(line)?.[1];

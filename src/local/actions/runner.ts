@@ -1,9 +1,9 @@
 import { rm } from 'node:fs/promises';
 import type { Actor } from '../api/actor.ts';
 import { runShape, workflowShape } from '../shapes/actions.ts';
-import type { Site } from '../site.ts';
-import { fresh, type Job, type Login, type Run, timestamp } from '../state/records.ts';
-import { type Credentials, credentialsFor, environmentFor, type JobSettings, logFor } from './job-setup.ts';
+import { fresh, timestamp, type Job, type Login, type Run } from '../state/records.ts';
+import type { StandInState } from '../state/state.ts';
+import { credentialsFor, environmentFor, logFor, type Credentials, type JobSettings } from './job-setup.ts';
 import type { Execute } from './process.ts';
 
 type Conclusion = NonNullable<Job['conclusion']>;
@@ -20,8 +20,8 @@ interface Running extends Credentials {
 const DIES_WITHIN_MS = 2000;
 
 /** Self-hosted runners: each slot takes the oldest queued job of any repository. */
-export function startRunner(site: Site, options: JobSettings & { slots: number; execute: Execute }) {
-  const { db } = site;
+export function startRunner(standIn: StandInState, options: JobSettings & { slots: number; execute: Execute }) {
+  const { db } = standIn;
   const pool = { slots: options.slots, online: true, closed: false };
   const queued = new Set<Job>();
   const running = new Map<Running, Promise<void>>();
@@ -36,9 +36,9 @@ export function startRunner(site: Site, options: JobSettings & { slots: number; 
   function advance(job: Job, action: string, changes: Partial<Job> = {}) {
     db.jobs.update(job, { ...changes, updatedAt: timestamp() });
     const repo = db.repos.get(job.repoId);
-    site.announce(`workflow_run.${action}`, job.author, repo, () => ({
-      workflow: workflowShape(site, repo),
-      workflow_run: runShape(site, db.runs.get(job.runId)),
+    standIn.announce(`workflow_run.${action}`, job.author, repo, () => ({
+      workflow: workflowShape(standIn, repo),
+      workflow_run: runShape(standIn, db.runs.get(job.runId)),
     }));
   }
 
@@ -52,7 +52,7 @@ export function startRunner(site: Site, options: JobSettings & { slots: number; 
       const free = machines().find(({ online, busy }) => online && !busy);
       if (!free || running.size >= pool.slots || pool.closed) return;
       queued.delete(job);
-      if (site.dice.strikes('dropQueuedJobs')) conclude(job, 'cancelled');
+      if (standIn.dice.strikes('dropQueuedJobs')) conclude(job, 'cancelled');
       else start(job, free.slot);
     }
   }
@@ -67,7 +67,7 @@ export function startRunner(site: Site, options: JobSettings & { slots: number; 
     };
     advance(job, 'in_progress', {
       status: 'in_progress',
-      started: { at: timestamp(), slot, lacksAction: site.faults.actionMissing },
+      started: { at: timestamp(), slot, lacksAction: standIn.faults.actionMissing },
     });
     const finished = carryOut(entry).then((code) => {
       running.delete(entry);
@@ -75,16 +75,16 @@ export function startRunner(site: Site, options: JobSettings & { slots: number; 
       pickUp();
     });
     running.set(entry, finished);
-    if (site.dice.strikes('killRunner')) {
-      setTimeout(() => stop(entry, 'failure', true), site.dice.roll('killAfter') * DIES_WITHIN_MS).unref();
+    if (standIn.dice.strikes('killRunner')) {
+      setTimeout(() => stop(entry, 'failure', true), standIn.dice.roll('killAfter') * DIES_WITHIN_MS).unref();
     }
   }
 
   async function carryOut(entry: Running) {
     const { job, slot, token, runtimeToken } = entry;
-    const log = logFor(site, job, [token, runtimeToken, ...Object.values(options.secrets ?? {})]);
+    const log = logFor(standIn, job, [token, runtimeToken, ...Object.values(options.secrets ?? {})]);
     try {
-      const env = environmentFor(site, job, slot, entry, options);
+      const env = environmentFor(standIn, job, slot, entry, options);
       // An executor may use its token at once, so the job must be on the books first.
       await Promise.resolve();
       if (job.started?.lacksAction) throw new Error('This runner lacks the Action.');
@@ -107,7 +107,7 @@ export function startRunner(site: Site, options: JobSettings & { slots: number; 
     setTimeout(() => {
       if (job.status === 'queued') queued.add(job);
       pickUp();
-    }, site.faults.pickUpDelayMs).unref();
+    }, standIn.faults.pickUpDelayMs).unref();
   }
 
   for (const job of db.jobs.all()) {

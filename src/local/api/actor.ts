@@ -1,8 +1,8 @@
 import { verify } from 'node:crypto';
 import { z } from 'zod';
-import { APP, type Site } from '../site.ts';
-import { type Login, PEOPLE, type Permissions, type Repo } from '../state/records.ts';
-import { found, Refusal } from './reply.ts';
+import { PEOPLE, type Login, type Permissions, type Repo } from '../state/records.ts';
+import { APP, type StandInState } from '../state/state.ts';
+import { ApiError, found } from './reply.ts';
 
 export interface Actor {
   login: Login;
@@ -36,26 +36,30 @@ export const canWrite = ({ kind, login }: Actor) =>
   kind === 'installation' || roleOf(login) === 'admin' || roleOf(login) === 'write';
 
 /** `runOf` knows the tokens of the jobs now running. */
-export function identify(site: Site, authorization: string | undefined, runOf: (token: string) => Actor | undefined) {
+export function identify(
+  standIn: StandInState,
+  authorization: string | undefined,
+  runOf: (token: string) => Actor | undefined,
+) {
   const [, scheme, value] = /^(token|bearer|basic) +(\S+)$/i.exec(authorization ?? '') ?? [];
-  if (!scheme || !value) throw new Refusal(401, 'Requires authentication');
+  if (!scheme || !value) throw new ApiError(401, 'Requires authentication');
   const secret = scheme.toLowerCase() === 'basic' ? passwordIn(value) : value;
-  const actor = account(site, secret) ?? runOf(secret) ?? installation(site, secret) ?? app(site, secret);
-  if (!actor) throw new Refusal(401, 'Bad credentials');
+  const actor = account(standIn, secret) ?? runOf(secret) ?? installation(standIn, secret) ?? app(standIn, secret);
+  if (!actor) throw new ApiError(401, 'Bad credentials');
   return actor;
 }
 
 export function authorize(actor: Actor, repo: Repo, need: Need) {
-  if (actor.kind === 'app') throw new Refusal(401, 'Bad credentials');
+  if (actor.kind === 'app') throw new ApiError(401, 'Bad credentials');
   found((!repo.private && need === 'contents:read') || (actor.repoIds?.includes(repo.id) ?? true));
   const [scope = '', level] = need.split(':');
   if (actor.permissions) {
     const granted = actor.permissions[scope];
-    if (granted !== 'write' && granted !== level) throw new Refusal(403, 'Resource not accessible by integration');
+    if (granted !== 'write' && granted !== level) throw new ApiError(403, 'Resource not accessible by integration');
   } else if (scope === 'administration' && roleOf(actor.login) !== 'admin') {
-    throw new Refusal(403, 'Must have admin rights to Repository.');
+    throw new ApiError(403, 'Must have admin rights to Repository.');
   } else if (level === 'write' && !canWrite(actor)) {
-    throw new Refusal(403, 'Must have push access to repository.');
+    throw new ApiError(403, 'Must have push access to repository.');
   }
 }
 
@@ -64,31 +68,32 @@ function passwordIn(basic: string) {
   return password || user;
 }
 
-function account(site: Site, secret: string): Actor | undefined {
-  const login = PEOPLE.find((person) => site.registration.tokens[person] === secret);
+function account(standIn: StandInState, secret: string): Actor | undefined {
+  const login = PEOPLE.find((person) => standIn.registration.tokens[person] === secret);
   return login && { login, kind: 'account' };
 }
 
-function installation(site: Site, secret: string): Actor | undefined {
-  const [token] = site.db.tokens.where('secret', secret);
-  if (!token || token.expiresAt <= Date.now() || site.registration.installation === 'removed') return undefined;
-  if (site.registration.installation === 'suspended') throw new Refusal(403, 'This installation has been suspended');
+function installation(standIn: StandInState, secret: string): Actor | undefined {
+  const [token] = standIn.db.tokens.where('secret', secret);
+  if (!token || token.expiresAt <= Date.now() || standIn.registration.installation === 'removed') return undefined;
+  if (standIn.registration.installation === 'suspended')
+    throw new ApiError(403, 'This installation has been suspended');
   return { login: APP.login, kind: 'installation', permissions: token.permissions, repoIds: token.repoIds };
 }
 
 const Claims = z.object({ iss: z.coerce.string(), iat: z.int(), exp: z.int() });
 
-function app(site: Site, jwt: string): Actor | undefined {
+function app(standIn: StandInState, jwt: string): Actor | undefined {
   const [header, payload, signature] = jwt.split('.');
   if (!header || !payload || !signature) return undefined;
   const signed = Buffer.from(`${header}.${payload}`);
-  if (!verify('sha256', signed, site.registration.privateKey, Buffer.from(signature, 'base64url'))) {
-    throw new Refusal(401, 'A JSON web token could not be decoded');
+  if (!verify('sha256', signed, standIn.registration.privateKey, Buffer.from(signature, 'base64url'))) {
+    throw new ApiError(401, 'A JSON web token could not be decoded');
   }
   const claims = Claims.safeParse(JSON.parse(Buffer.from(payload, 'base64url').toString())).data;
-  if (claims?.iss !== String(APP.id)) throw new Refusal(401, "'Issuer' claim ('iss') must be the App's id");
+  if (claims?.iss !== String(APP.id)) throw new ApiError(401, "'Issuer' claim ('iss') must be the App's id");
   const secondsLeft = claims.exp - Date.now() / 1000;
-  if (secondsLeft <= 0) throw new Refusal(401, "'Expiration time' claim ('exp') must be in the future");
-  if (secondsLeft > 600) throw new Refusal(401, "'Expiration time' claim ('exp') is too far in the future");
+  if (secondsLeft <= 0) throw new ApiError(401, "'Expiration time' claim ('exp') must be in the future");
+  if (secondsLeft > 600) throw new ApiError(401, "'Expiration time' claim ('exp') is too far in the future");
   return { login: APP.login, kind: 'app' };
 }

@@ -16,7 +16,7 @@ export const noContent: Reply = { status: 204 };
 export const redirect = (location: string): Reply => ({ status: 302, headers: { location } });
 
 /** Thrown to answer with one of GitHub's errors. */
-export class Refusal extends Error {
+export class ApiError extends Error {
   readonly reply: Reply;
 
   constructor(status: number, message: string, { errors, headers }: { errors?: object[] } & Partial<Reply> = {}) {
@@ -27,13 +27,13 @@ export class Refusal extends Error {
 }
 
 export const invalid = (resource: string, message: string, field?: string, code = 'custom') =>
-  new Refusal(422, 'Validation Failed', { errors: [{ resource, code, field, message }] });
+  new ApiError(422, 'Validation Failed', { errors: [{ resource, code, field, message }] });
 
 export function found<T>(thing: T | undefined | false): T {
-  if (thing === undefined || thing === false) throw new Refusal(404, 'Not Found');
+  if (thing === undefined || thing === false) throw new ApiError(404, 'Not Found');
   return thing;
 }
 
 /** Turns a refusal into its reply. Any other error is the stand-in's own, and says so. */
 export const replyTo = (error: unknown) =>
-  (error instanceof Refusal ? error : new Refusal(500, `The stand-in failed: ${String(error)}`)).reply;
+  (error instanceof ApiError ? error : new ApiError(500, `The stand-in failed: ${String(error)}`)).reply;

@@ -1,7 +1,7 @@
 import PQueue from 'p-queue';
 import { git, type GitOptions } from '../../git/git.ts';
-import { gitDirOf, type Site } from '../site.ts';
-import { type Commit, type Repo, timestamp } from '../state/records.ts';
+import { timestamp, type Commit, type Repo } from '../state/records.ts';
+import { gitDirOf, type StandInState } from '../state/state.ts';
 
 export const NO_COMMIT = '0'.repeat(40);
 
@@ -15,8 +15,9 @@ export function exclusively<T>(repo: Repo, work: () => Promise<T>) {
 }
 
 /** A hosted repository's git data. */
-export function bare(site: Site, repo: Repo) {
-  const run = (args: string[], options?: Partial<GitOptions>) => git(args, { ...options, cwd: gitDirOf(site, repo) });
+export function bare(standIn: StandInState, repo: Repo) {
+  const run = (args: string[], options?: Partial<GitOptions>) =>
+    git(args, { ...options, cwd: gitDirOf(standIn, repo) });
 
   async function commitAt(name: string) {
     const parsed = await run(['rev-parse', '-q', '--verify', '--end-of-options', `${name}^{commit}`], {

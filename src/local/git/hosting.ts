@@ -3,8 +3,8 @@ import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { git } from '../../git/git.ts';
 import { announcePull, openPulls, touch } from '../lifecycle.ts';
-import { gitDirOf, OWNER, type Site } from '../site.ts';
-import { fresh, type Repo, timestamp } from '../state/records.ts';
+import { fresh, timestamp, type Repo } from '../state/records.ts';
+import { gitDirOf, OWNER, type StandInState } from '../state/state.ts';
 import { bare, exclusively, NO_COMMIT } from './bare.ts';
 import { copyLfsObjects } from './lfs-objects.ts';
 import { followBranches } from './ref-moves.ts';
@@ -34,11 +34,11 @@ function assertRepoName(name: string) {
 }
 
 /** Hosts a copy of the branches and tags committed in `from`, with its LFS objects. */
-export async function host(site: Site, name: string, from: string) {
+export async function host(standIn: StandInState, name: string, from: string) {
   assertRepoName(name);
-  const cwd = join(site.stateDir, 'repos', `${name}.incoming`);
+  const cwd = join(standIn.stateDir, 'repos', `${name}.incoming`);
   await rm(cwd, { recursive: true, force: true });
-  await git(['clone', '--bare', '--no-local', '--template=', '--', resolve(from), cwd], { cwd: site.stateDir });
+  await git(['clone', '--bare', '--no-local', '--template=', '--', resolve(from), cwd], { cwd: standIn.stateDir });
   const head = await git(['symbolic-ref', '-q', '--short', 'HEAD'], { cwd, allow: [1] });
   if (head.code !== 0) throw new Error(`${from} is not on a branch. Check out its default branch first.`);
 
@@ -49,39 +49,39 @@ export async function host(site: Site, name: string, from: string) {
   await writeFile(join(cwd, 'hooks', 'update'), UPDATE_HOOK, { mode: 0o755 });
 
   const fields = { name, formerNames: [], defaultBranch: head.text(), private: true, pushedAt: timestamp() };
-  const repo = site.db.repos.add({ ...fresh(), ...fields });
+  const repo = standIn.db.repos.add({ ...fresh(), ...fields });
   // Not awaited, so that the folder is in place before the record is written.
-  renameSync(cwd, gitDirOf(site, repo));
+  renameSync(cwd, gitDirOf(standIn, repo));
   return repo;
 }
 
 /** Makes good what a kill can leave behind: git's lock files, and pull requests that lag their branches. */
-export async function recover(site: Site, repo: Repo) {
-  const gitDir = gitDirOf(site, repo);
+export async function recover(standIn: StandInState, repo: Repo) {
+  const gitDir = gitDirOf(standIn, repo);
   const refs = (await readdir(join(gitDir, 'refs'), { recursive: true })).map((file) => join('refs', file));
   for (const file of ['packed-refs.lock', ...refs]) {
     if (file.endsWith('.lock')) await rm(join(gitDir, file), { force: true });
   }
-  for (const issue of openPulls(site, repo)) await followBranches(site, issue, OWNER);
+  for (const issue of openPulls(standIn, repo)) await followBranches(standIn, issue, OWNER);
 }
 
-export function renameRepository(site: Site, repo: Repo, name: string) {
+export function renameRepository(standIn: StandInState, repo: Repo, name: string) {
   assertRepoName(name);
   const from = repo.name;
-  site.db.repos.update(repo, { name, formerNames: [...repo.formerNames, from], updatedAt: timestamp() });
-  site.announce('repository.renamed', OWNER, repo, () => ({ changes: { repository: { name: { from } } } }));
+  standIn.db.repos.update(repo, { name, formerNames: [...repo.formerNames, from], updatedAt: timestamp() });
+  standIn.announce('repository.renamed', OWNER, repo, () => ({ changes: { repository: { name: { from } } } }));
 }
 
 /** Open pull requests follow the branch to its new name. */
-export const renameDefaultBranch = (site: Site, repo: Repo, name: string) =>
+export const renameDefaultBranch = (standIn: StandInState, repo: Repo, name: string) =>
   exclusively(repo, async () => {
     const from = repo.defaultBranch;
-    await bare(site, repo).run(['branch', '-m', '--', from, name]);
-    site.db.repos.update(repo, { defaultBranch: name, updatedAt: timestamp() });
-    site.announce('repository.edited', OWNER, repo, () => ({ changes: { default_branch: { from } } }));
-    for (const issue of openPulls(site, repo).filter(({ pull }) => pull.base === from)) {
-      touch(site, issue, { pull: { ...issue.pull, base: name } });
+    await bare(standIn, repo).run(['branch', '-m', '--', from, name]);
+    standIn.db.repos.update(repo, { defaultBranch: name, updatedAt: timestamp() });
+    standIn.announce('repository.edited', OWNER, repo, () => ({ changes: { default_branch: { from } } }));
+    for (const issue of openPulls(standIn, repo).filter(({ pull }) => pull.base === from)) {
+      touch(standIn, issue, { pull: { ...issue.pull, base: name } });
       const base = { ref: { from }, sha: { from: issue.pull.baseSha } };
-      announcePull(site, issue, 'edited', OWNER, { changes: { base } });
+      announcePull(standIn, issue, 'edited', OWNER, { changes: { base } });
     }
   });

@@ -9,10 +9,10 @@ import { isSigned, signedUrl } from '../actions/downloads.ts';
 import type { Runner } from '../actions/runner.ts';
 import { authorize, identify } from '../api/actor.ts';
 import { isExposed, unreliably } from '../api/outages.ts';
-import { found, ok, Refusal, type Reply, replyTo } from '../api/reply.ts';
+import { ApiError, found, ok, replyTo, type Reply } from '../api/reply.ts';
 import { respond } from '../api/rest.ts';
-import { type Exchange, findRepo, gitDirOf, type Site } from '../site.ts';
 import type { Repo } from '../state/records.ts';
+import { findRepo, gitDirOf, type Exchange, type StandInState } from '../state/state.ts';
 
 const LIFETIME_MS = 3_600_000;
 const OVER_QUOTA = 'This repository exceeded its LFS budget.';
@@ -20,12 +20,12 @@ const OVER_QUOTA = 'This repository exceeded its LFS budget.';
 const Batch = z.object({ operation: z.enum(['download', 'upload']), objects: z.array(Pointer).max(100) });
 
 /** Serves the Git LFS batch API. As on GitHub, transfers go to signed addresses, and an upload is then verified. */
-export function lfs(site: Site, runner: Runner) {
-  const fileOf = (repo: Repo, oid: string) => join(gitDirOf(site, repo), 'lfs', objectPath(oid));
+export function lfs(standIn: StandInState, runner: Runner) {
+  const fileOf = (repo: Repo, oid: string) => join(gitDirOf(standIn, repo), 'lfs', objectPath(oid));
   const sizeOf = async (repo: Repo, oid: string) => (await stat(fileOf(repo, oid)).catch(() => undefined))?.size;
 
   async function offer(repo: Repo, operation: 'download' | 'upload', { oid, size }: Pointer) {
-    const action = { href: signedUrl(site, `/_lfs/${operation}/${repo.id}/${oid}`, LIFETIME_MS) };
+    const action = { href: signedUrl(standIn, `/_lfs/${operation}/${repo.id}/${oid}`, LIFETIME_MS) };
     const stored = await sizeOf(repo, oid);
     if (operation === 'upload')
       return { oid, size, ...(stored === undefined && { actions: { upload: action, verify: action } }) };
@@ -34,29 +34,29 @@ export function lfs(site: Site, runner: Runner) {
   }
 
   async function batch(request: HonoRequest, fullName: string, exchange: Exchange) {
-    const actor = identify(site, request.header('authorization'), runner.actorOf);
+    const actor = identify(standIn, request.header('authorization'), runner.actorOf);
     exchange.actor = actor.login;
-    const repo = found(findRepo(site, fullName));
+    const repo = found(findRepo(standIn, fullName));
     const { operation, objects } = await bodyOf(request, Batch);
     exchange.route = `lfs ${operation}`;
     authorize(actor, repo, operation === 'upload' ? 'contents:write' : 'contents:read');
-    if (operation === 'upload' && site.faults.lfsQuotaFull) throw new Refusal(403, OVER_QUOTA);
+    if (operation === 'upload' && standIn.faults.lfsQuotaFull) throw new ApiError(403, OVER_QUOTA);
     const serve = async () =>
       ok({ transfer: 'basic', objects: await Promise.all(objects.map((object) => offer(repo, operation, object))) });
-    return isExposed(site, actor, exchange.route) ? unreliably(site, false, serve) : serve();
+    return isExposed(standIn, actor, exchange.route) ? unreliably(standIn, false, serve) : serve();
   }
 
   async function transfer(request: HonoRequest, repoId: string, oid: string): Promise<Reply> {
-    if (!isSigned(site, request)) throw new Refusal(403, 'Request has expired');
-    const repo = site.db.repos.get(Number(repoId));
+    if (!isSigned(standIn, request)) throw new ApiError(403, 'Request has expired');
+    const repo = standIn.db.repos.get(Number(repoId));
     if (request.method === 'GET') return ok(await readFile(fileOf(repo, oid)));
     if (request.method === 'POST') {
       found((await bodyOf(request, Pointer)).size === (await sizeOf(repo, oid)));
       return ok({});
     }
     const content = Buffer.from(await request.arrayBuffer());
-    if (sha256(content) !== oid) throw new Refusal(400, 'The content does not match its SHA-256');
-    replaceFile(gitDirOf(site, repo), join('lfs', objectPath(oid)), content);
+    if (sha256(content) !== oid) throw new ApiError(400, 'The content does not match its SHA-256');
+    replaceFile(gitDirOf(standIn, repo), join('lfs', objectPath(oid)), content);
     return { status: 200 };
   }
 
@@ -64,7 +64,7 @@ export function lfs(site: Site, runner: Runner) {
     const exchange: Exchange = { kind: 'git', actor: 'anonymous', route, url: request.url, status: 0 };
     const reply = await serve(exchange).catch(replyTo);
     const type = reply.body instanceof Uint8Array ? 'application/octet-stream' : LFS_MEDIA_TYPE;
-    return respond(site, exchange, { ...reply, headers: { 'content-type': type } });
+    return respond(standIn, exchange, { ...reply, headers: { 'content-type': type } });
   }
 
   return new Hono()
@@ -84,6 +84,6 @@ export function lfs(site: Site, runner: Runner) {
 
 async function bodyOf<T>(request: HonoRequest, schema: z.ZodType<T>) {
   const parsed = schema.safeParse(await request.json().catch(() => undefined));
-  if (!parsed.success) throw new Refusal(422, z.prettifyError(parsed.error));
+  if (!parsed.success) throw new ApiError(422, z.prettifyError(parsed.error));
   return parsed.data;
 }

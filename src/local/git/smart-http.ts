@@ -1,24 +1,24 @@
 import { Hono, type HonoRequest } from 'hono';
 import type { Runner } from '../actions/runner.ts';
-import { type Actor, authorize, identify } from '../api/actor.ts';
+import { authorize, identify, type Actor } from '../api/actor.ts';
 import { isExposed, unreliably } from '../api/outages.ts';
-import { found, type Reply, replyTo } from '../api/reply.ts';
+import { found, replyTo, type Reply } from '../api/reply.ts';
 import { respond } from '../api/rest.ts';
-import { type Exchange, findRepo, gitDirOf, type Site } from '../site.ts';
 import type { Repo } from '../state/records.ts';
+import { findRepo, gitDirOf, type Exchange, type StandInState } from '../state/state.ts';
 import { bare, exclusively, NO_COMMIT } from './bare.ts';
 import { movesIn, withReasonsInline } from './pkt-lines.ts';
 import { isWatched, refMoved } from './ref-moves.ts';
 
 /** Serves clones, fetches and pushes through `git http-backend`. */
-export function smartHttp(site: Site, runner: Runner) {
+export function smartHttp(standIn: StandInState, runner: Runner) {
   /** Version 2 of the protocol opens every fetch with the same list of capabilities, so git is asked for it once. */
   let greeting: BackendReply | undefined;
 
   async function answer(request: HonoRequest, fullName: string, path: string, exchange: Exchange) {
-    const actor = identify(site, request.header('authorization'), runner.actorOf);
+    const actor = identify(standIn, request.header('authorization'), runner.actorOf);
     exchange.actor = actor.login;
-    const repo = found(findRepo(site, fullName));
+    const repo = found(findRepo(standIn, fullName));
     const pushes = path === 'git-receive-pack';
     authorize(
       actor,
@@ -32,12 +32,12 @@ export function smartHttp(site: Site, runner: Runner) {
       request.query('service') === 'git-upload-pack' &&
       request.header('git-protocol') === 'version=2';
     const backend = async () => {
-      const reply = (greets && greeting) || (await runBackend(site, repo, actor, request, path, body));
+      const reply = (greets && greeting) || (await runBackend(standIn, repo, actor, request, path, body));
       if (greets && reply.status === 200) greeting = reply;
       return reply;
     };
-    const serve = pushes ? () => exclusively(repo, () => receive(site, repo, actor, body, backend)) : backend;
-    return isExposed(site, actor, exchange.route) ? unreliably(site, pushes, serve) : serve();
+    const serve = pushes ? () => exclusively(repo, () => receive(standIn, repo, actor, body, backend)) : backend;
+    return isExposed(standIn, actor, exchange.route) ? unreliably(standIn, pushes, serve) : serve();
   }
 
   const app = new Hono();
@@ -51,7 +51,7 @@ export function smartHttp(site: Site, runner: Runner) {
       const exchange: Exchange = { kind: 'git', actor: 'anonymous', route, url: req.url, status: 0 };
       const reply = await answer(req, fullName, path, exchange).catch(replyTo);
       const challenge = reply.status === 401 && { 'www-authenticate': 'Basic realm="GitHub"' };
-      return respond(site, exchange, { ...reply, headers: { ...reply.headers, ...challenge } });
+      return respond(standIn, exchange, { ...reply, headers: { ...reply.headers, ...challenge } });
     });
   }
   return app;
@@ -59,22 +59,35 @@ export function smartHttp(site: Site, runner: Runner) {
 
 type BackendReply = Reply & { body: Buffer };
 
-async function receive(site: Site, repo: Repo, actor: Actor, request: Buffer, backend: () => Promise<BackendReply>) {
+async function receive(
+  standIn: StandInState,
+  repo: Repo,
+  actor: Actor,
+  request: Buffer,
+  backend: () => Promise<BackendReply>,
+) {
   const asked = movesIn(request).filter(({ ref }) => isWatched(ref));
   const valueOf = async (name: string) =>
-    (await bare(site, repo).refs(name)).find(({ ref }) => ref === name)?.sha ?? NO_COMMIT;
+    (await bare(standIn, repo).refs(name)).find(({ ref }) => ref === name)?.sha ?? NO_COMMIT;
   const before = await Promise.all(asked.map(({ ref }) => valueOf(ref)));
   const reply = await backend();
   for (const [index, move] of asked.entries()) {
     const happened = before[index] !== move.after && (await valueOf(move.ref)) === move.after;
-    if (happened) await refMoved(site, repo, actor.login, move);
+    if (happened) await refMoved(standIn, repo, actor.login, move);
   }
   return { ...reply, body: withReasonsInline(reply.body) };
 }
 
-async function runBackend(site: Site, repo: Repo, actor: Actor, request: HonoRequest, path: string, input: Buffer) {
+async function runBackend(
+  standIn: StandInState,
+  repo: Repo,
+  actor: Actor,
+  request: HonoRequest,
+  path: string,
+  input: Buffer,
+) {
   const env = {
-    GIT_PROJECT_ROOT: gitDirOf(site, repo),
+    GIT_PROJECT_ROOT: gitDirOf(standIn, repo),
     GIT_HTTP_EXPORT_ALL: '1',
     PATH_INFO: `/${path}`,
     REQUEST_METHOD: request.method,
@@ -85,7 +98,7 @@ async function runBackend(site: Site, repo: Repo, actor: Actor, request: HonoReq
     REFUSE_WORKFLOWS: actor.permissions && !actor.permissions.workflows ? '1' : '',
   };
   // A failure that git can explain is in its output, for the client to show.
-  const { bytes } = await bare(site, repo).run(['http-backend'], { input, env, allow: [1, 128] });
+  const { bytes } = await bare(standIn, repo).run(['http-backend'], { input, env, allow: [1, 128] });
   const end = bytes.indexOf('\r\n\r\n');
   const fields = [...bytes.toString('latin1', 0, end).matchAll(/^([\w-]+): (.*)$/gm)];
   const { Status = '200', ...headers } = Object.fromEntries(fields.map(([, name = '', value = '']) => [name, value]));

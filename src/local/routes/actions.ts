@@ -3,13 +3,13 @@ import { z } from 'zod';
 import { WORKFLOW_FILE } from '../../schema/names.ts';
 import { downloadUrl } from '../actions/downloads.ts';
 import { filtered, page } from '../api/lists.ts';
-import { created, found, noContent, ok, redirect, Refusal } from '../api/reply.ts';
+import { ApiError, created, found, noContent, ok, redirect } from '../api/reply.ts';
 import { authored, inRepo, named, parse, queryOf, type RepoCall } from '../api/route.ts';
 import { bare } from '../git/bare.ts';
 import { newSecret } from '../registration.ts';
 import { artifactShape, jobShape, runnerShape, runShape, WORKFLOW, workflowShape } from '../shapes/actions.ts';
-import { logFileOf } from '../site.ts';
-import { type Artifact, type Run, timestamp } from '../state/records.ts';
+import { timestamp, type Artifact, type Run } from '../state/records.ts';
+import { logFileOf } from '../state/state.ts';
 
 const Dispatch = z.object({
   ref: z.string().transform((ref) => ref.replace(/^refs\/(heads|tags)\//, '')),
@@ -17,26 +17,26 @@ const Dispatch = z.object({
   return_run_details: z.boolean().default(false),
 });
 
-const assertWorkflow = ({ site, param }: RepoCall) =>
-  found(!site.faults.workflowMissing && [WORKFLOW_FILE, String(WORKFLOW.id)].includes(param('workflow_id')));
-const runOf = (call: RepoCall) => named(call, call.site.db.runs, 'run_id');
-const latestJob = (call: RepoCall, run = runOf(call)) => call.site.db.jobs.get(run.jobId);
+const assertWorkflow = ({ standIn, param }: RepoCall) =>
+  found(!standIn.faults.workflowMissing && [WORKFLOW_FILE, String(WORKFLOW.id)].includes(param('workflow_id')));
+const runOf = (call: RepoCall) => named(call, call.standIn.db.runs, 'run_id');
+const latestJob = (call: RepoCall, run = runOf(call)) => call.standIn.db.jobs.get(run.jobId);
 
 async function dispatch(call: RepoCall) {
-  const { site, repo, runner, actor } = call;
+  const { standIn, repo, runner, actor } = call;
   assertWorkflow(call);
   const { ref: branch, inputs, return_run_details } = parse(Dispatch, call.body);
-  const git = bare(site, repo);
+  const git = bare(standIn, repo);
   const sha = (await git.tipOf(branch)) ?? (await git.commitAt(`refs/tags/${branch}`));
-  if (!sha) throw new Refusal(422, `No ref found for: ${branch}`);
+  if (!sha) throw new ApiError(422, `No ref found for: ${branch}`);
 
   const commit = await git.describe(sha);
-  const number = site.db.runs.where('repoId', repo.id).length + 1;
-  const run = site.db.runs.add({ ...authored(call), number, inputs, branch, commit, jobId: 0 });
+  const number = standIn.db.runs.where('repoId', repo.id).length + 1;
+  const run = standIn.db.runs.add({ ...authored(call), number, inputs, branch, commit, jobId: 0 });
   runner.enqueue(run, actor.login);
-  const { dispatchReply } = site.faults;
+  const { dispatchReply } = standIn.faults;
   if (dispatchReply === 'empty' || (dispatchReply === 'as-asked' && !return_run_details)) return noContent;
-  const { url, html_url } = runShape(site, run);
+  const { url, html_url } = runShape(standIn, run);
   return ok({ workflow_run_id: run.id, run_url: url, html_url });
 }
 
@@ -49,7 +49,7 @@ function createdWithin(range: string, { createdAt }: Run) {
 
 function listRuns(call: RepoCall) {
   const { created: range = '*' } = queryOf(call);
-  const runs = filtered(call, call.site.db.runs.where('repoId', call.repo.id), {
+  const runs = filtered(call, call.standIn.db.runs.where('repoId', call.repo.id), {
     status: (run) => [latestJob(call, run).status, latestJob(call, run).conclusion],
     event: () => 'workflow_dispatch',
     actor: ({ author }) => author,
@@ -61,55 +61,58 @@ function listRuns(call: RepoCall) {
 
 function getAttempt(call: RepoCall) {
   const run = runOf(call);
-  const job = call.site.db.jobs.where('runId', run.id)[Number(call.param('attempt_number')) - 1];
-  return ok(runShape(call.site, run, found(job)));
+  const job = call.standIn.db.jobs.where('runId', run.id)[Number(call.param('attempt_number')) - 1];
+  return ok(runShape(call.standIn, run, found(job)));
 }
 
 const cancel = (force: boolean) => (call: RepoCall) => {
   const job = latestJob(call);
-  if (job.conclusion) throw new Refusal(409, 'Cannot cancel a workflow run that is completed.');
+  if (job.conclusion) throw new ApiError(409, 'Cannot cancel a workflow run that is completed.');
   call.runner.cancel(job, force);
   return { status: 202, body: {} };
 };
 
 function rerun(call: RepoCall) {
-  if (!latestJob(call).conclusion) throw new Refusal(403, 'This workflow is already running');
+  if (!latestJob(call).conclusion) throw new ApiError(403, 'This workflow is already running');
   call.runner.enqueue(runOf(call), call.actor.login);
   return created({});
 }
 
 function listJobs(call: RepoCall) {
-  const jobs = queryOf(call).filter === 'all' ? call.site.db.jobs.where('runId', runOf(call).id) : [latestJob(call)];
+  const jobs = queryOf(call).filter === 'all' ? call.standIn.db.jobs.where('runId', runOf(call).id) : [latestJob(call)];
   return page(call, jobs, jobShape, 'jobs');
 }
 
 function downloadLog(call: RepoCall) {
-  const { site, repo } = call;
+  const { standIn, repo } = call;
   const id = Number(call.param('job_id'));
   // To GitHub, a job and its check run are one thing with one id.
-  found((site.db.jobs.find(id) ?? site.db.checkRuns.find(id))?.repoId === repo.id && existsSync(logFileOf(site, id)));
-  return redirect(downloadUrl(site, 'log', id));
+  found(
+    (standIn.db.jobs.find(id) ?? standIn.db.checkRuns.find(id))?.repoId === repo.id &&
+      existsSync(logFileOf(standIn, id)),
+  );
+  return redirect(downloadUrl(standIn, 'log', id));
 }
 
 const listArtifacts = (call: RepoCall, artifacts: Artifact[]) =>
   page(call, filtered(call, artifacts, { name: ({ name }) => name }).reverse(), artifactShape, 'artifacts');
 
 function downloadArtifact(call: RepoCall) {
-  const artifact = named(call, call.site.db.artifacts, 'artifact_id');
+  const artifact = named(call, call.standIn.db.artifacts, 'artifact_id');
   found(call.param('archive_format') === 'zip');
-  if (artifact.expired) throw new Refusal(410, 'Artifact has expired');
-  return redirect(downloadUrl(call.site, 'artifact', artifact.id));
+  if (artifact.expired) throw new ApiError(410, 'Artifact has expired');
+  return redirect(downloadUrl(call.standIn, 'artifact', artifact.id));
 }
 
 export const actionRoutes = inRepo({
   'GET /actions/workflows/{workflow_id}': [
     'actions:read',
-    (call) => ok(assertWorkflow(call) && workflowShape(call.site, call.repo)),
+    (call) => ok(assertWorkflow(call) && workflowShape(call.standIn, call.repo)),
   ],
   'POST /actions/workflows/{workflow_id}/dispatches': ['actions:write', dispatch],
   'GET /actions/workflows/{workflow_id}/runs': ['actions:read', (call) => assertWorkflow(call) && listRuns(call)],
   'GET /actions/runs': ['actions:read', listRuns],
-  'GET /actions/runs/{run_id}': ['actions:read', (call) => ok(runShape(call.site, runOf(call)))],
+  'GET /actions/runs/{run_id}': ['actions:read', (call) => ok(runShape(call.standIn, runOf(call)))],
   'GET /actions/runs/{run_id}/attempts/{attempt_number}': ['actions:read', getAttempt],
   'POST /actions/runs/{run_id}/cancel': ['actions:write', cancel(false)],
   'POST /actions/runs/{run_id}/force-cancel': ['actions:write', cancel(true)],
@@ -118,7 +121,7 @@ export const actionRoutes = inRepo({
   'GET /actions/jobs/{job_id}/logs': ['actions:read', downloadLog],
   'GET /actions/runs/{run_id}/artifacts': [
     'actions:read',
-    (call) => listArtifacts(call, call.site.db.artifacts.where('runId', runOf(call).id)),
+    (call) => listArtifacts(call, call.standIn.db.artifacts.where('runId', runOf(call).id)),
   ],
   'GET /actions/artifacts/{artifact_id}/{archive_format}': ['actions:read', downloadArtifact],
   'GET /actions/runners': ['administration:read', (call) => page(call, call.runner.machines(), runnerShape, 'runners')],

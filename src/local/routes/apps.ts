@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { roleOf } from '../api/actor.ts';
 import { page } from '../api/lists.ts';
-import { created, found, ok, Refusal } from '../api/reply.ts';
-import { type Call, type Handler, inRepo, parse, type Routes } from '../api/route.ts';
+import { ApiError, created, found, ok } from '../api/reply.ts';
+import { inRepo, parse, type ApiCall, type Handler, type Routes } from '../api/route.ts';
 import { newSecret, PermissionSet } from '../registration.ts';
 import { all, appShape, dated, installationShape, LOGINS, repoShape, userShape } from '../shapes/accounts.ts';
-import { APP, findRepo, OWNER } from '../site.ts';
 import { timestamp } from '../state/records.ts';
+import { APP, findRepo, OWNER } from '../state/state.ts';
 
 const TokenRequest = z.object({
   repositories: z.array(z.string()).max(500).optional(),
@@ -19,81 +19,82 @@ const WebhookConfig = z.object({ url: z.url().optional(), secret: z.string().opt
 const asApp =
   (handle: Handler): Handler =>
   (call) => {
-    if (call.actor.kind !== 'app') throw new Refusal(401, 'A JSON web token could not be decoded');
+    if (call.actor.kind !== 'app') throw new ApiError(401, 'A JSON web token could not be decoded');
     return handle(call);
   };
 
-const isInstalled = ({ site }: Call) => site.registration.installation !== 'removed';
+const isInstalled = ({ standIn }: ApiCall) => standIn.registration.installation !== 'removed';
 
-function createToken(call: Call) {
-  const { site } = call;
-  const granted = site.registration.permissions;
+function createToken(call: ApiCall) {
+  const { standIn } = call;
+  const granted = standIn.registration.permissions;
   found(isInstalled(call) && call.param('installation_id') === String(APP.installationId));
-  if (site.registration.installation === 'suspended') throw new Refusal(403, 'This installation has been suspended');
+  if (standIn.registration.installation === 'suspended')
+    throw new ApiError(403, 'This installation has been suspended');
 
   const asked = parse(TokenRequest, call.body);
   const permissions = { ...(asked.permissions ?? granted), metadata: 'read' as const };
   if (
     Object.entries(asked.permissions ?? {}).some(([scope, level]) => !['write', level].includes(granted[scope] ?? ''))
   ) {
-    throw new Refusal(422, 'The permissions requested are not granted to this installation.');
+    throw new ApiError(422, 'The permissions requested are not granted to this installation.');
   }
   const repoIds =
-    asked.repository_ids ?? asked.repositories?.map((name) => findRepo(site, `${OWNER}/${name}`)?.id ?? 0);
-  if (repoIds?.some((id) => !site.db.repos.find(id))) {
-    throw new Refusal(422, 'There is at least one repository that does not exist or is not accessible.');
+    asked.repository_ids ?? asked.repositories?.map((name) => findRepo(standIn, `${OWNER}/${name}`)?.id ?? 0);
+  if (repoIds?.some((id) => !standIn.db.repos.find(id))) {
+    throw new ApiError(422, 'There is at least one repository that does not exist or is not accessible.');
   }
 
-  const expiresAt = Date.now() + site.faults.tokenLifetimeMs;
-  const { secret } = site.db.tokens.add({ secret: newSecret(`ghs_${APP.id}_`), permissions, repoIds, expiresAt });
+  const expiresAt = Date.now() + standIn.faults.tokenLifetimeMs;
+  const { secret } = standIn.db.tokens.add({ secret: newSecret(`ghs_${APP.id}_`), permissions, repoIds, expiresAt });
   const selection = repoIds ? 'selected' : 'all';
   return created({ token: secret, expires_at: timestamp(expiresAt), permissions, repository_selection: selection });
 }
 
-function configureWebhook({ site, body }: Call) {
-  const { webhookUrl, webhookSecret } = site.registration;
+function configureWebhook({ standIn, body }: ApiCall) {
+  const { webhookUrl, webhookSecret } = standIn.registration;
   const { url = webhookUrl, secret = webhookSecret } = parse(WebhookConfig, body);
   // An App whose webhook is off has no configuration to change.
   found(webhookUrl);
-  site.db.registrations.update(site.registration, { webhookUrl: url, webhookSecret: secret });
+  standIn.db.registrations.update(standIn.registration, { webhookUrl: url, webhookSecret: secret });
   return ok({ url, secret: '********', content_type: 'json', insecure_ssl: '0' });
 }
 
 export const appRoutes: Routes = {
   'PATCH /app/hook/config': asApp(configureWebhook),
-  'GET /app': asApp((call) => ok({ ...appShape(call.site), installations_count: isInstalled(call) ? 1 : 0 })),
-  'GET /app/installations': asApp((call) => page(call, isInstalled(call) ? [call.site] : [], installationShape)),
+  'GET /app': asApp((call) => ok({ ...appShape(call.standIn), installations_count: isInstalled(call) ? 1 : 0 })),
+  'GET /app/installations': asApp((call) => page(call, isInstalled(call) ? [call.standIn] : [], installationShape)),
   'POST /app/installations/{installation_id}/access_tokens': asApp(createToken),
   'GET /repos/{owner}/{repo}/installation': asApp((call) => {
-    found(isInstalled(call) && findRepo(call.site, `${call.param('owner')}/${call.param('repo')}`));
-    return ok(installationShape(call.site));
+    found(isInstalled(call) && findRepo(call.standIn, `${call.param('owner')}/${call.param('repo')}`));
+    return ok(installationShape(call.standIn));
   }),
 
   'GET /installation/repositories': (call) => {
-    const { site, actor } = call;
-    if (!actor.permissions) throw new Refusal(403, 'You must authenticate with an installation access token.');
-    const repos = site.db.repos.all().filter(({ id }) => actor.repoIds?.includes(id) ?? true);
+    const { standIn, actor } = call;
+    if (!actor.permissions) throw new ApiError(403, 'You must authenticate with an installation access token.');
+    const repos = standIn.db.repos.all().filter(({ id }) => actor.repoIds?.includes(id) ?? true);
     return page(call, repos, repoShape, 'repositories');
   },
 
-  'GET /user': ({ site, actor }) => {
-    if (actor.kind !== 'account') throw new Refusal(403, 'Resource not accessible by integration');
+  'GET /user': ({ standIn, actor }) => {
+    if (actor.kind !== 'account') throw new ApiError(403, 'Resource not accessible by integration');
     return ok({
-      ...dated('U', site.registration),
-      ...userShape(site, actor.login),
+      ...dated('U', standIn.registration),
+      ...userShape(standIn, actor.login),
       ...all(null, 'bio blog company email hireable location name'),
       ...all(0, 'followers following public_gists public_repos'),
     });
   },
 
   ...inRepo({
-    'GET /': ['metadata:read', ({ site, repo }) => ok(repoShape(site, repo))],
+    'GET /': ['metadata:read', ({ standIn, repo }) => ok(repoShape(standIn, repo))],
     'GET /collaborators/{username}/permission': [
       'metadata:read',
-      ({ site, param }) => {
+      ({ standIn, param }) => {
         const login = found(LOGINS.find((known) => known === param('username').toLowerCase()));
         const role = roleOf(login);
-        return ok({ permission: role, role_name: role, user: { ...userShape(site, login), role_name: role } });
+        return ok({ permission: role, role_name: role, user: { ...userShape(standIn, login), role_name: role } });
       },
     ],
   }),

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { filtered, latestBy, page } from '../api/lists.ts';
-import { created, ok, Refusal } from '../api/reply.ts';
+import { ApiError, created, ok } from '../api/reply.ts';
 import { authored, inRepo, named, parse, queryOf, type RepoCall } from '../api/route.ts';
 import { appOf, isBot } from '../shapes/accounts.ts';
 import { annotationShape, checkRunShape } from '../shapes/commits.ts';
-import { APP, type Site } from '../site.ts';
-import { type CheckRun, type Login, timestamp } from '../state/records.ts';
+import { timestamp, type CheckRun, type Login } from '../state/records.ts';
+import { APP, type StandInState } from '../state/state.ts';
 import { commitOf } from './subjects.ts';
 
 const bytes = (most: number) =>
@@ -53,17 +53,17 @@ const NewRun = z.object({
   output: z.object({ title: z.string() }).optional(),
 });
 
-export function announceCheck(site: Site, run: CheckRun, action: string, by: Login, details: object = {}) {
+export function announceCheck(standIn: StandInState, run: CheckRun, action: string, by: Login, details: object = {}) {
   // What a person asks of a check run goes only to the App that made it.
   if (action.includes('requested') && run.author !== APP.login) return;
-  const repo = site.db.repos.get(run.repoId);
-  site.announce(`check_run.${action}`, by, repo, () => ({ check_run: checkRunShape(site, run), ...details }));
+  const repo = standIn.db.repos.get(run.repoId);
+  standIn.announce(`check_run.${action}`, by, repo, () => ({ check_run: checkRunShape(standIn, run), ...details }));
 }
 
-function apply(site: Site, run: CheckRun, changes: z.infer<typeof Changes>) {
+function apply(standIn: StandInState, run: CheckRun, changes: z.infer<typeof Changes>) {
   const { annotations = [], ...output } = changes.output ?? {};
   const conclusion = changes.conclusion ?? run.conclusion;
-  site.db.checkRuns.update(run, {
+  standIn.db.checkRuns.update(run, {
     name: changes.name ?? run.name,
     // A completed run stays completed, though the request succeeds.
     status: conclusion ? 'completed' : (changes.status ?? run.status),
@@ -78,35 +78,37 @@ function apply(site: Site, run: CheckRun, changes: z.infer<typeof Changes>) {
   });
 }
 
-const runOf = (call: RepoCall) => named(call, call.site.db.checkRuns, 'check_run_id');
+const runOf = (call: RepoCall) => named(call, call.standIn.db.checkRuns, 'check_run_id');
 
 async function create(call: RepoCall) {
-  const { site, actor } = call;
-  if (!isBot(actor.login)) throw new Refusal(403, 'You must authenticate via a GitHub App.');
+  const { standIn, actor } = call;
+  if (!isBot(actor.login)) throw new ApiError(403, 'You must authenticate via a GitHub App.');
   const { name, head_sha } = parse(NewRun, call.body);
   const changes = parse(Changes, call.body);
   const sha = await commitOf(call, head_sha);
   const blank = { status: 'queued', startedAt: timestamp(), annotations: [], buttons: [] };
-  const run = site.db.checkRuns.add({ ...authored(call), ...blank, name, sha });
-  apply(site, run, changes);
-  announceCheck(site, run, 'created', actor.login);
-  if (changes.conclusion) announceCheck(site, run, 'completed', actor.login);
-  return created(checkRunShape(site, run));
+  const run = standIn.db.checkRuns.add({ ...authored(call), ...blank, name, sha });
+  apply(standIn, run, changes);
+  announceCheck(standIn, run, 'created', actor.login);
+  if (changes.conclusion) announceCheck(standIn, run, 'completed', actor.login);
+  return created(checkRunShape(standIn, run));
 }
 
 function update(call: RepoCall) {
-  const { site, actor } = call;
+  const { standIn, actor } = call;
   const run = runOf(call);
   if (run.author !== actor.login)
-    throw new Refusal(403, 'Invalid app_id: a check run belongs to the App that made it.');
+    throw new ApiError(403, 'Invalid app_id: a check run belongs to the App that made it.');
   const changes = parse(Changes, call.body);
-  apply(site, run, changes);
-  if (changes.conclusion) announceCheck(site, run, 'completed', actor.login);
-  return ok(checkRunShape(site, run));
+  apply(standIn, run, changes);
+  if (changes.conclusion) announceCheck(standIn, run, 'completed', actor.login);
+  return ok(checkRunShape(standIn, run));
 }
 
 async function listForRef(call: RepoCall) {
-  const every = call.site.db.checkRuns.where('sha', await commitOf(call)).filter((run) => run.repoId === call.repo.id);
+  const every = call.standIn.db.checkRuns
+    .where('sha', await commitOf(call))
+    .filter((run) => run.repoId === call.repo.id);
   const current = queryOf(call).filter === 'all' ? every : latestBy(every, (run) => `${run.author} ${run.name}`);
   const runs = filtered(call, current, {
     check_name: ({ name }) => name,
@@ -123,19 +125,19 @@ async function listForRef(call: RepoCall) {
 
 function listAnnotations(call: RepoCall) {
   const run = runOf(call);
-  return page(call, run.annotations, (site, annotation) => annotationShape(site, run, annotation));
+  return page(call, run.annotations, (standIn, annotation) => annotationShape(standIn, run, annotation));
 }
 
 function rerequest(call: RepoCall) {
   const run = runOf(call);
-  if (!run.conclusion) throw new Refusal(422, 'This check run is not rerequestable.');
-  announceCheck(call.site, run, 'rerequested', call.actor.login);
+  if (!run.conclusion) throw new ApiError(422, 'This check run is not rerequestable.');
+  announceCheck(call.standIn, run, 'rerequested', call.actor.login);
   return created({});
 }
 
 export const checkRoutes = inRepo({
   'POST /check-runs': ['checks:write', create],
-  'GET /check-runs/{check_run_id}': ['checks:read', (call) => ok(checkRunShape(call.site, runOf(call)))],
+  'GET /check-runs/{check_run_id}': ['checks:read', (call) => ok(checkRunShape(call.standIn, runOf(call)))],
   'PATCH /check-runs/{check_run_id}': ['checks:write', update],
   'GET /check-runs/{check_run_id}/annotations': ['checks:read', listAnnotations],
   'POST /check-runs/{check_run_id}/rerequest': ['checks:write', rerequest],

@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
 import { Repository } from '../../git/repository.ts';
-import { created, found, ok, plainText, Refusal } from '../api/reply.ts';
+import { ApiError, created, found, ok, plainText } from '../api/reply.ts';
 import { inRepo, parse, queryOf, type RepoCall } from '../api/route.ts';
 import { bare, exclusively } from '../git/bare.ts';
 import { authorFor, commit as makeCommit } from '../git/merges.ts';
 import { moveRef } from '../git/ref-moves.ts';
 import { urlsOf } from '../shapes/accounts.ts';
 import { commitShape } from '../shapes/commits.ts';
-import { gitDirOf } from '../site.ts';
+import { gitDirOf } from '../state/state.ts';
 import { guardWorkflows } from './protection.ts';
 
 const MAX_INLINE_BYTES = 1024 * 1024;
@@ -22,9 +22,9 @@ const NewContent = z.object({
   branch: z.string().optional(),
 });
 
-async function entriesAt({ site, repo }: RepoCall, commit: string, pathspec: string) {
-  const { api, web } = urlsOf(site, repo.id);
-  const listed = await bare(site, repo).run(['ls-tree', '-z', '--long', commit, '--', pathspec], { allow: [128] });
+async function entriesAt({ standIn, repo }: RepoCall, commit: string, pathspec: string) {
+  const { api, web } = urlsOf(standIn, repo.id);
+  const listed = await bare(standIn, repo).run(['ls-tree', '-z', '--long', commit, '--', pathspec], { allow: [128] });
   return listed.bytes
     .toString()
     .split('\0')
@@ -41,7 +41,7 @@ async function entriesAt({ site, repo }: RepoCall, commit: string, pathspec: str
 }
 
 async function getContents(call: RepoCall) {
-  const git = bare(call.site, call.repo);
+  const git = bare(call.standIn, call.repo);
   const commit = found(await git.commitAt(queryOf(call).ref ?? 'HEAD'));
   const path = call.param('path').replace(/\/$/, '');
   const entry = path ? found((await entriesAt(call, commit, path))[0]) : undefined;
@@ -54,22 +54,22 @@ async function getContents(call: RepoCall) {
 }
 
 async function putContents(call: RepoCall) {
-  const { site, repo, actor } = call;
+  const { standIn, repo, actor } = call;
   const { message, content, sha, branch = repo.defaultBranch } = parse(NewContent, call.body);
-  const git = bare(site, repo);
+  const git = bare(standIn, repo);
   const path = found(call.param('path') || undefined);
   const before = found(await git.tipOf(branch));
   const [old] = await entriesAt(call, before, path);
-  if (old && (!sha || old.type !== 'file')) throw new Refusal(422, `Invalid request.\n\n"sha" wasn't supplied.`);
-  if (old && old.sha !== sha) throw new Refusal(409, `${path} does not match ${sha}`);
+  if (old && (!sha || old.type !== 'file')) throw new ApiError(422, `Invalid request.\n\n"sha" wasn't supplied.`);
+  if (old && old.sha !== sha) throw new ApiError(409, `${path} does not match ${sha}`);
 
-  const files = new Repository(gitDirOf(site, repo));
+  const files = new Repository(gitDirOf(standIn, repo));
   const tree = await files.edit(before, new Map([[path, content]])).finally(() => files.objects.release());
   const after = await makeCommit(git, tree, [before], message, authorFor(actor.login));
   await guardWorkflows(call, before, after);
-  await moveRef(site, repo, actor.login, { ref: `refs/heads/${branch}`, before, after });
+  await moveRef(standIn, repo, actor.login, { ref: `refs/heads/${branch}`, before, after });
 
-  const { commit, html_url, parents } = commitShape(site, repo.id, await git.describe(after));
+  const { commit, html_url, parents } = commitShape(standIn, repo.id, await git.describe(after));
   const [file] = await entriesAt(call, after, path);
   return (old ? ok : created)({ content: file, commit: { ...commit, sha: after, html_url, parents } });
 }

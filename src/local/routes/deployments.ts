@@ -18,16 +18,16 @@ const NewStatus = z.object({
   log_url: z.url().optional(),
 });
 
-const deploymentOf = (call: RepoCall) => named(call, call.site.db.deployments, 'deployment_id');
+const deploymentOf = (call: RepoCall) => named(call, call.standIn.db.deployments, 'deployment_id');
 
 async function create(call: RepoCall) {
   const fields = parse(NewDeployment, call.body);
   const sha = await commitOf(call, fields.ref);
-  return created(deploymentShape(call.site, call.site.db.deployments.add({ ...authored(call), ...fields, sha })));
+  return created(deploymentShape(call.standIn, call.standIn.db.deployments.add({ ...authored(call), ...fields, sha })));
 }
 
 function list(call: RepoCall) {
-  const deployments = filtered(call, call.site.db.deployments.where('repoId', call.repo.id), {
+  const deployments = filtered(call, call.standIn.db.deployments.where('repoId', call.repo.id), {
     sha: ({ sha }) => sha,
     ref: ({ ref }) => ref,
     environment: ({ environment }) => environment,
@@ -37,18 +37,18 @@ function list(call: RepoCall) {
 
 function createStatus(call: RepoCall) {
   const { environment_url: environmentUrl, target_url, log_url, ...fields } = parse(NewStatus, call.body);
-  const status = call.site.db.deploymentStatuses.add({
+  const status = call.standIn.db.deploymentStatuses.add({
     ...authored(call),
     ...fields,
     deploymentId: deploymentOf(call).id,
     environmentUrl,
     targetUrl: log_url ?? target_url,
   });
-  return created(deploymentStatusShape(call.site, status));
+  return created(deploymentStatusShape(call.standIn, status));
 }
 
 function listStatuses(call: RepoCall) {
-  const statuses = call.site.db.deploymentStatuses.where('deploymentId', deploymentOf(call).id);
+  const statuses = call.standIn.db.deploymentStatuses.where('deploymentId', deploymentOf(call).id);
   return page(call, statuses.reverse(), deploymentStatusShape);
 }
 

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { authorize, type Need } from '../api/actor.ts';
-import { found, ok, Refusal } from '../api/reply.ts';
-import { type Call, parse, type Routes } from '../api/route.ts';
+import { ApiError, found, ok } from '../api/reply.ts';
+import { parse, type ApiCall, type Routes } from '../api/route.ts';
 import { announcePull, findIssue, logEvent, touch } from '../lifecycle.ts';
 import { isBot } from '../shapes/accounts.ts';
-import { findRepo, type Site } from '../site.ts';
 import { isPull, type Issue, type Login, type ReviewComment } from '../state/records.ts';
+import { findRepo, type StandInState } from '../state/state.ts';
 
 /** Not a GraphQL engine: it knows five operations by name, and answers each with every field that it has. */
 
@@ -26,9 +26,9 @@ function argumentsOf({ query, variables }: z.infer<typeof Request>): Argument {
 
 const idIn = (nodeId: string | undefined, kind: string) => Number(nodeId?.replace(`${kind}_`, ''));
 
-function pullFor({ site, actor }: Call, issue: Issue | undefined, need: Need) {
+function pullFor({ standIn, actor }: ApiCall, issue: Issue | undefined, need: Need) {
   const pull = found(issue && isPull(issue) && issue);
-  authorize(actor, site.db.repos.get(pull.repoId), need);
+  authorize(actor, standIn.db.repos.get(pull.repoId), need);
   return pull;
 }
 
@@ -47,9 +47,9 @@ const commentNode = ({ id, body, place, outdated, author, createdAt }: ReviewCom
   author: actorNode(author),
 });
 
-function threadNode(site: Site, first: ReviewComment) {
+function threadNode(standIn: StandInState, first: ReviewComment) {
   const { path, line, originalLine } = commentNode(first);
-  const nodes = [first, ...site.db.reviewComments.where('replyTo', first.id)].map(commentNode);
+  const nodes = [first, ...standIn.db.reviewComments.where('replyTo', first.id)].map(commentNode);
   return {
     id: `PRRT_${first.id}`,
     isResolved: first.resolved ?? false,
@@ -61,47 +61,50 @@ function threadNode(site: Site, first: ReviewComment) {
   };
 }
 
-const setDraft = (draft: boolean) => (call: Call, argument: Argument) => {
-  const { site, actor } = call;
-  const issue = pullFor(call, site.db.issues.find(idIn(argument('pullRequestId'), 'PR')), 'pull_requests:write');
-  if (issue.closed) throw new Refusal(422, 'Pull request is closed');
+const setDraft = (draft: boolean) => (call: ApiCall, argument: Argument) => {
+  const { standIn, actor } = call;
+  const issue = pullFor(call, standIn.db.issues.find(idIn(argument('pullRequestId'), 'PR')), 'pull_requests:write');
+  if (issue.closed) throw new ApiError(422, 'Pull request is closed');
   if (issue.pull.draft !== draft) {
-    touch(site, issue, { pull: { ...issue.pull, draft } });
-    logEvent(site, issue, actor.login, draft ? 'convert_to_draft' : 'ready_for_review');
-    announcePull(site, issue, draft ? 'converted_to_draft' : 'ready_for_review', actor.login);
+    touch(standIn, issue, { pull: { ...issue.pull, draft } });
+    logEvent(standIn, issue, actor.login, draft ? 'convert_to_draft' : 'ready_for_review');
+    announcePull(standIn, issue, draft ? 'converted_to_draft' : 'ready_for_review', actor.login);
   }
   return { clientMutationId: null, pullRequest: { id: `PR_${issue.id}`, number: issue.number, isDraft: draft } };
 };
 
-function resolveReviewThread(call: Call, argument: Argument) {
-  const { db } = call.site;
+function resolveReviewThread(call: ApiCall, argument: Argument) {
+  const { db } = call.standIn;
   const first = found(db.reviewComments.find(idIn(argument('threadId'), 'PRRT')));
   pullFor(call, db.issues.get(first.issueId), 'pull_requests:write');
-  return { clientMutationId: null, thread: threadNode(call.site, db.reviewComments.update(first, { resolved: true })) };
+  return {
+    clientMutationId: null,
+    thread: threadNode(call.standIn, db.reviewComments.update(first, { resolved: true })),
+  };
 }
 
-function reviewThreads(call: Call, argument: Argument) {
-  const { site } = call;
-  const repo = found(findRepo(site, `${argument('owner')}/${argument('name')}`));
-  const issue = pullFor(call, findIssue(site, repo, Number(argument('number'))), 'pull_requests:read');
+function reviewThreads(call: ApiCall, argument: Argument) {
+  const { standIn } = call;
+  const repo = found(findRepo(standIn, `${argument('owner')}/${argument('name')}`));
+  const issue = pullFor(call, findIssue(standIn, repo, Number(argument('number'))), 'pull_requests:read');
   const size = Number(argument('first', 'reviewThreads'));
-  if (!(size >= 1 && size <= 100)) throw new Refusal(422, '`first` on `reviewThreads` must be from 1 to 100.');
+  if (!(size >= 1 && size <= 100)) throw new ApiError(422, '`first` on `reviewThreads` must be from 1 to 100.');
   const after = Number(argument('after', 'reviewThreads') ?? 0);
-  const rest = site.db.reviewComments.where('issueId', issue.id).filter(({ id, replyTo }) => !replyTo && id > after);
+  const rest = standIn.db.reviewComments.where('issueId', issue.id).filter(({ id, replyTo }) => !replyTo && id > after);
   const shown = rest.slice(0, size);
   const pageInfo = { hasNextPage: rest.length > size, endCursor: shown.at(-1)?.id.toString() ?? null };
-  return { pullRequest: { reviewThreads: { nodes: shown.map((first) => threadNode(site, first)), pageInfo } } };
+  return { pullRequest: { reviewThreads: { nodes: shown.map((first) => threadNode(standIn, first)), pageInfo } } };
 }
 
-function issueEdits({ site, actor }: Call, argument: Argument) {
-  const repo = found(findRepo(site, `${argument('owner')}/${argument('name')}`));
+function issueEdits({ standIn, actor }: ApiCall, argument: Argument) {
+  const repo = found(findRepo(standIn, `${argument('owner')}/${argument('name')}`));
   authorize(actor, repo, 'issues:read');
-  const issue = findIssue(site, repo, Number(argument('number')));
+  const issue = findIssue(standIn, repo, Number(argument('number')));
   const { id, title, body, author, createdAt, edits = [] } = found(issue && !isPull(issue) && issue);
   // Once there is an edit, the history also lists the text as it was first written.
   const history = edits.length > 0 ? [{ at: createdAt, by: author }, ...edits].toReversed() : [];
   const nodes = history.map(({ at, by }) => ({ editedAt: at, editor: actorNode(by) }));
-  const renames = site.db.events.where('issueId', id).filter(({ event }) => event === 'renamed');
+  const renames = standIn.db.events.where('issueId', id).filter(({ event }) => event === 'renamed');
   return {
     issue: {
       title,
@@ -136,7 +139,7 @@ export const graphqlRoutes: Routes = {
     try {
       return ok({ data: { [root]: operation.run(call, argumentsOf(request)) } });
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof ApiError)) throw error;
       const type = ERROR_TYPES[error.reply.status] ?? 'UNPROCESSABLE';
       return ok({ data: { [root]: null }, errors: [{ type, path: [root], message: error.message }] });
     }

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { canWrite } from '../api/actor.ts';
 import { arranged, filtered, page } from '../api/lists.ts';
-import { created, invalid, ok, Refusal } from '../api/reply.ts';
+import { ApiError, created, invalid, ok } from '../api/reply.ts';
 import { authored, inRepo, parse, queryOf, type RepoCall } from '../api/route.ts';
 import { bare, exclusively } from '../git/bare.ts';
 import { followBranches } from '../git/ref-moves.ts';
 import { announceIssue, close, logEvent, openPulls, touch } from '../lifecycle.ts';
 import { eventShape, issueShape } from '../shapes/issues.ts';
-import { isPull, type Issue, timestamp } from '../state/records.ts';
+import { isPull, timestamp, type Issue } from '../state/records.ts';
 import { addLabels, findLabel, LabelNames, setLabels } from './labels.ts';
 import { issueOf } from './subjects.ts';
 
@@ -32,15 +32,15 @@ export function inState<T extends Issue>(call: RepoCall, issues: T[]) {
 }
 
 export function openIssue(call: RepoCall, fields: Pick<Issue, 'title' | 'body' | 'pull'>) {
-  const { issues } = call.site.db;
+  const { issues } = call.standIn.db;
   const number = issues.where('repoId', call.repo.id).length + 1;
   return issues.add({ ...authored(call), ...fields, number, labelIds: [] });
 }
 
 /** Applies a PATCH to an issue or a pull request. */
 export async function edit(call: RepoCall, issue: Issue) {
-  const { site, actor } = call;
-  if (actor.login !== issue.author && !canWrite(actor)) throw new Refusal(403, 'Must have push access to repository.');
+  const { standIn, actor } = call;
+  if (actor.login !== issue.author && !canWrite(actor)) throw new ApiError(403, 'Must have push access to repository.');
   const { title = issue.title, body = issue.body, state, state_reason, labels } = parse(Edit, call.body);
   if (state === 'open' && issue.closed) await reopen(call, issue);
 
@@ -48,34 +48,38 @@ export async function edit(call: RepoCall, issue: Issue) {
     ...(title !== issue.title && { title: { from: issue.title } }),
     ...(body !== issue.body && { body: { from: issue.body ?? '' } }),
   };
-  if (changes.title) logEvent(site, issue, actor.login, 'renamed', { rename: { from: issue.title, to: title } });
+  if (changes.title) logEvent(standIn, issue, actor.login, 'renamed', { rename: { from: issue.title, to: title } });
   if (changes.title ?? changes.body) {
     const edits = changes.body ? [...(issue.edits ?? []), { at: timestamp(), by: actor.login }] : issue.edits;
-    announceIssue(site, touch(site, issue, { title, body, edits }), 'edited', actor.login, { changes });
+    announceIssue(standIn, touch(standIn, issue, { title, body, edits }), 'edited', actor.login, { changes });
   }
   if (labels && canWrite(actor)) setLabels(call, issue, labels);
-  if (state === 'closed') close(site, issue, actor.login, { reason: state_reason ?? undefined });
+  if (state === 'closed') close(standIn, issue, actor.login, { reason: state_reason ?? undefined });
   return issue;
 }
 
-const reopen = ({ site, repo, actor }: RepoCall, issue: Issue) =>
+const reopen = ({ standIn, repo, actor }: RepoCall, issue: Issue) =>
   exclusively(repo, async () => {
     const { pull } = issue;
     const refusal = (why: string) => invalid('PullRequest', `state cannot be changed. ${why}`, 'state');
     if (pull?.merged) throw refusal('The pull request has been merged.');
-    if (pull && !(await bare(site, repo).tipOf(pull.head))) throw refusal(`The ${pull.head} branch has been deleted.`);
-    if (pull && openPulls(site, repo).some((other) => other.pull.head === pull.head && other.pull.base === pull.base)) {
+    if (pull && !(await bare(standIn, repo).tipOf(pull.head)))
+      throw refusal(`The ${pull.head} branch has been deleted.`);
+    if (
+      pull &&
+      openPulls(standIn, repo).some((other) => other.pull.head === pull.head && other.pull.base === pull.base)
+    ) {
       throw refusal(`There is already an open pull request from ${pull.head}.`);
     }
-    touch(site, issue, { closed: undefined });
-    logEvent(site, issue, actor.login, 'reopened');
-    announceIssue(site, issue, 'reopened', actor.login);
-    if (isPull(issue)) await followBranches(site, issue, actor.login);
+    touch(standIn, issue, { closed: undefined });
+    logEvent(standIn, issue, actor.login, 'reopened');
+    announceIssue(standIn, issue, 'reopened', actor.login);
+    if (isPull(issue)) await followBranches(standIn, issue, actor.login);
   });
 
 function list(call: RepoCall) {
   const wanted = (queryOf(call).labels?.split(',') ?? []).filter(Boolean).map((name) => findLabel(call, name.trim()));
-  const issues = inState(call, call.site.db.issues.where('repoId', call.repo.id)).filter(({ labelIds }) =>
+  const issues = inState(call, call.standIn.db.issues.where('repoId', call.repo.id)).filter(({ labelIds }) =>
     wanted.every((label) => label && labelIds.includes(label.id)),
   );
   return page(call, arranged(call, filtered(call, issues, { creator: ({ author }) => author }), 'desc'), issueShape);
@@ -85,20 +89,20 @@ function create(call: RepoCall) {
   const { title, body, labels } = parse(NewIssue, call.body);
   const issue = openIssue(call, { title, body: body || null });
   // Labels stay whoever sends them, as they do when an issue form adds them.
-  addLabels(call, issue, labels, () => announceIssue(call.site, issue, 'opened', call.actor.login));
-  return created(issueShape(call.site, issue));
+  addLabels(call, issue, labels, () => announceIssue(call.standIn, issue, 'opened', call.actor.login));
+  return created(issueShape(call.standIn, issue));
 }
 
 export const issueRoutes = inRepo({
   'GET /issues': ['issues:read', list],
   'POST /issues': ['issues:join', create],
-  'GET /issues/{issue_number}': ['issues:read', (call) => ok(issueShape(call.site, issueOf(call)))],
+  'GET /issues/{issue_number}': ['issues:read', (call) => ok(issueShape(call.standIn, issueOf(call)))],
   'PATCH /issues/{issue_number}': [
     'issues:join',
-    async (call) => ok(issueShape(call.site, await edit(call, issueOf(call)))),
+    async (call) => ok(issueShape(call.standIn, await edit(call, issueOf(call)))),
   ],
   'GET /issues/{issue_number}/events': [
     'issues:read',
-    (call) => page(call, call.site.db.events.where('issueId', issueOf(call).id), eventShape),
+    (call) => page(call, call.standIn.db.events.where('issueId', issueOf(call).id), eventShape),
   ],
 });

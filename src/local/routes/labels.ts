@@ -16,39 +16,39 @@ const NewLabel = z.object({
   description: z.string().max(100).nullable().default(''),
 });
 
-export const findLabel = ({ site, repo }: RepoCall, name: string) =>
-  site.db.labels.where('repoId', repo.id).find((label) => label.name.toLowerCase() === name.toLowerCase());
+export const findLabel = ({ standIn, repo }: RepoCall, name: string) =>
+  standIn.db.labels.where('repoId', repo.id).find((label) => label.name.toLowerCase() === name.toLowerCase());
 
-const defineLabel = ({ site, repo }: RepoCall, fields: unknown) =>
-  site.db.labels.add({ ...parse(NewLabel, fields), repoId: repo.id });
+const defineLabel = ({ standIn, repo }: RepoCall, fields: unknown) =>
+  standIn.db.labels.add({ ...parse(NewLabel, fields), repoId: repo.id });
 
-function announceLabel({ site, actor }: RepoCall, issue: Issue, action: string, label: Label) {
-  logEvent(site, issue, actor.login, action, { label: { name: label.name, color: label.color } });
-  announceIssue(site, issue, action, actor.login, { label: labelShape(site, label) });
+function announceLabel({ standIn, actor }: RepoCall, issue: Issue, action: string, label: Label) {
+  logEvent(standIn, issue, actor.login, action, { label: { name: label.name, color: label.color } });
+  announceIssue(standIn, issue, action, actor.login, { label: labelShape(standIn, label) });
 }
 
 /** `first` runs once the labels are on and before they are announced. */
 export function addLabels(call: RepoCall, issue: Issue, names: string[], first?: () => void) {
   const labels = new Set(names.map((name) => findLabel(call, name) ?? defineLabel(call, { name })));
   const added = [...labels].filter(({ id }) => !issue.labelIds.includes(id));
-  if (added.length > 0) touch(call.site, issue, { labelIds: [...issue.labelIds, ...added.map(({ id }) => id)] });
+  if (added.length > 0) touch(call.standIn, issue, { labelIds: [...issue.labelIds, ...added.map(({ id }) => id)] });
   first?.();
   for (const label of added) announceLabel(call, issue, 'labeled', label);
 }
 
 function removeLabel(call: RepoCall, issue: Issue, label: Label) {
   found(issue.labelIds.includes(label.id));
-  touch(call.site, issue, { labelIds: issue.labelIds.filter((id) => id !== label.id) });
+  touch(call.standIn, issue, { labelIds: issue.labelIds.filter((id) => id !== label.id) });
   announceLabel(call, issue, 'unlabeled', label);
 }
 
 export function setLabels(call: RepoCall, issue: Issue, names: string[]) {
   const kept = names.map((name) => findLabel(call, name)?.id);
-  for (const id of issue.labelIds) if (!kept.includes(id)) removeLabel(call, issue, call.site.db.labels.get(id));
+  for (const id of issue.labelIds) if (!kept.includes(id)) removeLabel(call, issue, call.standIn.db.labels.get(id));
   addLabels(call, issue, names);
 }
 
-const labelsOn = (call: RepoCall) => ok(topicShape(call.site, issueOf(call)).labels);
+const labelsOn = (call: RepoCall) => ok(topicShape(call.standIn, issueOf(call)).labels);
 
 const relabel = (change: typeof setLabels) => (call: RepoCall) => {
   change(call, issueOf(call), parse(Additions, call.body));
@@ -56,17 +56,20 @@ const relabel = (change: typeof setLabels) => (call: RepoCall) => {
 };
 
 export const labelRoutes = inRepo({
-  'GET /labels': ['issues:read', (call) => page(call, call.site.db.labels.where('repoId', call.repo.id), labelShape)],
+  'GET /labels': [
+    'issues:read',
+    (call) => page(call, call.standIn.db.labels.where('repoId', call.repo.id), labelShape),
+  ],
   'GET /labels/{name}': [
     'issues:read',
-    (call) => ok(labelShape(call.site, found(findLabel(call, call.param('name'))))),
+    (call) => ok(labelShape(call.standIn, found(findLabel(call, call.param('name'))))),
   ],
   'POST /labels': [
     'issues:write',
     (call) => {
       const { name } = parse(NewLabel, call.body);
       if (findLabel(call, name)) throw invalid('Label', 'name already exists', 'name', 'already_exists');
-      return created(labelShape(call.site, defineLabel(call, call.body)));
+      return created(labelShape(call.standIn, defineLabel(call, call.body)));
     },
   ],
   'GET /issues/{issue_number}/labels': ['issues:read', labelsOn],

@@ -1,10 +1,10 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { created, Refusal } from '../api/reply.ts';
+import { ApiError, created } from '../api/reply.ts';
 import { respond } from '../api/rest.ts';
 import { Grant, newApp, newSecret } from '../registration.ts';
 import { appShape } from '../shapes/accounts.ts';
-import { APP, type Site } from '../site.ts';
+import { APP, type StandInState } from '../state/state.ts';
 
 const CODE_LIFETIME_MS = 3_600_000;
 
@@ -15,20 +15,20 @@ const Manifest = Grant.extend({
 });
 
 /** Registering an App from a manifest. Nobody is asked to confirm, and the new App takes the installed one's place. */
-export function manifestFlow(site: Site) {
+export function manifestFlow(standIn: StandInState) {
   const offered = new Map<string, { manifest: z.infer<typeof Manifest>; expiresAt: number }>();
 
   async function convert(code: string) {
     const offer = offered.get(code);
     offered.delete(code);
-    if (!offer || offer.expiresAt < Date.now()) return new Refusal(404, 'Not Found').reply;
+    if (!offer || offer.expiresAt < Date.now()) return new ApiError(404, 'Not Found').reply;
     const hook = offer.manifest.hook_attributes;
-    const { privateKey, webhookSecret } = site.db.registrations.update(site.registration, {
+    const { privateKey, webhookSecret } = standIn.db.registrations.update(standIn.registration, {
       ...(await newApp(offer.manifest)),
       webhookUrl: hook?.active ? hook.url : undefined,
     });
     const secrets = { pem: privateKey, webhook_secret: hook ? webhookSecret : null, client_secret: newSecret() };
-    return created({ ...appShape(site), ...secrets, client_id: `Iv1.${APP.id}` });
+    return created({ ...appShape(standIn), ...secrets, client_id: `Iv1.${APP.id}` });
   }
 
   return new Hono()
@@ -46,6 +46,10 @@ export function manifestFlow(site: Site) {
     })
     .post('/app-manifests/:code/conversions', async ({ req }) => {
       const route = 'POST /app-manifests/{code}/conversions';
-      return respond(site, { kind: 'rest', actor: 'anonymous', route, url: req.url }, await convert(req.param('code')));
+      return respond(
+        standIn,
+        { kind: 'rest', actor: 'anonymous', route, url: req.url },
+        await convert(req.param('code')),
+      );
     });
 }

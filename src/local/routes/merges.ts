@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { found, noContent, ok, Refusal } from '../api/reply.ts';
+import { ApiError, found, noContent, ok } from '../api/reply.ts';
 import { inRepo, parse, type RepoCall } from '../api/route.ts';
 import { bare, exclusively } from '../git/bare.ts';
 import { MERGE_METHODS } from '../git/merges.ts';
 import { moveRef, refMoved } from '../git/ref-moves.ts';
 import { close } from '../lifecycle.ts';
 import { pageOf } from '../shapes/issues.ts';
-import { OWNER } from '../site.ts';
+import { OWNER } from '../state/state.ts';
 import { guardWorkflows, missingCheck } from './protection.ts';
 import { baseOf } from './pulls.ts';
 import { pullOf } from './subjects.ts';
@@ -20,16 +20,16 @@ const Merge = z.object({
 const Update = z.object({ expected_head_sha: z.string().optional() });
 
 async function merge(call: RepoCall) {
-  const { site, repo, actor } = call;
+  const { standIn, repo, actor } = call;
   const issue = pullOf(call);
   const { number, title, pull } = issue;
   const { merge_method: method, sha = pull.headSha, ...asked } = parse(Merge, call.body);
-  if (issue.closed) throw new Refusal(405, 'Pull Request is not mergeable');
-  if (pull.draft) throw new Refusal(405, 'Pull Request is still a draft');
-  if (sha !== pull.headSha) throw new Refusal(409, 'Head branch was modified. Review and try the merge again.');
-  if (missingCheck(call, issue)) throw new Refusal(405, `Required status check "${repo.requiredCheck}" is expected.`);
+  if (issue.closed) throw new ApiError(405, 'Pull Request is not mergeable');
+  if (pull.draft) throw new ApiError(405, 'Pull Request is still a draft');
+  if (sha !== pull.headSha) throw new ApiError(409, 'Head branch was modified. Review and try the merge again.');
+  if (missingCheck(call, issue)) throw new ApiError(405, `Required status check "${repo.requiredCheck}" is expected.`);
 
-  const git = bare(site, repo);
+  const git = bare(standIn, repo);
   const before = await baseOf(call, issue);
   const [subject, body] =
     method === 'squash'
@@ -41,31 +41,31 @@ async function merge(call: RepoCall) {
   const message = `${asked.commit_title ?? subject}\n\n${asked.commit_message ?? body}`;
   const after = await MERGE_METHODS[method](git, before, sha, message, actor.login);
   if (!after)
-    throw new Refusal(405, method === 'rebase' ? "This branch can't be rebased" : 'Pull Request is not mergeable');
+    throw new ApiError(405, method === 'rebase' ? "This branch can't be rebased" : 'Pull Request is not mergeable');
 
   const ref = `refs/heads/${pull.base}`;
   await git.run(['update-ref', ref, after, before]);
-  close(site, issue, actor.login, { mergedAs: after });
-  await refMoved(site, repo, actor.login, { ref, before, after });
+  close(standIn, issue, actor.login, { mergedAs: after });
+  await refMoved(standIn, repo, actor.login, { ref, before, after });
   return ok({ sha: after, merged: true, message: 'Pull Request successfully merged' });
 }
 
 async function updateBranch(call: RepoCall) {
-  const { site, repo, actor } = call;
+  const { standIn, repo, actor } = call;
   const issue = pullOf(call);
   const { head, base, headSha: before } = issue.pull;
   const { expected_head_sha: expected = before } = parse(Update, call.body);
-  const git = bare(site, repo);
+  const git = bare(standIn, repo);
   const baseSha = await baseOf(call, issue);
-  if (expected !== before) throw new Refusal(422, "expected head sha didn't match current head ref.");
+  if (expected !== before) throw new ApiError(422, "expected head sha didn't match current head ref.");
   if (issue.closed || (await git.contains(before, baseSha))) {
-    throw new Refusal(422, 'There are no new commits on the base branch.');
+    throw new ApiError(422, 'There are no new commits on the base branch.');
   }
   const after = await MERGE_METHODS.merge(git, before, baseSha, `Merge branch '${base}' into ${head}`, actor.login);
-  if (!after) throw new Refusal(422, 'merge conflict between base and head');
+  if (!after) throw new ApiError(422, 'merge conflict between base and head');
   await guardWorkflows(call, before, after);
-  await moveRef(site, repo, actor.login, { ref: `refs/heads/${head}`, before, after });
-  return { status: 202, body: { message: 'Updating pull request branch.', url: pageOf(site, issue) } };
+  await moveRef(standIn, repo, actor.login, { ref: `refs/heads/${head}`, before, after });
+  return { status: 202, body: { message: 'Updating pull request branch.', url: pageOf(standIn, issue) } };
 }
 
 export const mergeRoutes = inRepo({

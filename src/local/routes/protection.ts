@@ -1,9 +1,9 @@
-import { found, ok, Refusal } from '../api/reply.ts';
+import { ApiError, found, ok } from '../api/reply.ts';
 import { inRepo, type RepoCall } from '../api/route.ts';
 import { bare } from '../git/bare.ts';
 import { commitShape } from '../shapes/commits.ts';
-import { APP } from '../site.ts';
 import type { Pull } from '../state/records.ts';
+import { APP } from '../state/state.ts';
 
 /** GitHub counts all of these as passing. */
 const PASSING = ['success', 'neutral', 'skipped'];
@@ -14,24 +14,24 @@ export const requiredOn = ({ repo }: RepoCall, branch: string) =>
 /** Whether a check that is required of the App keeps this pull request from merging. */
 export function missingCheck(call: RepoCall, { pull }: Pull) {
   const required = requiredOn(call, pull.base);
-  const latest = call.site.db.checkRuns
+  const latest = call.standIn.db.checkRuns
     .where('sha', pull.headSha)
     .findLast(({ repoId, author, name }) => repoId === call.repo.id && author === APP.login && name === required);
   return required !== undefined && !PASSING.includes(latest?.conclusion ?? '');
 }
 
 /** An App changes a workflow through the API no more than it does by a push. */
-export async function guardWorkflows({ site, repo, actor }: RepoCall, before: string, after: string) {
+export async function guardWorkflows({ standIn, repo, actor }: RepoCall, before: string, after: string) {
   if (!actor.permissions || actor.permissions.workflows) return;
-  const workflows = await bare(site, repo).run(['diff', '--name-only', before, after, '--', '.github/workflows']);
+  const workflows = await bare(standIn, repo).run(['diff', '--name-only', before, after, '--', '.github/workflows']);
   const [file] = workflows.text().split('\n');
   const refusal = `refusing to allow a GitHub App to create or update workflow \`${file}\` without \`workflows\` permission`;
-  if (file) throw new Refusal(403, refusal);
+  if (file) throw new ApiError(403, refusal);
 }
 
 function assertPaidFor({ repo }: RepoCall) {
   if (repo.private && !repo.requiredCheck) {
-    throw new Refusal(403, 'Upgrade to GitHub Pro or make this repository public to enable this feature.');
+    throw new ApiError(403, 'Upgrade to GitHub Pro or make this repository public to enable this feature.');
   }
 }
 
@@ -42,10 +42,10 @@ function protectionOf(call: RepoCall) {
 }
 
 async function getBranch(call: RepoCall) {
-  const { site, repo, url, param } = call;
-  const git = bare(site, repo);
+  const { standIn, repo, url, param } = call;
+  const git = bare(standIn, repo);
   const name = param('branch');
-  const commit = commitShape(site, repo.id, await git.describe(found(await git.tipOf(name))));
+  const commit = commitShape(standIn, repo.id, await git.describe(found(await git.tipOf(name))));
   const protection = protectionOf(call);
   const links = { _links: { self: url.href, html: commit.html_url }, protection_url: `${url.href}/protection` };
   return ok({ name, commit, protected: protection.enabled, protection, ...links });
@@ -54,7 +54,7 @@ async function getBranch(call: RepoCall) {
 function getProtection(call: RepoCall) {
   assertPaidFor(call);
   const protection = protectionOf(call);
-  if (!protection.enabled) throw new Refusal(404, 'Branch not protected');
+  if (!protection.enabled) throw new ApiError(404, 'Branch not protected');
   return ok(protection);
 }
 

@@ -8,8 +8,8 @@ import { mergedTree } from '../git/merges.ts';
 import { announcePull, openPulls } from '../lifecycle.ts';
 import { commitShape, fileShape } from '../shapes/commits.ts';
 import { pullShape, pullSummaryShape, UNMEASURED } from '../shapes/pulls.ts';
-import { OWNER } from '../site.ts';
 import { isPull, type Pull } from '../state/records.ts';
+import { OWNER } from '../state/state.ts';
 import { Body, edit, inState, openIssue, Title } from './issues.ts';
 import { missingCheck } from './protection.ts';
 import { pullOf } from './subjects.ts';
@@ -26,14 +26,14 @@ const NewPull = z.object({
 });
 
 /** The commit that a pull request's diff starts from. */
-export const baseOf = async ({ site, repo }: RepoCall, { closed, pull }: Pull) =>
-  (closed ? undefined : await bare(site, repo).tipOf(pull.base)) ?? pull.baseSha;
+export const baseOf = async ({ standIn, repo }: RepoCall, { closed, pull }: Pull) =>
+  (closed ? undefined : await bare(standIn, repo).tipOf(pull.base)) ?? pull.baseSha;
 
 const rangeOf = async (call: RepoCall, issue: Pull) => `${await baseOf(call, issue)}...${issue.pull.headSha}`;
 
 async function measure(call: RepoCall, issue: Pull): Promise<typeof UNMEASURED> {
-  const { site, repo, actor } = call;
-  const git = bare(site, repo);
+  const { standIn, repo, actor } = call;
+  const git = bare(standIn, repo);
   const [base, head] = [await baseOf(call, issue), issue.pull.headSha];
   const [diff, commits, tree] = await Promise.all([
     sizeOf(git, `${base}...${head}`),
@@ -41,7 +41,7 @@ async function measure(call: RepoCall, issue: Pull): Promise<typeof UNMEASURED> 
     mergedTree(git, base, head),
   ]);
   const size = { ...diff, commits: Number(commits.text()) };
-  if (issue.closed || (actor.kind !== 'account' && site.dice.strikes('mergeableUnknown'))) {
+  if (issue.closed || (actor.kind !== 'account' && standIn.dice.strikes('mergeableUnknown'))) {
     return { ...UNMEASURED, ...size };
   }
   if (!tree) return { ...size, mergeable: false, mergeable_state: 'dirty' };
@@ -50,11 +50,11 @@ async function measure(call: RepoCall, issue: Pull): Promise<typeof UNMEASURED> 
 
 const shown = async (call: RepoCall, issue: Pull) => {
   const asItStands = { ...issue };
-  return pullShape(call.site, asItStands, await measure(call, asItStands));
+  return pullShape(call.standIn, asItStands, await measure(call, asItStands));
 };
 
 function list(call: RepoCall) {
-  const pulls = filtered(call, inState(call, call.site.db.issues.where('repoId', call.repo.id).filter(isPull)), {
+  const pulls = filtered(call, inState(call, call.standIn.db.issues.where('repoId', call.repo.id).filter(isPull)), {
     base: ({ pull }) => pull.base,
     // GitHub ignores a head that does not name its owner.
     ...(queryOf(call).head?.includes(':') && { head: ({ pull }: Pull) => `${OWNER}:${pull.head}` }),
@@ -64,13 +64,13 @@ function list(call: RepoCall) {
 }
 
 async function create(call: RepoCall) {
-  const { site, repo, actor } = call;
+  const { standIn, repo, actor } = call;
   const { title, body, head, base, draft } = parse(NewPull, call.body);
-  const git = bare(site, repo);
+  const git = bare(standIn, repo);
   const issue = await exclusively(repo, async () => {
     const [headSha, baseSha] = await Promise.all([git.tipOf(head), git.tipOf(base)]);
     if (!headSha || !baseSha) throw invalid('PullRequest', 'No such branch', headSha ? 'base' : 'head', 'invalid');
-    if (openPulls(site, repo).some(({ pull }) => pull.head === head && pull.base === base)) {
+    if (openPulls(standIn, repo).some(({ pull }) => pull.head === head && pull.base === base)) {
       throw invalid('PullRequest', `A pull request already exists for ${OWNER}:${head}.`);
     }
     const common = await git.mergeBase(baseSha, headSha);
@@ -81,14 +81,14 @@ async function create(call: RepoCall) {
     await git.run(['update-ref', `refs/pull/${opened.number}/head`, headSha]);
     return opened;
   });
-  announcePull(site, issue, 'opened', actor.login);
+  announcePull(standIn, issue, 'opened', actor.login);
   return created(await shown(call, issue));
 }
 
 async function get(call: RepoCall) {
   const issue = pullOf(call);
   if (!call.accept.includes('.diff')) return ok(await shown(call, issue));
-  return plainText(await diffOf(bare(call.site, call.repo), await rangeOf(call, issue)));
+  return plainText(await diffOf(bare(call.standIn, call.repo), await rangeOf(call, issue)));
 }
 
 async function update(call: RepoCall) {
@@ -98,14 +98,16 @@ async function update(call: RepoCall) {
 
 async function listFiles(call: RepoCall) {
   const issue = pullOf(call);
-  const files = await changedFiles(bare(call.site, call.repo), await rangeOf(call, issue));
-  return page(call, files.slice(0, MAX_FILES), (site, file) => fileShape(site, issue.repoId, issue.pull.headSha, file));
+  const files = await changedFiles(bare(call.standIn, call.repo), await rangeOf(call, issue));
+  return page(call, files.slice(0, MAX_FILES), (standIn, file) =>
+    fileShape(standIn, issue.repoId, issue.pull.headSha, file),
+  );
 }
 
 async function listCommits(call: RepoCall) {
   const issue = pullOf(call);
-  const commits = await bare(call.site, call.repo).log(`${await baseOf(call, issue)}..${issue.pull.headSha}`);
-  return page(call, commits.slice(0, MAX_COMMITS), (site, commit) => commitShape(site, issue.repoId, commit));
+  const commits = await bare(call.standIn, call.repo).log(`${await baseOf(call, issue)}..${issue.pull.headSha}`);
+  return page(call, commits.slice(0, MAX_COMMITS), (standIn, commit) => commitShape(standIn, issue.repoId, commit));
 }
 
 export const pullRoutes = inRepo({

@@ -9,17 +9,17 @@ import { issueOf } from './subjects.ts';
 const NewReaction = z.object({ content: z.enum(REACTIONS) });
 
 function reactionsOn(path: string, scope: 'issues' | 'pull_requests', subjectOf: (call: RepoCall) => Row) {
-  const given = (call: RepoCall) => call.site.db.reactions.where('subjectId', subjectOf(call).id);
+  const given = (call: RepoCall) => call.standIn.db.reactions.where('subjectId', subjectOf(call).id);
   const list = (call: RepoCall) =>
     page(call, filtered(call, given(call), { content: ({ content }) => content }), reactionShape);
 
   function react(call: RepoCall) {
-    const { site, actor } = call;
+    const { standIn, actor } = call;
     const { content } = parse(NewReaction, call.body);
     const same = given(call).find((reaction) => reaction.author === actor.login && reaction.content === content);
-    if (same) return ok(reactionShape(site, same));
-    const reaction = site.db.reactions.add({ ...authored(call), subjectId: subjectOf(call).id, content });
-    return created(reactionShape(site, reaction));
+    if (same) return ok(reactionShape(standIn, same));
+    const reaction = standIn.db.reactions.add({ ...authored(call), subjectId: subjectOf(call).id, content });
+    return created(reactionShape(standIn, reaction));
   }
 
   return inRepo({
@@ -30,8 +30,10 @@ function reactionsOn(path: string, scope: 'issues' | 'pull_requests', subjectOf:
 
 export const reactionRoutes = {
   ...reactionsOn('/issues/{issue_number}', 'issues', issueOf),
-  ...reactionsOn('/issues/comments/{comment_id}', 'issues', (call) => named(call, call.site.db.comments, 'comment_id')),
+  ...reactionsOn('/issues/comments/{comment_id}', 'issues', (call) =>
+    named(call, call.standIn.db.comments, 'comment_id'),
+  ),
   ...reactionsOn('/pulls/comments/{comment_id}', 'pull_requests', (call) =>
-    named(call, call.site.db.reviewComments, 'comment_id'),
+    named(call, call.standIn.db.reviewComments, 'comment_id'),
   ),
 };

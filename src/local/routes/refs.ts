@@ -1,35 +1,35 @@
 import { page } from '../api/lists.ts';
-import { found, noContent, ok, Refusal } from '../api/reply.ts';
+import { ApiError, found, noContent, ok } from '../api/reply.ts';
 import { inRepo, type RepoCall } from '../api/route.ts';
 import { bare, exclusively, NO_COMMIT } from '../git/bare.ts';
 import { moveRef } from '../git/ref-moves.ts';
 import { linked, urlsOf } from '../shapes/accounts.ts';
 import { requiredOn } from './protection.ts';
 
-async function refOf({ site, repo, param }: RepoCall) {
+async function refOf({ standIn, repo, param }: RepoCall) {
   const name = `refs/${param('ref')}`;
-  return (await bare(site, repo).refs(name)).find(({ ref }) => ref === name);
+  return (await bare(standIn, repo).refs(name)).find(({ ref }) => ref === name);
 }
 
 async function getRef(call: RepoCall) {
   const { ref, type, sha } = found(await refOf(call));
-  const { api } = urlsOf(call.site, call.repo.id);
+  const { api } = urlsOf(call.standIn, call.repo.id);
   const object = { type, sha, url: `${api}/git/${type}s/${sha}` };
   return ok({ ref, node_id: `REF_${ref}`, url: `${api}/git/${encodeURI(ref)}`, object });
 }
 
 async function deleteRef(call: RepoCall) {
-  const { site, repo, actor } = call;
+  const { standIn, repo, actor } = call;
   const { ref, sha } = (await refOf(call)) ?? {};
-  if (!ref || !sha) throw new Refusal(422, 'Reference does not exist');
-  if (ref === `refs/heads/${repo.defaultBranch}`) throw new Refusal(422, 'Cannot delete the default branch');
-  await moveRef(site, repo, actor.login, { ref, before: sha, after: NO_COMMIT });
+  if (!ref || !sha) throw new ApiError(422, 'Reference does not exist');
+  if (ref === `refs/heads/${repo.defaultBranch}`) throw new ApiError(422, 'Cannot delete the default branch');
+  await moveRef(standIn, repo, actor.login, { ref, before: sha, after: NO_COMMIT });
   return noContent;
 }
 
-async function namedUnder({ site, repo }: RepoCall, prefix: string) {
-  const { api } = urlsOf(site, repo.id);
-  return (await bare(site, repo).refs(prefix)).map(({ ref, commit: sha }) => ({
+async function namedUnder({ standIn, repo }: RepoCall, prefix: string) {
+  const { api } = urlsOf(standIn, repo.id);
+  return (await bare(standIn, repo).refs(prefix)).map(({ ref, commit: sha }) => ({
     name: ref.slice(prefix.length),
     commit: { sha, url: `${api}/commits/${sha}` },
   }));
@@ -41,7 +41,7 @@ async function listBranches(call: RepoCall) {
 }
 
 async function listTags(call: RepoCall) {
-  const { api } = urlsOf(call.site, call.repo.id);
+  const { api } = urlsOf(call.standIn, call.repo.id);
   return page(call, (await namedUnder(call, 'refs/tags/')).reverse(), (_, tag) => ({
     ...tag,
     ...linked(api, 'zipball tarball'),

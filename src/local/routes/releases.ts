@@ -16,12 +16,12 @@ const NewRelease = z.object({
   prerelease: z.boolean().default(false),
 });
 
-const releasesOf = ({ site, repo }: RepoCall) => site.db.releases.where('repoId', repo.id);
+const releasesOf = ({ standIn, repo }: RepoCall) => standIn.db.releases.where('repoId', repo.id);
 
 async function create(call: RepoCall) {
-  const { site, repo, actor } = call;
+  const { standIn, repo, actor } = call;
   const { tag_name: tag, target_commitish: target = repo.defaultBranch, ...fields } = parse(NewRelease, call.body);
-  const git = bare(site, repo);
+  const git = bare(standIn, repo);
   const ref = `refs/tags/${tag}`;
   const after = await git.commitAt(target);
   if (!after) throw invalid('Release', 'target_commitish is invalid', 'target_commitish', 'invalid');
@@ -33,9 +33,9 @@ async function create(call: RepoCall) {
     if (releasesOf(call).some((release) => release.tag === tag && !release.draft)) {
       throw invalid('Release', 'tag_name already exists', 'tag_name', 'already_exists');
     }
-    if (!(await git.commitAt(ref))) await moveRef(site, repo, actor.login, { ref, before: NO_COMMIT, after });
+    if (!(await git.commitAt(ref))) await moveRef(standIn, repo, actor.login, { ref, before: NO_COMMIT, after });
   }
-  return created(releaseShape(site, site.db.releases.add({ ...authored(call), ...fields, tag, target })));
+  return created(releaseShape(standIn, standIn.db.releases.add({ ...authored(call), ...fields, tag, target })));
 }
 
 function list(call: RepoCall) {

@@ -5,7 +5,7 @@ import { authored, inRepo, parse, type RepoCall } from '../api/route.ts';
 import { bare } from '../git/bare.ts';
 import { repoShape } from '../shapes/accounts.ts';
 import { commitShape, statusShape } from '../shapes/commits.ts';
-import { fullNameOf } from '../site.ts';
+import { fullNameOf } from '../state/state.ts';
 import { commitOf } from './subjects.ts';
 
 const NewStatus = z.object({
@@ -16,26 +16,32 @@ const NewStatus = z.object({
 });
 
 async function create(call: RepoCall) {
-  const { site, repo, actor } = call;
+  const { standIn, repo, actor } = call;
   const { target_url: targetUrl, ...fields } = parse(NewStatus, call.body);
   const sha = await commitOf(call, call.param('sha'));
-  const commit = commitShape(site, repo.id, await bare(site, repo).describe(sha));
-  const status = statusShape(site, site.db.statuses.add({ ...authored(call), ...fields, targetUrl, sha }));
-  site.announce('status', actor.login, repo, () => ({ ...status, sha, name: fullNameOf(repo), commit, branches: [] }));
+  const commit = commitShape(standIn, repo.id, await bare(standIn, repo).describe(sha));
+  const status = statusShape(standIn, standIn.db.statuses.add({ ...authored(call), ...fields, targetUrl, sha }));
+  standIn.announce('status', actor.login, repo, () => ({
+    ...status,
+    sha,
+    name: fullNameOf(repo),
+    commit,
+    branches: [],
+  }));
   return created(status);
 }
 
-const statusesOn = ({ site, repo }: RepoCall, sha: string) =>
-  site.db.statuses.where('sha', sha).filter(({ repoId }) => repoId === repo.id);
+const statusesOn = ({ standIn, repo }: RepoCall, sha: string) =>
+  standIn.db.statuses.where('sha', sha).filter(({ repoId }) => repoId === repo.id);
 
 async function combined(call: RepoCall) {
-  const { site, repo } = call;
+  const { standIn, repo } = call;
   const sha = await commitOf(call);
   const statuses = latestBy(statusesOn(call, sha), ({ context }) => context);
   const any = (...states: string[]) => statuses.some(({ state }) => states.includes(state));
   // With no statuses at all, the state is pending.
   const state = any('error', 'failure') ? 'failure' : any('pending') || !any('success') ? 'pending' : 'success';
-  const repository = repoShape(site, repo);
+  const repository = repoShape(standIn, repo);
   const commitUrl = `${repository.url}/commits/${sha}`;
   const { body, ...reply } = page(call, statuses, statusShape);
   const summary = { state, sha, repository, commit_url: commitUrl, url: `${commitUrl}/status` };

@@ -1,4 +1,4 @@
-import { found, Refusal } from '../api/reply.ts';
+import { ApiError, found } from '../api/reply.ts';
 import type { RepoCall } from '../api/route.ts';
 import { bare } from '../git/bare.ts';
 import { findIssue } from '../lifecycle.ts';
@@ -6,15 +6,16 @@ import { isPull } from '../state/records.ts';
 
 /** The issue, pull request or commit that a request is about. */
 
-export const issueOf = ({ site, repo, param }: RepoCall) => found(findIssue(site, repo, Number(param('issue_number'))));
+export const issueOf = ({ standIn, repo, param }: RepoCall) =>
+  found(findIssue(standIn, repo, Number(param('issue_number'))));
 
-export function pullOf({ site, repo, param }: RepoCall, number = Number(param('pull_number'))) {
-  const issue = found(findIssue(site, repo, number));
+export function pullOf({ standIn, repo, param }: RepoCall, number = Number(param('pull_number'))) {
+  const issue = found(findIssue(standIn, repo, number));
   return found(isPull(issue) && issue);
 }
 
-export async function commitOf({ site, repo, param }: RepoCall, ref = param('ref')) {
-  const sha = await bare(site, repo).commitAt(ref);
-  if (!sha) throw new Refusal(422, `No commit found for SHA: ${ref}`);
+export async function commitOf({ standIn, repo, param }: RepoCall, ref = param('ref')) {
+  const sha = await bare(standIn, repo).commitAt(ref);
+  if (!sha) throw new ApiError(422, `No commit found for SHA: ${ref}`);
   return sha;
 }

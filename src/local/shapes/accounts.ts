@@ -1,5 +1,5 @@
-import { APP, CI_APP, fullNameOf, OWNER, type Site } from '../site.ts';
-import { type Dated, type Login, PEOPLE, type Repo } from '../state/records.ts';
+import { PEOPLE, type Dated, type Login, type Repo } from '../state/records.ts';
+import { APP, CI_APP, fullNameOf, OWNER, type StandInState } from '../state/state.ts';
 
 export const LOGINS: Login[] = [...PEOPLE, APP.login, 'github-actions[bot]'];
 export const isBot = (login: Login) => login.includes('bot');
@@ -16,43 +16,43 @@ export const dated = (kind: string, row: Dated) => ({
 });
 
 /** A repository's addresses in the API and on the web. */
-export function urlsOf(site: Site, repoId: number) {
-  const name = fullNameOf(site.db.repos.get(repoId));
-  return { api: `${site.url}/repos/${name}`, web: `${site.url}/${name}` };
+export function urlsOf(standIn: StandInState, repoId: number) {
+  const name = fullNameOf(standIn.db.repos.get(repoId));
+  return { api: `${standIn.url}/repos/${name}`, web: `${standIn.url}/${name}` };
 }
 
-export function userShape(site: Site, login: Login) {
+export function userShape(standIn: StandInState, login: Login) {
   const name = encodeURIComponent(login);
-  const url = `${site.url}/users/${name}`;
+  const url = `${standIn.url}/users/${name}`;
   return {
     ...identified('U', LOGINS.indexOf(login) + 1),
     ...linked(url, 'avatar events followers following gists organizations received_events repos starred subscriptions'),
     login,
     type: isBot(login) ? 'Bot' : 'User',
     url,
-    html_url: `${site.url}/${name}`,
+    html_url: `${standIn.url}/${name}`,
     gravatar_id: '',
     site_admin: false,
   };
 }
 
 const ASSOCIATIONS: Partial<Record<Login, string>> = { owner: 'OWNER', writer: 'COLLABORATOR', reader: 'COLLABORATOR' };
-export const byline = (site: Site, login: Login) => ({
-  user: userShape(site, login),
+export const byline = (standIn: StandInState, login: Login) => ({
+  user: userShape(standIn, login),
   author_association: ASSOCIATIONS[login] ?? 'NONE',
 });
 
 export const appOf = (login: Login) => (login === APP.login ? APP : CI_APP);
 
-export function appShape(site: Site, login: Login = APP.login) {
+export function appShape(standIn: StandInState, login: Login = APP.login) {
   const { id, slug } = appOf(login);
-  const { permissions, events } = login === APP.login ? site.registration : { permissions: {}, events: [] };
-  const url = `${site.url}/apps/${slug}`;
+  const { permissions, events } = login === APP.login ? standIn.registration : { permissions: {}, events: [] };
+  const url = `${standIn.url}/apps/${slug}`;
   return {
-    ...dated('A', { ...site.registration, id }),
+    ...dated('A', { ...standIn.registration, id }),
     slug,
     name: slug,
-    owner: userShape(site, OWNER),
+    owner: userShape(standIn, OWNER),
     description: null,
     external_url: url,
     html_url: url,
@@ -61,12 +61,12 @@ export function appShape(site: Site, login: Login = APP.login) {
   };
 }
 
-export function installationShape(site: Site) {
-  const { permissions, events, installation, updatedAt } = site.registration;
-  const account = userShape(site, OWNER);
+export function installationShape(standIn: StandInState) {
+  const { permissions, events, installation, updatedAt } = standIn.registration;
+  const account = userShape(standIn, OWNER);
   const suspended = installation === 'suspended';
   return {
-    ...dated('I', { ...site.registration, id: APP.installationId }),
+    ...dated('I', { ...standIn.registration, id: APP.installationId }),
     app_id: APP.id,
     app_slug: APP.slug,
     account,
@@ -74,9 +74,9 @@ export function installationShape(site: Site) {
     target_type: 'User',
     repository_selection: 'all',
     single_file_name: null,
-    access_tokens_url: `${site.url}/app/installations/${APP.installationId}/access_tokens`,
-    repositories_url: `${site.url}/installation/repositories`,
-    html_url: `${site.url}/settings/installations/${APP.installationId}`,
+    access_tokens_url: `${standIn.url}/app/installations/${APP.installationId}/access_tokens`,
+    repositories_url: `${standIn.url}/installation/repositories`,
+    html_url: `${standIn.url}/settings/installations/${APP.installationId}`,
     permissions,
     events,
     suspended_at: suspended ? updatedAt : null,
@@ -99,8 +99,8 @@ const REPO_CONSTANTS = {
   topics: [],
 };
 
-export function repoShape(site: Site, repo: Repo) {
-  const { api, web } = urlsOf(site, repo.id);
+export function repoShape(standIn: StandInState, repo: Repo) {
+  const { api, web } = urlsOf(standIn, repo.id);
   return {
     ...dated('R', repo),
     ...REPO_CONSTANTS,
@@ -108,7 +108,7 @@ export function repoShape(site: Site, repo: Repo) {
     ...all(`${web}.git`, 'clone_url git_url ssh_url svn_url'),
     name: repo.name,
     full_name: fullNameOf(repo),
-    owner: userShape(site, OWNER),
+    owner: userShape(standIn, OWNER),
     private: repo.private,
     visibility: repo.private ? 'private' : 'public',
     default_branch: repo.defaultBranch,

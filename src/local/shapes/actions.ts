@@ -1,7 +1,6 @@
-import { runNameOf, WORKFLOW_FILE } from '../../schema/names.ts';
-import { COPY_STEP } from '../../schema/names.ts';
-import type { Site } from '../site.ts';
-import { type Artifact, type Job, type Repo, type Run, timestamp } from '../state/records.ts';
+import { COPY_STEP, runNameOf, WORKFLOW_FILE } from '../../schema/names.ts';
+import { timestamp, type Artifact, type Job, type Repo, type Run } from '../state/records.ts';
+import type { StandInState } from '../state/state.ts';
 import { dated, identified, linked, repoShape, urlsOf, userShape } from './accounts.ts';
 import { commitSummaryShape } from './commits.ts';
 
@@ -9,8 +8,8 @@ export const WORKFLOW = { id: 3001, name: 'Slipway', path: `.github/workflows/${
 const RUNNER_LABELS = ['self-hosted', 'slipway'];
 const RETENTION_MS = 90 * 24 * 3_600_000;
 
-export function workflowShape(site: Site, repo: Repo) {
-  const { api, web } = urlsOf(site, repo.id);
+export function workflowShape(standIn: StandInState, repo: Repo) {
+  const { api, web } = urlsOf(standIn, repo.id);
   return {
     ...dated('W', { ...repo, id: WORKFLOW.id }),
     ...WORKFLOW,
@@ -21,10 +20,10 @@ export function workflowShape(site: Site, repo: Repo) {
   };
 }
 
-export function runShape(site: Site, run: Run, job = site.db.jobs.get(run.jobId)) {
-  const { api, web } = urlsOf(site, run.repoId);
+export function runShape(standIn: StandInState, run: Run, job = standIn.db.jobs.get(run.jobId)) {
+  const { api, web } = urlsOf(standIn, run.repoId);
   const url = `${api}/actions/runs/${run.id}`;
-  const repository = repoShape(site, site.db.repos.get(run.repoId));
+  const repository = repoShape(standIn, standIn.db.repos.get(run.repoId));
   return {
     ...dated('WFR', { ...run, updatedAt: job.updatedAt }),
     ...linked(url, 'jobs logs check_suite cancel rerun artifacts'),
@@ -43,8 +42,8 @@ export function runShape(site: Site, run: Run, job = site.db.jobs.get(run.jobId)
     head_branch: run.branch,
     head_sha: run.commit.sha,
     head_commit: commitSummaryShape(run.commit),
-    actor: userShape(site, run.author),
-    triggering_actor: userShape(site, job.author),
+    actor: userShape(standIn, run.author),
+    triggering_actor: userShape(standIn, job.author),
     check_suite_id: run.id,
     check_suite_node_id: `CS_${run.id}`,
     url,
@@ -55,9 +54,9 @@ export function runShape(site: Site, run: Run, job = site.db.jobs.get(run.jobId)
   };
 }
 
-export function jobShape(site: Site, job: Job) {
-  const { api, web } = urlsOf(site, job.repoId);
-  const run = site.db.runs.get(job.runId);
+export function jobShape(standIn: StandInState, job: Job) {
+  const { api, web } = urlsOf(standIn, job.repoId);
+  const run = standIn.db.runs.get(job.runId);
   const progress = {
     status: job.status,
     conclusion: job.conclusion ?? null,
@@ -86,9 +85,9 @@ export function jobShape(site: Site, job: Job) {
   };
 }
 
-export function artifactShape(site: Site, artifact: Artifact) {
-  const url = `${urlsOf(site, artifact.repoId).api}/actions/artifacts/${artifact.id}`;
-  const run = site.db.runs.get(artifact.runId);
+export function artifactShape(standIn: StandInState, artifact: Artifact) {
+  const url = `${urlsOf(standIn, artifact.repoId).api}/actions/artifacts/${artifact.id}`;
+  const run = standIn.db.runs.get(artifact.runId);
   return {
     ...dated('AR', artifact),
     name: artifact.name,
@@ -108,7 +107,10 @@ export function artifactShape(site: Site, artifact: Artifact) {
   };
 }
 
-export const runnerShape = (_: Site, { slot, online, busy }: { slot: number; online: boolean; busy: boolean }) => ({
+export const runnerShape = (
+  _: StandInState,
+  { slot, online, busy }: { slot: number; online: boolean; busy: boolean },
+) => ({
   ...identified('RU', slot),
   name: `local-${slot}`,
   os: process.platform === 'darwin' ? 'macOS' : 'Linux',

@@ -1,7 +1,7 @@
 import type { ChangedFile } from '../git/diff.ts';
-import type { Site } from '../site.ts';
-import type * as records from '../state/records.ts';
+import type { StandInState } from '../state/state.ts';
 import { appOf, appShape, dated, identified, linked, urlsOf, userShape } from './accounts.ts';
+import type * as records from '../state/records.ts';
 
 /** A commit as webhooks and workflow runs show it. */
 export const commitSummaryShape = ({ sha, tree, name, email, date, message }: records.Commit) => ({
@@ -13,8 +13,8 @@ export const commitSummaryShape = ({ sha, tree, name, email, date, message }: re
   committer: { name, email },
 });
 
-export function commitShape(site: Site, repoId: number, commit: records.Commit) {
-  const { api, web } = urlsOf(site, repoId);
+export function commitShape(standIn: StandInState, repoId: number, commit: records.Commit) {
+  const { api, web } = urlsOf(standIn, repoId);
   const { name, email, date, message } = commit;
   const pointer = (sha: string) => ({ sha, url: `${api}/commits/${sha}`, html_url: `${web}/commit/${sha}` });
   return {
@@ -36,8 +36,8 @@ export function commitShape(site: Site, repoId: number, commit: records.Commit) 
   };
 }
 
-export function fileShape(site: Site, repoId: number, commit: string, file: ChangedFile) {
-  const { api, web } = urlsOf(site, repoId);
+export function fileShape(standIn: StandInState, repoId: number, commit: string, file: ChangedFile) {
+  const { api, web } = urlsOf(standIn, repoId);
   const path = encodeURIComponent(file.filename);
   return {
     ...file,
@@ -48,8 +48,8 @@ export function fileShape(site: Site, repoId: number, commit: string, file: Chan
   };
 }
 
-export function checkRunShape(site: Site, run: records.CheckRun) {
-  const { api, web } = urlsOf(site, run.repoId);
+export function checkRunShape(standIn: StandInState, run: records.CheckRun) {
+  const { api, web } = urlsOf(standIn, run.repoId);
   const url = `${api}/check-runs/${run.id}`;
   return {
     ...identified('CR', run.id),
@@ -70,34 +70,34 @@ export function checkRunShape(site: Site, run: records.CheckRun) {
       annotations_count: run.annotations.length,
       annotations_url: `${url}/annotations`,
     },
-    app: appShape(site, run.author),
+    app: appShape(standIn, run.author),
     check_suite: { id: Number.parseInt(run.sha.slice(0, 8), 16) + appOf(run.author).id },
     pull_requests: [],
   };
 }
 
-export const annotationShape = (site: Site, run: records.CheckRun, annotation: records.Annotation) => ({
+export const annotationShape = (standIn: StandInState, run: records.CheckRun, annotation: records.Annotation) => ({
   title: null,
   raw_details: null,
   start_column: null,
   end_column: null,
   ...annotation,
-  blob_href: `${urlsOf(site, run.repoId).web}/blob/${run.sha}/${encodeURI(annotation.path)}`,
+  blob_href: `${urlsOf(standIn, run.repoId).web}/blob/${run.sha}/${encodeURI(annotation.path)}`,
 });
 
-export const statusShape = (site: Site, status: records.CommitStatus) => ({
+export const statusShape = (standIn: StandInState, status: records.CommitStatus) => ({
   ...dated('SC', status),
-  url: `${urlsOf(site, status.repoId).api}/statuses/${status.sha}`,
+  url: `${urlsOf(standIn, status.repoId).api}/statuses/${status.sha}`,
   state: status.state,
   context: status.context,
   description: status.description,
   target_url: status.targetUrl,
   avatar_url: null,
-  creator: userShape(site, status.author),
+  creator: userShape(standIn, status.author),
 });
 
-export function deploymentShape(site: Site, deployment: records.Deployment) {
-  const { api } = urlsOf(site, deployment.repoId);
+export function deploymentShape(standIn: StandInState, deployment: records.Deployment) {
+  const { api } = urlsOf(standIn, deployment.repoId);
   const url = `${api}/deployments/${deployment.id}`;
   const { sha, ref, task, environment } = deployment;
   return {
@@ -111,12 +111,12 @@ export function deploymentShape(site: Site, deployment: records.Deployment) {
     repository_url: api,
     payload: {},
     description: null,
-    creator: userShape(site, deployment.author),
+    creator: userShape(standIn, deployment.author),
   };
 }
 
-export function deploymentStatusShape(site: Site, status: records.DeploymentStatus) {
-  const deployment = deploymentShape(site, site.db.deployments.get(status.deploymentId));
+export function deploymentStatusShape(standIn: StandInState, status: records.DeploymentStatus) {
+  const deployment = deploymentShape(standIn, standIn.db.deployments.get(status.deploymentId));
   const log = status.targetUrl ?? deployment.url;
   return {
     ...dated('DES', status),
@@ -129,12 +129,12 @@ export function deploymentStatusShape(site: Site, status: records.DeploymentStat
     url: `${deployment.url}/statuses/${status.id}`,
     deployment_url: deployment.url,
     repository_url: deployment.repository_url,
-    creator: userShape(site, status.author),
+    creator: userShape(standIn, status.author),
   };
 }
 
-export function releaseShape(site: Site, release: records.Release) {
-  const { api, web } = urlsOf(site, release.repoId);
+export function releaseShape(standIn: StandInState, release: records.Release) {
+  const { api, web } = urlsOf(standIn, release.repoId);
   const url = `${api}/releases/${release.id}`;
   return {
     ...dated('RE', release),
@@ -148,7 +148,7 @@ export function releaseShape(site: Site, release: records.Release) {
     draft: release.draft,
     prerelease: release.prerelease,
     published_at: release.draft ? null : release.createdAt,
-    author: userShape(site, release.author),
+    author: userShape(standIn, release.author),
     assets: [],
   };
 }

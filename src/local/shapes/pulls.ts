@@ -1,5 +1,5 @@
-import { OWNER, type Site } from '../site.ts';
 import type { Pull, Review, ReviewComment } from '../state/records.ts';
+import { OWNER, type StandInState } from '../state/state.ts';
 import { byline, dated, identified, repoShape, urlsOf, userShape } from './accounts.ts';
 import { pageOf, reactionCounts, topicShape } from './issues.ts';
 
@@ -7,12 +7,12 @@ const hrefs = (links: Record<string, string>) =>
   Object.fromEntries(Object.entries(links).map(([name, href]) => [name, { href }]));
 
 /** A pull request as lists show it. */
-export function pullSummaryShape(site: Site, issue: Pull) {
+export function pullSummaryShape(standIn: StandInState, issue: Pull) {
   const { pull } = issue;
-  const { api } = urlsOf(site, issue.repoId);
+  const { api } = urlsOf(standIn, issue.repoId);
   const url = `${api}/pulls/${issue.number}`;
-  const page = pageOf(site, issue);
-  const repo = repoShape(site, site.db.repos.get(issue.repoId));
+  const page = pageOf(standIn, issue);
+  const repo = repoShape(standIn, standIn.db.repos.get(issue.repoId));
   const end = (ref: string, sha: string) => ({ label: `${OWNER}:${ref}`, ref, sha, repo, user: repo.owner });
   const links = {
     issue: `${api}/issues/${issue.number}`,
@@ -23,7 +23,7 @@ export function pullSummaryShape(site: Site, issue: Pull) {
     review_comment: `${api}/pulls/comments`,
   };
   return {
-    ...topicShape(site, issue),
+    ...topicShape(standIn, issue),
     ...Object.fromEntries(Object.entries(links).map(([name, link]) => [`${name}_url`, link])),
     _links: hrefs({ ...links, self: url, html: page }),
     url,
@@ -32,7 +32,7 @@ export function pullSummaryShape(site: Site, issue: Pull) {
     head: end(pull.head, pull.headSha),
     base: end(pull.base, pull.baseSha),
     draft: pull.draft,
-    requested_reviewers: pull.reviewers.map((login) => userShape(site, login)),
+    requested_reviewers: pull.reviewers.map((login) => userShape(standIn, login)),
     requested_teams: [],
     merged_at: pull.merged?.at ?? null,
     merge_commit_sha: pull.merged?.sha ?? null,
@@ -50,22 +50,25 @@ export const UNMEASURED = {
   changed_files: 0,
 };
 
-export const pullShape = (site: Site, issue: Pull, measured = UNMEASURED) => ({
-  ...pullSummaryShape(site, issue),
+export const pullShape = (standIn: StandInState, issue: Pull, measured = UNMEASURED) => ({
+  ...pullSummaryShape(standIn, issue),
   ...measured,
   merged: issue.pull.merged !== undefined,
-  merged_by: issue.pull.merged ? userShape(site, issue.pull.merged.by) : null,
+  merged_by: issue.pull.merged ? userShape(standIn, issue.pull.merged.by) : null,
   maintainer_can_modify: false,
-  comments: site.db.comments.where('issueId', issue.id).length,
-  review_comments: site.db.reviewComments.where('issueId', issue.id).length,
+  comments: standIn.db.comments.where('issueId', issue.id).length,
+  review_comments: standIn.db.reviewComments.where('issueId', issue.id).length,
 });
 
-function remarkShape(site: Site, remark: Review | ReviewComment, anchor: string) {
-  const issue = site.db.issues.get(remark.issueId);
-  const { api } = urlsOf(site, remark.repoId);
-  const links = { html: `${pageOf(site, issue)}#${anchor}${remark.id}`, pull_request: `${api}/pulls/${issue.number}` };
+function remarkShape(standIn: StandInState, remark: Review | ReviewComment, anchor: string) {
+  const issue = standIn.db.issues.get(remark.issueId);
+  const { api } = urlsOf(standIn, remark.repoId);
+  const links = {
+    html: `${pageOf(standIn, issue)}#${anchor}${remark.id}`,
+    pull_request: `${api}/pulls/${issue.number}`,
+  };
   return {
-    ...byline(site, remark.author),
+    ...byline(standIn, remark.author),
     body: remark.body,
     commit_id: remark.commit,
     html_url: links.html,
@@ -74,17 +77,17 @@ function remarkShape(site: Site, remark: Review | ReviewComment, anchor: string)
   };
 }
 
-export const reviewShape = (site: Site, review: Review) => ({
+export const reviewShape = (standIn: StandInState, review: Review) => ({
   ...identified('PRR', review.id),
-  ...remarkShape(site, review, 'pullrequestreview-'),
+  ...remarkShape(standIn, review, 'pullrequestreview-'),
   state: review.state,
   submitted_at: review.createdAt,
 });
 
-export function reviewCommentShape(site: Site, comment: ReviewComment) {
+export function reviewCommentShape(standIn: StandInState, comment: ReviewComment) {
   const { path, line, side, position, hunk } = comment.place;
-  const url = `${urlsOf(site, comment.repoId).api}/pulls/comments/${comment.id}`;
-  const remark = remarkShape(site, comment, 'discussion_r');
+  const url = `${urlsOf(standIn, comment.repoId).api}/pulls/comments/${comment.id}`;
+  const remark = remarkShape(standIn, comment, 'discussion_r');
   return {
     ...dated('PRRC', comment),
     ...remark,
@@ -104,6 +107,6 @@ export function reviewCommentShape(site: Site, comment: ReviewComment) {
     start_line: null,
     original_start_line: null,
     start_side: null,
-    reactions: reactionCounts(site, comment.id, url),
+    reactions: reactionCounts(standIn, comment.id, url),
   };
 }

@@ -1,11 +1,11 @@
-import type { News } from '../../schema/fact.ts';
+import type { NewFact } from '../../schema/fact.ts';
 import type { Finding } from '../../schema/finding.ts';
 import type { Check } from '../../schema/order.ts';
 import { hasLostTests, isGreen, passedTests, type CheckResult } from '../../schema/result.ts';
-import { mustKeepTests, testCountKey, verifyName } from '../checks.ts';
-import type { Job } from '../job.ts';
-import { identify, toProducers } from '../owners.ts';
-import type { Task } from '../task.ts';
+import { mustKeepTests, testCountKey, verifyName } from '../graph/checks.ts';
+import { identify, toProducers } from '../graph/owners.ts';
+import type { Task } from '../graph/task.ts';
+import type { Job } from '../ledger/job.ts';
 import { cannotStart } from './cannot-start.ts';
 import type { Delivery } from './delivery.ts';
 
@@ -25,13 +25,13 @@ export function checkFindings({ config }: Job, results: CheckResult[], task?: Ta
   });
 }
 
-const countTests = (code: string, results: CheckResult[]): News[] =>
+const countTests = (code: string, results: CheckResult[]): NewFact[] =>
   results.some(({ kind }) => kind === 'test')
     ? [{ type: 'counted', key: testCountKey(code, results), passed: passedTests(results) ?? null }]
     : [];
 
 /** How the project stands without the job's work, if the order found out. A broken environment is looked at afresh. */
-export function surveyOf({ ticket, result }: Delivery): News[] {
+export function surveyOf({ ticket, result }: Delivery): NewFact[] {
   const hasPlanned = ticket.role === 'planner' && result.ending === 'complete';
   const survey = hasPlanned
     ? { ...result.untouched, code: ticket.from.baseCode, checks: result.checks }
@@ -58,7 +58,7 @@ const withFlakes = (results: CheckResult[], earlier: CheckResult[]): CheckResult
 /** The evidence of the machine checks that ran at the start of an order. */
 export function concludeChecks(job: Job, task: Task | undefined, { ticket, order, result }: Delivery) {
   const { ledger } = job;
-  if (!ticket.checksKey) return { isGreen: true, news: [] };
+  if (!ticket.checksKey) return { isGreen: true, facts: [] };
 
   const earlier = ledger.evidence.get(ticket.checksKey);
   const checks = withFlakes(asOrdered(order.checks, result.checks), earlier?.checks ?? []);
@@ -68,14 +68,14 @@ export function concludeChecks(job: Job, task: Task | undefined, { ticket, order
   if (faults.length === 0 && task && mustKeepTests(task, ticket.from)) {
     faults.push(...fewerTests(before, checks));
   }
-  const route = task?.delivers === 'code' ? toProducers(ledger, task.id, task.producers) : task?.route;
-  const findings = identify(ledger, { id: ticket.task, route: route ?? (() => ({})) }, faults);
+  const ownerOf = task?.delivers === 'code' ? toProducers(ledger, task.id, task.producers) : task?.ownerOf;
+  const findings = identify(ledger, { id: ticket.task, ownerOf: ownerOf ?? (() => ({})) }, faults);
 
   // Two judges check the same candidate side by side. If either saw red, it is red.
   if (earlier && earlier.verdict !== 'PASS' && earlier.task === ticket.task && earlier.seq > ticket.seq) {
-    return { isGreen: false, news: [] };
+    return { isGreen: false, facts: [] };
   }
-  const news: News[] = [
+  const facts: NewFact[] = [
     ...countTests(ticket.from.baseCode, result.baseline ?? []),
     ...(ticket.code ? countTests(ticket.code, checks) : []),
     {
@@ -93,7 +93,7 @@ export function concludeChecks(job: Job, task: Task | undefined, { ticket, order
       },
     },
   ];
-  return { isGreen: faults.length === 0, news };
+  return { isGreen: faults.length === 0, facts };
 }
 
 function fewerTests(before: number | null | undefined, checks: CheckResult[]): Finding[] {

@@ -1,14 +1,14 @@
-import type { News } from '../../schema/fact.ts';
+import type { NewFact } from '../../schema/fact.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { writesFiles } from '../../schema/role.ts';
-import { graph } from '../graph.ts';
-import type { Job } from '../job.ts';
-import { stateOf, waitsOf } from '../ledger.ts';
-import { mishapsOf, MOST_LOST_RUNS } from '../limits/mishaps.ts';
-import { judgesChecks } from '../recheck.ts';
+import { graph } from '../graph/graph.ts';
+import type { Job } from '../ledger/job.ts';
+import { stateOf, waitsOf } from '../ledger/ledger.ts';
+import { hold, wait } from '../ledger/waits.ts';
+import { judgesChecks } from '../steps/recheck.ts';
+import { failedOrdersOf, MOST_LOST_RUNS } from '../stopping-rules/failed-orders.ts';
 import { releaseChecks } from '../tasks/merge-check.ts';
 import { SURVEY } from '../tasks/survey.ts';
-import { hold, wait } from '../waits.ts';
 import { concludeChecks, surveyOf } from './checks.ts';
 import type { Delivery, Reading } from './delivery.ts';
 import { readDiagnoses } from './doctor.ts';
@@ -22,10 +22,10 @@ const LEAST_WAIT_MS = 1000;
 export const LOST_PAUSE_MS = 60_000;
 
 /** Closes an order: what it cost, and what its result proves or produces. */
-export function conclude(job: Job, delivery: Delivery): News[] {
+export function conclude(job: Job, delivery: Delivery): NewFact[] {
   const { ticket, result, finishedAt, artifact } = delivery;
-  const { news, malformed } = read(job, delivery);
-  const closed: News = {
+  const { facts, malformed } = read(job, delivery);
+  const closed: NewFact = {
     type: 'closed',
     order: ticket.id,
     ending: malformed ? 'malformed' : result.ending,
@@ -39,59 +39,59 @@ export function conclude(job: Job, delivery: Delivery): News[] {
     finishedAt,
     artifact,
   };
-  return [closed, ...surveyOf(delivery), ...news];
+  return [closed, ...surveyOf(delivery), ...facts];
 }
 
 function read(job: Job, delivery: Delivery): Reading {
   const { ticket, result } = delivery;
-  if (ticket.task === 'doctor') return { news: readDiagnoses(job, delivery) };
-  if (result.ending !== 'complete') return mishap(job, delivery);
+  if (ticket.task === 'doctor') return { facts: readDiagnoses(job, delivery) };
+  if (result.ending !== 'complete') return readFailure(job, delivery);
 
   // What fails on the base is for a person to see, and is nobody's finding.
-  if (ticket.task === SURVEY) return { news: [] };
+  if (ticket.task === SURVEY) return { facts: [] };
 
   const { role, key } = ticket;
   const task = graph(job).find(({ id }) => id === ticket.task);
 
   if (task && key && !role && judgesChecks(task)?.key === key) {
-    const { isGreen, news } = concludeChecks(job, task, delivery);
-    return { news: [...news, { type: 'rechecked', task: task.id, isGreen }] };
+    const { isGreen, facts } = concludeChecks(job, task, delivery);
+    return { facts: [...facts, { type: 'rechecked', task: task.id, isGreen }] };
   }
   if (key) {
     const proof = task?.proofs.flat().find((each) => each.key === key);
     // Findings about work that has since been replaced would only mislead its owner.
     const checks = concludeChecks(job, proof && task, delivery);
-    if (!task || proof?.kind !== 'judge' || !checks.isGreen) return { news: checks.news };
+    if (!task || proof?.kind !== 'judge' || !checks.isGreen) return { facts: checks.facts };
     const judgement = readJudgement(job, task, proof, delivery);
-    return { ...judgement, news: [...checks.news, ...judgement.news] };
+    return { ...judgement, facts: [...checks.facts, ...judgement.facts] };
   }
-  if (!task || !role) return { news: [] };
+  if (!task || !role) return { facts: [] };
   if (role === 'prd-writer') return readPrd(job, delivery);
   if (role === 'planner') return readPlan(job, task, delivery);
   return readWork(job, task, role, delivery);
 }
 
-function mishap({ ledger, now }: Job, delivery: Delivery): Reading {
+function readFailure({ ledger, now }: Job, delivery: Delivery): Reading {
   const { ticket, result, work, pauseMs = LOST_PAUSE_MS } = delivery;
   const { ending, detail, resetsAt } = result;
-  const news = work && ticket.role && writesFiles(ticket.role) ? [keepWork(ticket.role, delivery)] : [];
+  const facts = work && ticket.role && writesFiles(ticket.role) ? [keepWork(ticket.role, delivery)] : [];
   const pause = (earlier: number) => {
     const until = new Date(now.getTime() + pauseMs * 4 ** earlier).toISOString();
     return earlier + 1 < MOST_LOST_RUNS ? [wait(ledger, { kind: 'backoff', task: ticket.task, until })] : [];
   };
   // A finished job has no holds, so whatever stops the check of its release is waited out.
-  if (ledger.end) return { news: ticket.seq > ledger.end.seq ? pause(releaseChecks(ledger).length - 1) : news };
+  if (ledger.end) return { facts: ticket.seq > ledger.end.seq ? pause(releaseChecks(ledger).length - 1) : facts };
 
-  if (ending === 'credential' || ending === 'environment') news.push(...hold(ledger, { rule: ending, detail }));
-  if (ending === 'unequipped') news.push(...hold(ledger, { rule: ending, task: ticket.task, detail }));
+  if (ending === 'credential' || ending === 'environment') facts.push(...hold(ledger, { rule: ending, detail }));
+  if (ending === 'unequipped') facts.push(...hold(ledger, { rule: ending, task: ticket.task, detail }));
   if (ending === 'lost' && !ticket.stoppingSince)
-    news.push(...pause(mishapsOf(ledger, ticket.task, ticket.actor, 'lost').length));
+    facts.push(...pause(failedOrdersOf(ledger, ticket.task, ticket.actor, 'lost').length));
   if (ending === 'usage-limit' && waitsOf(ledger, 'provider').length === 0) {
     const reset = resetsAt ? Date.parse(resetsAt) : now.getTime() + UNKNOWN_RESET_MS;
-    const earlier = stateOf(ledger, ticket.task).mishaps.get(ticket.actor)?.length ?? 0;
+    const earlier = stateOf(ledger, ticket.task).failedOrders.get(ticket.actor)?.length ?? 0;
     const least = Math.min(LEAST_WAIT_MS * 2 ** earlier, UNKNOWN_RESET_MS);
     const until = new Date(Math.max(reset, now.getTime() + least)).toISOString();
-    news.push(wait(ledger, { kind: 'provider', until }));
+    facts.push(wait(ledger, { kind: 'provider', until }));
   }
-  return { news };
+  return { facts };
 }

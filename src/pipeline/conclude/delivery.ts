@@ -1,7 +1,7 @@
-import type { FactOf, News } from '../../schema/fact.ts';
+import type { FactOf, NewFact } from '../../schema/fact.ts';
 import type { Order } from '../../schema/order.ts';
 import type { Result } from '../../schema/result.ts';
-import type { OrderState } from '../ledger.ts';
+import type { OrderState } from '../ledger/ledger.ts';
 
 /** What came back from a run, once the App has checked where it came from. */
 export interface Delivery {
@@ -18,6 +18,6 @@ export interface Delivery {
 
 /** What an answer led to, and why it could not be used, if it could not. */
 export interface Reading {
-  news: News[];
+  facts: NewFact[];
   malformed?: string[];
 }

@@ -1,10 +1,10 @@
-import type { News } from '../../schema/fact.ts';
+import type { NewFact } from '../../schema/fact.ts';
 import type { Diagnosis } from '../../schema/result.ts';
-import type { Job } from '../job.ts';
+import type { Job } from '../ledger/job.ts';
 import type { Delivery } from './delivery.ts';
 
 /** However its run ends, `/slipway doctor` has its answer: it is never tried again. */
-export function readDiagnoses({ ledger }: Job, { ticket, result }: Delivery): News[] {
+export function readDiagnoses({ ledger }: Job, { ticket, result }: Delivery): NewFact[] {
   const failure: Diagnosis = {
     name: 'Runner',
     status: 'fail',

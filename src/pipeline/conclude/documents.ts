@@ -4,51 +4,59 @@ import type { Finding } from '../../schema/finding.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { parseAnswer } from '../../schema/parse/answer.ts';
 import { isGreen } from '../../schema/result.ts';
-import type { Job } from '../job.ts';
-import { landedContracts, type Ledger, type OrderState } from '../ledger.ts';
-import { identify } from '../owners.ts';
-import type { Task } from '../task.ts';
+import { identify } from '../graph/owners.ts';
+import type { Task } from '../graph/task.ts';
+import type { Job } from '../ledger/job.ts';
+import { landedContracts, type Ledger, type OrderState } from '../ledger/ledger.ts';
 import type { Delivery, Reading } from './delivery.ts';
 
-export const answersOf = ({ answers }: OrderState, replies: { id: string; text: string }[] = [], otherwise?: string) =>
-  answers.map((id) => ({ id, reply: replies.find((reply) => reply.id === id)?.text ?? otherwise }));
+export const addressedBy = (
+  { answers }: OrderState,
+  replies: { id: string; text: string }[] = [],
+  otherwise?: string,
+) => answers.map((id) => ({ id, reply: replies.find((reply) => reply.id === id)?.text ?? otherwise }));
 
 /** A person edited the document while the agent worked on the older text. Theirs stands. */
-const isOvertaken = (draft: Ledger['prd' | 'draft'], ticket: OrderState) => (draft?.seq ?? 0) > ticket.seq;
+const isOvertaken = (draft: Ledger['prd' | 'planDraft'], ticket: OrderState) => (draft?.seq ?? 0) > ticket.seq;
 
 export function readPrd({ ledger }: Job, { ticket, result }: Delivery): Reading {
   const parsed = parseAnswer('prd-writer', result.answer);
-  if (!parsed.ok) return { news: [], malformed: parsed.reasons };
+  if (!parsed.ok) return { facts: [], malformed: parsed.reasons };
   const { title, prd, replies } = parsed.value;
   if (Buffer.byteLength(prd) > LIMITS.prdBytes) {
-    return { news: [], malformed: [`The PRD is over the limit of ${LIMITS.prdBytes / 1024} KB.`] };
+    return { facts: [], malformed: [`The PRD is over the limit of ${LIMITS.prdBytes / 1024} KB.`] };
   }
-  if (isOvertaken(ledger.prd, ticket)) return { news: [] };
-  const answers = answersOf(ticket, replies);
-  return { news: [{ type: 'prd-drafted', author: 'agent', inputs: ticket.inputs, title, text: prd, answers }] };
+  if (isOvertaken(ledger.prd, ticket)) return { facts: [] };
+  const answers = addressedBy(ticket, replies);
+  return { facts: [{ type: 'prd-drafted', author: 'agent', inputs: ticket.inputs, title, text: prd, answers }] };
 }
 
 export function readPlan({ ledger }: Job, task: Task, { ticket, result }: Delivery): Reading {
   const refuse = (reasons: string[]): Reading => {
     const findings = identify(ledger, task, reasons.map(refusal));
     const refused = JSON.stringify(result.answer).slice(0, LIMITS.contractBytes);
-    return { news: [{ type: 'returned', task: task.id, red: false, findings, refused }] };
+    return { facts: [{ type: 'returned', task: task.id, red: false, findings, refused }] };
   };
 
   const parsed = parseAnswer('planner', result.answer);
   if (!parsed.ok) {
     const isPlan = typeof result.answer === 'object' && result.answer !== null && 'sprints' in result.answer;
-    return isPlan ? refuse(parsed.reasons) : { news: [], malformed: parsed.reasons };
+    return isPlan ? refuse(parsed.reasons) : { facts: [], malformed: parsed.reasons };
   }
   const { replies, ...proposed } = parsed.value;
   const plan = keepingLanded(ledger, proposed);
   const problems = planProblems(plan);
   if (problems.length > 0) return refuse(problems);
-  if (isOvertaken(ledger.draft, ticket)) return { news: [] };
+  if (isOvertaken(ledger.planDraft, ticket)) return { facts: [] };
 
   const isRed = !ledger.plan && !result.checks.every(isGreen);
-  const draft = { author: 'agent' as const, inputs: ticket.inputs, defaulted: [], answers: answersOf(ticket, replies) };
-  return { news: [{ type: 'plan-drafted', ...draft, plan: isRed ? repairingFirst(plan) : plan }] };
+  const draft = {
+    author: 'agent' as const,
+    inputs: ticket.inputs,
+    defaulted: [],
+    answers: addressedBy(ticket, replies),
+  };
+  return { facts: [{ type: 'plan-drafted', ...draft, plan: isRed ? repairingFirst(plan) : plan }] };
 }
 
 const refusal = (title: string): Finding => ({

@@ -4,11 +4,11 @@ import type { Evidence } from '../../schema/evidence.ts';
 import type { Finding } from '../../schema/finding.ts';
 import { parseAnswer } from '../../schema/parse/answer.ts';
 import type { PageReport } from '../../schema/result.ts';
-import type { Job } from '../job.ts';
-import { stateOf } from '../ledger.ts';
-import { identify } from '../owners.ts';
-import type { JudgeProof, Task } from '../task.ts';
-import { hold } from '../waits.ts';
+import { identify } from '../graph/owners.ts';
+import type { JudgeProof, Task } from '../graph/task.ts';
+import type { Job } from '../ledger/job.ts';
+import { stateOf } from '../ledger/ledger.ts';
+import { hold } from '../ledger/waits.ts';
 import type { Delivery, Reading } from './delivery.ts';
 import { computeVerdict, designScore, reachesBar } from './verdict.ts';
 
@@ -18,7 +18,7 @@ type Marked = NonNullable<Evidence['criteria']>;
 export function readJudgement(job: Job, task: Task, proof: JudgeProof, { ticket, result }: Delivery): Reading {
   const { ledger } = job;
   const parsed = parseAnswer(proof.role, result.answer);
-  if (!parsed.ok) return { news: [], malformed: parsed.reasons };
+  if (!parsed.ok) return { facts: [], malformed: parsed.reasons };
   const answer = parsed.value as Answer;
 
   const criteria = mark(proof.criteria, answer.criteria ?? []);
@@ -27,7 +27,7 @@ export function readJudgement(job: Job, task: Task, proof: JudgeProof, { ticket,
     const ids = skipped.map(({ id }) => id).join(', ');
     const covered = `${criteria.length} of ${proof.criteria.length}`;
     return {
-      news: [],
+      facts: [],
       malformed: [`The answer covers ${covered} criteria. These need a status and evidence: ${ids}.`],
     };
   }
@@ -42,7 +42,7 @@ export function readJudgement(job: Job, task: Task, proof: JudgeProof, { ticket,
     said: answer.verdict ?? 'PASS',
     criteria: criteria.length,
     unmet: unmet.length,
-    blockingFindings: found.filter((finding) => isBlocking(finding) && !task.route(finding).deferred).length,
+    blockingFindings: found.filter((finding) => isBlocking(finding) && !task.ownerOf(finding).deferred).length,
     isRetry: stateOf(ledger, task.id).charged >= 2 && ticket.attempt >= 2,
     grades,
     isNewPage,
@@ -76,7 +76,7 @@ export function readJudgement(job: Job, task: Task, proof: JudgeProof, { ticket,
   };
   const isHeld = verdict === 'FAIL' && task.producers.length > 0;
   const held = isHeld ? hold(ledger, { rule: 'failed', task: task.id, detail: answer.summary }) : [];
-  return { news: [{ type: 'proved', evidence }, ...held] };
+  return { facts: [{ type: 'proved', evidence }, ...held] };
 }
 
 /** A criterion that is listed twice counts as failed if either says so. */

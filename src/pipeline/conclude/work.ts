@@ -1,17 +1,22 @@
 import type { WorkAnswer } from '../../schema/answers.ts';
-import type { News } from '../../schema/fact.ts';
+import type { NewFact } from '../../schema/fact.ts';
 import type { Finding } from '../../schema/finding.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { parseAnswer } from '../../schema/parse/answer.ts';
 import type { Role } from '../../schema/role.ts';
-import type { Job } from '../job.ts';
-import { identify } from '../owners.ts';
-import type { Task } from '../task.ts';
+import { identify } from '../graph/owners.ts';
+import type { Task } from '../graph/task.ts';
+import type { Job } from '../ledger/job.ts';
 import type { Delivery, Reading } from './delivery.ts';
-import { answersOf } from './documents.ts';
+import { addressedBy } from './documents.ts';
 
 /** Keeps whatever files an agent left, so that the next order starts from them. */
-export function keepWork(role: Role, { ticket, result, work }: Delivery, answer?: WorkAnswer, finished = false): News {
+export function keepWork(
+  role: Role,
+  { ticket, result, work }: Delivery,
+  answer?: WorkAnswer,
+  finished = false,
+): NewFact {
   return {
     type: 'produced',
     task: ticket.task,
@@ -25,24 +30,24 @@ export function keepWork(role: Role, { ticket, result, work }: Delivery, answer?
     pending: answer?.pending?.slice(0, LIMITS.pendingItems) ?? [],
     commitMessage: answer?.commitMessage,
     pullSummary: answer?.pullSummary,
-    answers: finished ? answersOf(ticket, answer?.replies, answer?.summary) : [],
+    answers: finished ? addressedBy(ticket, answer?.replies, answer?.summary) : [],
   };
 }
 
 export function readWork({ ledger }: Job, task: Task, role: Role, delivery: Delivery): Reading {
   const { result } = delivery;
   const parsed = parseAnswer('builder', result.answer);
-  if (!parsed.ok) return { news: [keepWork(role, delivery)], malformed: parsed.reasons };
+  if (!parsed.ok) return { facts: [keepWork(role, delivery)], malformed: parsed.reasons };
 
   const answer = parsed.value;
   const red = result.secrets.length > 0;
   const obstacles = red ? result.secrets.map(credential) : obstaclesIn(answer);
-  if (obstacles.length === 0) return { news: [keepWork(role, delivery, answer, true)] };
+  if (obstacles.length === 0) return { facts: [keepWork(role, delivery, answer, true)] };
 
-  const route: Task['route'] = (finding) =>
-    finding.cause === 'spec' ? task.route(finding) : { owner: { task: task.id, role } };
-  const findings = identify(ledger, { id: task.id, route }, obstacles);
-  return { news: [keepWork(role, delivery, answer), { type: 'returned', task: task.id, red, findings }] };
+  const ownerOf: Task['ownerOf'] = (finding) =>
+    finding.cause === 'spec' ? task.ownerOf(finding) : { owner: { task: task.id, role } };
+  const findings = identify(ledger, { id: task.id, ownerOf }, obstacles);
+  return { facts: [keepWork(role, delivery, answer), { type: 'returned', task: task.id, red, findings }] };
 }
 
 function obstaclesIn({ status, summary, question }: WorkAnswer): Finding[] {

@@ -1,14 +1,14 @@
-import type { Raised } from '../../schema/evidence.ts';
-import { ownedBy, type Ledger, type Tracked } from '../ledger.ts';
+import type { RaisedFinding } from '../../schema/evidence.ts';
+import { ownedBy, type Ledger, type TrackedFinding } from '../ledger/ledger.ts';
 import { taskIn } from './state.ts';
 
-export function raise(ledger: Ledger, raiser: string, source: string, findings: Raised[]): void {
+export function raise(ledger: Ledger, raiser: string, source: string, findings: RaisedFinding[]): void {
   for (const finding of findings) {
     const known = ledger.findings.get(finding.id);
     // One lens noting what another found blocking does not let it go.
     if (!finding.owner && known?.state === 'due' && known.source !== source) continue;
     const asks = finding.question && known?.decision === undefined;
-    const state: Tracked['state'] = !finding.owner ? 'note' : asks ? 'asking' : 'due';
+    const state: TrackedFinding['state'] = !finding.owner ? 'note' : asks ? 'asking' : 'due';
     ledger.findings.set(finding.id, {
       ...finding,
       raiser,
@@ -21,7 +21,7 @@ export function raise(ledger: Ledger, raiser: string, source: string, findings: 
 }
 
 /** A proof that runs again closes whatever it found before and no longer finds. */
-export function recheck(ledger: Ledger, raiser: string, source: string, findings: Raised[]): void {
+export function recheck(ledger: Ledger, raiser: string, source: string, findings: RaisedFinding[]): void {
   const { found } = taskIn(ledger, raiser);
   for (const { id } of found.get(source) ?? []) {
     const known = ledger.findings.get(id);
@@ -31,14 +31,14 @@ export function recheck(ledger: Ledger, raiser: string, source: string, findings
   raise(ledger, raiser, source, findings);
 }
 
-export function answer(ledger: Ledger, answers: { id: string; reply?: string }[]): void {
+export function markAddressed(ledger: Ledger, answers: { id: string; reply?: string }[]): void {
   for (const { id, reply } of answers) {
     const finding = ledger.findings.get(id);
     if (finding?.state === 'due') Object.assign(finding, { state: 'answered', fixes: finding.fixes + 1, reply });
   }
 }
 
-export function unanswer(ledger: Ledger, answers: { id: string }[]): void {
+export function markUnaddressed(ledger: Ledger, answers: { id: string }[]): void {
   for (const { id } of answers) {
     const finding = ledger.findings.get(id);
     if (finding?.state === 'answered') finding.state = 'due';

@@ -1,5 +1,5 @@
 import type { Fact } from '../../schema/fact.ts';
-import { emptyLedger, type Ledger } from '../ledger.ts';
+import { emptyLedger, type Ledger } from '../ledger/ledger.ts';
 import { jobFolds } from './job.ts';
 import { landingFolds } from './landing.ts';
 import { orderFolds } from './orders.ts';

@@ -1,4 +1,4 @@
-import { sprintId } from '../task.ts';
+import { sprintId } from '../graph/task.ts';
 import { dismiss, settle } from './findings.ts';
 import { dated, taskIn, type Folds } from './state.ts';
 
@@ -7,10 +7,10 @@ export const landingFolds = {
     taskIn(ledger, task).landed = dated(ledger, { inputs });
     settle(ledger, task);
     if (task !== 'plan') return;
-    const kept = new Set(ledger.draft?.plan.sprints.map(({ sprint }) => sprint));
+    const kept = new Set(ledger.planDraft?.plan.sprints.map(({ sprint }) => sprint));
     for (const { sprint } of ledger.plan?.sprints ?? []) if (!kept.has(sprint)) dismiss(ledger, sprintId(sprint));
     if (ledger.plan) ledger.formerPlans.push(ledger.plan);
-    ledger.plan = ledger.draft?.plan;
+    ledger.plan = ledger.planDraft?.plan;
   },
   stacked(ledger, fact) {
     ledger.batch = dated(ledger, fact);

@@ -1,5 +1,5 @@
 import type { Ending } from '../../schema/result.ts';
-import type { OrderState } from '../ledger.ts';
+import type { OrderState } from '../ledger/ledger.ts';
 import { countAttempt, dated, taskIn, type Folds } from './state.ts';
 
 /** Endings that are the agent's own doing, and so cost an attempt. */
@@ -43,8 +43,8 @@ export const orderFolds = {
     ledger.spentUsd = Math.round((ledger.spentUsd + fact.costUsd) * 1e6) / 1e6;
 
     const state = taskIn(ledger, order.task);
-    if (fact.ending === 'complete') state.mishaps.delete(order.actor);
-    else state.mishaps.set(order.actor, [...(state.mishaps.get(order.actor) ?? []), fact]);
+    if (fact.ending === 'complete') state.failedOrders.delete(order.actor);
+    else state.failedOrders.set(order.actor, [...(state.failedOrders.get(order.actor) ?? []), fact]);
     if (!CHARGED.includes(fact.ending)) return;
     if (order.key) state.charged += 1;
     else countAttempt(state);

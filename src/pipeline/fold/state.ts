@@ -1,5 +1,5 @@
 import type { Fact, FactOf } from '../../schema/fact.ts';
-import { emptyTask, type Dated, type Ledger, type TaskState } from '../ledger.ts';
+import { emptyTask, type Dated, type Ledger, type TaskState } from '../ledger/ledger.ts';
 
 export type Folds = { [Type in Fact['type']]: (ledger: Ledger, fact: FactOf<Type>) => void };
 
@@ -28,6 +28,6 @@ export function resetCounters(ledger: Ledger, id: string): void {
   state.red.clear();
   state.failures.clear();
   state.seenCode.clear();
-  state.mishaps.clear();
+  state.failedOrders.clear();
   for (const finding of ledger.findings.values()) if (finding.owner?.task === id) finding.fixes = 0;
 }

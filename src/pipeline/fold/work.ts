@@ -1,8 +1,8 @@
 import type { FactOf } from '../../schema/fact.ts';
 import { keyOf } from '../../schema/hash.ts';
-import { ownedBy, type Ledger } from '../ledger.ts';
-import { sprintId } from '../task.ts';
-import { answer, dismiss, raise, recheck, unanswer } from './findings.ts';
+import { sprintId } from '../graph/task.ts';
+import { ownedBy, type Ledger } from '../ledger/ledger.ts';
+import { dismiss, markAddressed, markUnaddressed, raise, recheck } from './findings.ts';
 import { countAttempt, dated, resetCounters, taskIn, type Folds } from './state.ts';
 
 export const workFolds = {
@@ -12,18 +12,18 @@ export const workFolds = {
   },
   'plan-drafted'(ledger, fact) {
     if (fact.author === 'person') {
-      const before = new Set(ledger.draft?.plan.sprints.map((contract) => keyOf(contract)));
+      const before = new Set(ledger.planDraft?.plan.sprints.map((contract) => keyOf(contract)));
       const edited = fact.plan.sprints.filter((contract) => !before.has(keyOf(contract)));
       for (const { sprint } of edited) resetCounters(ledger, sprintId(sprint));
     }
-    ledger.draft = dated(ledger, fact);
+    ledger.planDraft = dated(ledger, fact);
     drafted(ledger, 'plan', fact);
   },
   produced(ledger, fact) {
     const state = taskIn(ledger, fact.task);
     state.parts.set(fact.role, fact);
     state.products.push(fact);
-    answer(ledger, fact.answers);
+    markAddressed(ledger, fact.answers);
   },
   returned(ledger, { task, red, findings, refused }) {
     const state = taskIn(ledger, task);
@@ -40,7 +40,7 @@ export const workFolds = {
       state.repeated = state.seenCode.has(candidate.code);
       state.seenCode.add(candidate.code);
       // Nothing new was tried, so a retry goes back to the producer and not to the judge.
-      if (state.repeated) for (const part of state.parts.values()) unanswer(ledger, part.answers);
+      if (state.repeated) for (const part of state.parts.values()) markUnaddressed(ledger, part.answers);
     }
     const touched = by === 'agent' || (state.candidate?.touched ?? false);
     state.candidate = dated(ledger, { ...candidate, inputs, touched });
@@ -100,7 +100,7 @@ function drafted(ledger: Ledger, task: string, { author, answers }: FactOf<'prd-
   const state = taskIn(ledger, task);
   state.round = undefined;
   state.refused = undefined;
-  answer(ledger, answers);
+  markAddressed(ledger, answers);
   if (author === 'agent') countAttempt(state);
   // What a person wrote is on the branch already, in their own formatting.
   if (author !== 'person') ledger.unrecorded.add(task);

@@ -1,13 +1,13 @@
 import { isDoc, isPage } from '../../guards/paths.ts';
-import { documentKey } from '../document-key.ts';
 import type { Criterion } from '../../schema/contract.ts';
 import type { Finding } from '../../schema/finding.ts';
-import type { Job } from '../job.ts';
-import { ownedBy, stateOf, type Ledger } from '../ledger.ts';
-import { byCause, toProducers } from '../owners.ts';
-import { needsDocWriter, plansDocs } from '../release.ts';
-import type { Task } from '../task.ts';
-import { askedOf, candidateFor, candidateProofs } from './proofs.ts';
+import { byCause, toProducers } from '../graph/owners.ts';
+import { askedOf, candidateFor, candidateProofs } from '../graph/proofs.ts';
+import { needsDocWriter, plansDocs } from '../graph/release.ts';
+import type { Task } from '../graph/task.ts';
+import { documentKey } from '../ledger/document-key.ts';
+import type { Job } from '../ledger/job.ts';
+import { ownedBy, stateOf, type Ledger } from '../ledger/ledger.ts';
 
 const CRITERIA = [
   { id: 'D1', text: 'Every claim, command and example that this change adds or alters is true of the code.' },
@@ -55,7 +55,7 @@ function docsTask(job: Job, needs: string[]): Task {
     producers: ['doc-writer'],
     subject,
     proofs: candidateProofs(job, subject, { task: 'docs', judges: judge.criteria.length > 0 ? [judge] : [], guards }),
-    route: (finding) => (isBuilders(finding) ? byCause(ledger)(finding) : toWriter(finding)),
+    ownerOf: (finding) => (isBuilders(finding) ? byCause(ledger)(finding) : toWriter(finding)),
   };
 }
 

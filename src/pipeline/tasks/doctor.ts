@@ -1,7 +1,7 @@
 import { keyOf } from '../../schema/hash.ts';
-import { headOf } from '../head.ts';
-import type { Job } from '../job.ts';
-import type { Task } from '../task.ts';
+import type { Task } from '../graph/task.ts';
+import { headOf } from '../ledger/head.ts';
+import type { Job } from '../ledger/job.ts';
 
 /** `/slipway doctor` runs beside any job, or without one. */
 export function doctorTasks({ ledger }: Job): Task[] {
@@ -19,7 +19,7 @@ export function doctorTasks({ ledger }: Job): Task[] {
       producers: [],
       subject: { ...headOf(ledger), commit, code, base: commit, baseCode: code, since: commit },
       proofs: [[{ kind: 'doctor', name: 'doctor', key }]],
-      route: () => ({}),
+      ownerOf: () => ({}),
     },
   ];
 }

@@ -1,9 +1,9 @@
 import type { Contract } from '../../schema/contract.ts';
-import { documentKey } from '../document-key.ts';
-import { headOf } from '../head.ts';
-import type { Job } from '../job.ts';
-import { sprintId, type Task } from '../task.ts';
-import { judgeProof } from './proofs.ts';
+import { judgeProof } from '../graph/proofs.ts';
+import { sprintId, type Task } from '../graph/task.ts';
+import { documentKey } from '../ledger/document-key.ts';
+import { headOf } from '../ledger/head.ts';
+import type { Job } from '../ledger/job.ts';
 import { judgesOf } from './sprint.ts';
 
 /** `/slipway eval`: any verdict ends it, and no finding has an owner. */
@@ -24,7 +24,7 @@ export function evaluationTask(job: Job, contract: Contract): Task {
     producers: [],
     subject,
     proofs: [unanswered],
-    route: () => ({}),
+    ownerOf: () => ({}),
     contract,
   };
 }

@@ -1,10 +1,10 @@
 import { coveredBy, isDoc, isVisual } from '../../guards/paths.ts';
 import type { Role } from '../../schema/role.ts';
-import type { Job } from '../job.ts';
-import { landedContracts, ownedBy, type Ledger } from '../ledger.ts';
-import { currentFix, toProducers } from '../owners.ts';
-import type { Task } from '../task.ts';
-import { askedOf, candidateFor, candidateProofs, type Judge } from './proofs.ts';
+import { currentFix, toProducers } from '../graph/owners.ts';
+import { askedOf, candidateFor, candidateProofs, type Judge } from '../graph/proofs.ts';
+import type { Task } from '../graph/task.ts';
+import type { Job } from '../ledger/job.ts';
+import { landedContracts, ownedBy, type Ledger } from '../ledger/ledger.ts';
 import { urlsOf } from './sprint.ts';
 
 const BUILDERS: Role[] = ['builder', 'ui-builder'];
@@ -29,8 +29,8 @@ export function fixTasks(job: Job, needs: string[]): Task[] {
     judges.push({ role: 'design-evaluator', criteria: askedOf(ledger, id, 'ui-builder'), pages });
   }
   const proofs = candidateProofs(job, subject, { task: id, judges });
-  const route = toProducers(ledger, id, producers);
-  return [{ id, needs, owns: [], inputs, delivers: 'code', producers, subject, proofs, route }];
+  const ownerOf = toProducers(ledger, id, producers);
+  return [{ id, needs, owns: [], inputs, delivers: 'code', producers, subject, proofs, ownerOf }];
 }
 
 /** Each plan that a blocked builder asked for. Its work goes on from whatever that plan has landed. */

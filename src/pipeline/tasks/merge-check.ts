@@ -1,12 +1,12 @@
-import type { News } from '../../schema/fact.ts';
+import type { NewFact } from '../../schema/fact.ts';
 import { isGreen } from '../../schema/result.ts';
-import { checksOn } from '../checks.ts';
-import { headOf } from '../head.ts';
-import type { Job } from '../job.ts';
-import { ordersOf, passed, stateOf, type Ledger } from '../ledger.ts';
-import { MOST_LOST_RUNS } from '../limits/mishaps.ts';
-import { releasePlan } from '../release.ts';
-import { MERGE_CHECK, type ChecksProof, type Subject, type Task } from '../task.ts';
+import { checksOn } from '../graph/checks.ts';
+import { releasePlan } from '../graph/release.ts';
+import { MERGE_CHECK, type ChecksProof, type Subject, type Task } from '../graph/task.ts';
+import { headOf } from '../ledger/head.ts';
+import type { Job } from '../ledger/job.ts';
+import { ordersOf, passed, stateOf, type Ledger } from '../ledger/ledger.ts';
+import { MOST_LOST_RUNS } from '../stopping-rules/failed-orders.ts';
 import { preshipKey } from './ship.ts';
 
 const checksOf = (job: Job, code: string) => checksOn(job, code, headOf(job.ledger).after);
@@ -25,7 +25,7 @@ export function mergeCheckTasks(job: Job): Task[] {
     delivers: 'verdict',
     producers: [],
     proofs: proof ? [[proof]] : [],
-    route: () => ({}),
+    ownerOf: () => ({}),
     ...rest,
   });
 
@@ -83,7 +83,7 @@ export function releaseOf(job: Job): Release | undefined {
   return { version, proof, state, subject: { ...headOf(ledger), commit, code } };
 }
 
-export function refusedRelease(job: Job): News[] {
+export function refusedRelease(job: Job): NewFact[] {
   const { notices, evidence } = job.ledger;
   const release = releaseOf(job);
   if (release?.state !== 'refused' || notices.some(({ notice }) => notice.about === 'release-unchecked')) return [];

@@ -1,18 +1,18 @@
-import type { News } from '../../schema/fact.ts';
-import { documentKey } from '../document-key.ts';
-import { headOf } from '../head.ts';
-import type { Job } from '../job.ts';
-import { ownedBy, type Ledger } from '../ledger.ts';
-import { sprintId, type Task } from '../task.ts';
-import { approval } from './proofs.ts';
+import type { NewFact } from '../../schema/fact.ts';
+import { approval } from '../graph/proofs.ts';
+import { sprintId, type Task } from '../graph/task.ts';
+import { documentKey } from '../ledger/document-key.ts';
+import { headOf } from '../ledger/head.ts';
+import type { Job } from '../ledger/job.ts';
+import { ownedBy, type Ledger } from '../ledger/ledger.ts';
 
 export const planInputs = (ledger: Ledger) => ledger.prd?.key ?? '';
 
 export function planTask({ ledger, config }: Job, needs: string[]): Task {
   const inputs = planInputs(ledger);
-  const draft = ledger.draft?.inputs === inputs ? ledger.draft : undefined;
+  const draft = ledger.planDraft?.inputs === inputs ? ledger.planDraft : undefined;
   const causedByAgent = ownedBy(ledger, 'plan').some(({ raiser }) => raiser !== 'person' && raiser !== 'plan');
-  const standing = config.gates.plan === 'notify' && !causedByAgent;
+  const autoApproved = config.gates.plan === 'notify' && !causedByAgent;
   return {
     id: 'plan',
     needs: ['prd', ...needs],
@@ -21,16 +21,16 @@ export function planTask({ ledger, config }: Job, needs: string[]): Task {
     delivers: 'document',
     producers: ['planner'],
     subject: draft && { ...headOf(ledger), seq: draft.seq },
-    proofs: [[approval(ledger, 'plan', draft?.seq, { standing })]],
-    route: () => ({ owner: { task: 'plan', role: 'planner' } }),
+    proofs: [[approval(ledger, 'plan', draft?.seq, { autoApproved })]],
+    ownerOf: () => ({ owner: { task: 'plan', role: 'planner' } }),
   };
 }
 
 /** The tasks that have begun, and whose orders the drafted plan changes. */
-export function superseded({ plan, draft, tasks }: Ledger): News[] {
-  if (!draft || documentKey(plan) === documentKey(draft.plan)) return [];
+export function superseded({ plan, planDraft, tasks }: Ledger): NewFact[] {
+  if (!planDraft || documentKey(plan) === documentKey(planDraft.plan)) return [];
   const approved = new Set(plan?.sprints.map((contract) => documentKey(contract)));
-  const changed = draft.plan.sprints.filter((contract) => !approved.has(documentKey(contract)));
+  const changed = planDraft.plan.sprints.filter((contract) => !approved.has(documentKey(contract)));
   return [...changed.map(({ sprint }) => sprintId(sprint)), 'docs']
     .filter((task) => tasks.get(task)?.attempts)
     .map((task) => ({ type: 'superseded', task }));

@@ -1,9 +1,9 @@
 import { keyOf } from '../../schema/hash.ts';
-import { headOf } from '../head.ts';
-import type { Job } from '../job.ts';
-import { stateOf, type Ledger } from '../ledger.ts';
-import type { JudgeProof, Task } from '../task.ts';
-import { approval, SERIOUS } from './proofs.ts';
+import { approval, SERIOUS } from '../graph/proofs.ts';
+import type { JudgeProof, Task } from '../graph/task.ts';
+import { headOf } from '../ledger/head.ts';
+import type { Job } from '../ledger/job.ts';
+import { stateOf, type Ledger } from '../ledger/ledger.ts';
 
 export const prdInputs = (ledger: Ledger) => keyOf('prd', ledger.route);
 
@@ -11,7 +11,7 @@ export const prdInputs = (ledger: Ledger) => keyOf('prd', ledger.route);
 export function prdTask({ ledger, config }: Job): Task {
   const inputs = prdInputs(ledger);
   const draft = ledger.prd?.inputs === inputs ? ledger.prd : undefined;
-  const gate = approval(ledger, 'prd', draft?.seq, { standing: config.gates.prd === 'notify' });
+  const gate = approval(ledger, 'prd', draft?.seq, { autoApproved: config.gates.prd === 'notify' });
   return {
     id: 'prd',
     needs: [],
@@ -21,7 +21,7 @@ export function prdTask({ ledger, config }: Job): Task {
     producers: ['prd-writer'],
     subject: draft && { ...headOf(ledger), seq: draft.seq },
     proofs: ledger.route === 'prd' ? [draft?.author === 'agent' ? [audit(ledger, inputs)] : [], [gate]] : [],
-    route: () => ({ owner: { task: 'prd', role: 'prd-writer' } }),
+    ownerOf: () => ({ owner: { task: 'prd', role: 'prd-writer' } }),
   };
 }
 

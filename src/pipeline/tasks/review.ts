@@ -1,12 +1,12 @@
 import { isSensitive, touchesSecurity, touchesUx } from '../../guards/paths.ts';
 import { keyOf } from '../../schema/hash.ts';
 import type { Lens } from '../../schema/role.ts';
-import { wholeDiff } from '../head.ts';
-import type { Job } from '../job.ts';
-import { landedContracts, stateOf, type Ledger } from '../ledger.ts';
-import { byCause } from '../owners.ts';
-import { sprintId, type JudgeProof, type Task } from '../task.ts';
-import { SERIOUS } from './proofs.ts';
+import { byCause } from '../graph/owners.ts';
+import { SERIOUS } from '../graph/proofs.ts';
+import { sprintId, type JudgeProof, type Task } from '../graph/task.ts';
+import { wholeDiff } from '../ledger/head.ts';
+import type { Job } from '../ledger/job.ts';
+import { landedContracts, stateOf, type Ledger } from '../ledger/ledger.ts';
 
 export const FIX_ROUNDS = 3;
 const FAST_TRACK_LINES = 30;
@@ -67,6 +67,6 @@ function reviewTask({ ledger, config }: Job, id: string, needs: string[]): Task 
     producers: [],
     subject: wholeDiff(ledger),
     proofs: isFastTrack(ledger) ? [] : [proofs],
-    route: (finding) => ({ ...byCause(ledger)(finding), deferred: finding.cause === 'docs' || undefined }),
+    ownerOf: (finding) => ({ ...byCause(ledger)(finding), deferred: finding.cause === 'docs' || undefined }),
   };
 }

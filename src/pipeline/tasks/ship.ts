@@ -1,10 +1,10 @@
 import { keyOf } from '../../schema/hash.ts';
-import { wholeDiff } from '../head.ts';
-import type { Job } from '../job.ts';
-import { byCause } from '../owners.ts';
-import { releasePlan } from '../release.ts';
-import type { Proof, Task } from '../task.ts';
-import { approval } from './proofs.ts';
+import { byCause } from '../graph/owners.ts';
+import { approval } from '../graph/proofs.ts';
+import { releasePlan } from '../graph/release.ts';
+import type { Proof, Task } from '../graph/task.ts';
+import { wholeDiff } from '../ledger/head.ts';
+import type { Job } from '../ledger/job.ts';
 
 export function preshipKey(job: Job): string {
   const { ledger, config } = job;
@@ -39,7 +39,7 @@ export function shipTask(job: Job, needs: string[]): Task {
       [{ kind: 'preship', name: 'preship', key: preshipKey(job) }],
       ...(ledger.withheldFrom.length > 0 ? [[gate], [ci]] : [[ci], [gate], [lastLook]]),
     ],
-    route: byCause(ledger),
+    ownerOf: byCause(ledger),
   };
 }
 

@@ -4,14 +4,14 @@ import { criteriaOf } from '../../guards/plan.ts';
 import { filesOf, type Contract, type Deliverable } from '../../schema/contract.ts';
 import type { Role } from '../../schema/role.ts';
 import type { Candidate } from '../../schema/work.ts';
-import { commandsOf } from '../checks.ts';
-import { documentKey } from '../document-key.ts';
-import type { Job } from '../job.ts';
-import { ownedBy, type Ledger } from '../ledger.ts';
-import { toProducers } from '../owners.ts';
-import { sprintId, type Task } from '../task.ts';
+import { commandsOf } from '../graph/checks.ts';
+import { toProducers } from '../graph/owners.ts';
+import { candidateFor, candidateProofs, type Judge } from '../graph/proofs.ts';
+import { sprintId, type Task } from '../graph/task.ts';
+import { documentKey } from '../ledger/document-key.ts';
+import type { Job } from '../ledger/job.ts';
+import { ownedBy, type Ledger } from '../ledger/ledger.ts';
 import { planInputs } from './plan.ts';
-import { candidateFor, candidateProofs, type Judge } from './proofs.ts';
 
 export const looksVisual = ({ file, kind }: Deliverable) => kind === 'ui' || isVisual(file);
 const holdsLogic = (deliverable: Deliverable) =>
@@ -34,16 +34,16 @@ export function sprintTask(job: Job, contract: Contract): Task {
     producers,
     subject,
     proofs: candidateProofs(job, subject, { task: id, contract, judges }),
-    route: toProducers(ledger, id, producers),
+    ownerOf: toProducers(ledger, id, producers),
     contract,
   };
 }
 
 /** A sprint goes on while the plan is being revised, unless a person or the new draft may change it. */
 function inQuestion(ledger: Ledger, contract: Contract): boolean {
-  if (ledger.draft?.inputs !== planInputs(ledger)) return true;
+  if (ledger.planDraft?.inputs !== planInputs(ledger)) return true;
   if (ownedBy(ledger, 'plan').some(({ raiser, state }) => raiser === 'person' && state === 'due')) return true;
-  const drafted = ledger.draft.plan.sprints.find(({ sprint }) => sprint === contract.sprint);
+  const drafted = ledger.planDraft.plan.sprints.find(({ sprint }) => sprint === contract.sprint);
   return documentKey(drafted) !== documentKey(contract);
 }
 

@@ -1,7 +1,7 @@
-import { headChecks, headOf } from '../head.ts';
-import type { Job } from '../job.ts';
-import { byCause } from '../owners.ts';
-import type { Task } from '../task.ts';
+import { byCause } from '../graph/owners.ts';
+import type { Task } from '../graph/task.ts';
+import { headChecks, headOf } from '../ledger/head.ts';
+import type { Job } from '../ledger/job.ts';
 
 /** The head passes every machine check. Landings leave that evidence behind; a person's push does not. */
 export function suiteTask(job: Job, needs: string[]): Task {
@@ -15,6 +15,6 @@ export function suiteTask(job: Job, needs: string[]): Task {
     producers: [],
     subject: headOf(job.ledger),
     proofs: proof.checks.length > 0 ? [[proof]] : [],
-    route: byCause(job.ledger),
+    ownerOf: byCause(job.ledger),
   };
 }

@@ -1,6 +1,6 @@
-import { headChecks, headOf } from '../head.ts';
-import type { Job } from '../job.ts';
-import type { Task } from '../task.ts';
+import type { Task } from '../graph/task.ts';
+import { headChecks, headOf } from '../ledger/head.ts';
+import type { Job } from '../ledger/job.ts';
 
 export const SURVEY = 'survey';
 
@@ -22,7 +22,7 @@ export function surveyTasks(job: Job): Task[] {
       producers: [],
       subject: headOf(ledger),
       proofs: [[proof]],
-      route: () => ({}),
+      ownerOf: () => ({}),
     },
   ];
 }

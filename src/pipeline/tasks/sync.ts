@@ -1,9 +1,9 @@
-import type { Job } from '../job.ts';
-import { passed, stateOf } from '../ledger.ts';
-import { toProducers } from '../owners.ts';
-import type { Task } from '../task.ts';
+import { toProducers } from '../graph/owners.ts';
+import { candidateProofs } from '../graph/proofs.ts';
+import type { Task } from '../graph/task.ts';
+import type { Job } from '../ledger/job.ts';
+import { passed, stateOf } from '../ledger/ledger.ts';
 import { isMergeRed } from './merge-check.ts';
-import { candidateProofs } from './proofs.ts';
 import { preshipKey, shipApproval } from './ship.ts';
 
 const BOTH_SIDES_KEPT = {
@@ -48,7 +48,7 @@ export function syncTasks(job: Job, needs: string[]): Task[] {
       seed,
       subject,
       proofs: subject?.touched ? candidateProofs(job, subject, { task: 'sync', judges }) : [],
-      route: toProducers(ledger, 'sync', ['builder']),
+      ownerOf: toProducers(ledger, 'sync', ['builder']),
     },
   ];
 }

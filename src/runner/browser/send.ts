@@ -1,10 +1,10 @@
 import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Launcher } from '../launcher.ts';
-import { Unequipped } from '../unequipped.ts';
-import { type Errand, Reply } from './errand.ts';
+import type { Launcher } from '../processes/launcher.ts';
+import { Unequipped } from '../result/unequipped.ts';
 import { findBrowser } from './find.ts';
+import { BrowserReply, type BrowserRequest } from './protocol.ts';
 
 export interface Browsing {
   workspace: string;
@@ -17,7 +17,10 @@ export interface Browsing {
 const REMEDY = 'Install Google Chrome or Chromium on the runner, or set CHROME_PATH there.';
 
 /** Runs the driver in the sandbox: one launch holds it, the browser and the server, which share a loopback. */
-export async function send(errand: Pick<Errand, 'capture' | 'print'>, browsing: Browsing): Promise<Reply> {
+export async function send(
+  request: Pick<BrowserRequest, 'capture' | 'print'>,
+  browsing: Browsing,
+): Promise<BrowserReply> {
   const { workspace, launcher, signal, driver = fileURLToPath(new URL('browser.mjs', import.meta.url)) } = browsing;
   const found = findBrowser();
   if (!found) throw new Unequipped(`This order needs a browser, and none was found. ${REMEDY}`);
@@ -29,7 +32,7 @@ export async function send(errand: Pick<Errand, 'capture' | 'print'>, browsing: 
   const { code, output } = await launcher
     .run({
       argv: [process.execPath, driver],
-      input: JSON.stringify({ ...errand, browser: found, workspace }),
+      input: JSON.stringify({ ...request, browser: found, workspace }),
       env: { TMPDIR: tmp },
       readable: [process.execPath, driver, dirname(browser)],
       writable: [tmp],
@@ -41,5 +44,5 @@ export async function send(errand: Pick<Errand, 'capture' | 'print'>, browsing: 
 
   signal?.throwIfAborted();
   if (code !== 0) throw new Unequipped(`${found} does not work here: ${output.slice(-2000).trim()}\n${REMEDY}`);
-  return Reply.parse(JSON.parse(Buffer.concat(reply).toString()));
+  return BrowserReply.parse(JSON.parse(Buffer.concat(reply).toString()));
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { readJson } from '../json.ts';
-import type { Outcome } from '../launcher.ts';
-import { lastWords, type Performance } from './engine.ts';
+import type { ProcessOutcome } from '../processes/launcher.ts';
+import { lastWords, type AgentResult } from './engine.ts';
 import { endingOfRefusal, isRejectedCredential } from './refusal.ts';
 
 const Final = z.object({
@@ -29,7 +29,7 @@ const Event = z.discriminatedUnion('type', [
 
 const AnswerCall = z.object({ type: z.literal('tool_use'), name: z.literal('StructuredOutput'), input: z.unknown() });
 
-type Conclusion = Omit<Performance, 'transcript' | 'costUsd'>;
+type Conclusion = Omit<AgentResult, 'transcript' | 'costUsd'>;
 
 /** What Claude Code's stream of JSON lines says about a run. */
 export class ClaudeEvents {
@@ -69,7 +69,7 @@ export class ClaudeEvents {
     };
   }
 
-  conclusion(outcome: Outcome): Conclusion {
+  conclusion(outcome: ProcessOutcome): Conclusion {
     if (this.isHopeless) return endingOfRefusal(401, '');
     if (!this.#hasStarted) {
       return {

@@ -2,13 +2,13 @@ import { mkdtemp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Writable } from 'node:stream';
-import { type Role, writesFiles } from '../../schema/role.ts';
-import { Halt } from '../halt.ts';
+import { ROLES, writesFiles } from '../../schema/role.ts';
+import { Halt } from '../result/halt.ts';
 import { networkSettings, pick } from '../sandbox/environment.ts';
 import { openPorts } from '../sandbox/forwarding.ts';
 import { assignments } from '../sandbox/quote.ts';
 import { ClaudeEvents } from './claude-events.ts';
-import { type Assignment, interruption, limitsOf, type Performance, requireProgram } from './engine.ts';
+import { interruption, limitsOf, requireProgram, type AgentResult, type AgentRun } from './engine.ts';
 
 const CREDENTIAL_DESCRIPTOR = 3;
 
@@ -28,27 +28,27 @@ const FIXED_ENV = {
 const NOT_FOR_COMMANDS = ['AI_AGENT', 'CLAUDECODE', 'ANTHROPIC_BASE_URL', 'GIT_EDITOR', ...Object.keys(FIXED_ENV)];
 
 /** Claude Code runs outside the sandbox, to hold the credential. It puts each command in one, with the order's rules. */
-export async function runClaude(assignment: Assignment): Promise<Performance> {
-  const { job, launcher } = assignment;
-  const program = requireProgram('claude', assignment);
-  const credential = credentialOf(assignment);
+export async function runClaude(run: AgentRun): Promise<AgentResult> {
+  const { job, launcher } = run;
+  const program = requireProgram('claude', run);
+  const credential = credentialOf(run);
   if (launcher.sandbox.enabled) await launcher.proveSandbox();
 
-  const ownTmp = await mkdtemp(`${launcher.place.tmp}-`);
+  const ownTmp = await mkdtemp(`${launcher.paths.tmp}-`);
   const events = new ClaudeEvents();
   const outcome = await launcher.run({
-    argv: [program, ...(await flagsFor(assignment, ownTmp))],
+    argv: [program, ...(await flagsFor(run, ownTmp))],
     env: {
       ...FIXED_ENV,
       ...networkSettings(job.env),
       ...pick(job.env, ['ANTHROPIC_BASE_URL']),
-      ...(await privateHome(assignment, ownTmp)),
+      ...(await privateHome(run, ownTmp)),
       [credential.variable]: String(CREDENTIAL_DESCRIPTOR),
     },
-    input: await messageFor(assignment),
+    input: await messageFor(run),
     selfConfined: true,
     pipes: 1,
-    ...limitsOf(assignment),
+    ...limitsOf(run),
     onStart(running) {
       (running.child.stdio[CREDENTIAL_DESCRIPTOR] as Writable).end(credential.value);
       createInterface(running.child.stdout).on('line', (line) => {
@@ -57,11 +57,11 @@ export async function runClaude(assignment: Assignment): Promise<Performance> {
       });
     },
   });
-  return { ...events.account(), ...(interruption(outcome, assignment) ?? events.conclusion(outcome)) };
+  return { ...events.account(), ...(interruption(outcome, run) ?? events.conclusion(outcome)) };
 }
 
 /** On a descriptor, a credential is in no process's environment. */
-function credentialOf({ job: { credentials } }: Assignment) {
+function credentialOf({ job: { credentials } }: AgentRun) {
   if (credentials.anthropicKey)
     return { variable: 'CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR', value: credentials.anthropicKey };
   if (credentials.claudeToken)
@@ -73,8 +73,8 @@ function credentialOf({ job: { credentials } }: Assignment) {
 }
 
 /** Claude Code reads shell profiles outside its sandbox, so only its commands get the home that commands can write. */
-async function privateHome({ folder, launcher }: Assignment, ownTmp: string) {
-  const { home, tmp } = launcher.place;
+async function privateHome({ folder, launcher }: AgentRun, ownTmp: string) {
+  const { home, tmp } = launcher.paths;
   const profile = join(folder, 'commands.sh');
   const { sandbox, forwards } = launcher;
   const own = { HOME: home, TMPDIR: tmp, ...pick(sandbox.env, ['SHELL']), ...sandbox.proxyExceptions() };
@@ -89,7 +89,7 @@ async function privateHome({ folder, launcher }: Assignment, ownTmp: string) {
   };
 }
 
-async function flagsFor({ agent, launcher, folder }: Assignment, ownTmp: string) {
+async function flagsFor({ agent, launcher, folder }: AgentRun, ownTmp: string) {
   const { role, model, allowanceUsd } = agent;
   const instructions = join(folder, 'instructions.md');
   await writeFile(instructions, agent.instructions);
@@ -109,7 +109,7 @@ async function flagsFor({ agent, launcher, folder }: Assignment, ownTmp: string)
     // The sandbox does not cover the file tools. Allowing no more than this keeps them in the workspace.
     ['--permission-mode=dontAsk', `--allowedTools=${writesFiles(role) ? 'Bash,Edit(./**)' : 'Bash'}`],
     [`--tools=${writesFiles(role) ? 'Bash,Read,Edit,Write' : 'Bash,Read'}`],
-    builds(role)
+    ROLES[role].writesCode
       ? ['--append-system-prompt-file', instructions, '--exclude-dynamic-system-prompt-sections']
       : ['--system-prompt-file', instructions],
     ['--json-schema', JSON.stringify(schema), `--max-budget-usd=${allowanceUsd}`],
@@ -117,10 +117,8 @@ async function flagsFor({ agent, launcher, folder }: Assignment, ownTmp: string)
   ].flat();
 }
 
-const builds = (role: Role) => role === 'builder' || role === 'ui-builder';
-
 /** `client_composed` keeps an `@path` in the brief from attaching that file. */
-async function messageFor({ brief, images }: Assignment) {
+async function messageFor({ brief, images }: AgentRun) {
   const pictures = await Promise.all(
     images.map(async ({ path, caption, mediaType }) => [
       { type: 'text', text: caption },

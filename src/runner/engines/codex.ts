@@ -3,14 +3,14 @@ import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { z } from 'zod';
-import { Halt } from '../halt.ts';
 import { readJson } from '../json.ts';
-import type { Outcome } from '../launcher.ts';
+import type { ProcessOutcome } from '../processes/launcher.ts';
+import { Halt } from '../result/halt.ts';
+import { Unequipped } from '../result/unequipped.ts';
 import { pick } from '../sandbox/environment.ts';
 import { assignments } from '../sandbox/quote.ts';
-import { Unequipped } from '../unequipped.ts';
 import { Relay } from './codex-relay.ts';
-import { type Assignment, interruption, lastWords, limitsOf, type Performance, requireProgram } from './engine.ts';
+import { interruption, lastWords, limitsOf, requireProgram, type AgentResult, type AgentRun } from './engine.ts';
 import { endingOfRefusal } from './refusal.ts';
 
 const PROVIDER = 'https://api.openai.com/v1';
@@ -51,21 +51,21 @@ const Event = z.discriminatedUnion('type', [
   }),
 ]);
 
-export async function runCodex(assignment: Assignment): Promise<Performance> {
-  const { agent, job, launcher, folder, images } = assignment;
+export async function runCodex(run: AgentRun): Promise<AgentResult> {
+  const { agent, job, launcher, folder, images } = run;
   const { model, price, allowanceUsd } = agent;
   if (!model || !price) {
     throw new Unequipped(
       `Codex reports no cost. Give the ${agent.role} a \`model\` under \`roles\`, and give that model a price under \`prices\`.`,
     );
   }
-  const program = requireProgram('codex', assignment);
+  const program = requireProgram('codex', run);
   const key = job.credentials.openaiKey;
   if (!key) throw new Halt('credential', 'Add the Actions secret OPENAI_API_KEY to the repository.');
 
   const relay = await Relay.start({ upstream: job.env.OPENAI_BASE_URL || PROVIDER, key, model, price, allowanceUsd });
   try {
-    await writeFile(join(folder, 'config.toml'), stringify(configFor(assignment, model, relay)));
+    await writeFile(join(folder, 'config.toml'), stringify(configFor(run, model, relay)));
     const restored = assignments(pick(launcher.sandbox.env, IMPOSED));
     await writeFile(
       join(folder, SHELL_PROFILE),
@@ -83,20 +83,20 @@ export async function runCodex(assignment: Assignment): Promise<Performance> {
         ...images.map(({ path }) => `--image=${path}`),
       ],
       env: { CODEX_HOME: folder, [TOKEN_VARIABLE]: relay.token },
-      input: promptFor(assignment),
+      input: promptFor(run),
       readable: [installationOf(program)],
       writable: [folder],
       reachable: [relay.host],
-      ...limitsOf(assignment),
+      ...limitsOf(run),
     });
-    const ending = interruption(outcome, assignment) ?? conclusion(outcome, relay);
+    const ending = interruption(outcome, run) ?? conclusion(outcome, relay);
     return { ...ending, costUsd: relay.costUsd, transcript: outcome.output };
   } finally {
     relay.close();
   }
 }
 
-function configFor({ agent, launcher, folder }: Assignment, model: string, relay: Relay) {
+function configFor({ agent, launcher, folder }: AgentRun, model: string, relay: Relay) {
   return {
     model,
     model_provider: 'relay',
@@ -123,7 +123,7 @@ function configFor({ agent, launcher, folder }: Assignment, model: string, relay
 }
 
 /** The provider's own schema mode allows no optional field, so the schema goes in the prompt. The App validates the answer. */
-const promptFor = ({ agent, brief, images }: Assignment) =>
+const promptFor = ({ agent, brief, images }: AgentRun) =>
   [
     brief,
     ...images.map(({ caption }, position) => `Image ${position + 1}: ${caption}`),
@@ -136,7 +136,7 @@ function installationOf(program: string) {
   return /^.*?\/node_modules\/@openai(?=\/)/.exec(real)?.[0] ?? dirname(real);
 }
 
-function conclusion(outcome: Outcome, relay: Relay): Omit<Performance, 'transcript' | 'costUsd'> {
+function conclusion(outcome: ProcessOutcome, relay: Relay): Omit<AgentResult, 'transcript' | 'costUsd'> {
   const events = outcome.stdout.split('\n').flatMap((line) => readJson(Event, line) ?? []);
   if (events.length === 0) {
     return {

@@ -2,39 +2,39 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { AgentOrder } from '../../schema/order.ts';
 import type { Result } from '../../schema/result.ts';
-import type { Deadline } from '../deadline.ts';
-import type { Image } from '../images.ts';
-import { Halt } from '../halt.ts';
-import type { Job } from '../job.ts';
-import type { Launcher, Outcome } from '../launcher.ts';
-import { Unequipped } from '../unequipped.ts';
+import type { Deadline } from '../processes/deadline.ts';
+import type { Launcher, ProcessOutcome } from '../processes/launcher.ts';
+import { Halt } from '../result/halt.ts';
+import { Unequipped } from '../result/unequipped.ts';
+import type { RunContext } from '../start/run-context.ts';
+import type { Image } from './images.ts';
 
 /** One agent's task, and the means to run it. */
-export interface Assignment {
+export interface AgentRun {
   issue: number;
   agent: AgentOrder;
   /** The order's brief, with check results and page measurements. */
   brief: string;
   images: Image[];
-  job: Job;
+  job: RunContext;
   launcher: Launcher;
   /** An empty folder for the engine's own files, hidden from commands. */
   folder: string;
   deadline: Deadline;
 }
 
-export type Performance = Pick<Result, 'ending' | 'detail' | 'costUsd' | 'answer' | 'resetsAt'> & {
+export type AgentResult = Pick<Result, 'ending' | 'detail' | 'costUsd' | 'answer' | 'resetsAt'> & {
   denials?: string[];
   transcript: string;
 };
 
-export const limitsOf = ({ agent, deadline }: Assignment) => ({
+export const limitsOf = ({ agent, deadline }: AgentRun) => ({
   signal: deadline.signal,
   silenceMs: agent.silenceMinutes * 60_000,
 });
 
 /** The ending of an agent that the launcher stopped, if it did. */
-export function interruption({ stopped }: Outcome, { agent, deadline }: Assignment) {
+export function interruption({ stopped }: ProcessOutcome, { agent, deadline }: AgentRun) {
   if (!stopped) return undefined;
   const { ending, message } =
     stopped === 'silent'
@@ -43,7 +43,7 @@ export function interruption({ stopped }: Outcome, { agent, deadline }: Assignme
   return { ending, detail: message };
 }
 
-export const lastWords = ({ output }: Outcome) => output.trim().split('\n').slice(-20).join('\n');
+export const lastWords = ({ output }: ProcessOutcome) => output.trim().split('\n').slice(-20).join('\n');
 
 export function findProgram(name: string, path = '') {
   return path
@@ -61,7 +61,7 @@ function isProgram(path: string) {
   }
 }
 
-export function requireProgram(name: string, { launcher }: Assignment) {
+export function requireProgram(name: string, { launcher }: AgentRun) {
   const program = findProgram(name, launcher.sandbox.env.PATH);
   if (!program) throw new Unequipped(`${name} is not on the runner's PATH. Run \`slipway runner\` there.`);
   return program;

@@ -4,10 +4,10 @@ import { once } from 'node:events';
 import { release } from 'node:os';
 import { keyOf } from '../../schema/hash.ts';
 import { VERSION } from '../../schema/version.ts';
-import { type Cache, remove } from '../cache.ts';
-import type { Launcher } from '../launcher.ts';
-import { askTool } from '../tool.ts';
-import { Unequipped } from '../unequipped.ts';
+import type { Launcher } from '../processes/launcher.ts';
+import { askTool } from '../processes/tool.ts';
+import { Unequipped } from '../result/unequipped.ts';
+import { remove, type Cache } from '../workspace/cache.ts';
 
 const PATIENCE_MS = 60_000;
 /** A reader ends with this whether or not it was refused, so that one that never ran is no proof. */

@@ -1,4 +1,4 @@
-import { Unequipped } from '../unequipped.ts';
+import { Unequipped } from '../result/unequipped.ts';
 
 /** The runner ends a job's stray processes by RUNNER_TRACKING_ID, should the Action itself be killed. */
 const INHERITED = [

@@ -2,9 +2,9 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { keyOf } from '../../schema/hash.ts';
-import type { Cache } from '../cache.ts';
-import { withoutCredentials } from '../credentials.ts';
-import { askTool } from '../tool.ts';
+import { askTool } from '../processes/tool.ts';
+import { withoutCredentials } from '../start/credentials.ts';
+import type { Cache } from '../workspace/cache.ts';
 
 /** Where the account's package managers download from, and the variables that tell them so under a scratch home. */
 const Registries = z.object({ hosts: z.array(z.string()), env: z.record(z.string(), z.string()) });

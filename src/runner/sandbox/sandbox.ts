@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import type { SandboxManager, SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import type { Sandbox as Settings } from '../../schema/config.ts';
-import type { Cache } from '../cache.ts';
-import { Unequipped } from '../unequipped.ts';
+import { Unequipped } from '../result/unequipped.ts';
+import type { Cache } from '../workspace/cache.ts';
 import { allowedEnvironment, networkSettings, pick } from './environment.ts';
-import { forwardHostPorts, type Forwards, loopbackPort, openPorts } from './forwarding.ts';
+import { forwardHostPorts, loopbackPort, openPorts, type Forwards } from './forwarding.ts';
 import { isWithin, privateFolders, toolchainsOf } from './paths.ts';
 import { assignments, quote } from './quote.ts';
-import { type Registries, registriesOf } from './registries.ts';
+import { registriesOf, type Registries } from './registries.ts';
 import { hideOtherProcesses } from './seatbelt.ts';
 
 export interface Access {

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import { unlessGone } from '../process-tree.ts';
-import { askTool } from '../tool.ts';
+import { unlessGone } from '../processes/process-tree.ts';
+import { askTool } from '../processes/tool.ts';
 
 export interface Listener {
   pid: number;

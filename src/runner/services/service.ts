@@ -4,10 +4,10 @@ import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Check } from '../../schema/order.ts';
-import { type Launcher, marking, type Outcome, type Running, shell } from '../launcher.ts';
-import { unlessGone } from '../process-tree.ts';
-import { canForward, type Forwards, isListeningOnHost, sharingPorts } from '../sandbox/forwarding.ts';
-import { Tail } from '../tail.ts';
+import { marking, shell, type Launcher, type ProcessOutcome, type Running } from '../processes/launcher.ts';
+import { unlessGone } from '../processes/process-tree.ts';
+import { Tail } from '../processes/tail.ts';
+import { canForward, isListeningOnHost, sharingPorts, type Forwards } from '../sandbox/forwarding.ts';
 import { listenersAmong } from './listeners.ts';
 
 const READY_MS = 60_000;
@@ -38,8 +38,8 @@ export class Service {
   }
 
   static async start(command: string[], launcher: Launcher) {
-    const { sandbox, place } = launcher;
-    const sockets = await mkdtemp(`${place.tmp}-`);
+    const { sandbox, paths } = launcher;
+    const sockets = await mkdtemp(`${paths.tmp}-`);
     const forwards = new Map(launcher.forwards);
     // `sandbox.network` may well list the very port that this service is about to take.
     for (const port of sandbox.hostPorts.keys())
@@ -62,7 +62,12 @@ export class Service {
 
     const output = service.#output.text().slice(0, found?.index);
     const code = found ? Number(found[1]) : service.#code || 1;
-    const outcome: Outcome = { code, stdout: '', output, stopped: found || !signal.aborted ? undefined : 'aborted' };
+    const outcome: ProcessOutcome = {
+      code,
+      stdout: '',
+      output,
+      stopped: found || !signal.aborted ? undefined : 'aborted',
+    };
     if (code === 0 && (await service.#comesToListen(signal))) return { outcome, service };
     await service.stop();
     if (!found && !signal.aborted) await launcher.proveSandbox();
@@ -80,7 +85,7 @@ export class Service {
   }
 
   /** Says whether it came up. Without `ready`, it is up once it listens. */
-  async untilReady({ ready }: Check, signal: AbortSignal): Promise<Outcome> {
+  async untilReady({ ready }: Check, signal: AbortSignal): Promise<ProcessOutcome> {
     const startedAt = Date.now();
     const limit = new AbortController();
     const giveUp = () => limit.abort();
@@ -88,7 +93,7 @@ export class Service {
     signal.addEventListener('abort', giveUp);
     void this.#running.exited.then(giveUp);
 
-    let probe: Outcome | undefined;
+    let probe: ProcessOutcome | undefined;
     let isUp = false;
     while (!isUp && !limit.signal.aborted) {
       await sleep(POLL_MS);
@@ -109,7 +114,7 @@ export class Service {
   }
 
   /** How it ended, if it has. */
-  get ending(): Outcome | undefined {
+  get ending(): ProcessOutcome | undefined {
     if (this.#code === undefined) return undefined;
     const advice = this.#code === 0 ? ' It must stay in the foreground.' : '';
     return this.#outcome(this.#code || 1, `The service exited with code ${this.#code}.${advice}`);
@@ -151,7 +156,7 @@ export class Service {
       : all;
   }
 
-  #outcome(code: number, note = ''): Outcome {
+  #outcome(code: number, note = ''): ProcessOutcome {
     return { code, stdout: '', output: `${this.#output.text().trimEnd()}\n${note}`.trim() };
   }
 }

@@ -1,7 +1,7 @@
 import type { Check } from '../../schema/order.ts';
-import type { Cache } from '../cache.ts';
-import type { Deadline } from '../deadline.ts';
-import { type Launcher, type Outcome, shell } from '../launcher.ts';
+import type { Deadline } from '../processes/deadline.ts';
+import { shell, type Launcher, type ProcessOutcome } from '../processes/launcher.ts';
+import type { Cache } from '../workspace/cache.ts';
 import { Service } from './service.ts';
 import { takeTurn } from './turn.ts';
 
@@ -21,7 +21,7 @@ export class Services {
   }
 
   /** Starts a service unless it runs already, and waits until it is ready. */
-  async start(check: Check, deadline: Deadline): Promise<Outcome> {
+  async start(check: Check, deadline: Deadline): Promise<ProcessOutcome> {
     if (!this.#launcher.sandbox.isolatesLoopback)
       this.#endTurn ??= await takeTurn(this.#cache, deadline.share(WAITING_SHARE));
     const service = this.#started.get(check.run) ?? (await Service.start(shell(check.run), this.#launcher));
@@ -35,7 +35,7 @@ export class Services {
   }
 
   /** Runs set-up. As in a CI job, a server that it leaves listening runs on, until set-up is run again. */
-  async #setUp(run: string, signal: AbortSignal): Promise<Outcome> {
+  async #setUp(run: string, signal: AbortSignal): Promise<ProcessOutcome> {
     await this.#started.get(run)?.stop();
     this.#started.delete(run);
     const { outcome, service } = await Service.fromSetup(run, this.#launcher, signal);
@@ -44,7 +44,7 @@ export class Services {
   }
 
   /** Runs one of the project's commands beside the services. */
-  run({ kind, run }: Pick<Check, 'run'> & { kind: string }, signal: AbortSignal): Promise<Outcome> {
+  run({ kind, run }: Pick<Check, 'run'> & { kind: string }, signal: AbortSignal): Promise<ProcessOutcome> {
     return kind === 'setup' ? this.#setUp(run, signal) : this.#launcher.run({ argv: shell(run), signal });
   }
 

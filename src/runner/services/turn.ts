@@ -1,8 +1,8 @@
 import { mkdir, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Cache } from '../cache.ts';
-import { Halt } from '../halt.ts';
+import { Halt } from '../result/halt.ts';
+import type { Cache } from '../workspace/cache.ts';
 
 const RENEWAL_MS = 2000;
 /** A holder that was killed renews nothing. */

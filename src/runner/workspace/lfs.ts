@@ -4,7 +4,7 @@ import { GitError } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
 import { sha256 } from '../../schema/hash.ts';
 import { formatPointer, objectPath, parsePointer, type Pointer } from '../../schema/lfs.ts';
-import { Halt } from '../halt.ts';
+import { Halt } from '../result/halt.ts';
 import { toListing } from './listing.ts';
 import type { Store } from './store.ts';
 

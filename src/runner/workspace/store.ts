@@ -7,9 +7,9 @@ import { basicAuthorization, configured, git, type GitOptions } from '../../git/
 import { replaceFile } from '../../git/replace-file.ts';
 import { keyOf } from '../../schema/hash.ts';
 import { IDENTITY, JOURNAL_REF } from '../../schema/names.ts';
-import { type Cache, newestFirst } from '../cache.ts';
-import type { Job } from '../job.ts';
 import { networkSettings } from '../sandbox/environment.ts';
+import type { RunContext } from '../start/run-context.ts';
+import { newestFirst, type Cache } from './cache.ts';
 import { lines } from './listing.ts';
 
 const WEEK = 7 * 24 * 3_600_000;
@@ -25,7 +25,7 @@ export interface Remote {
   url: string;
   token?: string;
 }
-type Source = Pick<Job, 'repository' | 'env'> & { remote: Remote };
+type Source = Pick<RunContext, 'repository' | 'env'> & { remote: Remote };
 
 /**
  * A git folder of the order's own, which no command can see. It borrows objects from a mirror that all runners share.

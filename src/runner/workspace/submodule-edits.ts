@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isJudge, type Role, writesFiles } from '../../schema/role.ts';
-import { Halt } from '../halt.ts';
+import { isJudge, writesFiles, type Role } from '../../schema/role.ts';
+import { Halt } from '../result/halt.ts';
 import { readable } from './listing.ts';
 import { touchedFiles } from './touched.ts';
 import type { Workspace } from './workspace.ts';

@@ -1,9 +1,9 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { GitError } from '../../git/git.ts';
-import { type Submodule, submodulesOf } from '../../git/submodules.ts';
-import { remove } from '../cache.ts';
-import { Halt } from '../halt.ts';
+import { submodulesOf, type Submodule } from '../../git/submodules.ts';
+import { Halt } from '../result/halt.ts';
+import { remove } from './cache.ts';
 import type { Store } from './store.ts';
 import { remoteFor } from './submodule-url.ts';
 import { isRealFolder, Worktree } from './worktree.ts';

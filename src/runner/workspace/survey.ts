@@ -1,11 +1,11 @@
 import { rm } from 'node:fs/promises';
 import { LIMITS } from '../../schema/limits.ts';
 import { RECORDS_ROOT } from '../../schema/names.ts';
-import { Halt } from '../halt.ts';
+import { Halt } from '../result/halt.ts';
 import { clutterBeside } from './clutter.ts';
 import { fromListing, listed, onDisk, statOf, SUBMODULE, toListing } from './listing.ts';
 import { changesInSubmodules } from './submodule-edits.ts';
-import { newFiles, type Touched, touchedFiles } from './touched.ts';
+import { newFiles, touchedFiles, type Touched } from './touched.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The files of a workspace at one moment. */

@@ -56,4 +56,4 @@ export async function commitWork(workspace: Workspace, changes: Difference[]) {
   };
 }
 
-export type Work = NonNullable<Awaited<ReturnType<typeof commitWork>>>;
+export type CommittedWork = NonNullable<Awaited<ReturnType<typeof commitWork>>>;

@@ -2,7 +2,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { AUTHOR, RECORDS_ROOT } from '../../schema/names.ts';
 import type { Order } from '../../schema/order.ts';
-import { runTool } from '../tool.ts';
+import { runTool } from '../processes/tool.ts';
 import { fetchHistory } from './history.ts';
 import { fromListing, lines, listed, pathIn, toListing } from './listing.ts';
 import { settled } from './settled.ts';
@@ -15,7 +15,7 @@ const BRANCH = 'refs/heads/work';
 /** Worded to pass a repository's own checks of commit messages. */
 const message = (subject: string) => `chore: ${subject}\n\nSigned-off-by: ${AUTHOR}`;
 
-export type Checkout = Pick<Order, 'commit' | 'upstream'> & { base: string };
+export type CheckoutOptions = Pick<Order, 'commit' | 'upstream'> & { base: string };
 
 /** A checkout for commands and agents, like that of a CI job but without the job's own commits. */
 export class Workspace extends Worktree {
@@ -32,7 +32,7 @@ export class Workspace extends Worktree {
     this.history = join(root, 'history');
   }
 
-  static async checkOut(store: Store, root: string, checkout: Checkout) {
+  static async checkOut(store: Store, root: string, checkout: CheckoutOptions) {
     const { commit, base, upstream } = checkout;
     const prepare = async () => {
       await store.fetchCommits([commit, base, upstream?.commit ?? commit]);
@@ -69,7 +69,7 @@ export class Workspace extends Worktree {
   }
 
   /** At most two new commits stand in for the job's own, which hold records and the builder's words. Gives their refs. */
-  async #squash({ base, upstream }: Checkout): Promise<Record<string, string>> {
+  async #squash({ base, upstream }: CheckoutOptions): Promise<Record<string, string>> {
     const { store } = this;
     const codeOf = async (commit: string) => (commit === this.commit ? this.tree : withoutRecords(store, commit));
     const [baseTree, start] = await Promise.all([codeOf(base), upstream && this.#describe(upstream.commit, codeOf)]);

@@ -1,7 +1,7 @@
 import type { Notice } from '../../schema/notice.ts';
-import { code } from '../escape.ts';
-import { blocks, fold, spaced, table } from '../markdown.ts';
-import { command } from '../names.ts';
+import { codeSpan } from '../text/escape.ts';
+import { blocks, collapsed, spaced, table } from '../text/markdown.ts';
+import { command } from '../text/names.ts';
 
 const COMMANDS: [usage: string, does: string][] = [
   ['start [concept]', 'Start a job from this issue'],
@@ -27,12 +27,15 @@ const COMMANDS: [usage: string, does: string][] = [
 export function helpComment({ typed, nearest }: Extract<Notice, { about: 'help' }>): string {
   const list = table(
     ['`/slipway …`', 'Does'],
-    COMMANDS.map(([usage, does]) => [code(usage), does]),
+    COMMANDS.map(([usage, does]) => [codeSpan(usage), does]),
   );
   if (!typed) return list;
   const [usage] = COMMANDS.find(([each]) => each.split(' ')[0] === nearest) ?? [];
   const advice = /^cancel\b/i.test(typed)
     ? `${command('cancel')} ends the whole job. To drop a sprint, use ${command('replan [guidance]')}.`
     : usage && `Did you mean ${command(usage)}?`;
-  return blocks(spaced(`Not understood: ${code(`/slipway ${typed}`, 100)}.`, advice), fold('All commands', list));
+  return blocks(
+    spaced(`Not understood: ${codeSpan(`/slipway ${typed}`, 100)}.`, advice),
+    collapsed('All commands', list),
+  );
 }

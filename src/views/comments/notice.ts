@@ -1,27 +1,27 @@
-import { waitsOf } from '../../pipeline/ledger.ts';
+import { waitsOf } from '../../pipeline/ledger/ledger.ts';
 import type { Notice, Refusal } from '../../schema/notice.ts';
 import { TOO_INTRICATE } from '../../schema/parse/intricacy.ts';
 import { describeProblem } from '../../schema/problem.ts';
 import type { Diagnosis } from '../../schema/result.ts';
-import { comebackOf } from '../comeback.ts';
-import { code, codeBlock, plain, plainLines, text } from '../escape.ts';
-import { recordUrl, room, runUrl } from '../links.ts';
-import { blocks, bullets, dotted, link } from '../markdown.ts';
-import { command, GATES } from '../names.ts';
-import { recordPaths } from '../record-paths.ts';
-import type { Scene } from '../scene.ts';
-import { statusLine } from '../status-line.ts';
-import { dollars } from '../units.ts';
+import { recordPaths } from '../branch/record-paths.ts';
+import type { ViewContext } from '../context.ts';
+import { resumeInstructions } from '../sections/resume-instructions.ts';
+import { statusLine } from '../sections/status-line.ts';
+import { codeBlock, codeSpan, plain, plainLines, text } from '../text/escape.ts';
+import { recordUrl, room, runUrl } from '../text/links.ts';
+import { blocks, bullets, dotted, link } from '../text/markdown.ts';
+import { command, GATES } from '../text/names.ts';
+import { dollars } from '../text/units.ts';
 import { helpComment } from './help.ts';
 import { statusComment } from './status.ts';
 import { evaluationLines } from './verdict-line.ts';
 
-const refusals = ({ ledger }: Scene): Record<Refusal, string> => ({
+const refusals = ({ ledger }: ViewContext): Record<Refusal, string> => ({
   'no-job': `There is no job here. Comment ${command('start')} on an issue to start one.`,
   'already-started': `This issue already has a job. ${command('status')} shows it, and ${command('revise <text>')} changes it.`,
   finished:
     ledger.end?.how === 'cancelled'
-      ? `This job was cancelled. ${comebackOf(ledger).action}`
+      ? `This job was cancelled. ${resumeInstructions(ledger).action}`
       : 'This job has finished. Open a new issue for more work.',
   reopen: 'The issue or its pull request is closed. Reopen it, restoring the branch if it was deleted.',
   'not-approver': 'Only an approver can do that: a writer who is in `gates.approvers`, if that is set.',
@@ -56,15 +56,15 @@ const DIAGNOSIS_ICONS: Record<Diagnosis['status'], string> = { ok: '✅', warn: 
 const diagnosisLine = ({ name, status, detail, fix }: Diagnosis) =>
   dotted(`${DIAGNOSIS_ICONS[status]} ${text(name, 60)}`, text(detail, 500)) + (fix ? `<br>Fix: ${text(fix, 500)}` : '');
 
-export function noticeComment(scene: Scene, notice: Notice): string {
-  const { ledger } = scene;
+export function noticeComment(context: ViewContext, notice: Notice): string {
+  const { ledger } = context;
   switch (notice.about) {
     case 'status':
-      return ledger.start ? statusComment(scene) : refusals(scene)['no-job'];
+      return ledger.start ? statusComment(context) : refusals(context)['no-job'];
     case 'help':
       return helpComment(notice);
     case 'refusal':
-      return refusals(scene)[notice.why];
+      return refusals(context)[notice.why];
     case 'problems': {
       const lines = notice.problems.map((problem) => plain(describeProblem(problem), 500));
       return blocks(
@@ -77,39 +77,39 @@ export function noticeComment(scene: Scene, notice: Notice): string {
     case 'standing-approval': {
       const path = (notice.gate === 'prd' ? recordPaths.prd : recordPaths.plan)(ledger.issue);
       return blocks(
-        statusLine(scene, GATES[notice.gate].name, 'standing approval'),
-        `\`gates.${notice.gate}\` is \`notify\`, so ${link('this draft', recordUrl(scene, path))} goes ahead unreviewed. ${command('revise <text>')} still changes it.`,
+        statusLine(context, GATES[notice.gate].name, 'standing approval'),
+        `\`gates.${notice.gate}\` is \`notify\`, so ${link('this draft', recordUrl(context, path))} goes ahead unreviewed. ${command('revise <text>')} still changes it.`,
       );
     }
     case 'runner-offline':
       return blocks(
-        statusLine(scene, 'queued'),
-        `${link('A run', runUrl(scene, notice.order))} has been queued for 10 minutes: is the runner online? The job keeps waiting.`,
+        statusLine(context, 'queued'),
+        `${link('A run', runUrl(context, notice.order))} has been queued for 10 minutes: is the runner online? The job keeps waiting.`,
       );
     case 'unskippable-ci':
       return blocks(
         "Slipway cannot keep agents' code out of these workflows until you approve it. They have secrets, and start on events that skip markers do not stop:",
         bullets(
-          room(scene, 4000),
-          notice.files.map((file) => code(file)),
+          room(context, 4000),
+          notice.files.map((file) => codeSpan(file)),
         ),
         `Have them pass over draft pull requests, or put their secrets in an environment that needs a reviewer. ${command('pause')} stops the job meanwhile.`,
       );
     case 'merge-refused':
       return blocks(
-        statusLine(scene, 'approved', 'not merged'),
+        statusLine(context, 'approved', 'not merged'),
         'GitHub refused the merge. Merge it yourself once this is settled:',
         codeBlock(notice.detail),
       );
     case 'release-refused':
       return blocks(
-        statusLine(scene, 'shipped', 'no release'),
+        statusLine(context, 'shipped', 'no release'),
         'The work is merged, but no release was made. Make one yourself, under a new version if the tag is taken:',
         codeBlock(notice.detail),
       );
     case 'release-unchecked':
       return blocks(
-        statusLine(scene, 'shipped', 'no release'),
+        statusLine(context, 'shipped', 'no release'),
         notice.failed.length > 0
           ? `The default branch had moved, and this fails on the merged commit: ${text(notice.failed.join(', '), 500)}.`
           : 'The default branch had moved, and the runner could not check the merged commit.',
@@ -117,12 +117,12 @@ export function noticeComment(scene: Scene, notice: Notice): string {
         'No release was made. Make one yourself once the default branch is green.',
       );
     case 'doctor':
-      return blocks('**Runner check**', bullets(room(scene, 30_000), notice.diagnoses.map(diagnosisLine)));
+      return blocks('**Runner check**', bullets(room(context, 30_000), notice.diagnoses.map(diagnosisLine)));
     case 'evaluated':
-      return blocks(statusLine(scene, 'evaluated'), bullets(room(scene, 30_000), evaluationLines(scene)));
+      return blocks(statusLine(context, 'evaluated'), bullets(room(context, 30_000), evaluationLines(context)));
     case 'merged-without-passing':
       return blocks(
-        statusLine(scene, 'merged without passing'),
+        statusLine(context, 'merged without passing'),
         'This was merged without having passed every check and the ship gate, so no release was made.',
       );
   }

@@ -1,36 +1,36 @@
-import { handoffOf } from '../../pipeline/handoff.ts';
-import { stageOf } from '../../pipeline/standing.ts';
-import { activityOf } from '../activity.ts';
-import { text } from '../escape.ts';
-import { room } from '../links.ts';
-import { blocks, bullets, dotted, section } from '../markdown.ts';
-import { STAGE_NAMES } from '../names.ts';
-import { needsOf } from '../needs.ts';
+import { handoffOf } from '../../pipeline/output/handoff.ts';
+import { stageOf } from '../../pipeline/output/status.ts';
+import type { ViewContext } from '../context.ts';
 import { SPRINT_ICONS, sprintRows, type SprintRow } from '../pull/sprints.ts';
-import type { Scene } from '../scene.ts';
-import { spendInFull, statusLine } from '../status-line.ts';
+import { activityOf } from '../sections/activity.ts';
+import { personActions } from '../sections/person-actions.ts';
+import { spendInFull, statusLine } from '../sections/status-line.ts';
+import { text } from '../text/escape.ts';
+import { room } from '../text/links.ts';
+import { blocks, bullets, dotted, section } from '../text/markdown.ts';
+import { STAGE_NAMES } from '../text/names.ts';
 import { evaluationLines } from './verdict-line.ts';
 
-export function statusComment(scene: Scene): string {
-  const { ledger, outlook } = scene;
-  const rows = sprintRows(scene);
-  const list = (title: string, items: string[]) => section(title, bullets(room(scene, 8000), items));
+export function statusComment(context: ViewContext): string {
+  const { ledger, progress } = context;
+  const rows = sprintRows(context);
+  const list = (title: string, items: string[]) => section(title, bullets(room(context, 8000), items));
   return blocks(
     statusLine(
-      scene,
-      STAGE_NAMES[stageOf(scene, outlook)],
-      outlook.approved && !ledger.end && 'approved, ready to merge',
+      context,
+      STAGE_NAMES[stageOf(context, progress)],
+      progress.approved && !ledger.end && 'approved, ready to merge',
     ),
-    `**Spend:** ${spendInFull(scene)}`,
+    `**Spend:** ${spendInFull(context)}`,
     list(
       'Waiting for a person',
-      needsOf(ledger).map(({ title, action }) => `**${title}**<br>${action}`),
+      personActions(ledger).map(({ title, action }) => `**${title}**<br>${action}`),
     ),
-    list('Running', activityOf(scene)),
-    ledger.route === 'eval' ? list('Verdicts', evaluationLines(scene)) : list('Sprints', rows.map(sprintLine)),
+    list('Running', activityOf(context)),
+    ledger.route === 'eval' ? list('Verdicts', evaluationLines(context)) : list('Sprints', rows.map(sprintLine)),
     list(
       'Pending work',
-      rows.flatMap(({ sprint }) => handoffOf(scene, sprint)?.pending_work ?? []).map((work) => text(work)),
+      rows.flatMap(({ sprint }) => handoffOf(context, sprint)?.pending_work ?? []).map((work) => text(work)),
     ),
   );
 }

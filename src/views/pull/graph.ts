@@ -1,5 +1,5 @@
-import { diagramLabel } from '../escape.ts';
-import { longestPaths } from '../longest-paths.ts';
+import { longestPaths } from '../sections/longest-paths.ts';
+import { diagramLabel } from '../text/escape.ts';
 import { SPRINT_ICONS, type SprintRow } from './sprints.ts';
 
 const STYLES: Record<SprintRow['status'], string> = {

@@ -1,9 +1,9 @@
-import { stageOf, stageOfTask, type Stage } from '../../pipeline/standing.ts';
+import { stageOf, stageOfTask, type Stage } from '../../pipeline/output/status.ts';
 import { isFastTrack } from '../../pipeline/tasks/review.ts';
 import type { Route } from '../../schema/fact.ts';
-import { strong } from '../markdown.ts';
-import { capital, command, LINE, STAGE_NAMES } from '../names.ts';
-import type { Scene } from '../scene.ts';
+import type { ViewContext } from '../context.ts';
+import { strong } from '../text/markdown.ts';
+import { capital, command, LINE, STAGE_NAMES } from '../text/names.ts';
 
 /** `otherwise` is on offer until a plan is approved. */
 const ROUTES: Record<Route, { words: string; because?: string; otherwise?: string }> = {
@@ -23,15 +23,16 @@ const ROUTES: Record<Route, { words: string; because?: string; otherwise?: strin
 };
 
 /** It is known only once every sprint has landed. */
-export const tookFastTrack = ({ ledger, outlook }: Scene) => outlook.done.has('review:1') && isFastTrack(ledger);
+export const tookFastTrack = ({ ledger, progress }: ViewContext) =>
+  progress.done.has('review:1') && isFastTrack(ledger);
 
 export const FAST_TRACK = 'Fast track: the change is small and touches nothing sensitive, so code review was skipped.';
 
 /** `PRD ✓ › Plan ✓ › **Build** › Review › Docs › Ship` */
-export function stageTrail(scene: Scene): string {
-  const { ledger, outlook } = scene;
-  const current = stageOf(scene, outlook);
-  const tasksOf = (stage: Stage) => outlook.tasks.filter(({ id }) => stageOfTask(id) === stage);
+export function stageTrail(context: ViewContext): string {
+  const { ledger, progress } = context;
+  const current = stageOf(context, progress);
+  const tasksOf = (stage: Stage) => progress.tasks.filter(({ id }) => stageOfTask(id) === stage);
   const isOnLine = (stage: Stage) =>
     stage === 'prd'
       ? ledger.route === 'prd'
@@ -41,14 +42,14 @@ export function stageTrail(scene: Scene): string {
     .map((stage) => {
       const name = capital(STAGE_NAMES[stage]);
       if (stage === current) return strong(name);
-      if (stage === 'review' && tookFastTrack(scene)) return `~~${name}~~`;
-      const isDone = tasksOf(stage).length > 0 && tasksOf(stage).every(({ id }) => outlook.done.has(id));
+      if (stage === 'review' && tookFastTrack(context)) return `~~${name}~~`;
+      const isDone = tasksOf(stage).length > 0 && tasksOf(stage).every(({ id }) => progress.done.has(id));
       return isDone ? `${name}&nbsp;✓` : name;
     })
     .join(' › ');
 }
 
-export function routeLine({ ledger }: Scene): string {
+export function routeLine({ ledger }: ViewContext): string {
   const { start, route = 'prd', plan, end } = ledger;
   const { words, because, otherwise } = ROUTES[route];
   const reason = because && !start?.chosen && start?.route === route ? `, since ${because}` : '';

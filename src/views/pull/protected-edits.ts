@@ -1,15 +1,15 @@
-import { code, codeBlock } from '../escape.ts';
-import { room } from '../links.ts';
-import { blocks, fold, section, within } from '../markdown.ts';
-import { taskName } from '../names.ts';
-import type { Scene } from '../scene.ts';
+import type { ViewContext } from '../context.ts';
+import { codeBlock, codeSpan } from '../text/escape.ts';
+import { room } from '../text/links.ts';
+import { blocks, collapsed, section, within } from '../text/markdown.ts';
+import { taskName } from '../text/names.ts';
 
 const PATCH_BYTES = 6000;
 
 /** Edits that agents made to protected paths. They never land, so a person may apply them. */
-export function protectedEdits(scene: Scene): string {
-  const space = room(scene, 8000);
-  const offers = [...scene.ledger.tasks.values()]
+export function protectedEdits(context: ViewContext): string {
+  const space = room(context, 8000);
+  const offers = [...context.ledger.tasks.values()]
     .flatMap(({ products }) => products)
     .flatMap(({ task, dropped }) => {
       if (!dropped?.patch) return [];
@@ -17,9 +17,9 @@ export function protectedEdits(scene: Scene): string {
       // A patch that was cut short or altered would not apply.
       const isWhole = block.includes(dropped.patch) && Buffer.byteLength(block) <= PATCH_BYTES;
       return blocks(
-        `From ${taskName(task)}: ${code(dropped.paths.join(', '))}`,
+        `From ${taskName(task)}: ${codeSpan(dropped.paths.join(', '))}`,
         isWhole
-          ? fold('Patch, for <code>git apply</code>', block)
+          ? collapsed('Patch, for <code>git apply</code>', block)
           : `The patch cannot be shown whole. It is in ${space.rest}.`,
       );
     });

@@ -1,6 +1,6 @@
 // People edit a pull request too. Markers in its description say what Slipway wrote, so that all else is left alone.
 import { sha256 } from '../../schema/hash.ts';
-import { blocks } from '../markdown.ts';
+import { blocks } from '../text/markdown.ts';
 
 /** GitHub takes 65,536 characters, and counts bytes in places. */
 const BODY_BYTES = 65_000;

@@ -1,17 +1,17 @@
-import { documentKey } from '../../pipeline/document-key.ts';
-import type { Dated } from '../../pipeline/ledger.ts';
-import { sprintStandings } from '../../pipeline/standing.ts';
-import { sprintId } from '../../pipeline/task.ts';
+import { sprintId } from '../../pipeline/graph/task.ts';
+import { documentKey } from '../../pipeline/ledger/document-key.ts';
+import type { Dated } from '../../pipeline/ledger/ledger.ts';
+import { sprintStatuses } from '../../pipeline/output/status.ts';
 import { judgesOf } from '../../pipeline/tasks/sprint.ts';
 import type { Contract } from '../../schema/contract.ts';
 import type { Evidence } from '../../schema/evidence.ts';
 import type { Status } from '../../schema/status.ts';
-import { judgementsOf } from '../judgements.ts';
-import type { Scene } from '../scene.ts';
+import type { ViewContext } from '../context.ts';
+import { judgementsOf } from '../sections/judgements.ts';
 
-type Standing = Status['sprints'][number];
+type SprintStatus = Status['sprints'][number];
 
-export interface SprintRow extends Standing {
+export interface SprintRow extends SprintStatus {
   contract: Contract;
   /** The verdicts of its latest judged attempt. A pass is shown only while it holds for the work as it stands. */
   verdicts: Dated<Evidence>[];
@@ -19,7 +19,7 @@ export interface SprintRow extends Standing {
   met: Set<string>;
 }
 
-export const SPRINT_ICONS: Record<Standing['status'], string> = {
+export const SPRINT_ICONS: Record<SprintStatus['status'], string> = {
   landed: '✅',
   running: '🔨',
   held: '🛑',
@@ -27,23 +27,23 @@ export const SPRINT_ICONS: Record<Standing['status'], string> = {
 };
 
 /** The sprints of the newest plan. A contract that has changed keeps nothing that was earned under the old one. */
-export function sprintRows(scene: Scene): SprintRow[] {
-  const { ledger, outlook } = scene;
-  const standings = sprintStandings(scene, outlook);
-  return (ledger.draft?.plan.sprints ?? []).map((contract) => {
+export function sprintRows(context: ViewContext): SprintRow[] {
+  const { ledger, progress } = context;
+  const statuses = sprintStatuses(context, progress);
+  return (ledger.planDraft?.plan.sprints ?? []).map((contract) => {
     const { sprint } = contract;
-    const task = outlook.tasks.find(({ id, inputs }) => id === sprintId(sprint) && inputs === documentKey(contract));
-    const standing = standings.find((each) => each.sprint === sprint);
-    if (!task || !standing) return { sprint, status: 'waiting', attempts: 0, contract, verdicts: [], met: new Set() };
+    const task = progress.tasks.find(({ id, inputs }) => id === sprintId(sprint) && inputs === documentKey(contract));
+    const state = statuses.find((each) => each.sprint === sprint);
+    if (!task || !state) return { sprint, status: 'waiting', attempts: 0, contract, verdicts: [], met: new Set() };
 
     const judged = judgementsOf(ledger, task.id);
     const keys = task.proofs.flat().map(({ key }) => key);
-    const current = standing.status === 'landed' ? judged : judged.filter(({ key }) => keys.includes(key));
+    const current = state.status === 'landed' ? judged : judged.filter(({ key }) => keys.includes(key));
     const latest = judged.filter(({ attempt }) => attempt === judged.at(-1)?.attempt);
     const verdicts = [...new Map(latest.map((evidence) => [evidence.proof, evidence])).values()].filter((evidence) =>
-      evidence.verdict === 'PASS' ? current.includes(evidence) : standing.status !== 'landed',
+      evidence.verdict === 'PASS' ? current.includes(evidence) : state.status !== 'landed',
     );
-    return { ...standing, contract, verdicts, met: metIn(contract, current) };
+    return { ...state, contract, verdicts, met: metIn(contract, current) };
   });
 }
 

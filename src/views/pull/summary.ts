@@ -1,11 +1,11 @@
-import { landedContracts, stateOf, type Ledger } from '../../pipeline/ledger.ts';
-import { pullSummaryOf } from '../../pipeline/summary.ts';
-import { sprintId } from '../../pipeline/task.ts';
-import { templateOf, type Section, type SummaryPart } from '../../pipeline/template.ts';
+import { sprintId } from '../../pipeline/graph/task.ts';
+import { landedContracts, stateOf, type Ledger } from '../../pipeline/ledger/ledger.ts';
+import { pullSummaryOf } from '../../pipeline/output/summary.ts';
+import { templateOf, type Section, type SummaryPart } from '../../pipeline/output/template.ts';
 import type { PullSummary } from '../../schema/answers.ts';
 import { fenced } from '../../schema/fence.ts';
-import { defuse, prose } from '../escape.ts';
-import { blocks } from '../markdown.ts';
+import { defuse, prose } from '../text/escape.ts';
+import { blocks } from '../text/markdown.ts';
 
 const PART_CHARACTERS = 2000;
 const MOST_SECTIONS = 8;

@@ -1,8 +1,8 @@
 import { fold } from '../../pipeline/fold/fold.ts';
-import type { Stage } from '../../pipeline/standing.ts';
+import type { Stage } from '../../pipeline/output/status.ts';
 import type { Fact, FactOf } from '../../schema/fact.ts';
-import { LINE } from '../names.ts';
-import { sum } from '../units.ts';
+import { LINE } from '../text/names.ts';
+import { sum } from '../text/units.ts';
 import { gateFigures, type GateFigures } from './gates.ts';
 import { orderSpans, waitSpans, type OrderSpan, type WaitSpan } from './timeline.ts';
 

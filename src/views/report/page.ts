@@ -1,9 +1,17 @@
-import { html } from '../escape.ts';
-import { duration } from '../units.ts';
+import { html } from '../text/escape.ts';
+import { duration } from '../text/units.ts';
 import type { JobFigures, Report } from './figures.ts';
 import { STYLE } from './style.ts';
-import { jobHeading, jobTotals, suggestions, tables, timelineRows, totals } from './wording.ts';
-import type { Table, TimelineRow } from './wording.ts';
+import {
+  jobHeading,
+  jobTotals,
+  suggestions,
+  tables,
+  timelineRows,
+  totals,
+  type Table,
+  type TimelineRow,
+} from './wording.ts';
 
 /** One page that needs no script and no network, and is allowed neither. */
 export function reportPage(report: Report): string {

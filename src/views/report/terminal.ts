@@ -1,4 +1,4 @@
-import { blocks } from '../markdown.ts';
+import { blocks } from '../text/markdown.ts';
 import type { JobFigures, Report } from './figures.ts';
 import type { OrderSpan } from './timeline.ts';
 import { jobHeading, jobsTable, jobTotals, suggestions, tables, timelineRows, totals, type Table } from './wording.ts';

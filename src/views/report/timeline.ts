@@ -1,6 +1,6 @@
-import type { Ledger, OrderState } from '../../pipeline/ledger.ts';
-import { spanOf } from '../../pipeline/limits/clock.ts';
-import { stageOfTask, type Stage } from '../../pipeline/standing.ts';
+import type { Ledger, OrderState } from '../../pipeline/ledger/ledger.ts';
+import { stageOfTask, type Stage } from '../../pipeline/output/status.ts';
+import { runningSpan } from '../../pipeline/stopping-rules/clock.ts';
 import type { Fact } from '../../schema/fact.ts';
 import type { Wait } from '../../schema/wait.ts';
 
@@ -35,7 +35,7 @@ export function orderSpans(ledger: Ledger): OrderSpan[] {
   // Machine checks may be green in an order whose judge then gives no verdict.
   const outcomeOf = ({ id, closed }: OrderState) =>
     (closed?.ending === 'complete' && verdicts.get(id)) || (closed?.ending ?? 'open');
-  const spans = [...ledger.orders.values()].map((order) => [order, ...spanOf(order, now)] as const);
+  const spans = [...ledger.orders.values()].map((order) => [order, ...runningSpan(order, now)] as const);
 
   let running = 0;
   let reached = -Infinity;

@@ -1,8 +1,8 @@
 // The report's words, as plain text. The terminal and the page each lay them out.
-import { plain } from '../escape.ts';
-import { dotted } from '../markdown.ts';
-import { actorName, GATES, STAGE_NAMES, taskName } from '../names.ts';
-import { count, dollars, duration, sum } from '../units.ts';
+import { plain } from '../text/escape.ts';
+import { dotted } from '../text/markdown.ts';
+import { actorName, GATES, STAGE_NAMES, taskName } from '../text/names.ts';
+import { count, dollars, duration, sum } from '../text/units.ts';
 import type { JobFigures, Report } from './figures.ts';
 import type { OrderSpan, WaitSpan } from './timeline.ts';
 

@@ -1,22 +1,27 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, resolve, sep } from 'node:path';
 import type { Browser } from 'puppeteer-core';
-import type { Errand, Reply } from '../errand.ts';
-import { startApp } from './app.ts';
+import type { BrowserReply, BrowserRequest } from '../protocol.ts';
 import { inspect, VIEWPORTS } from './inspect.ts';
 import { launchBrowser, withPage } from './launch.ts';
 import { load } from './load.ts';
-import { onOrigin, type Site, staticSite } from './site.ts';
+import { startServer } from './server.ts';
+import { onOrigin, serveWorkspace, type ResolveUrl } from './urls.ts';
 
 /** Throws only if the browser itself does not work. */
-export async function drive({ browser: program, workspace, capture, print = [] }: Errand): Promise<Reply> {
+export async function drive({
+  browser: program,
+  workspace,
+  capture,
+  print = [],
+}: BrowserRequest): Promise<BrowserReply> {
   process.chdir(workspace);
   const browser = await launchBrowser(program);
   try {
-    const reply: Reply = { pages: [], unprinted: [] };
-    const site = capture?.serve ? appSite(capture.serve) : staticSite;
+    const reply: BrowserReply = { pages: [], unprinted: [] };
+    const resolveUrl = capture?.serve ? appSite(capture.serve) : serveWorkspace;
     for (const url of capture?.urls ?? []) {
-      for (const viewport of VIEWPORTS) reply.pages.push(await inspect(browser, site, url, viewport));
+      for (const viewport of VIEWPORTS) reply.pages.push(await inspect(browser, resolveUrl, url, viewport));
     }
     for (const { page, pdf } of print) {
       await printPage(browser, page, pdf).catch((error: Error) => {
@@ -30,9 +35,9 @@ export async function drive({ browser: program, workspace, capture, print = [] }
   }
 }
 
-function appSite(command: string): Site {
+function appSite(command: string): ResolveUrl {
   let origin: Promise<string> | undefined;
-  return async (page) => onOrigin(await (origin ??= startApp(command)), page);
+  return async (page) => onOrigin(await (origin ??= startServer(command)), page);
 }
 
 async function printPage(browser: Browser, source: string, pdf: string): Promise<void> {
@@ -40,7 +45,7 @@ async function printPage(browser: Browser, source: string, pdf: string): Promise
   // An older PDF must not pass for this one.
   await rm(pdf, { force: true });
   const bytes = await withPage(browser, async (page) => {
-    await load(page, await staticSite(source));
+    await load(page, await serveWorkspace(source));
     return page.pdf({ printBackground: true, preferCSSPageSize: true });
   });
   await mkdir(dirname(pdf), { recursive: true });

@@ -1,12 +1,12 @@
 import axe from 'axe-core';
 import type { Browser, Page } from 'puppeteer-core';
-import type { Sighting } from '../errand.ts';
+import type { CapturedPage } from '../protocol.ts';
 import { withPage } from './launch.ts';
 import { findBrokenLinks } from './links.ts';
 import { load } from './load.ts';
 import { photograph } from './photograph.ts';
-import type { Site } from './site.ts';
 import { watchTraffic } from './traffic.ts';
+import type { ResolveUrl } from './urls.ts';
 
 export const VIEWPORTS = [
   { width: 375, height: 812 },
@@ -18,13 +18,13 @@ const MOST_LISTED = 20;
 /** Photographs and measures one page at one width. A page that cannot be opened is a report too. */
 export async function inspect(
   browser: Browser,
-  site: Site,
+  resolveUrl: ResolveUrl,
   url: string,
   viewport: (typeof VIEWPORTS)[number],
-): Promise<Sighting> {
+): Promise<CapturedPage> {
   const { width } = viewport;
   try {
-    const address = await site(url);
+    const address = await resolveUrl(url);
     return await withPage(browser, async (page) => {
       const trafficSoFar = watchTraffic(page, address.origin);
       await page.setViewport(viewport);
@@ -47,7 +47,7 @@ export async function inspect(
   }
 }
 
-async function findViolations(page: Page): Promise<Sighting['violations']> {
+async function findViolations(page: Page): Promise<CapturedPage['violations']> {
   await page.evaluate(axe.source);
   const violations = await page.evaluate(async () => {
     const inPage = (window as unknown as { axe: typeof axe }).axe;

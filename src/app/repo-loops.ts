@@ -1,0 +1,125 @@
+import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import PQueue from 'p-queue';
+import type { Logger } from 'pino';
+import type { Probot } from 'probot';
+import { Mirror } from '../git/mirror.ts';
+import { diagnoseRepository } from '../github/diagnose.ts';
+import { GitHub, type Identity, type RepositoryInfo } from '../github/github.ts';
+import { Journal } from '../journal/journal.ts';
+import type { AppSettings } from '../schema/app-settings.ts';
+import { keyOf } from '../schema/hash.ts';
+import type { RepoContext } from './context.ts';
+import { Loop } from './loop.ts';
+import { timingFor, type Timing } from './timing.ts';
+
+/** One loop for each repository that the App is installed on. They run side by side, and none waits for another. */
+export class RepoLoops {
+  readonly loops = new Map<number, Loop>();
+  identity?: Identity;
+  /** Why the repositories could not be listed, if they could not. */
+  failing?: string;
+  readonly #probot: Probot;
+  readonly #github: GitHub;
+  readonly #settings: AppSettings;
+  readonly #log: Logger;
+  readonly #timing: Timing;
+  #listing: Promise<void> = Promise.resolve();
+  #next?: Promise<void>;
+  #listedAt = 0;
+  #timer?: NodeJS.Timeout;
+  #isStopped = false;
+
+  constructor(probot: Probot, settings: AppSettings, log: Logger) {
+    this.#probot = probot;
+    this.#github = new GitHub(probot, settings.timeScale);
+    this.#settings = settings;
+    this.#log = log;
+    this.#timing = timingFor(settings);
+  }
+
+  /** Catches up with installations, renames and removals, now and from then on. */
+  refresh(): Promise<void> {
+    // Requests that arrive while one is waiting its turn share it.
+    this.#next ??= this.#listing = this.#listing.then(async () => {
+      this.#next = undefined;
+      if (this.#isStopped) return;
+      this.#listedAt = Date.now();
+      this.failing = await this.#syncRepositories().then(() => undefined, String);
+      if (this.failing) this.#log.warn({ cause: this.failing }, 'Could not list repositories; will try again');
+      this.#timer ??= setInterval(() => this.#isDue() && void this.refresh(), this.#timing.pollPeople);
+    });
+    return this.#next;
+  }
+
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    await this.#listing;
+    clearInterval(this.#timer);
+    await Promise.all([...this.loops.values()].map((loop) => loop.stop()));
+  }
+
+  /** A failing repository may have been renamed, suspended or removed, or its token revoked. */
+  #isDue(): boolean {
+    const loops = [...this.loops.values()];
+    const isInTrouble = this.failing !== undefined || loops.length === 0 || loops.some(({ health }) => health.failing);
+    return isInTrouble || Date.now() - this.#listedAt >= this.#timing.listRepositories;
+  }
+
+  async #syncRepositories(): Promise<void> {
+    const identity = (this.identity ??= await this.#github.identity());
+    const repositories = await this.#github.repositories();
+    for (const [id, loop] of this.loops) {
+      if (repositories.some((info) => info.id === id)) continue;
+      this.loops.delete(id);
+      await loop.stop();
+      // No copy is kept of a repository that the App may no longer read.
+      await rm(this.#cacheOf(id), { recursive: true, force: true });
+    }
+    for (const info of repositories) {
+      const known = this.loops.get(info.id);
+      if (known && keyOf(known.repo.client.info) === keyOf(info)) continue;
+      const loop = known ?? new Loop(await this.#contextOf(info, identity));
+      loop.repo.client = this.#github.client(info);
+      loop.repo.log = this.#logOf(info);
+      this.loops.set(info.id, loop);
+      loop.wake();
+    }
+  }
+
+  #cacheOf(repository: number): string {
+    return join(this.#settings.cacheDir, 'mirrors', String(repository));
+  }
+
+  #logOf({ owner, name }: RepositoryInfo): Logger {
+    return this.#log.child({ repository: `${owner}/${name}` });
+  }
+
+  async #contextOf(info: RepositoryInfo, identity: Identity): Promise<RepoContext> {
+    const settings = this.#settings;
+    const mirror = await Mirror.open(this.#cacheOf(info.id));
+    const turns = new PQueue({ concurrency: 1 });
+    const repo: RepoContext = {
+      client: this.#github.client(info),
+      mirror,
+      journal: new Journal(mirror, info.id, settings.journalKeys),
+      identity,
+      settings,
+      timing: this.#timing,
+      processId: randomUUID().slice(0, 8),
+      log: this.#logOf(info),
+      nonCommandComments: new LRUCache({ max: 200 }),
+      inTurn: (work) => turns.add(work, { throwOnTimeout: true }),
+      diagnose: async () => {
+        const { owner, name, installationId } = repo.client.info;
+        const repository = { owner, repo: name };
+        const { data } = await (await this.#probot.auth()).rest.apps.getRepoInstallation(repository);
+        const octokit = await this.#probot.auth(installationId);
+        return diagnoseRepository({ octokit, repository, appId: identity.id, permissions: data.permissions });
+      },
+    };
+    return repo;
+  }
+}

@@ -1,0 +1,82 @@
+import { listsOverlap } from '../../guards/paths.ts';
+import { settingsFor } from '../../schema/config.ts';
+import { MERGE_CHECK, type Task } from '../graph/task.ts';
+import type { Job } from '../ledger/job.ts';
+import { ordersOf, stateOf, waitsOf } from '../ledger/ledger.ts';
+import type { AdvanceResult } from '../steps/advance.ts';
+import { LANDING } from '../steps/landing.ts';
+import type { Step } from '../steps/next.ts';
+import { isStopped, type JobProgress } from '../steps/progress.ts';
+import { LEAST_ALLOWANCE_USD, unreservedUsd } from '../stopping-rules/spend.ts';
+import type { OrderRequest } from './request.ts';
+
+export interface Admitted<J extends Job> {
+  job: J;
+  request: OrderRequest;
+  allowanceUsd: number;
+}
+
+/**
+ * Hands out a repository's free slots, one at a time, to the job that has the fewest.
+ * The caller records each order before asking for the next.
+ */
+export function* admit<J extends Job>(jobs: Map<J, AdvanceResult>, slots: number): Generator<Admitted<J>> {
+  const queues = new Map([...jobs].map(([job, advanced]) => [job, byUrgency(job, advanced)]));
+  for (;;) {
+    if ([...jobs.keys()].reduce((sum, { ledger }) => sum + ledger.open.size, 0) >= slots) return;
+    const [winner] = [...jobs]
+      .flatMap(([job, { progress }]) => {
+        const request = queues.get(job)?.find((candidate) => mayRun(job, progress, candidate));
+        // Until a job is approved, a check of its merge takes only a slot that nobody else wants.
+        const canWait = request?.task.id === MERGE_CHECK && !progress.approved && !job.ledger.end;
+        return request ? [{ job, request, load: canWait ? slots : job.ledger.open.size }] : [];
+      })
+      .toSorted((a, b) => a.load - b.load || lastOrdered(a.job) - lastOrdered(b.job));
+    if (!winner) return;
+
+    const { job, request } = winner;
+    queues.set(job, queues.get(job)?.filter((other) => other !== request) ?? []);
+    const wanted = request.role ? settingsFor(job.config, request.role).allowanceUsd : 0;
+    yield { job, request, allowanceUsd: Math.min(wanted, Math.max(0, Math.floor(unreservedUsd(job) * 100) / 100)) };
+  }
+}
+
+const lastOrdered = ({ ledger }: Job) => Date.parse([...ledger.orders.values()].at(-1)?.at ?? '') || 0;
+
+function mayRun(job: Job, { tasks, steps }: JobProgress, { task, role }: OrderRequest): boolean {
+  const { ledger, config } = job;
+  if (ledger.open.size >= config.parallel) return false;
+  if (waitsOf(ledger, 'backoff').some((paused) => paused.task === task.id)) return false;
+  if (role && (waitsOf(ledger, 'provider').length > 0 || unreservedUsd(job) < LEAST_ALLOWANCE_USD)) return false;
+
+  const isRunning = ({ id }: Task) => ordersOf(ledger, id).length > 0;
+  // A sprint under way keeps its files between orders, unless it is waiting for a person.
+  const isMoving = ({ kind }: Step) => kind !== 'decide' && !(kind === 'land' && isStopped(ledger, LANDING));
+  const isUnderWay = (other: Task) =>
+    hasBegun(job, other) && steps.some((step) => step.task === other && isMoving(step));
+  const isRival = (other: Task) => isRunning(other) || (!hasBegun(job, task) && isUnderWay(other));
+  return !tasks.some((other) => other !== task && isRival(other) && listsOverlap(task.owns, other.owns));
+}
+
+function hasBegun({ ledger }: Job, { id }: Task): boolean {
+  const { round, candidate } = stateOf(ledger, id);
+  return round !== undefined || candidate !== undefined;
+}
+
+/** Landing frees others, so it goes first. Then the longest remaining path, then whatever is nearest its end. */
+function byUrgency(job: Job, { requests, progress }: AdvanceResult): OrderRequest[] {
+  if (requests.length < 2) return requests;
+  const lengths = new Map([[LANDING, Infinity]]);
+  const pathFrom = (task: Task): number => {
+    let length = lengths.get(task.id);
+    if (length === undefined) {
+      const dependants = progress.tasks.filter(({ id, needs }) => needs.includes(task.id) && !progress.done.has(id));
+      length = (task.contract?.complexity === 'complex' ? 2 : 1) + Math.max(0, ...dependants.map(pathFrom));
+      lengths.set(task.id, length);
+    }
+    return length;
+  };
+  return requests.toSorted(
+    (a, b) => pathFrom(b.task) - pathFrom(a.task) || Number(hasBegun(job, b.task)) - Number(hasBegun(job, a.task)),
+  );
+}

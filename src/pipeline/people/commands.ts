@@ -1,0 +1,95 @@
+import type { Command } from '../../schema/command.ts';
+import type { NewFact } from '../../schema/fact.ts';
+import type { Refusal } from '../../schema/notice.ts';
+import type { WaitOf } from '../../schema/wait.ts';
+import { sprintId } from '../graph/task.ts';
+import type { Job } from '../ledger/job.ts';
+import { waitsOf, type Ledger } from '../ledger/ledger.ts';
+import { holdsFor, lift, wait } from '../ledger/waits.ts';
+import { budgetOf, committedUsd } from '../stopping-rules/spend.ts';
+import { revise, type Remark } from './feedback.ts';
+import { isApprover, signOff, type Person } from './reviews.ts';
+
+/** Commands that steer a job which has started. They only append facts. */
+export type Steering = Exclude<Command, { name: 'start' | 'prd' | 'docs' | 'plan' | 'build' | 'eval' | 'invalid' }>;
+
+export function applyCommand(job: Job, command: Steering, person: Person, threads: Remark[] = []): NewFact[] | Refusal {
+  const { ledger, config } = job;
+  const by = person.login;
+  if (!ledger.start) return 'no-job';
+  if (ledger.end) return 'finished';
+
+  switch (command.name) {
+    case 'revise': {
+      const remarks = [...(command.text ? [{ text: command.text }] : []), ...threads];
+      return remarks.length > 0 && ledger.prd && ledger.route !== 'eval'
+        ? [revise(job, by, remarks)]
+        : 'nothing-to-revise';
+    }
+    case 'replan': {
+      if (!ledger.planDraft || ledger.route === 'eval') return 'no-plan';
+      const held = waitsOf(ledger, 'hold').filter(({ task }) => task);
+      const text = command.text || 'Plan the remaining work again.';
+      return [...liftHolds(ledger, held), { type: 'reset', by }, revise(job, by, [{ text }], 'plan')];
+    }
+    case 'answer':
+      return answer(ledger, by, command);
+    case 'retry':
+      return retry(ledger, by, command);
+    case 'budget':
+      return isApprover(config, person) ? budget(job, by, command.dollars) : 'not-approver';
+    case 'signoff': {
+      if (!isApprover(config, person)) return 'not-approver';
+      const ticked = signOff(job, command.login);
+      return ticked.length > 0 ? ticked : 'no-signoff';
+    }
+    case 'pause':
+      return waitsOf(ledger, 'pause').length > 0 ? [] : [wait(ledger, { kind: 'pause', by })];
+    case 'resume':
+      return waitsOf(ledger, 'pause').length > 0 ? lift(waitsOf(ledger, 'pause')) : 'not-paused';
+    case 'cancel':
+      return [{ type: 'ended', how: 'cancelled', cause: 'command' }];
+    default:
+      return [];
+  }
+}
+
+function answer(ledger: Ledger, by: string, { decision, text }: Command & { name: 'answer' }): NewFact[] | Refusal {
+  const open = waitsOf(ledger, 'decision').filter(({ id }) => !decision || id === decision.toLowerCase());
+  const [asked] = open;
+  if (!asked) return 'no-decision';
+  if (open.length > 1) return 'which-decision';
+  const option = /^\d+$/.test(text) ? asked.question.options[Number(text) - 1] : undefined;
+  const decided: NewFact = { type: 'decided', decision: asked.id, by, answer: option ?? text };
+  return asked.task ? [decided, { type: 'excused', task: asked.task }] : [decided];
+}
+
+/** A fix can be held before it has begun, where `reset` does not reach its findings. */
+const liftHolds = ({ tasks }: Ledger, holds: WaitOf<'hold'>[]): NewFact[] => [
+  ...lift(holds),
+  ...holds.flatMap(({ task }): NewFact[] => (task && !tasks.has(task) ? [{ type: 'excused', task }] : [])),
+];
+
+function retry(ledger: Ledger, by: string, { sprint, text }: Command & { name: 'retry' }): NewFact[] | Refusal {
+  const task = sprint === undefined ? undefined : sprintId(sprint);
+  const holds = waitsOf(ledger, 'hold').filter((held) => !task || held.task === task);
+  const liftable = holds.filter(({ rule }) => rule !== 'stop' && rule !== 'config' && rule !== 'records');
+  if (holds.length === 0) return 'nothing-held';
+  if (liftable.length === 0) return holds[0]?.rule === 'stop' ? 'needs-budget' : 'needs-valid-file';
+  const guided = new Set(liftable.map((held) => held.task));
+  return [
+    ...liftHolds(ledger, liftable),
+    { type: 'reset', by, task, clearsAlarm: liftable.some(({ rule }) => rule === 'alarm') },
+    ...(text ? [...guided].map((each): NewFact => ({ type: 'advised', by, text, task: each })) : []),
+  ];
+}
+
+function budget(job: Job, by: string, stop: number): NewFact[] | Refusal {
+  const { ledger } = job;
+  if (stop <= ledger.spentUsd || stop < committedUsd(job)) return 'budget-too-low';
+  const old = budgetOf(job);
+  const alarm = (old.alarm * stop) / old.stop;
+  // Whoever sets a budget knows what has been spent: an alarm below that would only ring at once.
+  const ahead = alarm > ledger.spentUsd ? alarm : stop;
+  return [...lift(holdsFor(ledger, 'stop', 'alarm')), { type: 'budgeted', by, stop, alarm: ahead }];
+}

@@ -1,0 +1,43 @@
+import { failingLines } from '../../schema/failing-lines.ts';
+import type { HoldRule } from '../../schema/wait.ts';
+import { stateOf } from '../ledger/ledger.ts';
+import type { OrderRequest } from '../orders/request.ts';
+import { FIX_ROUNDS } from '../tasks/review.ts';
+import type { StoppingRule } from './rule.ts';
+
+// Rules for work that is going nowhere.
+
+/** If a machine check is behind the hold, it quotes the first that failed. */
+function stuck(rule: HoldRule, { task, findings }: OrderRequest) {
+  const red = findings.find(({ source }) => source === 'checks');
+  return { rule, task: task.id, detail: red && `${red.title}\n${failingLines(red.detail)}`.trim() };
+}
+
+export const attempts: StoppingRule = (request, { ledger, config }) =>
+  !request.proof && stateOf(ledger, request.task.id).charged >= config.loops ? stuck('attempts', request) : undefined;
+
+/** Machine checks alone cost nothing, so they may run on it again. */
+export const identicalCandidate: StoppingRule = (request, { ledger }) =>
+  request.role && stateOf(ledger, request.task.id).repeated ? stuck('identical', request) : undefined;
+
+export const redTwice: StoppingRule = (request, { ledger }) =>
+  !request.proof && stateOf(ledger, request.task.id).red.size >= 2 ? stuck('red-twice', request) : undefined;
+
+export const sameFinding: StoppingRule = ({ task, proof, findings }) => {
+  const stubborn = proof ? undefined : findings.find(({ fixes }) => fixes >= 2);
+  return stubborn && { rule: 'same-finding', task: task.id, detail: stubborn.title };
+};
+
+/** Each fix has fresh attempts, so whatever keeps asking for fixes needs a cap of its own. */
+export const fixRounds: StoppingRule = ({ task, proof, findings }, { ledger }) => {
+  const endless = findings.find(
+    ({ raiser, source }) => raiser !== task.id && (stateOf(ledger, raiser).failures.get(source) ?? 0) > FIX_ROUNDS,
+  );
+  return !proof && endless ? { rule: 'rounds', task: task.id, detail: endless.title } : undefined;
+};
+
+export const revisions: StoppingRule = ({ task, proof, findings }, { ledger }) => {
+  const gate = task.id === 'prd' || task.id === 'plan' ? task.id : 'ship';
+  const isAsked = !proof && findings.some(({ raiser }) => raiser === 'person');
+  return isAsked && ledger.revisionsSinceReset[gate] >= 5 ? { rule: 'revisions', task: task.id } : undefined;
+};

@@ -1,0 +1,34 @@
+import type { Order } from '../../schema/order.ts';
+import type { CheckResult } from '../../schema/result.ts';
+import { portOf } from '../processes/ports.ts';
+import { Halt } from '../result/halt.ts';
+import { isListeningOnHost } from '../sandbox/forwarding.ts';
+import type { Checkout } from '../workspace/order-dirs.ts';
+
+/** How often a run is ordered again for a fault that may pass. */
+const RETRIES = 2;
+
+/** Ends the order as lost, so that it is tried again after a pause, if a registry was down or a port was taken. */
+export async function retryIfPassing(order: Order, results: CheckResult[], checkout: Checkout) {
+  const mayRetry = order.resumes.length < RETRIES;
+  const setup = results.find(({ kind, obstacle }) => kind === 'setup' && obstacle?.kind === 'network');
+  const isServiceDown = results.some(({ kind, obstacle }) => kind === 'service' && obstacle);
+  if (setup && !isServiceDown && (!order.untouched || mayRetry))
+    throw new Halt('lost', `Set-up could not download.\n${setup.output.slice(-4000)}`);
+
+  for (const result of results) {
+    if (result.obstacle?.kind !== 'port') continue;
+    const quoted = `$ ${result.run.slice(0, 300)}\n${result.obstacle.what}`;
+    if (mayRetry) throw new Halt('lost', `A port was in use.\n\n${quoted}`);
+    const port = portOf(result.obstacle);
+    if (!port) continue;
+    await checkout.services.stop();
+    if (await isListeningOnHost(port)) {
+      const remedy =
+        'Stop that program, `/slipway replan` with another port, or set `runner.slots: 1` if it is another order.';
+      throw new Halt('environment', `Another program on the runner has port ${port}.\n${remedy}\n\n${quoted}`);
+    }
+    // Nobody else has it, so the code took its own port twice.
+    result.obstacle = undefined;
+  }
+}

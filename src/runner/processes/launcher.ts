@@ -1,0 +1,194 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdir } from 'node:fs/promises';
+import { constants } from 'node:os';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Unequipped } from '../result/unequipped.ts';
+import type { Forwards } from '../sandbox/forwarding.ts';
+import type { Access, Sandbox } from '../sandbox/sandbox.ts';
+import { MARK, signalTree, treeOf } from './process-tree.ts';
+import { Tail } from './tail.ts';
+
+const OUTPUT_BYTES = 16 * 1024 * 1024;
+const GRACE_MS = 2000;
+
+/** The folders of one workspace. Its commands may write the first three and read the rest. */
+export interface SandboxPaths {
+  workspace: string;
+  home: string;
+  tmp: string;
+  readable: string[];
+}
+
+export interface Launch extends Partial<Access> {
+  /** Starts in the workspace. On Linux each launch has its own loopback: a server and its client share one launch. */
+  argv: string[];
+  env?: Record<string, string>;
+  /** Pipes beyond the standard three, from descriptor 3 on. */
+  pipes?: number;
+  signal?: AbortSignal;
+  /** The program sandboxes its own tools, and is interrupted before it is killed so that it can report its cost. */
+  selfConfined?: boolean;
+}
+
+export interface Running {
+  child: ChildProcessWithoutNullStreams;
+  /** The exit code, once the whole tree is dead and its output is read. */
+  exited: Promise<number>;
+  stop(): Promise<number>;
+  /** The processes that it has now. */
+  pids(): number[];
+  /** Those that the command's `marking` started. */
+  markedPids(): number[];
+  signalAll(signal: NodeJS.Signals): void;
+}
+
+export interface ProcessOptions extends Launch {
+  input?: string;
+  /** Stop the program once it has printed nothing for this long. */
+  silenceMs?: number;
+  onStart?: (running: Running) => void;
+}
+
+export interface ProcessOutcome {
+  code: number;
+  /** The end of standard output, and of both streams together. */
+  stdout: string;
+  output: string;
+  stopped?: 'silent' | 'aborted';
+}
+
+/** A command as people write it. Several lines stop at the first failure, as in a workflow; one line may inspect `$?`. */
+export const shell = (command: string) => ['bash', command.trim().includes('\n') ? '-ec' : '-c', command];
+
+/** Shell words that tell what a program starts from the sandbox's own processes. The launch's mark stays part of theirs. */
+export const marking = `${MARK}="$${MARK}+"`;
+
+/** Starts everything that comes from a repository or a model: confined, with a clean environment, leaving nothing running. */
+export class Launcher {
+  readonly sandbox: Sandbox;
+  readonly paths: SandboxPaths;
+  /** The ports of this workspace's services, where each launch has its own loopback. */
+  readonly servicePorts = new Map<number, string>();
+
+  private constructor(sandbox: Sandbox, paths: SandboxPaths) {
+    this.sandbox = sandbox;
+    this.paths = paths;
+  }
+
+  static async at(paths: SandboxPaths, sandbox: Sandbox) {
+    await Promise.all([paths.workspace, paths.home, paths.tmp].map((folder) => mkdir(folder, { recursive: true })));
+    return new Launcher(sandbox, paths);
+  }
+
+  get forwards(): Forwards {
+    return new Map([...this.sandbox.hostPorts, ...this.servicePorts]);
+  }
+
+  /** What a launch may touch: this place, and what it asks for. */
+  access({ readable = [], writable = [], reachable = [], forwards = this.forwards }: Partial<Access> = {}): Access {
+    const { workspace, home, tmp } = this.paths;
+    return {
+      // The sockets' folders, since a service could swap a socket for a link to something private.
+      readable: [...this.paths.readable, ...readable, ...new Set([...forwards.values()].map(dirname))],
+      writable: [workspace, home, tmp, ...writable],
+      reachable,
+      forwards,
+    };
+  }
+
+  async start(launch: Launch): Promise<Running> {
+    const { workspace, home, tmp } = this.paths;
+    const mark = randomUUID();
+    const env = { ...this.sandbox.env, HOME: home, TMPDIR: tmp, ...launch.env, [MARK]: mark };
+    const argv = launch.selfConfined
+      ? launch.argv
+      : await this.sandbox.wrap(launch.argv, this.access(launch), env.TMPDIR);
+    // Through env(1), a missing program is exit 127 with or without the sandbox.
+    const child = spawn('/usr/bin/env', argv, {
+      cwd: workspace,
+      env,
+      detached: true,
+      stdio: Array<'pipe'>(3 + (launch.pipes ?? 0)).fill('pipe'),
+    }) as ChildProcessWithoutNullStreams;
+    await once(child, 'spawn');
+    // A program need not read what it is sent.
+    for (const stream of child.stdio) stream?.on('error', () => {});
+
+    const running = supervise(child, mark, launch.selfConfined ? GRACE_MS : 0);
+    const stop = () => void running.stop();
+    if (launch.signal?.aborted) stop();
+    launch.signal?.addEventListener('abort', stop);
+    child.once('exit', () => launch.signal?.removeEventListener('abort', stop));
+    return running;
+  }
+
+  /** Runs a program to its end. */
+  async run(run: ProcessOptions): Promise<ProcessOutcome> {
+    const outcome = await this.#collect(run);
+    // A sandbox that cannot start looks like a failing command, and must not be blamed on the work.
+    if (outcome.code !== 0 && /^(bwrap|sandbox-exec): /.test(outcome.output)) await this.proveSandbox();
+    return outcome;
+  }
+
+  async proveSandbox() {
+    const { code, output } = await this.#collect({ argv: ['true'] });
+    if (code !== 0) throw new Unequipped(`The sandbox does not start: ${output.trim()}\n${this.sandbox.remedy}`);
+  }
+
+  async #collect({ input, silenceMs, onStart, ...launch }: ProcessOptions): Promise<ProcessOutcome> {
+    const running = await this.start(launch);
+    const { stdin, stdout, stderr } = running.child;
+    const tails = { stdout: new Tail(OUTPUT_BYTES), output: new Tail(OUTPUT_BYTES) };
+    let stopped: ProcessOutcome['stopped'];
+    const onSilence = () => {
+      stopped = 'silent';
+      void running.stop();
+    };
+    const silence = silenceMs === undefined ? undefined : setTimeout(onSilence, silenceMs);
+    const hear = (chunk: Buffer) => {
+      tails.output.add(chunk);
+      silence?.refresh();
+    };
+    stdout.on('data', (chunk: Buffer) => tails.stdout.add(chunk)).on('data', hear);
+    stderr.on('data', hear);
+    onStart?.(running);
+    stdin.end(input);
+
+    const code = await running.exited;
+    clearTimeout(silence);
+    if (launch.signal?.aborted) stopped ??= 'aborted';
+    return { code, stdout: tails.stdout.text(), output: tails.output.text(), stopped };
+  }
+}
+
+function supervise(child: ChildProcessWithoutNullStreams, mark: string, graceMs: number): Running {
+  const signalAll = (signal: NodeJS.Signals) => child.pid && signalTree(child.pid, mark, signal);
+  const kill = () => signalAll('SIGKILL');
+  const closed = new Promise((resolve) => child.once('close', resolve));
+  const exited = new Promise<number>((resolve) => {
+    child.once('exit', (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0)));
+  }).then(async (code) => {
+    kill();
+    // Something that escaped may hold the pipes open for ever.
+    await Promise.race([closed, sleep(GRACE_MS, undefined, { ref: false })]);
+    for (const stream of child.stdio) stream?.destroy();
+    return code;
+  });
+
+  async function stop() {
+    if (graceMs > 0 && child.kill('SIGINT')) await Promise.race([exited, sleep(graceMs, undefined, { ref: false })]);
+    if (child.exitCode === null && child.signalCode === null) kill();
+    return exited;
+  }
+  return {
+    child,
+    exited,
+    stop,
+    signalAll,
+    pids: () => (child.pid ? treeOf(child.pid, mark) : []),
+    markedPids: () => treeOf(-1, `${mark}+`),
+  };
+}

@@ -1,0 +1,43 @@
+import { cp, rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { keyOf } from '../../schema/hash.ts';
+import type { Order } from '../../schema/order.ts';
+import { RESULT_FILE, type Result } from '../../schema/result.ts';
+import type { RunContext } from '../start/run-context.ts';
+import type { Cache } from '../workspace/cache.ts';
+import { readResult, writeResult } from './artifact.ts';
+
+/** A result stands in only for the same role on the same commit. */
+const keyFor = (job: RunContext, id: string, { commit, agent }: Order) =>
+  keyOf(job.repository, id, commit, agent?.role);
+
+/** Keeps what a model was paid for, in case it never reaches the App. */
+export async function keepResult(cache: Cache, job: RunContext, order: Order, result: Result, artifactDir: string) {
+  // Such a run is tried again, and a replay would only fail in the same way.
+  if (result.ending === 'lost' || result.ending === 'environment') return;
+  if (result.answer === undefined && result.ending !== 'allowance') return;
+  await cache.put('results', keyFor(job, order.id, order), (folder) => cp(artifactDir, folder, { recursive: true }));
+}
+
+/** Fills the artifact from the latest kept result that this order resumes, if there is one. */
+export async function replayResult(cache: Cache, job: RunContext, order: Order, artifactDir: string) {
+  for (const id of order.resumes.toReversed()) {
+    const kept = await cache.find('results', keyFor(job, id, order));
+    const earlier = kept && (await readResult(kept).catch(() => undefined));
+    if (!earlier) continue;
+    const result: Result = { ...earlier, order: order.id, replays: id };
+    await cp(kept, artifactDir, { recursive: true });
+    await writeResult(artifactDir, result);
+    // This run may be lost as well, and the next can then tell the App that it spent nothing.
+    await noteRepeat(kept, { ...earlier, repeats: [...(earlier.repeats ?? []), order.id] });
+    return result;
+  }
+  return undefined;
+}
+
+/** By rename, so that a full disk cannot spoil the kept result. */
+async function noteRepeat(kept: string, result: Result) {
+  const draft = `${kept}.draft`;
+  await writeFile(draft, JSON.stringify(result));
+  await rename(draft, join(kept, RESULT_FILE));
+}

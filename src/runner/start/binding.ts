@@ -1,0 +1,49 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { sha256 } from '../../schema/hash.ts';
+import { journalPaths } from '../../schema/names.ts';
+import { Binding, Order } from '../../schema/order.ts';
+import { readJson } from '../json.ts';
+import type { Store } from '../workspace/store.ts';
+import type { RunContext } from './run-context.ts';
+
+const PATIENCE_MS = 5 * 60_000;
+
+export interface DispatchedOrder {
+  /** Absent if this Action cannot read it. */
+  order: Order | undefined;
+  /** Settles once the journal names a run: with nothing if it is this one, else with why this one stands down. */
+  refusal: Promise<string | undefined>;
+}
+
+/** Reads an order from the journal, and starts waiting for it to be bound. Nothing, if it is no longer open. */
+export async function readOrder(
+  job: RunContext,
+  store: Store,
+  signal: AbortSignal,
+): Promise<DispatchedOrder | undefined> {
+  const tip = await store.fetchJournal();
+  const file = await store.read(tip, journalPaths.order(job.order));
+  if (!file) return undefined;
+  if (sha256(file) !== job.hash)
+    throw new Error(`Order ${job.order} in the journal is not the one that was dispatched.`);
+  const refusal = awaitBinding(job, store, tip, signal).catch((error: Error) => error.message);
+  return { order: readJson(Order, file.toString()), refusal };
+}
+
+async function awaitBinding(job: RunContext, store: Store, firstTip: string, signal: AbortSignal) {
+  const giveUpAt = Date.now() + PATIENCE_MS;
+  let tip = firstTip;
+  for (let delay = 100; Date.now() < giveUpAt; delay = Math.min(delay * 1.5, 5000)) {
+    const file = await store.read(tip, journalPaths.binding(job.order));
+    if (file) {
+      const bound = readJson(Binding, file.toString());
+      return bound?.run === job.run.run && bound.attempt === job.run.attempt
+        ? undefined
+        : 'Another run has this order.';
+    }
+    if (!(await store.read(tip, journalPaths.order(job.order)))) return 'The order was withdrawn.';
+    await sleep(delay, undefined, { signal });
+    tip = await store.fetchJournal().catch(() => tip);
+  }
+  return 'The App did not give the order to this run. Is it running?';
+}

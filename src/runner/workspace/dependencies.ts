@@ -1,0 +1,101 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { mkdir, rename } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { keyOf } from '../../schema/hash.ts';
+import type { Check } from '../../schema/order.ts';
+import { isDownloadFailure } from '../checks/obstacles.ts';
+import { Launcher } from '../processes/launcher.ts';
+import { runTool } from '../processes/tool.ts';
+import { remove, type Cache } from './cache.ts';
+import { fromListing, pathIn, toListing } from './listing.ts';
+import type { Workspace } from './workspace.ts';
+
+const LOCKFILE =
+  /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|(yarn|bun|uv|poetry|Pipfile|Cargo)\.lock|go\.sum|Package\.resolved|requirements[^/]*\.txt)$/;
+const MANIFEST =
+  /(^|\/)(package\.json|pnpm-workspace\.yaml|\.npmrc|\.yarnrc\.yml|(pyproject|uv|Cargo)\.toml|\.python-version|\.cargo\/config\.toml|rust-toolchain(\.toml)?|Pipfile|go\.(mod|work)|Package\.swift|Makefile)$/;
+
+/** Where package managers keep downloads, under the home folder. */
+const DOWNLOADS = [
+  '.npm/_cacache',
+  '.cache',
+  'Library/Caches',
+  '.local/share/pnpm/store',
+  'Library/pnpm/store',
+  '.yarn/berry/cache',
+  '.bun/install/cache',
+  '.cargo/registry',
+  '.cargo/git',
+  'go/pkg/mod',
+];
+
+/** Cargo reads no manifest whose sources are missing. */
+const EMPTY_CRATES = `find . -name Cargo.toml -exec sh -c 'mkdir -p "\${1%/*}/src" && touch "\${1%/*}/src/lib.rs"' - {} ';'`;
+
+interface Stocking {
+  checks: Check[];
+  workspace: Workspace;
+  launcher: Launcher;
+  cache: Cache;
+  repository: string;
+  signal: AbortSignal;
+}
+
+/**
+ * Gives a workspace its own copy of the downloads that set-up needs.
+ *
+ * They come from running set-up once in a folder that holds only the manifests and lockfiles, and are keyed by those files.
+ * So an entry owes nothing to any agent, or to any code that is not in the very commit that uses it.
+ */
+export async function stockDownloads(stocking: Stocking) {
+  const { checks, workspace, launcher, cache, repository } = stocking;
+  const setup = checks.filter(({ kind }) => kind === 'setup').map(({ run }) => run);
+  if (setup.length === 0) return;
+  const named = (pattern: RegExp) => (row: string) => pattern.test(pathIn(row));
+  const rows = fromListing(await workspace.git(['ls-files', '-z', '--stage']));
+  const lockfiles = rows.filter(named(LOCKFILE));
+  if (lockfiles.length === 0) return;
+
+  const inputs = [...lockfiles, ...rows.filter(named(MANIFEST))];
+  const key = keyOf(repository, setup, inputs, launcher.sandbox.enabled);
+  const entry = (await cache.find('dependencies', key)) ?? (await download(key, setup, inputs.map(pathIn), stocking));
+  // Clones share their blocks where the file system can. Hard links would let an order write to the entry.
+  const clone = process.platform === 'darwin' ? ['-cRp'] : ['-a', '--reflink=auto'];
+  if (entry) await runTool('/bin/cp', [...clone, `${entry}/.`, launcher.paths.home]);
+}
+
+async function download(
+  key: string,
+  setup: string[],
+  files: string[],
+  { workspace, launcher, cache, signal }: Stocking,
+) {
+  const root = realpathSync(await cache.scratch());
+  try {
+    const paths = {
+      workspace: join(root, 'workspace'),
+      home: join(root, 'home'),
+      tmp: join(root, 'tmp'),
+      readable: [],
+    };
+    const alone = await Launcher.at(paths, launcher.sandbox);
+    await workspace.git(['checkout-index', '-z', '--stdin'], { dir: paths.workspace, input: toListing(files) });
+    // Set-up may well fail without the sources. It has done its downloading by then.
+    const argv = ['bash', '-c', [EMPTY_CRATES, ...setup].join('\n')];
+    const { code, output, stopped } = await alone.run({ argv, signal });
+    if (stopped || (code !== 0 && isDownloadFailure(output))) return undefined;
+    return await cache.put('dependencies', key, async (entry) => {
+      for (const folder of DOWNLOADS) {
+        const from = join(paths.home, folder);
+        // A symlink could lead anywhere that this account can write.
+        if (!existsSync(from) || realpathSync(from) !== from) continue;
+        await mkdir(dirname(join(entry, folder)), { recursive: true });
+        await rename(from, join(entry, folder));
+      }
+      // Go leaves its folders read-only, which would keep a person from deleting the cache.
+      await runTool('chmod', ['-R', 'u+w', entry]);
+    });
+  } finally {
+    await remove(root);
+  }
+}

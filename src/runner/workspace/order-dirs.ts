@@ -1,0 +1,96 @@
+import { mkdir, mkdtemp, realpath } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Order } from '../../schema/order.ts';
+import { Launcher } from '../processes/launcher.ts';
+import { requireProcessesHidden } from '../sandbox/canary.ts';
+import { Sandbox } from '../sandbox/sandbox.ts';
+import { Services } from '../services/services.ts';
+import type { RunContext } from '../start/run-context.ts';
+import { remove, type Cache } from './cache.ts';
+import type { Store } from './store.ts';
+import { Workspace } from './workspace.ts';
+
+/** A workspace, the launcher that is confined to it, and the services that run beside it. */
+export interface Checkout {
+  workspace: Workspace;
+  launcher: Launcher;
+  services: Services;
+}
+
+/** Makes a checkout as good as new: a fresh checkout, an empty home and temporary folder, and nothing running. */
+export async function renew({ workspace, launcher, services }: Checkout) {
+  await services.stop();
+  for (const folder of [workspace.dir, launcher.paths.home, launcher.paths.tmp]) {
+    await remove(folder);
+    await mkdir(folder);
+  }
+  await workspace.refill();
+  await workspace.renewGit();
+}
+
+/** Everything that one order has on disk. Setting it up runs no code from the repository. */
+export class OrderDirs {
+  readonly job: RunContext;
+  readonly cache: Cache;
+  readonly root: string;
+  /** Apart from the rest, because a socket's path may not be much over 100 characters. */
+  readonly tmp: string;
+  readonly #services: Services[] = [];
+  #sandbox: Promise<Sandbox> | undefined;
+  #ready: Promise<void> | undefined;
+
+  private constructor(job: RunContext, cache: Cache, root: string, tmp: string) {
+    this.job = job;
+    this.cache = cache;
+    this.root = root;
+    this.tmp = tmp;
+  }
+
+  static async open(job: RunContext, cache: Cache) {
+    return new OrderDirs(
+      job,
+      cache,
+      await realpath(await cache.scratch()),
+      await realpath(await mkdtemp('/tmp/slipway-')),
+    );
+  }
+
+  sandbox(order: Order) {
+    return (this.#sandbox ??= Sandbox.open(order.sandbox, this.job.env, this.cache, join(this.tmp, 'ports')));
+  }
+
+  async launcher(name: string, order: Order, readable: string[] = []) {
+    const [workspace, home] = [join(this.root, name, 'workspace'), join(this.root, name, 'home')];
+    return Launcher.at({ workspace, home, tmp: join(this.tmp, name), readable }, await this.sandbox(order));
+  }
+
+  /** A fresh checkout with a home of its own. The sandbox starts while git works. */
+  async checkout(name: string, order: Order, store: Store, commit: string, base = commit): Promise<Checkout> {
+    const checkingOut = Workspace.checkOut(store, join(this.root, name), { commit, base, upstream: order.upstream });
+    const warming = (this.#ready ??= this.#startSandbox(order));
+    // Neither may still be writing when a failure of the other has the folders cleared.
+    await Promise.allSettled([checkingOut, warming]);
+    const [workspace] = await Promise.all([checkingOut, warming]);
+    const launcher = await this.launcher(name, order, [...workspace.readable, this.images]);
+    const services = new Services(launcher, this.cache);
+    this.#services.push(services);
+    return { workspace, launcher, services };
+  }
+
+  async #startSandbox(order: Order) {
+    const sandbox = await this.sandbox(order);
+    if (!sandbox.enabled) return;
+    await sandbox.warm();
+    await requireProcessesHidden(await this.launcher('canary', order), this.cache);
+  }
+
+  get images() {
+    return join(this.root, 'images');
+  }
+
+  async clear() {
+    for (const services of this.#services) await services.stop();
+    await (await this.#sandbox?.catch(() => undefined))?.close();
+    await Promise.all([remove(this.root), remove(this.tmp)]);
+  }
+}

@@ -1,0 +1,30 @@
+import { waitsOf, type OrderState } from '../../pipeline/ledger/ledger.ts';
+import { writesFiles } from '../../schema/role.ts';
+import type { ViewContext } from '../context.ts';
+import { dotted } from '../text/markdown.ts';
+import { actorName, taskName } from '../text/names.ts';
+import { utc } from '../text/units.ts';
+import { attemptOf } from './status-line.ts';
+
+/** What goes on without a person, a line each. */
+export function activityOf(context: ViewContext): string[] {
+  const { ledger, progress } = context;
+  if (ledger.end) return [];
+  const orders = [...ledger.open.values()].map((order) => describe(context, order));
+  const limits = waitsOf(ledger, 'provider').map(({ until }) => `model usage limit · resumes at ${utc(until)}`);
+  const pauses = waitsOf(ledger, 'backoff').map(({ task, until }) =>
+    dotted(task && taskName(task), 'a run was lost', `tries again at ${utc(until)}`),
+  );
+  const awaitsCi = progress.steps.some((step) => step.kind === 'prove' && step.proof.kind === 'ci');
+  return [...orders, ...limits, ...pauses, ...(awaitsCi ? ["pre-ship · waiting for the repository's CI"] : [])];
+}
+
+function describe(context: ViewContext, order: OrderState): string {
+  const { task, actor, role, key, reason } = order;
+  const isProducing = !key && role && writesFiles(role);
+  return dotted(
+    taskName(task),
+    isProducing ? `${actorName(actor)} (${reason})` : actorName(actor),
+    role && role !== 'reviewer' && attemptOf(context, task, order),
+  );
+}
