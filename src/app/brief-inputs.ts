@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import type { BriefInputs } from '../briefs/inputs.ts';
 import { byPeople } from '../guards/style/style.ts';
 import type { Job } from '../pipeline/ledger/job.ts';
@@ -9,7 +9,7 @@ import { filesOf } from '../schema/contract.ts';
 import { Fact } from '../schema/fact.ts';
 import { PROMPT_OVERRIDES } from '../schema/names.ts';
 import { packagePath } from '../schema/package.ts';
-import { Role } from '../schema/role.ts';
+import { Role, ROLES } from '../schema/role.ts';
 import type { Pass } from './context.ts';
 import { readHouseRules } from './house-rules.ts';
 import { recentCommits } from './observe/style.ts';
@@ -20,14 +20,6 @@ const RECENT_SUBJECTS = 12;
 const QUOTED_SOURCES = 8;
 const RECENT_JOBS = 3;
 
-const ownPrompts = new Map<Role, string>();
-
-function ownPrompt(role: Role): string {
-  const prompt = ownPrompts.get(role) ?? readFileSync(packagePath('agents', `${role}.md`), 'utf8');
-  ownPrompts.set(role, prompt);
-  return prompt;
-}
-
 /** What an order is composed from, beyond the ledger. Prompts and conventions come from the default branch only. */
 export async function briefInputsFor(pass: Pass, job: Job, request: OrderRequest): Promise<BriefInputs> {
   const { role, from } = request;
@@ -37,23 +29,24 @@ export async function briefInputsFor(pass: Pass, job: Job, request: OrderRequest
     mirror.read(commit, await mirror.follow(commit, path), QUOTED_BYTES);
   const decode = (bytes: Buffer) => new TextDecoder().decode(bytes);
 
-  const prompts = Role.options.map(async (each) => {
-    const override = await read(defaultHead, `${PROMPT_OVERRIDES}/${each}.md`);
-    return [each, override ? decode(override) : ownPrompt(each)];
-  });
+  const promptOf = async (name: Role) =>
+    decode(
+      (await read(defaultHead, `${PROMPT_OVERRIDES}/${name}.md`)) ??
+        (await readFile(packagePath('agents', `${name}.md`))),
+    );
   const sources = (start?.sources ?? []).map(async (path, index) => {
     const bytes = start && index < QUOTED_SOURCES ? await read(start.commit, path) : undefined;
     return { path, text: bytes && bytes.length <= QUOTED_BYTES && isUtf8(bytes) ? decode(bytes) : undefined };
   });
   return {
-    prompts: Object.fromEntries(await Promise.all(prompts)) as BriefInputs['prompts'],
+    prompt: role ? await promptOf(role) : '',
     ...(role ? await readHouseRules(mirror, defaultHead, pathsOf(job, request)) : { conventions: [] }),
     subjects: byPeople(await recentCommits(pass))
       .slice(0, RECENT_SUBJECTS)
       .map(({ message }) => message.replace(/\n[^]*/, '').slice(0, 120)),
     sources: await Promise.all(sources),
-    pendingWork: role === 'planner' ? await pendingWork(pass, job) : [],
-    nextVersion: role === 'doc-writer' ? await plannedVersion(pass, job) : undefined,
+    pendingWork: role && ROLES[role].answer === 'plan' ? await pendingWork(pass, job) : [],
+    nextVersion: role && ROLES[role].concern === 'docs' ? await plannedVersion(pass, job) : undefined,
     upstream: await mirror.mergeBase(from.commit, defaultHead),
     keyPath: settings.keyPath,
   };

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ANSWERS } from '../schema/answers.ts';
-import type { Role } from '../schema/role.ts';
+import { ROLES, type Role } from '../schema/role.ts';
 
 const schemas = new Map<Role, Record<string, unknown>>();
 
@@ -8,7 +8,7 @@ const schemas = new Map<Role, Record<string, unknown>>();
 export function answerSchema(role: Role): Record<string, unknown> {
   const known = schemas.get(role);
   if (known) return known;
-  const { $schema: _dialect, ...schema } = z.toJSONSchema(ANSWERS[role]);
+  const { $schema: _dialect, ...schema } = z.toJSONSchema(ANSWERS[ROLES[role].answer]);
   schemas.set(role, schema);
   return schema;
 }

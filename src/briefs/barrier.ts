@@ -1,5 +1,5 @@
 import type { JudgeProof } from '../pipeline/graph/task.ts';
-import { landedContracts, stateOf, type Ledger } from '../pipeline/ledger/ledger.ts';
+import { evidenceFor, landedContracts, stateOf, type Ledger } from '../pipeline/ledger/ledger.ts';
 import type { OrderRequest } from '../pipeline/orders/request.ts';
 import type { Contract, Criterion } from '../schema/contract.ts';
 import type { Finding } from '../schema/finding.ts';
@@ -7,6 +7,7 @@ import { RECORDS_ROOT } from '../schema/names.ts';
 import { isProse } from '../schema/parse/file-kind.ts';
 import { prdForJudges } from '../schema/parse/prd.ts';
 import type { Lens } from '../schema/role.ts';
+import { taskOf } from '../schema/task.ts';
 import type { Background } from './background.ts';
 import { withoutHistory } from './findings.ts';
 
@@ -33,13 +34,9 @@ export interface JudgeInputs {
  * The information barrier. A judge sees what was asked for and what was made: never what its maker says about it
  * (summaries, pending work, replies, handoffs), the guidance its maker got, or the success metrics.
  */
-export function judgeInputsFor(
-  ledger: Ledger,
-  request: OrderRequest,
-  proof: JudgeProof,
-  background: Background,
-): JudgeInputs {
-  const { task, findings } = request;
+export function judgeInputsFor(ledger: Ledger, request: OrderRequest, background: Background): JudgeInputs {
+  const { task, proof, findings } = request;
+  if (proof?.kind !== 'judge') throw new Error(`The ${request.actor} was given no verdict to reach.`);
   const prd = ledger.prd?.text ?? ledger.start?.text ?? '';
   const guards = task.proofs.flat().find(({ kind }) => kind === 'guards');
   return {
@@ -54,7 +51,7 @@ export function judgeInputsFor(
     contract: task.contract,
     landed: task.contract ? [] : landedContracts(ledger),
     work: workOf(request),
-    outside: (guards && ledger.evidence.get(guards.key)?.outside) ?? [],
+    outside: (guards && evidenceFor(ledger, 'guards', guards.key)?.outside) ?? [],
     earlier: findings.filter(({ source }) => source !== 'producer').map(withoutHistory),
     criteria: proof.criteria,
     lens: proof.lens,
@@ -79,5 +76,5 @@ function decisionsForJudges(decisions: Background['decisions'], ledger: Ledger):
 function workOf({ task }: OrderRequest): JudgeInputs['work'] {
   if (task.delivers === 'verdict') return task.contract ? 'existing-code' : 'whole-job';
   if (task.contract) return 'sprint';
-  return task.id === 'docs' ? 'docs' : 'change';
+  return taskOf(task.id).about === 'docs' ? 'docs' : 'change';
 }

@@ -1,8 +1,8 @@
 import type { Job } from '../pipeline/ledger/job.ts';
 import type { OrderRequest } from '../pipeline/orders/request.ts';
-import { closingTask } from '../pipeline/output/summary.ts';
+import { writesNote } from '../pipeline/output/summary.ts';
 import type { Finding } from '../schema/finding.ts';
-import { isJudge, type Role } from '../schema/role.ts';
+import { isJudge, type Role, type RoleWith } from '../schema/role.ts';
 import { backgroundOf, describeBackground } from './background.ts';
 import { judgeInputsFor } from './barrier.ts';
 import { describeFailedOrder } from './failed-order.ts';
@@ -18,7 +18,7 @@ import { briefPlanner } from './roles/planner.ts';
 import { briefPrdWriter } from './roles/prd-writer.ts';
 
 /** Roles on this side of the information barrier, which may read the whole job. */
-const BRIEFS: Partial<Record<Role, (job: Job, request: OrderRequest, inputs: BriefInputs) => string>> = {
+const BRIEFS: Record<RoleWith<{ isJudge: false }>, (job: Job, request: OrderRequest, inputs: BriefInputs) => string> = {
   'prd-writer': briefPrdWriter,
   architect: briefArchitect,
   planner: briefPlanner,
@@ -37,12 +37,12 @@ export function briefFor(
   const { ledger } = job;
   const background = backgroundOf(ledger, inputs);
   const failure = describeFailedOrder(ledger, request);
-  if (request.proof?.kind === 'judge' && isJudge(role)) {
-    const release = describeReleaseToJudge(job, [closingTask(job), 'docs'].includes(request.task.id));
-    const inputs = judgeInputsFor(ledger, request, request.proof, background);
-    const brief = paragraphs(describeBackground(inputs.background), release, briefJudge(inputs), failure);
-    return { brief, findings: inputs.earlier };
+  if (!isJudge(role)) {
+    const brief = paragraphs(describeBackground(background), BRIEFS[role](job, request, inputs), failure);
+    return { brief, findings: request.findings.map(withoutHistory) };
   }
-  const brief = paragraphs(describeBackground(background), BRIEFS[role]?.(job, request, inputs), failure);
-  return { brief, findings: request.findings.map(withoutHistory) };
+  const release = describeReleaseToJudge(job, writesNote(job, request.task.id));
+  const known = judgeInputsFor(ledger, request, background);
+  const brief = paragraphs(describeBackground(known.background), release, briefJudge(known), failure);
+  return { brief, findings: known.earlier };
 }

@@ -50,7 +50,7 @@ function assignment(
     engine,
     model,
     price: model === undefined ? undefined : config.prices[model],
-    instructions: inputs.prompts[role],
+    instructions: inputs.prompt,
     ...briefFor(job, request, role, inputs),
     schema: answerSchema(role),
     silenceMinutes: SILENCE_MINUTES,

@@ -1,7 +1,7 @@
 import type { Job } from '../pipeline/ledger/job.ts';
 import { landedContracts } from '../pipeline/ledger/ledger.ts';
 import type { OrderRequest } from '../pipeline/orders/request.ts';
-import { closingTask, pullSummaryOf } from '../pipeline/output/summary.ts';
+import { isClosing, pullSummaryOf, writesNote } from '../pipeline/output/summary.ts';
 import { templateOf } from '../pipeline/output/template.ts';
 import type { BriefInputs } from './inputs.ts';
 import { listing, paragraphs, quoteData, section, type Part } from './prose.ts';
@@ -14,17 +14,18 @@ export const describeSubjects = ({ subjects = [] }: BriefInputs, what: string): 
 export function describeContribution(job: Job, { task, role }: OrderRequest, inputs: BriefInputs): Part {
   if (task.seed) return undefined;
   const { ledger } = job;
-  const isClosing = task.id === closingTask(job) && role === task.producers[0];
+  const isFirst = role === task.producers[0];
+  const closes = isFirst && isClosing(job, task.id);
   const constraints = landedContracts(ledger).flatMap(({ sprint, constraints = [] }) =>
     constraints.length > 0 ? { sprint, constraints } : [],
   );
   return paragraphs(
     !task.contract &&
       listing("The contracts' constraints", 'A person approved these, and they bind your work too.', constraints),
-    describeRelease(job, isClosing || task.id === 'docs'),
-    (isClosing || !task.contract) && describeSettlements(job),
+    describeRelease(job, isFirst && writesNote(job, task.id)),
+    (closes || !task.contract) && describeSettlements(job),
     describeSubjects(inputs, 'the subject of your `commitMessage`, in under 72 characters,'),
-    isClosing ? askForSummary(job) : !task.contract && offerSummary(job),
+    closes ? askForSummary(job) : !task.contract && offerSummary(job),
   );
 }
 

@@ -1,5 +1,5 @@
 import type { Ledger } from '../pipeline/ledger/ledger.ts';
-import type { Contract } from '../schema/contract.ts';
+import { filesOf, type Contract } from '../schema/contract.ts';
 import { quote, section, type Part } from './prose.ts';
 
 export const describeIssue = ({ start }: Ledger): Part =>
@@ -9,8 +9,8 @@ export const describePrd = (prd: string | undefined, lead: string): Part =>
   prd && section('The PRD', lead, quote(prd, 'markdown'));
 
 /** A sprint in few words, for those who work around it. */
-export const outline = ({ sprint, title, deliverables }: Contract) => ({
-  sprint,
-  title,
-  files: deliverables.map(({ file }) => file),
+export const outline = (contract: Contract) => ({
+  sprint: contract.sprint,
+  title: contract.title,
+  files: filesOf(contract),
 });

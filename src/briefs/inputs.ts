@@ -1,8 +1,7 @@
-import type { Role } from '../schema/role.ts';
-
 /** What a brief needs beyond the journal. The App reads it from git, so that composing an order stays pure. */
 export interface BriefInputs {
-  prompts: Record<Role, string>;
+  /** The role's own. Empty for an order without an agent. */
+  prompt: string;
   /** The repository's instruction files that apply, its contribution guide and its pull request template. */
   conventions: { path: string; text: string }[];
   /** Instruction files for other paths, or past the size limit. */

@@ -1,20 +1,21 @@
-import { checksWithServices, commandsOf, mustKeepTests, setupChecks, testCountKey } from '../pipeline/graph/checks.ts';
+import { checksWithServices, commandsOf, mustKeepTests, testCountKey } from '../pipeline/graph/checks.ts';
+import { checksIn } from '../pipeline/graph/task.ts';
 import type { Job } from '../pipeline/ledger/job.ts';
-import { stateOf } from '../pipeline/ledger/ledger.ts';
 import type { OrderRequest } from '../pipeline/orders/request.ts';
 import type { Check, Order } from '../schema/order.ts';
-import { isJudge, writesFiles } from '../schema/role.ts';
+import { ROLES, writesFiles, type Role } from '../schema/role.ts';
+import { taskOf } from '../schema/task.ts';
 import { untouchedFor } from './untouched.ts';
 
 /** What the runner does around the agent, outside any model. */
 export function machineWork(job: Job, request: OrderRequest, upstream: string | undefined) {
   const { role } = request;
-  const gating = gatingChecks(request);
+  const gating = checksIn(request.proof)?.checks;
 
   return {
     untouched: untouchedFor(job, request, upstream, gating !== undefined),
     baseline: gating && baselineFor(job, request, gating),
-    checks: gating ?? preparation(job, request),
+    checks: gating ?? (role ? checksWithServices(job).filter(PREPARATIONS[ROLES[role].prepare]) : []),
     testFloor: gating && testFloorFor(job, request, gating),
     onRed: gating ? 'stop' : 'continue',
     capture: captureFor(job, request),
@@ -23,26 +24,16 @@ export function machineWork(job: Job, request: OrderRequest, upstream: string | 
   } satisfies Partial<Order>;
 }
 
-function gatingChecks({ proof }: OrderRequest): Check[] | undefined {
-  if (proof?.kind === 'judge') return proof.checks?.checks;
-  return proof?.kind === 'checks' ? proof.checks : undefined;
-}
-
-/**
- * The planner learns how the project stands. Those who run code get its dependencies.
- * Those who may not change code get a build too, so that what it rewrites is not held against them.
- */
-function preparation(job: Job, { role }: OrderRequest): Check[] {
-  if (role === 'planner') return checksWithServices(job);
-  if (!role) return [];
-  if (isJudge(role) || role === 'doc-writer')
-    return checksWithServices(job).filter(({ kind }) => ['setup', 'service', 'build'].includes(kind));
-  return writesFiles(role) ? setupChecks(job) : [];
-}
+const PREPARATIONS: Record<(typeof ROLES)[Role]['prepare'], (check: Check) => boolean> = {
+  nothing: () => false,
+  setup: ({ kind }) => kind === 'setup' || kind === 'service',
+  build: ({ kind }) => kind === 'setup' || kind === 'service' || kind === 'build',
+  checks: () => true,
+};
 
 /** Tests are counted once per base, so that a candidate with fewer can be refused. */
 function baselineFor({ ledger }: Job, { task, from, role }: OrderRequest, checks: Check[]): Check[] | undefined {
-  const changesCode = role && task.delivers === 'code' && task.id !== 'docs' && !from.merges;
+  const changesCode = role && task.delivers === 'code' && taskOf(task.id).about === 'code' && !from.merges;
   const isUncounted =
     checks.some(({ kind }) => kind === 'test') && !ledger.testCounts.has(testCountKey(from.baseCode, checks));
   return changesCode && isUncounted
@@ -60,14 +51,13 @@ function captureFor(job: Job, { task, proof }: OrderRequest): Order['capture'] {
   const urls = (proof?.kind === 'judge' && proof.pages?.urls) || [];
   if (urls.length === 0) return undefined;
   // A landing page is a file beside the app, which the app's server knows nothing of.
-  const isStatic = task.id === 'docs' && urls.every((url) => /\.x?html?$/i.test(url));
+  const isStatic = taskOf(task.id).about === 'docs' && urls.every((url) => /\.x?html?$/i.test(url));
   return { serve: isStatic ? undefined : commandsOf(job).serve, urls };
 }
 
-/** A fix after the docs may change the page too. Of two builders only one prints, since PDFs cannot be merged. */
+/** Of two builders only one prints, since PDFs cannot be merged. */
 function printFor({ ledger }: Job, { task, role }: OrderRequest): Order['print'] {
-  const followsDocs = task.id.startsWith('fix:') && stateOf(ledger, 'docs').landed !== undefined;
-  if (role !== task.producers.at(-1) || !(task.id === 'docs' || followsDocs)) return undefined;
+  if (role !== task.producers.at(-1) || !task.prints) return undefined;
   const { pdf, terms, landing } = ledger.plan?.pages ?? {};
   const page = terms ?? landing;
   return pdf && page ? [{ page, pdf }] : undefined;

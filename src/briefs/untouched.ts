@@ -1,11 +1,11 @@
 import { checksWithServices } from '../pipeline/graph/checks.ts';
 import type { Job } from '../pipeline/ledger/job.ts';
-import type { Ledger } from '../pipeline/ledger/ledger.ts';
+import { historyOf, type Ledger } from '../pipeline/ledger/ledger.ts';
 import type { OrderRequest } from '../pipeline/orders/request.ts';
 import { filesOf } from '../schema/contract.ts';
 import type { Check, Untouched } from '../schema/order.ts';
 import { isGreen, type CheckResult } from '../schema/result.ts';
-import { isJudge, writesFiles } from '../schema/role.ts';
+import { ROLES, writesFiles } from '../schema/role.ts';
 
 /** Which commit stands for the project without the job's work, and when the runner tries the commands on it. */
 export function untouchedFor(
@@ -16,10 +16,11 @@ export function untouchedFor(
 ): Untouched | undefined {
   const { ledger } = job;
   const { role, task, from } = request;
-  const isPlanner = role === 'planner';
+  const prepare = role ? ROLES[role].prepare : 'nothing';
+  const isPlanner = prepare === 'checks';
   // A planner can replace a command that its last plan proposed, so only the configuration's can stop it.
   const checks = checksWithServices(isPlanner ? { ...job, ledger: { ...ledger, plan: undefined } } : job);
-  const runsCommands = isGating || isPlanner || (role && (isJudge(role) || writesFiles(role)));
+  const runsCommands = isGating || prepare !== 'nothing';
   if (!ledger.start || !runsCommands || checks.length === 0) return undefined;
 
   const isHere = isPlanner || (isGating && task.subject?.code === ledger.start.code);
@@ -41,11 +42,11 @@ export function untouchedFor(
 }
 
 /** It has passed in this job, or has failed on the base in a way that a builder can mend. */
-function isKnownToRun({ survey, history }: Ledger, { run }: Check) {
+function isKnownToRun(ledger: Ledger, { run }: Check) {
   const hasRun = (result: CheckResult) => isGreen(result) || (result.status === 'failed' && !result.obstacle);
   return (
-    survey?.checks.some((result) => result.run === run && hasRun(result)) ||
-    history.some(({ checks }) => checks?.some((result) => result.run === run && isGreen(result)))
+    ledger.survey?.checks.some((result) => result.run === run && hasRun(result)) ||
+    historyOf(ledger, 'checks').some(({ checks }) => checks.some((result) => result.run === run && isGreen(result)))
   );
 }
 

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { Plan } from './contract.ts';
 import { Finding, Question } from './finding.ts';
-import type { Role } from './role.ts';
 
 export const Verdict = z.enum(['PASS', 'NEEDS_WORK', 'FAIL']);
 export type Verdict = z.infer<typeof Verdict>;
@@ -58,13 +57,10 @@ export type Grades = z.infer<typeof Grades>;
 const DesignAnswer = EvaluatorAnswer.extend({ grades: Grades });
 
 export const ANSWERS = {
-  'prd-writer': PrdAnswer,
-  architect: ReviewAnswer,
-  planner: PlanAnswer,
-  builder: WorkAnswer,
-  'ui-builder': WorkAnswer,
-  'doc-writer': WorkAnswer,
-  evaluator: EvaluatorAnswer,
-  'design-evaluator': DesignAnswer,
-  reviewer: ReviewAnswer,
-} satisfies Record<Role, z.ZodType>;
+  prd: PrdAnswer,
+  plan: PlanAnswer,
+  work: WorkAnswer,
+  review: ReviewAnswer,
+  evaluation: EvaluatorAnswer,
+  design: DesignAnswer,
+};

@@ -54,3 +54,6 @@ export const Criterion = z.object({ id: z.string(), text: z.string() });
 export type Criterion = z.infer<typeof Criterion>;
 
 export const filesOf = ({ deliverables }: Contract) => deliverables.map(({ file }) => file);
+
+/** From a deliverable's index, and an index into its `acceptance`. */
+export const criterionId = (deliverable: number, index: number) => `${deliverable + 1}.${index + 1}`;

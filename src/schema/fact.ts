@@ -3,15 +3,14 @@ import { CommitMessage, PullSummary } from './answers.ts';
 import { Contract, Plan } from './contract.ts';
 import { Evidence, RaisedFinding } from './evidence.ts';
 import { Notice } from './notice.ts';
-import { Binding, Rewrite, Sha } from './order.ts';
+import { Binding, CodeTree, Rewrite, Sha } from './order.ts';
 import { CheckResult, Ending } from './result.ts';
-import { Gate, Role } from './role.ts';
+import { Gate, Producer } from './role.ts';
+import { Route } from './route.ts';
 import { Style } from './style.ts';
+import { TaskId } from './task.ts';
 import { Wait } from './wait.ts';
 import { Candidate, Ticket } from './work.ts';
-
-export const Route = z.enum(['prd', 'plan', 'build', 'eval', 'docs']);
-export type Route = z.infer<typeof Route>;
 
 /** A workflow that may hand a secret to a job's code, and whether a skip marker stops it. */
 export const SecretWorkflow = z.object({ file: z.string(), skippable: z.boolean() });
@@ -20,7 +19,7 @@ export type SecretWorkflow = z.infer<typeof SecretWorkflow>;
 const fact = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), at: z.string(), ...shape });
 
-const task = z.string();
+const task = TaskId;
 const order = z.string();
 const login = z.string();
 const author = z.enum(['agent', 'person', 'issue']);
@@ -40,7 +39,7 @@ export const Fact = z.discriminatedUnion('type', [
     chosen: z.boolean(),
     baseBranch: z.string(),
     commit: Sha,
-    code: Sha,
+    code: CodeTree,
     sources: z.array(z.string()),
     images: z.object({ commit: Sha, paths: z.array(z.string()) }).optional(),
     style: Style.optional(),
@@ -51,7 +50,7 @@ export const Fact = z.discriminatedUnion('type', [
     cause: z.enum(['command', 'issue-closed', 'pull-closed']).optional(),
     /** The merge on the default branch. */
     commit: Sha.optional(),
-    code: Sha.optional(),
+    code: CodeTree.optional(),
   }),
   fact('revived', {}),
   /** An admin took a forged or rewound journal as it stands. */
@@ -65,7 +64,7 @@ export const Fact = z.discriminatedUnion('type', [
   fact('decided', { decision: z.string(), by: login, answer: z.string() }),
   fact('reset', { by: login, task: task.optional(), clearsAlarm: z.boolean().optional() }),
   fact('budgeted', { by: login, stop: z.number(), alarm: z.number() }),
-  fact('doctor-called', { commit: Sha, code: Sha, on: z.int() }),
+  fact('doctor-called', { commit: Sha, code: CodeTree, on: z.int() }),
 
   // Orders.
   fact('ordered', { ticket: Ticket }),
@@ -92,7 +91,7 @@ export const Fact = z.discriminatedUnion('type', [
   fact('plan-drafted', { author, inputs: z.string(), plan: Plan, defaulted: z.array(z.string()), answers }),
   fact('produced', {
     task,
-    role: Role,
+    role: Producer,
     inputs: z.string(),
     commit: Sha,
     /** Unfinished work is kept as the next order's starting point. */
@@ -125,7 +124,7 @@ export const Fact = z.discriminatedUnion('type', [
 
   // Proving.
   fact('surveyed', {
-    code: Sha,
+    code: CodeTree,
     checks: z.array(CheckResult),
     commit: Sha.optional(),
     rewrites: z.array(Rewrite).optional(),
@@ -143,13 +142,13 @@ export const Fact = z.discriminatedUnion('type', [
 
   // Landing.
   fact('adopted', { task, inputs: z.string() }),
-  fact('stacked', { batch, onto: Sha, ontoCode: Sha, commit: Sha, code: Sha }),
+  fact('stacked', { batch, onto: Sha, ontoCode: CodeTree, commit: Sha, code: CodeTree }),
   fact('split', { tasks: z.array(task) }),
   fact('landed', { task, contract: Contract.optional() }),
   fact('moved', {
     by: z.enum(['landing', 'records', 'cleaning', 'unmarking', 'person']),
     commit: Sha,
-    code: Sha,
+    code: CodeTree,
     /** A person's push has brought back records that had been removed. */
     restoresRecords: z.boolean().optional(),
     /** It only brings in the default branch. */

@@ -35,3 +35,16 @@ export const journalPaths = {
   order: (order: string) => `orders/${order}.json`,
   binding: (order: string) => `orders/${order}.run`,
 };
+
+const numbered = (sprint: number) => String(sprint).padStart(3, '0');
+
+export const recordPaths = {
+  prd: (issue: number) => `${recordsOf(issue)}/prd.md`,
+  plan: (issue: number) => `${recordsOf(issue)}/plan.yaml`,
+  contracts: (issue: number) => `${recordsOf(issue)}/sprints`,
+  contract: (issue: number, sprint: number) => `${recordsOf(issue)}/sprints/sprint-${numbered(sprint)}.yaml`,
+  evaluation: (issue: number, sprint: number, attempt: number, isDesign: boolean) =>
+    `${recordsOf(issue)}/evaluations/eval-${numbered(sprint)}-${attempt}${isDesign ? '-design' : ''}.yaml`,
+  handoff: (issue: number, sprint: number, date: string) =>
+    `${recordsOf(issue)}/handoffs/handoff-${date}-sprint-${numbered(sprint)}.yaml`,
+};

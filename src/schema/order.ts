@@ -8,6 +8,8 @@ import { Role } from './role.ts';
 export const ORDER_FORMAT = 1;
 
 export const Sha = z.string().regex(/^[0-9a-f]{40}$/);
+/** What `code` means in a fact: the id of a commit's tree without `.slipway/`. */
+export const CodeTree = Sha;
 export const OrderId = z.string().regex(/^\d+-\d+$/);
 
 export const Reason = z.enum(['build', 'fix', 'conflict', 'revise']);

@@ -42,5 +42,18 @@ export const isJudge = (role: Role): role is RoleWith<{ isJudge: true }> => ROLE
 export const Lens = z.enum(['quality', 'security', 'ux']);
 export type Lens = z.infer<typeof Lens>;
 
+/** A role either makes something, or gives a verdict on it. */
+export type Producer = RoleWith<{ answer: 'prd' | 'plan' | 'work' }>;
+const MADE = ['prd', 'plan', 'work'];
+export type Examiner = Exclude<Role, Producer>;
+export const Producer = z.enum(Role.options.filter((role): role is Producer => MADE.includes(ROLES[role].answer)));
+
+/** Whose verdict it is: a role, with its lens if it has one. */
+export type JudgeName = Examiner | `${Examiner}:${Lens}`;
+const examiners = Role.options.filter((role): role is Examiner => !MADE.includes(ROLES[role].answer));
+export const JudgeName = z.enum(
+  examiners.flatMap((role): JudgeName[] => [role, ...Lens.options.map((lens) => `${role}:${lens}` as const)]),
+);
+
 export const Gate = z.enum(['prd', 'plan', 'ship']);
 export type Gate = z.infer<typeof Gate>;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Question } from './finding.ts';
 import { Sha } from './order.ts';
 import { Gate } from './role.ts';
+import { TaskId } from './task.ts';
 
 export const HoldRule = z.enum([
   // Stopping rules.
@@ -36,7 +37,7 @@ export const HoldRule = z.enum([
 export type HoldRule = z.infer<typeof HoldRule>;
 
 /** With a `task`, a wait stops that task and its dependants. Without, it stops the job. */
-const wait = z.object({ id: z.string(), task: z.string().optional() });
+const wait = z.object({ id: z.string(), task: TaskId.optional() });
 
 export const Wait = z.discriminatedUnion('kind', [
   wait.extend({ kind: z.literal('gate'), gate: Gate, key: z.string(), commit: Sha }),

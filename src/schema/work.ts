@@ -1,13 +1,14 @@
 import { z } from 'zod';
-import { Reason, Sha } from './order.ts';
-import { Role } from './role.ts';
+import { CodeTree, Reason, Sha } from './order.ts';
+import { JudgeName, Producer, Role } from './role.ts';
+import { TaskId } from './task.ts';
 
 /** A commit on its way to the PR branch, and where it came from. */
 export const Work = z.object({
   commit: Sha,
   /** The PR head that it builds on, that head's code, and the sprints that had landed there. */
   base: Sha,
-  baseCode: Sha,
+  baseCode: CodeTree,
   after: z.array(z.int()),
   /** Where agents' changes begin. Differs from `base` when git merged the default branch in first. */
   since: Sha,
@@ -20,8 +21,7 @@ export const Work = z.object({
 export type Work = z.infer<typeof Work>;
 
 export const Candidate = Work.extend({
-  /** The tree without `.slipway/`. */
-  code: Sha,
+  code: CodeTree,
   files: z.array(z.string()),
   lines: z.int(),
   /** The pages among them that a person can open: not deleted, and no test's. */
@@ -30,25 +30,33 @@ export const Candidate = Work.extend({
 });
 export type Candidate = z.infer<typeof Candidate>;
 
-/** What the journal remembers of an order. The order itself is a file beside the facts. */
-export const Ticket = z.object({
+const ticket = z.object({
   id: z.string(),
   hash: z.string(),
-  task: z.string(),
+  task: TaskId,
   inputs: z.string(),
-  /** A producer's role or a proof's name. A task has one open order per actor at most. */
-  actor: z.string(),
-  role: Role.optional(),
   attempt: z.int(),
   reason: Reason,
   from: Work,
-  code: Sha.optional(),
-  /** For a proof: its key, and that of the machine checks that run first. */
-  key: z.string().optional(),
-  checksKey: z.string().optional(),
-  /** For a producer: the findings it was given. */
+  /** The findings that a producer was given. A proof has none. */
   answers: z.array(z.string()),
   allowanceUsd: z.number(),
   timeoutMinutes: z.number(),
 });
+
+const ProofTicket = ticket.extend({
+  actor: z.enum([...JudgeName.options, 'checks', 'doctor']),
+  role: Role.optional(),
+  code: CodeTree.optional(),
+  /** The proof's key, and that of the machine checks that run first. */
+  key: z.string(),
+  checksKey: z.string().optional(),
+});
+export type ProofTicket = z.infer<typeof ProofTicket>;
+
+/** What the journal remembers of an order, which is a file beside the facts. A task has one open per actor at most. */
+export const Ticket = z.discriminatedUnion('actor', [ticket.extend({ actor: Producer, role: Producer }), ProofTicket]);
 export type Ticket = z.infer<typeof Ticket>;
+export type Actor = Ticket['actor'];
+
+export const isProving = <T extends Ticket>(order: T): order is T & ProofTicket => !(order.actor in Producer.enum);

@@ -1,5 +1,5 @@
 import { landedContracts, pullOf } from '../pipeline/ledger/ledger.ts';
-import { preshipKey } from '../pipeline/tasks/ship.ts';
+import { preshipOf } from '../pipeline/tasks/ship.ts';
 import type { ViewContext } from './context.ts';
 import { pullTitle } from './pull/description.ts';
 import { inert, reviewed, text } from './text/escape.ts';
@@ -9,7 +9,7 @@ import { blocks, bullets } from './text/markdown.ts';
 export function releaseNotes(context: ViewContext, version: string): { name: string; body: string } {
   const { ledger } = context;
   const pull = pullOf(ledger)?.id;
-  const notes = ledger.evidence.get(preshipKey(context))?.releaseNotes;
+  const notes = preshipOf(context)?.releaseNotes;
   return {
     name: `v${inert(version)}: ${pullTitle(context)}`,
     body: blocks(

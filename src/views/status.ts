@@ -1,8 +1,8 @@
-import { sprintOf } from '../pipeline/graph/task.ts';
 import { pullOf } from '../pipeline/ledger/ledger.ts';
 import { liveWaits } from '../pipeline/ledger/waits.ts';
 import { sprintStatuses, stageOf, waitingFor } from '../pipeline/output/status.ts';
 import type { Status } from '../schema/status.ts';
+import { sprintOf } from '../schema/task.ts';
 import type { ViewContext } from './context.ts';
 import { failingWithoutChange, holdCause, holdRemedy } from './sections/holds.ts';
 import { plain, plainLines } from './text/escape.ts';

@@ -1,16 +1,9 @@
 import { composeOrder } from '../../src/briefs/compose.ts';
 import type { BriefInputs } from '../../src/briefs/inputs.ts';
 import { Order } from '../../src/schema/order.ts';
-import { Role } from '../../src/schema/role.ts';
 import { World, type Script } from '../simulation/world.ts';
 
-const EMPTY: BriefInputs = {
-  prompts: Object.fromEntries(Role.options.map((role) => [role, `You are the ${role}.`])) as BriefInputs['prompts'],
-  conventions: [],
-  sources: [],
-  pendingWork: [],
-  nextVersion: undefined,
-};
+const EMPTY: BriefInputs = { prompt: '', conventions: [], sources: [], pendingWork: [], nextVersion: undefined };
 
 /** A job in the model world, and every order that is composed for it. */
 export function briefed({
@@ -23,7 +16,12 @@ export function briefed({
   world.onPass = () => {
     for (const { id, job, request, allowanceUsd } of world.running.filter((run) => !sent.has(run.id))) {
       const order = Order.parse(
-        composeOrder(job, request, allowanceUsd, { ...EMPTY, upstream: job.ledger.base, ...inputs }),
+        composeOrder(job, request, allowanceUsd, {
+          ...EMPTY,
+          prompt: `You are the ${request.role}.`,
+          upstream: job.ledger.base,
+          ...inputs,
+        }),
       );
       sent.set(id, { ...order, name: `${request.task.id} ${request.actor}`, from: request.from });
     }

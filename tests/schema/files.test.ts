@@ -134,7 +134,7 @@ describe('answer', () => {
   test('treats null as absent', () => {
     const finding = { severity: 'low', cause: 'code', title: 'T', detail: '' };
     const answer = { summary: 'S', findings: [{ ...finding, severity: 'Low', file: null, line: null }] };
-    expect(parseAnswer('reviewer', answer)).toStrictEqual({ ok: true, value: { summary: 'S', findings: [finding] } });
+    expect(parseAnswer('review', answer)).toStrictEqual({ ok: true, value: { summary: 'S', findings: [finding] } });
   });
 
   test('says what to put right', () => {
@@ -144,11 +144,11 @@ describe('answer', () => {
       findings: [],
       criteria: [{ id: '1.1', status: 'PASS', evidence: ' ' }],
     };
-    expect(parseAnswer('evaluator', answer).reasons).toEqual([
+    expect(parseAnswer('evaluation', answer).reasons).toEqual([
       'summary is missing.',
       'verdict must be one of PASS, NEEDS_WORK, FAIL, not "OK".',
       'criteria[0].evidence must not be empty.',
     ]);
-    expect(parseAnswer('builder', undefined).reasons).toEqual(['No answer was given.']);
+    expect(parseAnswer('work', undefined).reasons).toEqual(['No answer was given.']);
   });
 });

@@ -1,11 +1,11 @@
 import { apply, fold } from '../../src/pipeline/fold/fold.ts';
-import { sprintOf } from '../../src/pipeline/graph/task.ts';
 import { emptyLedger, type Ledger } from '../../src/pipeline/ledger/ledger.ts';
 import { judgesOf } from '../../src/pipeline/tasks/sprint.ts';
 import type { Contract } from '../../src/schema/contract.ts';
 import { Fact, type FactOf } from '../../src/schema/fact.ts';
 import { keyOf } from '../../src/schema/hash.ts';
 import { writesFiles } from '../../src/schema/role.ts';
+import { sprintOf } from '../../src/schema/task.ts';
 import type { Ticket } from '../../src/schema/work.ts';
 import { isRed } from './agents.ts';
 import { insist } from './invariants.ts';

@@ -3,7 +3,7 @@ import { markerLine } from '../../src/guards/checks/conflict-markers.ts';
 import { covers } from '../../src/guards/paths.ts';
 import type { Inspection, Task } from '../../src/pipeline/graph/task.ts';
 import type { Job } from '../../src/pipeline/ledger/job.ts';
-import type { Inspected, RepoOperations } from '../../src/pipeline/steps/repo-operations.ts';
+import type { RepoOperations } from '../../src/pipeline/steps/repo-operations.ts';
 import type { Finding } from '../../src/schema/finding.ts';
 import { keyOf } from '../../src/schema/hash.ts';
 import { mirrorOf, type Git } from './git.ts';
@@ -31,7 +31,7 @@ export function operationsOver(git: Git, inspector: Inspector): RepoOperations {
   const marked = (commit: string, word: string) =>
     Object.entries(git.files(commit)).flatMap(([path, text]) => (text.includes(word) ? path : []));
 
-  function inspect({ ledger, config }: Job, task: Task, proof: Inspection): Inspected {
+  function inspect({ ledger, config }: Job, task: Task, proof: Inspection) {
     const { commit, conflicted } = task.subject!;
     if (proof.kind === 'guards') {
       const paths = Object.keys(git.files(commit));
@@ -74,6 +74,9 @@ export function operationsOver(git: Git, inspector: Inspector): RepoOperations {
     writeRecords: async ({ ledger }) => git.edit(ledger.head.commit, {}),
     removeMarkers: async ({ ledger }) => git.edit(ledger.head.commit, {}),
     removeRecords: async ({ ledger }) => git.edit(ledger.head.commit, {}),
-    inspect: async (job, task, proof) => inspector(job, task, proof) ?? inspect(job, task, proof),
+    async inspect(job, task, proof) {
+      const found = inspector(job, task, proof) ?? inspect(job, task, proof);
+      return found.findings ? { proof: proof.kind, ...found } : found;
+    },
   };
 }

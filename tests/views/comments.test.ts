@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { emptyLedger } from '../../src/pipeline/ledger/ledger.ts';
+import { COMMAND_NAMES } from '../../src/schema/command.ts';
 import { Config } from '../../src/schema/config.ts';
 import { workRefOf } from '../../src/schema/names.ts';
 import { Refusal } from '../../src/schema/notice.ts';
-import { COMMAND_NAMES } from '../../src/schema/parse/command.ts';
 import { HoldRule } from '../../src/schema/wait.ts';
 import { callComment } from '../../src/views/comments/call.ts';
 import { gateComment } from '../../src/views/comments/gate.ts';

@@ -4,7 +4,7 @@ import { hold, holdsFor, holdWhile, lift } from '../../pipeline/ledger/waits.ts'
 import { planInputs } from '../../pipeline/tasks/plan.ts';
 import { keyOf } from '../../schema/hash.ts';
 import { LIMITS } from '../../schema/limits.ts';
-import { branchOf, recordsOf, workRefOf } from '../../schema/names.ts';
+import { branchOf, recordPaths, recordsOf, workRefOf } from '../../schema/names.ts';
 import { parsePlanFile } from '../../schema/parse/plan.ts';
 import { parsePrd } from '../../schema/parse/prd.ts';
 import type { Problem } from '../../schema/problem.ts';
@@ -62,7 +62,7 @@ export async function contains({ mirror }: Pass, commit: string, other: string):
 /** A record that is gone is no edit: the journal has it either way. */
 async function readPrd({ mirror }: Pass, job: MutableJob, commit: string): Promise<Problem[]> {
   const { prd, issue } = job.ledger;
-  const path = `${recordsOf(issue)}/prd.md`;
+  const path = recordPaths.prd(issue);
   const bytes = await mirror.read(commit, path, LIMITS.prdBytes);
   if (!prd || !bytes) return [];
   const parsed = parsePrd(path, bytes);
@@ -78,8 +78,9 @@ async function readPrd({ mirror }: Pass, job: MutableJob, commit: string): Promi
 async function readPlan(pass: Pass, job: MutableJob, commit: string): Promise<Problem[]> {
   const { ledger } = job;
   const folder = recordsOf(ledger.issue);
+  const contracts = recordPaths.contracts(ledger.issue);
   const files = await pass.mirror.list(commit, folder);
-  if (!ledger.planDraft || !files.some((file) => file.startsWith(`${folder}/sprints/`))) return [];
+  if (!ledger.planDraft || !files.some((file) => file.startsWith(`${contracts}/`))) return [];
 
   const { sprints: _, ...drafted } = ledger.planDraft.plan;
   const path = files.find((file) => /^plan\.ya?ml$/i.test(file.slice(folder.length + 1)));
@@ -87,9 +88,7 @@ async function readPlan(pass: Pass, job: MutableJob, commit: string): Promise<Pr
   const rest = path && bytes ? parsePlanFile(path, bytes) : { ok: true as const, value: drafted };
   if (!rest.ok) return rest.problems;
 
-  const written = await readContracts(pass, commit, `${folder}/sprints`, rest.value, (plan) =>
-    keepingLanded(ledger, plan),
-  );
+  const written = await readContracts(pass, commit, contracts, rest.value, (plan) => keepingLanded(ledger, plan));
   if (!written.ok) return written.problems;
   if (keyOf(written.value.plan) === keyOf(ledger.planDraft.plan)) return [];
   record(job, { type: 'plan-drafted', author: 'person', inputs: planInputs(ledger), ...written.value, answers: [] });

@@ -1,11 +1,11 @@
 import { record, type MutableJob } from '../../pipeline/ledger/job.ts';
 import { isInDoubt } from '../../pipeline/ledger/waits.ts';
-import { ciKey } from '../../pipeline/tasks/ship.ts';
+import { ciOf } from '../../pipeline/tasks/ship.ts';
 import type { Pass } from '../context.ts';
 import { hasCiFailed } from '../operations/ci.ts';
 
 function greenCi(job: MutableJob) {
-  const evidence = job.ledger.evidence.get(ciKey(job));
+  const evidence = ciOf(job);
   return evidence?.verdict === 'PASS' && !job.ledger.end && !isInDoubt(job.ledger) ? evidence : undefined;
 }
 

@@ -3,11 +3,11 @@ import { record, type MutableJob } from '../../pipeline/ledger/job.ts';
 import { holdsFor, isInDoubt, lift } from '../../pipeline/ledger/waits.ts';
 import { applyCommand } from '../../pipeline/people/commands.ts';
 import { isWriter, type Person } from '../../pipeline/people/reviews.ts';
-import type { Command } from '../../schema/command.ts';
+import { COMMANDS, isKind, type Command, type CommandThat } from '../../schema/command.ts';
 import type { FactOf } from '../../schema/fact.ts';
 import type { Notice, Refusal } from '../../schema/notice.ts';
 import type { Pass } from '../context.ts';
-import { isStarting, reroute, start } from './intake.ts';
+import { reroute, start } from './intake.ts';
 import { personOf } from './person.ts';
 import { revive } from './pull.ts';
 import { unansweredThreads } from './reviews.ts';
@@ -36,20 +36,16 @@ const refusal = (why: Refusal): Notice => ({ about: 'refusal', why });
 async function run(pass: Pass, job: MutableJob, given: GivenCommand): Promise<Notice | undefined> {
   const { ledger } = job;
   const { command, person } = given;
-  if (command.name === 'help') return { about: 'help' };
-  if (command.name === 'invalid' && command.isUnread) return refusal('too-intricate');
-  if (command.name === 'invalid') return { about: 'help', typed: command.typed, nearest: command.nearest };
-  if (isInDoubt(ledger)) return accept(job, given);
-  if (command.name === 'status') return ledger.start ? { about: 'status' } : refusal('no-job');
-  if (command.name === 'doctor') {
-    const code = await pass.mirror.codeTreeOf(pass.defaultHead);
-    record(job, { type: 'doctor-called', commit: pass.defaultHead, code, on: given.on ?? ledger.issue });
-    return undefined;
-  }
+  if (command.name === 'invalid')
+    return command.isUnread
+      ? refusal('too-intricate')
+      : { about: 'help', typed: command.typed, nearest: command.nearest };
+  if (isInDoubt(ledger) && command.name !== 'help') return accept(job, given);
+  if (isKind(command, 'informs')) return inform(pass, job, command, given.on ?? ledger.issue);
 
   const revives = command.name === 'start' || command.name === 'resume';
   if (revives && ledger.end?.how === 'cancelled') return (await revive(pass, job)) ? undefined : refusal('reopen');
-  if (isStarting(command)) {
+  if (isKind(command, 'starts')) {
     if (ledger.end) return refusal('finished');
     if (ledger.start) return reroute(pass, job, command, person.login);
     const issue = given.issue ?? (await pass.client.issue(ledger.issue));
@@ -60,14 +56,31 @@ async function run(pass: Pass, job: MutableJob, given: GivenCommand): Promise<No
   }
 
   // Who may approve is in the configuration.
-  const isApprovers = command.name === 'budget' || command.name === 'signoff';
-  if (isApprovers && pass.configProblems) return refusal('needs-valid-file');
+  if (COMMANDS[command.name].by === 'approver' && pass.configProblems) return refusal('needs-valid-file');
 
   const threads = command.name === 'revise' ? await unansweredThreads(pass, job) : [];
   const facts = applyCommand(job, command, person, threads);
   if (typeof facts === 'string') return refusal(facts);
   record(job, ...facts);
   return undefined;
+}
+
+async function inform(
+  pass: Pass,
+  job: MutableJob,
+  command: CommandThat<'informs'>,
+  on: number,
+): Promise<Notice | undefined> {
+  switch (command.name) {
+    case 'help':
+      return { about: 'help' };
+    case 'status':
+      return job.ledger.start ? { about: 'status' } : refusal('no-job');
+    case 'doctor': {
+      const commit = pass.defaultHead;
+      return void record(job, { type: 'doctor-called', commit, code: await pass.mirror.codeTreeOf(commit), on });
+    }
+  }
 }
 
 /** The issue's text, unless someone who is not a writer has changed it since. Within one second, the order is unknown. */

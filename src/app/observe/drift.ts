@@ -1,6 +1,6 @@
 import { releasePlan } from '../../pipeline/graph/release.ts';
 import { record } from '../../pipeline/ledger/job.ts';
-import { stateOf } from '../../pipeline/ledger/ledger.ts';
+import { routeOf, stateOf } from '../../pipeline/ledger/ledger.ts';
 import type { Pass } from '../context.ts';
 import type { LoadedJob } from '../open-jobs.ts';
 import { versionAt } from '../operations/versions.ts';
@@ -11,7 +11,7 @@ export async function observeDrift(pass: Pass, job: LoadedJob): Promise<void> {
   const { ledger } = job;
   const head = ledger.head.commit;
   const pair = `${defaultHead} ${head}`;
-  if (job.compared === pair || ledger.route === 'eval' || (defaultHead === ledger.base && !ledger.drift)) return;
+  if (job.compared === pair || !routeOf(ledger)?.hasBranch || (defaultHead === ledger.base && !ledger.drift)) return;
 
   const shared = await mirror.mergeBase(head, defaultHead);
   if (shared && shared !== ledger.base) record(job, { type: 'caught-up', commit: shared });

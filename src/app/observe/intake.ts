@@ -4,24 +4,21 @@ import { holdsCode } from '../../guards/paths.ts';
 import { record, type MutableJob } from '../../pipeline/ledger/job.ts';
 import { planInputs } from '../../pipeline/tasks/plan.ts';
 import { prdInputs } from '../../pipeline/tasks/prd.ts';
-import type { Command } from '../../schema/command.ts';
+import type { CommandThat } from '../../schema/command.ts';
 import type { Plan } from '../../schema/contract.ts';
-import type { Route } from '../../schema/fact.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import type { Notice } from '../../schema/notice.ts';
 import { isIntricate } from '../../schema/parse/intricacy.ts';
 import { intakeRoute, namedFiles, visibleText } from '../../schema/parse/issue.ts';
 import { parsePrd } from '../../schema/parse/prd.ts';
 import type { Parsed } from '../../schema/problem.ts';
+import { ROUTES, type Route } from '../../schema/route.ts';
 import type { Pass } from '../context.ts';
 import { readContracts, refuse, type Written } from './contracts.ts';
 import { keepImages } from './images.ts';
 import { readStyle } from './style.ts';
 
-export type Starting = Extract<Command, { name: 'start' | 'prd' | 'docs' | 'plan' | 'build' | 'eval' }>;
-
-export const isStarting = (command: Command): command is Starting =>
-  ['start', 'prd', 'docs', 'plan', 'build', 'eval'].includes(command.name);
+type Starting = CommandThat<'starts'>;
 
 /** Starts a job, or says why not. Nothing is journalled until all that it names has been read. */
 export async function start(
@@ -68,7 +65,7 @@ export async function start(
 export async function reroute(pass: Pass, job: MutableJob, command: Starting, by: string): Promise<Notice | undefined> {
   const { start: started, route, plan } = job.ledger;
   const { name } = command;
-  const isOverride = (name === 'prd' || name === 'plan') && (route === 'prd' || route === 'plan');
+  const isOverride = name !== 'start' && route && [name, route].every((each) => ROUTES[each].contracts === 'planned');
   const isSame = name === route && !('path' in command && command.path);
   if (!started || !isOverride || isSame || plan) return { about: 'refusal', why: 'already-started' };
 
@@ -86,7 +83,7 @@ interface Material {
 
 async function readMaterial(pass: Pass, command: Starting, text: string): Promise<Parsed<Material>> {
   const path = 'path' in command && command.path ? posix.join('/', command.path).replace(/^\/|\/$/g, '') : undefined;
-  const file = command.name === 'plan' ? path : undefined;
+  const file = command.name !== 'start' && ROUTES[command.name].contracts === 'planned' ? path : undefined;
   const bytes = file ? await pass.mirror.read(pass.defaultHead, file, LIMITS.prdBytes) : Buffer.from(text);
   const prd = bytes ? parsePrd(file ?? 'the issue', bytes) : refuse(file ?? '', 'There is no such file.');
   if (!prd.ok) return prd;
@@ -105,7 +102,7 @@ async function readMaterial(pass: Pass, command: Starting, text: string): Promis
 }
 
 function adopt(job: MutableJob, route: Route, { prd, written }: Material): void {
-  if (route === 'prd') return;
+  if (ROUTES[route].writesPrd) return;
   const { ledger } = job;
   const title = ledger.start?.title ?? '';
   record(job, { type: 'prd-drafted', author: 'issue', inputs: prdInputs(ledger), title, text: prd, answers: [] });

@@ -1,6 +1,6 @@
 import type { Run } from '../../github/runs.ts';
 import { record } from '../../pipeline/ledger/job.ts';
-import { pullOf } from '../../pipeline/ledger/ledger.ts';
+import { pullOf, routeOf } from '../../pipeline/ledger/ledger.ts';
 import { holdWhile, isInDoubt } from '../../pipeline/ledger/waits.ts';
 import { isWriter } from '../../pipeline/people/reviews.ts';
 import { parseCommand } from '../../schema/parse/command.ts';
@@ -73,7 +73,7 @@ export async function observe(
 async function observeBranch(pass: Pass, job: LoadedJob): Promise<void> {
   const { ledger } = job;
   const commit = pass.refs.get(branchRefOf(job));
-  if (ledger.route === 'eval') return;
+  if (!routeOf(ledger)?.hasBranch) return;
   if (commit && commit !== ledger.head.commit) await observePush(pass, job, commit);
   if (!pullOf(ledger)) return;
 

@@ -10,10 +10,12 @@ import { record, type MutableJob } from '../../pipeline/ledger/job.ts';
 import type { OrderState } from '../../pipeline/ledger/ledger.ts';
 import { hold, isUnstored } from '../../pipeline/ledger/waits.ts';
 import { sha256 } from '../../schema/hash.ts';
-import { artifactNameOf, journalPaths, RECORDS_ROOT, WORKFLOW_FILE } from '../../schema/names.ts';
+import { WORKFLOW_PATH } from '../../schema/installed.ts';
+import { artifactNameOf, journalPaths, RECORDS_ROOT } from '../../schema/names.ts';
 import { Order } from '../../schema/order.ts';
 import { BUNDLE_FILE, Result, RESULT_FILE, type Ending } from '../../schema/result.ts';
 import { writesFiles } from '../../schema/role.ts';
+import { taskOf } from '../../schema/task.ts';
 import { workMessage } from '../../views/branch/commits.ts';
 import type { Pass } from '../context.ts';
 import { ageOf } from '../timing.ts';
@@ -47,7 +49,7 @@ export async function collect(pass: Pass, job: MutableJob, order: OrderState, ru
     const { cause, detail, costUsd } = await explainMissing(pass, order, run, artifact.reason);
     if (cause === 'no-action') return fail('unequipped', detail, costUsd);
     // It is closed as lost all the same, so that the retry uploads a kept result.
-    if (cause === 'disk' && !job.ledger.end && order.task !== 'doctor')
+    if (cause === 'disk' && !job.ledger.end && taskOf(order.task).runs !== 'apart')
       record(job, ...hold(job.ledger, { rule: 'environment', detail }));
     return fail(cause !== 'disk' && isTimedOut(job, order) ? 'timeout' : 'lost', detail, costUsd);
   }
@@ -80,7 +82,7 @@ const isTimedOut = ({ ledger }: MutableJob, { stoppingSince, runningSince, timeo
   ageOf(runningSince ?? stoppingSince, new Date(stoppingSince)) > timeoutMinutes * 60_000;
 
 const isOurs = ({ client, identity }: Pass, { ledger }: MutableJob, run: Run) =>
-  run.path === `.github/workflows/${WORKFLOW_FILE}` &&
+  run.path === WORKFLOW_PATH &&
   run.event === 'workflow_dispatch' &&
   run.actor.login === identity.login &&
   [client.info.defaultBranch, ledger.start?.baseBranch].includes(run.headBranch);
@@ -112,7 +114,7 @@ async function takeWork(
   const secrets = await findSecrets(await mirror.changes(parent, theirs));
   if (secrets.length > 0) return { result: { ...result, secrets } };
 
-  const bumps = order.role === 'doc-writer' ? await unplannedBumps(pass, job, parent, theirs) : [];
+  const bumps = taskOf(order.task).about === 'docs' ? await unplannedBumps(pass, job, parent, theirs) : [];
   const dropped = [...(await mirror.changedPaths(parent, theirs)).filter(isProtected), ...bumps];
   const tree = await mirror.restore(theirs, parent, dropped);
   const refusal = await storeLfsObjects(pass, parent, tree, files);
@@ -127,7 +129,7 @@ async function takeWork(
 
 export async function deliver(pass: Pass, job: MutableJob, ticket: OrderState, received: Received): Promise<void> {
   const { mirror, journal, log, timing } = pass;
-  if (ticket.task === 'doctor') received.result.diagnoses.unshift(...(await pass.diagnose()));
+  if (ticket.actor === 'doctor') received.result.diagnoses.unshift(...(await pass.diagnose()));
   const file = journal.tip && (await mirror.read(journal.tip, journalPaths.order(ticket.id)));
   // The facts are signed and the order file is not, so the ticket vouches for it.
   const order = file && sha256(file) === ticket.hash ? Order.parse(JSON.parse(file.toString())) : undefined;

@@ -5,7 +5,7 @@ import { holdsFor } from '../../pipeline/ledger/waits.ts';
 import { revise, type Remark } from '../../pipeline/people/feedback.ts';
 import { evaluateApproval, isHeard, withdrawApproval } from '../../pipeline/people/reviews.ts';
 import { currentGate } from '../../pipeline/steps/gates.ts';
-import { recordsOf } from '../../schema/names.ts';
+import { recordPaths } from '../../schema/names.ts';
 import { visibleText } from '../../schema/parse/issue.ts';
 import type { WaitOf } from '../../schema/wait.ts';
 import type { Pass } from '../context.ts';
@@ -75,8 +75,8 @@ async function holdsContent(pass: Pass, { ledger }: MutableJob, { gate, commit: 
   const { mirror, remote } = pass;
   const reviewed = review.commit;
   if (!reviewed || (await mirror.fetchCommits(remote, [opened, reviewed])).length > 0) return false;
-  const documents = gate === 'prd' ? ['prd.md'] : ['prd.md', 'plan.yaml', 'sprints'];
-  const paths = documents.map((name) => `${recordsOf(ledger.issue)}/${name}`);
+  const { prd, plan, contracts } = recordPaths;
+  const paths = (gate === 'prd' ? [prd] : [prd, plan, contracts]).map((pathOf) => pathOf(ledger.issue));
   const contentOf = async (commit: string) =>
     gate === 'ship' ? mirror.codeTreeOf(commit) : (await mirror.idsOf(commit, paths)).join();
 

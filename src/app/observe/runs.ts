@@ -1,8 +1,8 @@
 import type { Run } from '../../github/runs.ts';
-import { MERGE_CHECK } from '../../pipeline/graph/task.ts';
 import { record, type MutableJob } from '../../pipeline/ledger/job.ts';
 import type { OrderState } from '../../pipeline/ledger/ledger.ts';
 import { releaseOf } from '../../pipeline/tasks/merge-check.ts';
+import { taskOf } from '../../schema/task.ts';
 import type { Pass } from '../context.ts';
 import { ageOf, type Timing } from '../timing.ts';
 import { collect, deliver, failure } from './results.ts';
@@ -69,8 +69,8 @@ function hasAskedAfterRunner({ ledger }: MutableJob): boolean {
 /** A finished job stops its orders. Their cost is still counted when they end. */
 export async function stopOrders(pass: Pass, job: MutableJob): Promise<void> {
   for (const order of job.ledger.open.values()) {
-    const isForRelease = order.task === MERGE_CHECK && releaseOf(job)?.state === 'unchecked';
-    if (order.task === 'doctor' || isForRelease || order.stoppingSince) continue;
+    const isForRelease = taskOf(order.task).runs === 'aside' && releaseOf(job)?.state === 'unchecked';
+    if (taskOf(order.task).runs === 'apart' || isForRelease || order.stoppingSince) continue;
     record(job, { type: 'stopping', order: order.id });
     if (!order.binding) await deliver(pass, job, order, { result: failure(order, 'lost', 'The job ended first.', 0) });
   }

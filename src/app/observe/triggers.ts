@@ -2,12 +2,12 @@ import { git } from '../../git/git.ts';
 import type { Issue } from '../../github/issues.ts';
 import type { MutableJob } from '../../pipeline/ledger/job.ts';
 import { isWriter } from '../../pipeline/people/reviews.ts';
+import { isKind } from '../../schema/command.ts';
 import { LABEL } from '../../schema/names.ts';
 import { mayHoldCommand, parseCommand } from '../../schema/parse/command.ts';
 import { readConfiguration } from '../configuration.ts';
 import type { Pass } from '../context.ts';
 import { handleCommand } from './commands.ts';
-import { isStarting } from './intake.ts';
 import { personOf } from './person.ts';
 
 const START = { name: 'start', text: '' } as const;
@@ -21,7 +21,7 @@ export async function observeTriggers(pass: Pass, job: MutableJob, issue: Issue,
   if (isJustOpened && isUnasked() && (mayHoldCommand(issue.body) || pass.config.trigger === 'all')) {
     const person = await personOf(pass, issue.user);
     const written = isWriter(person) ? parseCommand(issue.body) : undefined;
-    const opening = written && (isStarting(written) || written.name === 'invalid');
+    const opening = written && (isKind(written, 'starts') || written.name === 'invalid');
     const command = opening ? written : (await startsEveryIssue(pass, issue)) && START;
     if (command)
       await handleCommand(pass, job, { command, person, issue, source: 'opening', opening, at: issue.createdAt });

@@ -1,5 +1,6 @@
 import { secretWorkflows } from '../../guards/secret-workflows.ts';
 import { record, type Job } from '../../pipeline/ledger/job.ts';
+import { routeOf } from '../../pipeline/ledger/ledger.ts';
 import type { SecretWorkflow } from '../../schema/fact.ts';
 import { keyOf } from '../../schema/hash.ts';
 import { LIMITS } from '../../schema/limits.ts';
@@ -12,7 +13,7 @@ const FOLDER = '.github/workflows';
 /** Journals which workflows must wait for approval. A push runs the head's, and a pull request the default branch's too. */
 export async function observeWorkflows(pass: Pass, job: LoadedJob): Promise<void> {
   const { ledger, config } = job;
-  if (ledger.route === 'eval') return;
+  if (!routeOf(ledger)?.hasBranch) return;
   const commits = config.ship.ci === 'early' ? [] : [pass.defaultHead, ledger.head.commit];
   const scanned = keyOf(await Promise.all(commits.map((commit) => pass.mirror.idsOf(commit, [FOLDER]))));
   if (job.scanned === scanned) return;

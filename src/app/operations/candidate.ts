@@ -2,11 +2,12 @@ import { inspectCandidate } from '../../guards/candidate.ts';
 import { isNoteFile } from '../../guards/style/change-note.ts';
 import { checksOn, projectChecks } from '../../pipeline/graph/checks.ts';
 import { releasePlan, styleIn } from '../../pipeline/graph/release.ts';
-import { sprintId, type GuardsProof, type Task } from '../../pipeline/graph/task.ts';
+import type { GuardsProof, Task } from '../../pipeline/graph/task.ts';
 import type { Job } from '../../pipeline/ledger/job.ts';
 import { landedContracts, stateOf } from '../../pipeline/ledger/ledger.ts';
 import type { Inspected } from '../../pipeline/steps/repo-operations.ts';
 import { filesOf } from '../../schema/contract.ts';
+import { sprintId } from '../../schema/task.ts';
 import type { Pass } from '../context.ts';
 
 /** The diff guards run here, where no agent has been, and before any runner is asked. */
@@ -26,7 +27,7 @@ export async function guardCandidate({ mirror }: Pass, job: Job, task: Task, pro
     landed.map(({ sprint }) => sprint),
     contract ? [contract] : [],
   );
-  return inspectCandidate({
+  const found = await inspectCandidate({
     changes: await mirror.changes(subject.since, subject.commit),
     before: await mirror.snapshot(subject.since),
     after: await mirror.snapshot(subject.commit),
@@ -43,4 +44,5 @@ export async function guardCandidate({ mirror }: Pass, job: Job, task: Task, pro
     conflicted: subject.conflicted,
     regenerated: stateOf(job.ledger, task.id).products.flatMap(({ regenerated = [] }) => regenerated),
   });
+  return { proof: 'guards', ...found };
 }

@@ -31,6 +31,7 @@ export async function inspectCi(pass: Pass, job: Job): Promise<Inspected | 'pend
   const { head, waited } = job.ledger;
   const age = ageOf(head.at, now);
   const row = (status: PreshipRow['status'], detail: string, findings: Finding[] = []): Inspected => ({
+    proof: 'ci',
     rows: [{ name: 'ci', status, detail }],
     findings,
   });
@@ -107,10 +108,11 @@ async function unstartedWorkflows(pass: Pass, job: Job): Promise<string[]> {
   return pathFilteredWorkflows(files, branches, await pass.mirror.changedPaths(base, head.commit));
 }
 
-async function hasCi(pass: Pass, { ledger }: Job): Promise<boolean> {
+async function hasCi(pass: Pass, job: Job): Promise<boolean> {
+  const { ledger } = job;
   if (ledger.withheldFrom.length > 0) return true;
-  const workflows = await pass.mirror.folder(ledger.head.commit, '.github/workflows');
-  if ([...workflows.keys()].some((name) => name !== WORKFLOW_FILE && /\.ya?ml$/i.test(name))) return true;
+  const { files } = await workflowsAt(pass, job, ledger.head.commit);
+  if ([...files.keys()].some((name) => name !== WORKFLOW_FILE)) return true;
   // Slipway's own runs leave checks of Actions on the default branch.
   return (await reportsOn(pass, ledger.base, GITHUB_ACTIONS)).length > 0;
 }

@@ -6,6 +6,7 @@ import { headOf } from '../../pipeline/ledger/head.ts';
 import type { Job } from '../../pipeline/ledger/job.ts';
 import type { RepoOperations } from '../../pipeline/steps/repo-operations.ts';
 import type { Change } from '../../schema/change.ts';
+import { taskOf } from '../../schema/task.ts';
 import { Work, type Candidate } from '../../schema/work.ts';
 import { landingMessage } from '../../views/branch/commits.ts';
 import type { Pass } from '../context.ts';
@@ -80,7 +81,7 @@ export function merges(pass: Pass): Pick<RepoOperations, 'join' | 'seed' | 'reba
         commit = await mirror.commit({ tree, parents: [commit, other], message: "Join the builders' work" });
         for (const file of conflicts) conflicted.add(file);
       }
-      if (task.producers.includes('doc-writer')) commit = await versioned(job, commit);
+      if (taskOf(task.id).about === 'docs') commit = await versioned(job, commit);
       return measure({ ...round, commit, conflicted: [...conflicted] });
     },
 

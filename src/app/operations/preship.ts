@@ -3,7 +3,7 @@ import { inspectRelease } from '../../guards/preship.ts';
 import { releasePlan } from '../../pipeline/graph/release.ts';
 import { headChecks } from '../../pipeline/ledger/head.ts';
 import type { Job } from '../../pipeline/ledger/job.ts';
-import { landedContracts, stateOf } from '../../pipeline/ledger/ledger.ts';
+import { evidenceFor, historyOf, landedContracts } from '../../pipeline/ledger/ledger.ts';
 import type { Inspected } from '../../pipeline/steps/repo-operations.ts';
 import type { Snapshot } from '../../schema/change.ts';
 import type { PreshipRow, Signoff } from '../../schema/evidence.ts';
@@ -25,17 +25,18 @@ export async function inspectPreship(pass: Pass, job: Job): Promise<Inspected> {
     after,
     bump: ledger.plan?.bump ?? 'none',
     plan: releasePlan(job),
-    wasNoteAskedFor: ledger.history.some(({ rows }) =>
+    wasNoteAskedFor: historyOf(ledger, 'preship').some(({ rows }) =>
       rows?.some(({ name, status }) => name === 'changelog' && status === 'fail'),
     ),
     tags: await takenTags(pass),
-    testsPassed: passedTests(ledger.evidence.get(headChecks(job).key)?.checks ?? []),
+    testsPassed: passedTests(evidenceFor(ledger, 'checks', headChecks(job).key)?.checks ?? []),
     pages: Object.values(ledger.plan?.pages ?? {}),
   });
   const missing = missingDeliverables(job, after);
   const paths = changes.flatMap(({ path, from }) => (from ? [path, from] : [path]));
   return {
-    rows: [suiteRow(job), deliverablesRow(missing), designRow(job), ...release.rows],
+    proof: 'preship',
+    rows: [deliverablesRow(missing), ...release.rows],
     findings: [...missing, ...release.findings],
     version: release.version,
     releaseNotes: release.releaseNotes,
@@ -48,21 +49,6 @@ const deliverablesRow = (missing: Finding[]): PreshipRow => ({
   status: missing.length === 0 ? 'pass' : 'fail',
   detail: missing.map(({ file }) => file).join(', ') || 'None was lost.',
 });
-
-/** Nothing lands with a failing grade, so this only says whether there was one. */
-const designRow = ({ ledger }: Job): PreshipRow =>
-  ledger.history.some(({ task, grades, verdict }) => grades && verdict === 'PASS' && stateOf(ledger, task).landed)
-    ? { name: 'design', status: 'pass', detail: 'The changed docs and pages were graded.' }
-    : { name: 'design', status: 'not-applicable', detail: 'Nothing went to design review.' };
-
-/** Pre-ship begins only once these have passed, so this only says what ran. */
-function suiteRow(job: Job): PreshipRow {
-  const { checks } = headChecks(job);
-  const names = checks.map(({ name }) => name).join(', ');
-  if (checks.some(({ kind }) => kind === 'test')) return { name: 'suite', status: 'pass', detail: names };
-  const detail = `No test command is set, so no suite ran.${names && ` These passed: ${names}.`}`;
-  return { name: 'suite', status: 'not-applicable', detail };
-}
 
 /** A force-push can take away what has landed. Any other removal was a person's own, or was judged. */
 function missingDeliverables({ ledger }: Job, head: Snapshot): Finding[] {

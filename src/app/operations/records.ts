@@ -1,7 +1,7 @@
 import { reword } from '../../git/reword.ts';
 import type { Job } from '../../pipeline/ledger/job.ts';
 import type { RepoOperations } from '../../pipeline/steps/repo-operations.ts';
-import { AUTHOR, recordsOf } from '../../schema/names.ts';
+import { AUTHOR, recordPaths, recordsOf } from '../../schema/names.ts';
 import { cleaningMessage, recordsMessage, withMarker, withoutMarker } from '../../views/branch/commits.ts';
 import { records } from '../../views/branch/records.ts';
 import type { Pass } from '../context.ts';
@@ -52,7 +52,7 @@ export function recordKeeping({ mirror, remote, defaultHead, unforceable }: Pass
       // Records that were removed come back with the new ones, so that one commit holds them all.
       const isKept = recorded && !head.hasRecords && (await mirror.fetchCommits(remote, [recorded])).length === 0;
       const whole = isKept ? await mirror.restore(head.commit, recorded, [folder]) : head.commit;
-      const stale = new Map(unrecorded.has('plan') ? [[`${folder}/sprints`, null]] : []);
+      const stale = new Map(unrecorded.has('plan') ? [[recordPaths.contracts(issue), null]] : []);
       const tree = await mirror.edit(await mirror.edit(whole, stale), records(job));
       const message = recordsMessage(job.ledger);
       // GitHub opens no pull request without a commit, even if the default branch has these very records.

@@ -1,4 +1,5 @@
 import { unless } from '../../github/errors.ts';
+import { evidenceFor } from '../../pipeline/ledger/ledger.ts';
 import { signoffsOf } from '../../pipeline/tasks/ship.ts';
 import type { WaitOf } from '../../schema/wait.ts';
 import { dismissalMessage, gateComment } from '../../views/comments/gate.ts';
@@ -44,7 +45,7 @@ export function announceGate(
   const reviewers = [...new Set([...approvers, ...signers].map((login) => login.replace(/^@/, '')))].slice(0, 15);
   const spent = new Set(ledger.heard.keys());
   // A gate that opens again for a sign-off keeps its approval, which dismissing would take back.
-  const keptReview = ledger.evidence.get(wait.key)?.review;
+  const keptReview = evidenceFor(ledger, 'approval', wait.key)?.review;
 
   return {
     async find() {

@@ -1,7 +1,6 @@
 import type { Pull } from '../../github/pulls.ts';
 import { isOpen, ordersOf, passed, pullOf, waitsOf } from '../../pipeline/ledger/ledger.ts';
 import { isInDoubt } from '../../pipeline/ledger/waits.ts';
-import { LANDING } from '../../pipeline/steps/landing.ts';
 import { shipApproval } from '../../pipeline/tasks/ship.ts';
 import type { CheckRun } from '../../schema/check-run.ts';
 import { keyOf } from '../../schema/hash.ts';
@@ -34,7 +33,7 @@ export function dashboardStateOf(context: ViewContext, branch: string | undefine
   const check = { ...requiredCheck(context), externalId: externalIdOf(ledger.issue, ledger.seq) };
   const failures = ledger.history.filter(({ verdict }) => verdict !== 'PASS').length;
   const news = keyOf(lookOf(check), [...ledger.waits.keys()], failures, ledger.budget);
-  const state = { seq: ledger.seq, head, check, news, isLanding: ordersOf(ledger, LANDING).length > 0 };
+  const state = { seq: ledger.seq, head, check, news, isLanding: ordersOf(ledger, 'landing').length > 0 };
   const { id: number, nodeId } = pullOf(ledger) ?? {};
   if (!number || !nodeId || isDoubted) return state;
 

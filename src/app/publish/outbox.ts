@@ -17,7 +17,7 @@ export interface Publication {
 }
 
 /** A job stays open, and so is loaded in every pass, until nothing more is owed to it or by it. */
-export const staysOpen = ({ context: { ledger, progress: progress }, pendingEffects }: Publication) =>
+export const staysOpen = ({ context: { ledger, progress }, pendingEffects }: Publication) =>
   (ledger.start !== undefined && !ledger.end) ||
   ledger.open.size + pendingEffects.size + progress.steps.length + holdsFor(ledger, 'journal').length > 0;
 

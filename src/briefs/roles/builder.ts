@@ -1,10 +1,12 @@
 import { checksOn, commandsOf } from '../../pipeline/graph/checks.ts';
 import type { Job } from '../../pipeline/ledger/job.ts';
-import { landedContracts, type Ledger } from '../../pipeline/ledger/ledger.ts';
+import { historyOf, landedContracts, type Ledger } from '../../pipeline/ledger/ledger.ts';
 import type { OrderRequest } from '../../pipeline/orders/request.ts';
 import { handoffOf } from '../../pipeline/output/handoff.ts';
 import { looksVisual } from '../../pipeline/tasks/sprint.ts';
 import type { Contract } from '../../schema/contract.ts';
+import { ROLES } from '../../schema/role.ts';
+import { TaskId, taskOf } from '../../schema/task.ts';
 import { describeContribution } from '../contribution.ts';
 import { describePrd, outline } from '../documents.ts';
 import { describeFeedback } from '../feedback.ts';
@@ -67,7 +69,7 @@ function describeSprint(job: Job, request: OrderRequest, contract: Contract): Pa
 }
 
 function describeShare({ task, role }: OrderRequest, { deliverables }: Contract): Part {
-  const isUi = role === 'ui-builder';
+  const isUi = role && ROLES[role].concern === 'ui';
   return (
     task.producers.length > 1 &&
     listing(
@@ -79,10 +81,10 @@ function describeShare({ task, role }: OrderRequest, { deliverables }: Contract)
   );
 }
 
-function lessons({ history }: Ledger, task: string): string[] {
-  const titles = history
-    .filter((evidence) => evidence.task !== task && evidence.proof.endsWith('evaluator'))
-    .flatMap(({ findings, criteria = [] }) => {
+function lessons(ledger: Ledger, task: TaskId): string[] {
+  const titles = historyOf(ledger, 'judge')
+    .filter((evidence) => evidence.task !== task && ['code', 'docs'].includes(taskOf(evidence.task).about))
+    .flatMap(({ findings, criteria }) => {
       const restatesCriterion = (title: string) => criteria.some(({ id }) => title.startsWith(`Criterion ${id} `));
       return findings.filter(({ owner, title }) => owner && !restatesCriterion(title)).map(({ title }) => title);
     });

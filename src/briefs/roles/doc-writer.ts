@@ -1,8 +1,8 @@
 import { plansDocs, releasePlan } from '../../pipeline/graph/release.ts';
-import { sprintId } from '../../pipeline/graph/task.ts';
 import type { Job } from '../../pipeline/ledger/job.ts';
 import { landedContracts, stateOf } from '../../pipeline/ledger/ledger.ts';
 import type { OrderRequest } from '../../pipeline/orders/request.ts';
+import { sprintId } from '../../schema/task.ts';
 import { describeContribution } from '../contribution.ts';
 import { describePrd, outline } from '../documents.ts';
 import { describeFeedback } from '../feedback.ts';
@@ -21,7 +21,7 @@ export function briefDocWriter(job: Job, request: OrderRequest, inputs: BriefInp
     listing('What this job has built', "The summaries are the builders' own: check them against the code.", built),
     describeVersion(job, inputs.nextVersion),
     describeContribution(job, request, inputs),
-    describePages(job),
+    describePages(job, request),
     describeWorkspace(request),
     describeFeedback(ledger, request),
     section('Your task', instructionFor(job, request)),
@@ -47,9 +47,9 @@ function describeVersion(job: Job, nextVersion: string | undefined): Part {
   );
 }
 
-function describePages({ ledger }: Job): Part {
+function describePages({ ledger }: Job, request: OrderRequest): Part {
   const pages = ledger.plan?.pages ?? {};
-  const last = [...ledger.orders.values()].findLast(({ role, closed }) => role === 'doc-writer' && closed)?.closed;
+  const last = [...ledger.orders.values()].findLast(({ role, closed }) => role === request.role && closed)?.closed;
   // A run that completes has a detail only if printing failed.
   const unprinted = last?.ending === 'complete' && last.detail;
   return (

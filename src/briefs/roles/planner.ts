@@ -1,8 +1,8 @@
-import { sprintOf } from '../../pipeline/graph/task.ts';
 import type { Job } from '../../pipeline/ledger/job.ts';
 import { landedContracts, ownedBy, stateOf, type Ledger } from '../../pipeline/ledger/ledger.ts';
 import type { OrderRequest } from '../../pipeline/orders/request.ts';
 import { configuredCommands } from '../../schema/config.ts';
+import { sprintOf } from '../../schema/task.ts';
 import { describeSubjects } from '../contribution.ts';
 import { describePrd } from '../documents.ts';
 import { describeFeedback } from '../feedback.ts';
@@ -52,7 +52,7 @@ function describeCommands({ config }: Job): Part {
 function describeProgress(ledger: Ledger): Part {
   if (!ledger.planDraft) return undefined;
   const raisers = ownedBy(ledger, 'plan').flatMap(({ id, raiser }) => {
-    const sprint = sprintOf(raiser);
+    const sprint = raiser !== 'person' && sprintOf(raiser);
     return sprint ? { sprint, finding: id } : [];
   });
   return paragraphs(
@@ -75,9 +75,9 @@ function describeProgress(ledger: Ledger): Part {
 function heldSprints(ledger: Ledger) {
   const lastTried = new Map([...ledger.orders.values()].map(({ task, seq }) => [task, seq]));
   return ledger.waited.flatMap((wait) => {
-    const { task = '', seq } = wait;
+    const { task, seq } = wait;
     const sprint = sprintOf(task);
-    if (wait.kind !== 'hold' || !sprint || seq < (lastTried.get(task) ?? 0)) return [];
+    if (wait.kind !== 'hold' || !task || !sprint || seq < (lastTried.get(task) ?? 0)) return [];
     const isPlanned = ledger.planDraft?.plan.sprints.some((contract) => contract.sprint === sprint);
     const open = ownedBy(ledger, task).map(({ title }) => title);
     return isPlanned ? { sprint, rule: wait.rule, detail: wait.detail, open } : [];

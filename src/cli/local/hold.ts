@@ -1,5 +1,5 @@
 import { commandLine } from '../../host/terminal.ts';
-import { stateOf, type Ledger } from '../../pipeline/ledger/ledger.ts';
+import { lastClosed, unlandedWork, type Ledger } from '../../pipeline/ledger/ledger.ts';
 import type { HoldRule, WaitOf } from '../../schema/wait.ts';
 import type { ViewContext } from '../../views/context.ts';
 import { findingLine, stillOpen } from '../../views/sections/findings.ts';
@@ -43,11 +43,9 @@ export function holdPage(context: ViewContext, hold: Hold): string {
 
 /** Lines to copy, which must not be wrapped. */
 export function holdPointers({ standIn, gitDir }: LocalStack, ledger: Ledger, { task }: Hold): string[] {
-  const orders = [...ledger.orders.values()].filter((order) => order.closed && (!task || order.task === task));
-  const run = orders.at(-1)?.binding?.run;
-  const { candidate, parts, round } = stateOf(ledger, task ?? '');
-  const work = [...parts.values()].at(-1)?.commit ?? candidate?.commit;
-  const fetch = work && work !== round?.base && commandLine(['git', 'fetch', '--quiet', gitDir, work]);
+  const run = lastClosed(ledger, task)?.binding?.run;
+  const work = task && unlandedWork(ledger, task);
+  const fetch = work && commandLine(['git', 'fetch', '--quiet', gitDir, work]);
   return [
     ...(run ? [`Log of the last run: ${standIn.runner.logOf(run)}`] : []),
     ...(fetch ? [`To read the held work: ${fetch} && git diff ${ledger.base.slice(0, 12)} FETCH_HEAD`] : []),

@@ -1,11 +1,12 @@
 import colors from 'picocolors';
-import type { Evidence } from '../../schema/evidence.ts';
+import { asKind, type Evidence } from '../../schema/evidence.ts';
 import type { Fact, FactOf } from '../../schema/fact.ts';
+import { taskOf } from '../../schema/task.ts';
 import { noticeComment } from '../../views/comments/notice.ts';
 import type { ViewContext } from '../../views/context.ts';
 import { plain } from '../../views/text/escape.ts';
 import { dotted } from '../../views/text/markdown.ts';
-import { actorName, GATES, taskName } from '../../views/text/names.ts';
+import { GATES, inWords, taskName } from '../../views/text/names.ts';
 import { dollars, utc } from '../../views/text/units.ts';
 import { renderMarkdown } from './render-markdown.ts';
 
@@ -31,11 +32,11 @@ function wordsFor({ ledger }: ViewContext, fact: Fact): string[] {
   switch (fact.type) {
     case 'ordered': {
       const { task, actor, attempt } = fact.ticket;
-      return [`${STARTED} ${dotted(taskName(task), actorName(actor), attempt > 1 && `attempt ${attempt}`)}`];
+      return [`${STARTED} ${dotted(taskName(task), inWords(actor), attempt > 1 && `attempt ${attempt}`)}`];
     }
     case 'closed': {
-      const { task = '', actor = '' } = ledger.orders.get(fact.order) ?? {};
-      const who = dotted(taskName(task), actorName(actor));
+      const order = ledger.orders.get(fact.order);
+      const who = order && dotted(taskName(order.task), inWords(order.actor));
       if (fact.ending !== 'complete') return [`${BAD} ${who}: ${fact.ending}`, ...(fact.detail ? [fact.detail] : [])];
       return fact.costUsd > 0 ? [colors.dim(`  ${dotted(who, dollars(fact.costUsd))}`)] : [];
     }
@@ -54,13 +55,16 @@ function wordsFor({ ledger }: ViewContext, fact: Fact): string[] {
   }
 }
 
-function verdict({ task, proof, verdict: outcome, summary, criteria = [], findings }: Evidence): string[] {
-  const gate = Object.entries(GATES).find(([name]) => name === task)?.[1];
-  if (proof === 'approval') return [`${GOOD} ${gate?.name} · approved`];
-  const who = proof === 'preship' ? taskName(task) : dotted(taskName(task), actorName(proof));
-  if (outcome === 'PASS') return summary !== undefined || proof === 'preship' ? [`${GOOD} ${who}: PASS`] : [];
+function verdict(proved: Evidence): string[] {
+  const { task, proof, verdict: outcome, findings } = proved;
+  const judged = asKind(proved, 'judge');
+  if (proof === 'approval') return [`${GOOD} ${GATES[taskOf(task).gate].name} · approved`];
+  const who = proof === 'preship' ? taskName(task) : dotted(taskName(task), inWords(proof));
+  if (outcome === 'PASS') return judged || proof === 'preship' ? [`${GOOD} ${who}: PASS`] : [];
 
-  const unmet = criteria.filter(({ status }) => status === 'FAIL').flatMap(({ text, evidence }) => [text, evidence]);
+  const unmet = (judged?.criteria ?? [])
+    .filter(({ status }) => status === 'FAIL')
+    .flatMap(({ text, evidence }) => [text, evidence]);
   const blocking = findings.filter(({ owner }) => owner).map(({ title }) => title);
   return [`${BAD} ${who}: ${colors.red(outcome)}`, ...(unmet.length > 0 ? unmet : blocking)];
 }

@@ -2,10 +2,13 @@ import type { NewFact } from '../../schema/fact.ts';
 import type { Finding } from '../../schema/finding.ts';
 import type { Check } from '../../schema/order.ts';
 import { hasLostTests, isGreen, passedTests, type CheckResult } from '../../schema/result.ts';
+import { ROLES } from '../../schema/role.ts';
+import type { ProofTicket } from '../../schema/work.ts';
 import { mustKeepTests, testCountKey, verifyName } from '../graph/checks.ts';
 import { identify, toProducers } from '../graph/owners.ts';
-import type { Task } from '../graph/task.ts';
+import { nobody, type Task } from '../graph/task.ts';
 import type { Job } from '../ledger/job.ts';
+import { evidenceFor } from '../ledger/ledger.ts';
 import { cannotStart } from './cannot-start.ts';
 import type { Delivery } from './delivery.ts';
 
@@ -32,7 +35,7 @@ const countTests = (code: string, results: CheckResult[]): NewFact[] =>
 
 /** How the project stands without the job's work, if the order found out. A broken environment is looked at afresh. */
 export function surveyOf({ ticket, result }: Delivery): NewFact[] {
-  const hasPlanned = ticket.role === 'planner' && result.ending === 'complete';
+  const hasPlanned = ticket.role && ROLES[ticket.role].prepare === 'checks' && result.ending === 'complete';
   const survey = hasPlanned
     ? { ...result.untouched, code: ticket.from.baseCode, checks: result.checks }
     : result.untouched;
@@ -56,11 +59,11 @@ const withFlakes = (results: CheckResult[], earlier: CheckResult[]): CheckResult
   });
 
 /** The evidence of the machine checks that ran at the start of an order. */
-export function concludeChecks(job: Job, task: Task | undefined, { ticket, order, result }: Delivery) {
+export function concludeChecks(job: Job, task: Task | undefined, { ticket, order, result }: Delivery<ProofTicket>) {
   const { ledger } = job;
   if (!ticket.checksKey) return { isGreen: true, facts: [] };
 
-  const earlier = ledger.evidence.get(ticket.checksKey);
+  const earlier = evidenceFor(ledger, 'checks', ticket.checksKey);
   const checks = withFlakes(asOrdered(order.checks, result.checks), earlier?.checks ?? []);
   const before =
     passedTests(result.baseline ?? []) ?? ledger.testCounts.get(testCountKey(ticket.from.baseCode, checks));
@@ -68,8 +71,8 @@ export function concludeChecks(job: Job, task: Task | undefined, { ticket, order
   if (faults.length === 0 && task && mustKeepTests(task, ticket.from)) {
     faults.push(...fewerTests(before, checks));
   }
-  const ownerOf = task?.delivers === 'code' ? toProducers(ledger, task.id, task.producers) : task?.ownerOf;
-  const findings = identify(ledger, { id: ticket.task, ownerOf: ownerOf ?? (() => ({})) }, faults);
+  const ownerOf = task?.delivers === 'code' ? toProducers(ledger, task.id, task.producers) : (task?.ownerOf ?? nobody);
+  const findings = identify(ledger, { id: ticket.task, ownerOf }, faults);
 
   // Two judges check the same candidate side by side. If either saw red, it is red.
   if (earlier && earlier.verdict !== 'PASS' && earlier.task === ticket.task && earlier.seq > ticket.seq) {

@@ -1,14 +1,16 @@
 import type { NewFact } from '../../schema/fact.ts';
 import { LIMITS } from '../../schema/limits.ts';
-import { writesFiles } from '../../schema/role.ts';
+import { Producer, ROLES, writesFiles } from '../../schema/role.ts';
+import { taskOf } from '../../schema/task.ts';
+import { isProving, type ProofTicket } from '../../schema/work.ts';
 import { graph } from '../graph/graph.ts';
+import type { Task } from '../graph/task.ts';
 import type { Job } from '../ledger/job.ts';
 import { stateOf, waitsOf } from '../ledger/ledger.ts';
 import { hold, wait } from '../ledger/waits.ts';
 import { judgesChecks } from '../steps/recheck.ts';
 import { failedOrdersOf, MOST_LOST_RUNS } from '../stopping-rules/failed-orders.ts';
 import { releaseChecks } from '../tasks/merge-check.ts';
-import { SURVEY } from '../tasks/survey.ts';
 import { concludeChecks, surveyOf } from './checks.ts';
 import type { Delivery, Reading } from './delivery.ts';
 import { readDiagnoses } from './doctor.ts';
@@ -16,7 +18,8 @@ import { readPlan, readPrd } from './documents.ts';
 import { readJudgement } from './judge.ts';
 import { keepWork, readWork } from './work.ts';
 
-const UNKNOWN_RESET_MS = 30 * 60_000;
+const UNKNOWN_RESET_MS = 15 * 60_000;
+const LONGEST_LEAST_WAIT_MS = 30 * 60_000;
 /** A reset time in the past must not become a tight loop, so the least wait doubles each time. */
 const LEAST_WAIT_MS = 1000;
 export const LOST_PAUSE_MS = 60_000;
@@ -42,39 +45,41 @@ export function conclude(job: Job, delivery: Delivery): NewFact[] {
   return [closed, ...surveyOf(delivery), ...facts];
 }
 
+const READERS: Record<
+  (typeof ROLES)[Producer]['answer'],
+  (job: Job, delivery: Delivery, task: Task, role: Producer) => Reading
+> = { prd: readPrd, plan: readPlan, work: readWork };
+
 function read(job: Job, delivery: Delivery): Reading {
   const { ticket, result } = delivery;
-  if (ticket.task === 'doctor') return { facts: readDiagnoses(job, delivery) };
+  if (ticket.actor === 'doctor') return { facts: readDiagnoses(job, { ...delivery, ticket }) };
   if (result.ending !== 'complete') return readFailure(job, delivery);
-
   // What fails on the base is for a person to see, and is nobody's finding.
-  if (ticket.task === SURVEY) return { facts: [] };
+  if (taskOf(ticket.task).about === 'base') return { facts: [] };
 
-  const { role, key } = ticket;
   const task = graph(job).find(({ id }) => id === ticket.task);
+  if (isProving(ticket)) return readProof(job, { ...delivery, ticket }, task);
+  return task ? READERS[ROLES[ticket.role].answer](job, delivery, task, ticket.role) : { facts: [] };
+}
 
-  if (task && key && !role && judgesChecks(task)?.key === key) {
+function readProof(job: Job, delivery: Delivery<ProofTicket>, task: Task | undefined): Reading {
+  const { role, key } = delivery.ticket;
+  if (task && !role && judgesChecks(task)?.key === key) {
     const { isGreen, facts } = concludeChecks(job, task, delivery);
     return { facts: [...facts, { type: 'rechecked', task: task.id, isGreen }] };
   }
-  if (key) {
-    const proof = task?.proofs.flat().find((each) => each.key === key);
-    // Findings about work that has since been replaced would only mislead its owner.
-    const checks = concludeChecks(job, proof && task, delivery);
-    if (!task || proof?.kind !== 'judge' || !checks.isGreen) return { facts: checks.facts };
-    const judgement = readJudgement(job, task, proof, delivery);
-    return { ...judgement, facts: [...checks.facts, ...judgement.facts] };
-  }
-  if (!task || !role) return { facts: [] };
-  if (role === 'prd-writer') return readPrd(job, delivery);
-  if (role === 'planner') return readPlan(job, task, delivery);
-  return readWork(job, task, role, delivery);
+  const proof = task?.proofs.flat().find((each) => each.key === key);
+  // Findings about work that has since been replaced would only mislead its owner.
+  const checks = concludeChecks(job, proof && task, delivery);
+  if (!task || proof?.kind !== 'judge' || !checks.isGreen) return { facts: checks.facts };
+  const judgement = readJudgement(job, task, proof, delivery);
+  return { ...judgement, facts: [...checks.facts, ...judgement.facts] };
 }
 
 function readFailure({ ledger, now }: Job, delivery: Delivery): Reading {
   const { ticket, result, work, pauseMs = LOST_PAUSE_MS } = delivery;
   const { ending, detail, resetsAt } = result;
-  const facts = work && ticket.role && writesFiles(ticket.role) ? [keepWork(ticket.role, delivery)] : [];
+  const facts = work && !isProving(ticket) && writesFiles(ticket.role) ? [keepWork(ticket.role, delivery)] : [];
   const pause = (earlier: number) => {
     const until = new Date(now.getTime() + pauseMs * 4 ** earlier).toISOString();
     return earlier + 1 < MOST_LOST_RUNS ? [wait(ledger, { kind: 'backoff', task: ticket.task, until })] : [];
@@ -89,7 +94,7 @@ function readFailure({ ledger, now }: Job, delivery: Delivery): Reading {
   if (ending === 'usage-limit' && waitsOf(ledger, 'provider').length === 0) {
     const reset = resetsAt ? Date.parse(resetsAt) : now.getTime() + UNKNOWN_RESET_MS;
     const earlier = stateOf(ledger, ticket.task).failedOrders.get(ticket.actor)?.length ?? 0;
-    const least = Math.min(LEAST_WAIT_MS * 2 ** earlier, UNKNOWN_RESET_MS);
+    const least = Math.min(LEAST_WAIT_MS * 2 ** earlier, LONGEST_LEAST_WAIT_MS);
     const until = new Date(Math.max(reset, now.getTime() + least)).toISOString();
     facts.push(wait(ledger, { kind: 'provider', until }));
   }

@@ -1,11 +1,12 @@
 import type { FactOf, NewFact } from '../../schema/fact.ts';
 import type { Order } from '../../schema/order.ts';
 import type { Result } from '../../schema/result.ts';
+import type { Ticket } from '../../schema/work.ts';
 import type { OrderState } from '../ledger/ledger.ts';
 
 /** What came back from a run, once the App has checked where it came from. */
-export interface Delivery {
-  ticket: OrderState;
+export interface Delivery<Kind = Ticket> {
+  ticket: OrderState & Kind;
   order: Pick<Order, 'checks' | 'resumes'>;
   result: Result;
   /** Slipway's own commit of the files that the agent left. */

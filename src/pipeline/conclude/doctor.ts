@@ -1,10 +1,11 @@
 import type { NewFact } from '../../schema/fact.ts';
 import type { Diagnosis } from '../../schema/result.ts';
+import type { ProofTicket } from '../../schema/work.ts';
 import type { Job } from '../ledger/job.ts';
 import type { Delivery } from './delivery.ts';
 
 /** However its run ends, `/slipway doctor` has its answer: it is never tried again. */
-export function readDiagnoses({ ledger }: Job, { ticket, result }: Delivery): NewFact[] {
+export function readDiagnoses({ ledger }: Job, { ticket, result }: Delivery<ProofTicket>): NewFact[] {
   const failure: Diagnosis = {
     name: 'Runner',
     status: 'fail',
@@ -14,8 +15,8 @@ export function readDiagnoses({ ledger }: Job, { ticket, result }: Delivery): Ne
   const diagnoses = [...result.diagnoses, ...(result.ending === 'complete' ? [] : [failure])];
   const evidence = {
     task: ticket.task,
-    proof: ticket.actor,
-    key: ticket.key ?? '',
+    proof: 'doctor' as const,
+    key: ticket.key,
     verdict: diagnoses.some(({ status }) => status === 'fail') ? ('FAIL' as const) : ('PASS' as const),
     commit: ticket.from.commit,
     attempt: ticket.attempt,

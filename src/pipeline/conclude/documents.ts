@@ -20,7 +20,7 @@ export const addressedBy = (
 const isOvertaken = (draft: Ledger['prd' | 'planDraft'], ticket: OrderState) => (draft?.seq ?? 0) > ticket.seq;
 
 export function readPrd({ ledger }: Job, { ticket, result }: Delivery): Reading {
-  const parsed = parseAnswer('prd-writer', result.answer);
+  const parsed = parseAnswer('prd', result.answer);
   if (!parsed.ok) return { facts: [], malformed: parsed.reasons };
   const { title, prd, replies } = parsed.value;
   if (Buffer.byteLength(prd) > LIMITS.prdBytes) {
@@ -31,14 +31,14 @@ export function readPrd({ ledger }: Job, { ticket, result }: Delivery): Reading 
   return { facts: [{ type: 'prd-drafted', author: 'agent', inputs: ticket.inputs, title, text: prd, answers }] };
 }
 
-export function readPlan({ ledger }: Job, task: Task, { ticket, result }: Delivery): Reading {
+export function readPlan({ ledger }: Job, { ticket, result }: Delivery, task: Task): Reading {
   const refuse = (reasons: string[]): Reading => {
     const findings = identify(ledger, task, reasons.map(refusal));
     const refused = JSON.stringify(result.answer).slice(0, LIMITS.contractBytes);
     return { facts: [{ type: 'returned', task: task.id, red: false, findings, refused }] };
   };
 
-  const parsed = parseAnswer('planner', result.answer);
+  const parsed = parseAnswer('plan', result.answer);
   if (!parsed.ok) {
     const isPlan = typeof result.answer === 'object' && result.answer !== null && 'sprints' in result.answer;
     return isPlan ? refuse(parsed.reasons) : { facts: [], malformed: parsed.reasons };

@@ -1,9 +1,11 @@
 import type { EvaluatorAnswer, Grades, ReviewAnswer } from '../../schema/answers.ts';
 import type { Criterion } from '../../schema/contract.ts';
-import type { Evidence } from '../../schema/evidence.ts';
+import type { Evidence, EvidenceOf } from '../../schema/evidence.ts';
 import type { Finding } from '../../schema/finding.ts';
 import { parseAnswer } from '../../schema/parse/answer.ts';
 import type { PageReport } from '../../schema/result.ts';
+import { ROLES } from '../../schema/role.ts';
+import { taskOf } from '../../schema/task.ts';
 import { identify } from '../graph/owners.ts';
 import type { JudgeProof, Task } from '../graph/task.ts';
 import type { Job } from '../ledger/job.ts';
@@ -13,13 +15,13 @@ import type { Delivery, Reading } from './delivery.ts';
 import { computeVerdict, designScore, reachesBar } from './verdict.ts';
 
 type Answer = ReviewAnswer & Partial<EvaluatorAnswer> & { grades?: Grades };
-type Marked = NonNullable<Evidence['criteria']>;
+type Marked = EvidenceOf<'judge'>['criteria'];
 
 export function readJudgement(job: Job, task: Task, proof: JudgeProof, { ticket, result }: Delivery): Reading {
   const { ledger } = job;
-  const parsed = parseAnswer(proof.role, result.answer);
+  const parsed = parseAnswer(ROLES[proof.role].answer, result.answer);
   if (!parsed.ok) return { facts: [], malformed: parsed.reasons };
-  const answer = parsed.value as Answer;
+  const answer: Answer = parsed.value;
 
   const criteria = mark(proof.criteria, answer.criteria ?? []);
   const skipped = proof.criteria.filter(({ id }) => !criteria.some((marked) => marked.id === id));
@@ -32,7 +34,8 @@ export function readJudgement(job: Job, task: Task, proof: JudgeProof, { ticket,
     };
   }
 
-  const cause = proof.role === 'design-evaluator' ? (task.id === 'docs' ? 'docs' : 'ui') : 'code';
+  const { concern } = ROLES[proof.role];
+  const cause = concern === 'ui' && taskOf(task.id).about === 'docs' ? 'docs' : concern;
   const { grades } = answer;
   const isNewPage = proof.pages?.isNew ?? false;
   const unmet = criteria.filter(({ status }) => status === 'FAIL');

@@ -3,7 +3,7 @@ import type { NewFact } from '../../schema/fact.ts';
 import type { Finding } from '../../schema/finding.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { parseAnswer } from '../../schema/parse/answer.ts';
-import type { Role } from '../../schema/role.ts';
+import { Producer } from '../../schema/role.ts';
 import { identify } from '../graph/owners.ts';
 import type { Task } from '../graph/task.ts';
 import type { Job } from '../ledger/job.ts';
@@ -12,7 +12,7 @@ import { addressedBy } from './documents.ts';
 
 /** Keeps whatever files an agent left, so that the next order starts from them. */
 export function keepWork(
-  role: Role,
+  role: Producer,
   { ticket, result, work }: Delivery,
   answer?: WorkAnswer,
   finished = false,
@@ -34,9 +34,9 @@ export function keepWork(
   };
 }
 
-export function readWork({ ledger }: Job, task: Task, role: Role, delivery: Delivery): Reading {
+export function readWork({ ledger }: Job, delivery: Delivery, task: Task, role: Producer): Reading {
   const { result } = delivery;
-  const parsed = parseAnswer('builder', result.answer);
+  const parsed = parseAnswer('work', result.answer);
   if (!parsed.ok) return { facts: [keepWork(role, delivery)], malformed: parsed.reasons };
 
   const answer = parsed.value;

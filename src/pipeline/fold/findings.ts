@@ -1,8 +1,9 @@
 import type { RaisedFinding } from '../../schema/evidence.ts';
-import { ownedBy, type Ledger, type TrackedFinding } from '../ledger/ledger.ts';
+import { TaskId } from '../../schema/task.ts';
+import { ownedBy, type Ledger, type Source, type TrackedFinding } from '../ledger/ledger.ts';
 import { taskIn } from './state.ts';
 
-export function raise(ledger: Ledger, raiser: string, source: string, findings: RaisedFinding[]): void {
+export function raise(ledger: Ledger, raiser: TaskId | 'person', source: Source, findings: RaisedFinding[]): void {
   for (const finding of findings) {
     const known = ledger.findings.get(finding.id);
     // One lens noting what another found blocking does not let it go.
@@ -21,7 +22,7 @@ export function raise(ledger: Ledger, raiser: string, source: string, findings: 
 }
 
 /** A proof that runs again closes whatever it found before and no longer finds. */
-export function recheck(ledger: Ledger, raiser: string, source: string, findings: RaisedFinding[]): void {
+export function recheck(ledger: Ledger, raiser: TaskId, source: Source, findings: RaisedFinding[]): void {
   const { found } = taskIn(ledger, raiser);
   for (const { id } of found.get(source) ?? []) {
     const known = ledger.findings.get(id);
@@ -46,11 +47,11 @@ export function markUnaddressed(ledger: Ledger, answers: { id: string }[]): void
 }
 
 /** The task is gone, and takes with it whatever it had to answer. */
-export function dismiss(ledger: Ledger, task: string): void {
+export function dismiss(ledger: Ledger, task: TaskId): void {
   for (const finding of ownedBy(ledger, task)) finding.state = 'closed';
 }
 
-export function settle(ledger: Ledger, task: string): void {
+export function settle(ledger: Ledger, task: TaskId): void {
   for (const finding of ownedBy(ledger, task)) {
     if (finding.state === 'answered') Object.assign(finding, { state: 'closed', fixedSeq: ledger.seq });
   }

@@ -1,3 +1,4 @@
+import { sprintOf } from '../../schema/task.ts';
 import { dated, type Folds } from './state.ts';
 
 export const jobFolds = {
@@ -23,7 +24,7 @@ export const jobFolds = {
     const wait = dated(ledger, fact.wait);
     ledger.waits.set(wait.id, wait);
     ledger.waited.push(wait);
-    if (wait.kind === 'hold' && wait.task?.startsWith('sprint:')) ledger.unrecorded.add(wait.task);
+    if (wait.kind === 'hold' && wait.task && sprintOf(wait.task)) ledger.unrecorded.add(wait.task);
   },
   lifted(ledger, { id }) {
     ledger.waits.delete(id);

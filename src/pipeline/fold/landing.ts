@@ -1,4 +1,5 @@
-import { sprintId } from '../graph/task.ts';
+import { sprintId, taskOf } from '../../schema/task.ts';
+import type { Ledger } from '../ledger/ledger.ts';
 import { dismiss, settle } from './findings.ts';
 import { dated, taskIn, type Folds } from './state.ts';
 
@@ -6,11 +7,7 @@ export const landingFolds = {
   adopted(ledger, { task, inputs }) {
     taskIn(ledger, task).landed = dated(ledger, { inputs });
     settle(ledger, task);
-    if (task !== 'plan') return;
-    const kept = new Set(ledger.planDraft?.plan.sprints.map(({ sprint }) => sprint));
-    for (const { sprint } of ledger.plan?.sprints ?? []) if (!kept.has(sprint)) dismiss(ledger, sprintId(sprint));
-    if (ledger.plan) ledger.formerPlans.push(ledger.plan);
-    ledger.plan = ledger.planDraft?.plan;
+    if (taskOf(task).gate === 'plan') adoptPlan(ledger);
   },
   stacked(ledger, fact) {
     ledger.batch = dated(ledger, fact);
@@ -70,3 +67,10 @@ export const landingFolds = {
     dismiss(ledger, 'sync');
   },
 } satisfies Partial<Folds>;
+
+function adoptPlan(ledger: Ledger): void {
+  const kept = new Set(ledger.planDraft?.plan.sprints.map(({ sprint }) => sprint));
+  for (const { sprint } of ledger.plan?.sprints ?? []) if (!kept.has(sprint)) dismiss(ledger, sprintId(sprint));
+  if (ledger.plan) ledger.formerPlans.push(ledger.plan);
+  ledger.plan = ledger.planDraft?.plan;
+}

@@ -1,4 +1,5 @@
 import type { Ending } from '../../schema/result.ts';
+import { isProving } from '../../schema/work.ts';
 import type { OrderState } from '../ledger/ledger.ts';
 import { countAttempt, dated, taskIn, type Folds } from './state.ts';
 
@@ -12,7 +13,7 @@ export const orderFolds = {
     ledger.open.set(order.id, order);
 
     const state = taskIn(ledger, order.task);
-    if (!order.key) state.round ??= { ...order.from, inputs: order.inputs };
+    if (!isProving(order)) state.round ??= { ...order.from, inputs: order.inputs };
   },
   bound(ledger, fact) {
     const order = ledger.open.get(fact.order);
@@ -46,7 +47,7 @@ export const orderFolds = {
     if (fact.ending === 'complete') state.failedOrders.delete(order.actor);
     else state.failedOrders.set(order.actor, [...(state.failedOrders.get(order.actor) ?? []), fact]);
     if (!CHARGED.includes(fact.ending)) return;
-    if (order.key) state.charged += 1;
+    if (isProving(order)) state.charged += 1;
     else countAttempt(state);
   },
   rechecked(ledger, { task, isGreen }) {

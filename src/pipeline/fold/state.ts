@@ -1,4 +1,5 @@
 import type { Fact, FactOf } from '../../schema/fact.ts';
+import { TaskId } from '../../schema/task.ts';
 import { emptyTask, type Dated, type Ledger, type TaskState } from '../ledger/ledger.ts';
 
 export type Folds = { [Type in Fact['type']]: (ledger: Ledger, fact: FactOf<Type>) => void };
@@ -10,7 +11,7 @@ export const dated = <T extends object>(ledger: Ledger, value: T): Dated<T> => (
 });
 
 /** A task's state, to be changed. */
-export function taskIn(ledger: Ledger, id: string): TaskState {
+export function taskIn(ledger: Ledger, id: TaskId): TaskState {
   const state = ledger.tasks.get(id) ?? emptyTask();
   ledger.tasks.set(id, state);
   return state;
@@ -21,7 +22,7 @@ export function countAttempt(state: TaskState): void {
   state.charged += 1;
 }
 
-export function resetCounters(ledger: Ledger, id: string): void {
+export function resetCounters(ledger: Ledger, id: TaskId): void {
   const state = taskIn(ledger, id);
   state.charged = 0;
   state.repeated = false;

@@ -1,7 +1,7 @@
 import type { FactOf } from '../../schema/fact.ts';
 import { keyOf } from '../../schema/hash.ts';
-import { sprintId } from '../graph/task.ts';
-import { ownedBy, type Ledger } from '../ledger/ledger.ts';
+import { sprintId, TaskId } from '../../schema/task.ts';
+import { ownedBy, raisedBy, type Ledger } from '../ledger/ledger.ts';
 import { dismiss, markAddressed, markUnaddressed, raise, recheck } from './findings.ts';
 import { countAttempt, dated, resetCounters, taskIn, type Folds } from './state.ts';
 
@@ -63,7 +63,7 @@ export const workFolds = {
     }
   },
   excused(ledger, { task }) {
-    const raised = [...ledger.findings.values()].filter(({ raiser, fixes }) => raiser === task && fixes > 0);
+    const raised = raisedBy(ledger, task).filter(({ fixes }) => fixes > 0);
     for (const id of [task, ...raised.flatMap(({ owner }) => owner?.task ?? [])]) resetCounters(ledger, id);
   },
 
@@ -96,7 +96,7 @@ export const workFolds = {
   },
 } satisfies Partial<Folds>;
 
-function drafted(ledger: Ledger, task: string, { author, answers }: FactOf<'prd-drafted' | 'plan-drafted'>): void {
+function drafted(ledger: Ledger, task: TaskId, { author, answers }: FactOf<'prd-drafted' | 'plan-drafted'>): void {
   const state = taskIn(ledger, task);
   state.round = undefined;
   state.refused = undefined;
@@ -104,5 +104,5 @@ function drafted(ledger: Ledger, task: string, { author, answers }: FactOf<'prd-
   if (author === 'agent') countAttempt(state);
   // What a person wrote is on the branch already, in their own formatting.
   if (author !== 'person') ledger.unrecorded.add(task);
-  else for (const id of [task, 'plan']) resetCounters(ledger, id);
+  else for (const id of [task, 'plan' as const]) resetCounters(ledger, id);
 }

@@ -30,9 +30,6 @@ export function checksWithServices(job: Job): Check[] {
   return checks.toSpliced(checks[0]?.kind === 'setup' ? 1 : 0, 0, ...services);
 }
 
-export const setupChecks = (job: Job) =>
-  checksWithServices(job).filter(({ kind }) => kind === 'setup' || kind === 'service');
-
 /** Everything that must pass on `code`: the project's commands, and `verify` of the sprints in it. */
 export function checksOn(job: Job, code: string, landed: number[], arriving: Contract[] = []): ChecksProof {
   const contracts = [...job.ledger.delivered.filter(({ sprint }) => landed.includes(sprint)), ...arriving]

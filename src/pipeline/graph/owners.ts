@@ -1,31 +1,34 @@
 import type { RaisedFinding } from '../../schema/evidence.ts';
 import type { Finding } from '../../schema/finding.ts';
 import { keyOf } from '../../schema/hash.ts';
-import type { Role } from '../../schema/role.ts';
-import { stateOf, type Ledger } from '../ledger/ledger.ts';
+import type { Producer } from '../../schema/role.ts';
+import { TaskId } from '../../schema/task.ts';
+import { isDocsOnly, raisedBy, stateOf, type Ledger } from '../ledger/ledger.ts';
 import type { Task } from './task.ts';
 
-/** Work that has landed is mended by a `fix` task. Each has its own attempts. */
-export function currentFix(ledger: Ledger): string {
-  let number = 1;
-  while (stateOf(ledger, `fix:${number}`).landed) number += 1;
-  return `fix:${number}`;
+export function landedFixes(ledger: Ledger): TaskId[] {
+  const fixes: TaskId[] = [];
+  for (let number = 1; stateOf(ledger, `fix:${number}`).landed; number += 1) fixes.push(`fix:${number}`);
+  return fixes;
 }
 
-const builderFor = ({ cause }: Finding): Role => (cause === 'ui' ? 'ui-builder' : 'builder');
+/** Work that has landed is mended by a `fix` task. Each has its own attempts. */
+export const currentFix = (ledger: Ledger): TaskId => `fix:${landedFixes(ledger).length + 1}`;
+
+const builderFor = ({ cause }: Finding): Producer => (cause === 'ui' ? 'ui-builder' : 'builder');
 
 /** For findings about the PR's head. */
 export const byCause =
   (ledger: Ledger): Task['ownerOf'] =>
   (finding) => {
     if (finding.cause === 'docs') return { owner: { task: 'docs', role: 'doc-writer' } };
-    if (finding.cause === 'spec' && ledger.route !== 'docs') return { owner: { task: 'plan', role: 'planner' } };
+    if (finding.cause === 'spec' && !isDocsOnly(ledger)) return { owner: { task: 'plan', role: 'planner' } };
     return { owner: { task: currentFix(ledger), role: builderFor(finding) } };
   };
 
 /** For findings about a candidate: its own producers mend it, unless the plan is at fault. */
 export const toProducers =
-  (ledger: Ledger, task: string, producers: Role[]): Task['ownerOf'] =>
+  (ledger: Ledger, task: TaskId, producers: Producer[]): Task['ownerOf'] =>
   (finding) => {
     if (finding.cause === 'spec' && ledger.planDraft) return byCause(ledger)(finding);
     const role = producers.includes(builderFor(finding)) ? builderFor(finding) : (producers[0] ?? 'builder');
@@ -41,7 +44,7 @@ export function identify(
   findings: Finding[],
   blocks: (finding: Finding) => boolean = () => true,
 ): RaisedFinding[] {
-  const earlier = [...ledger.findings.values()].filter(({ raiser }) => raiser === task.id);
+  const earlier = raisedBy(ledger, task.id);
   const ids = new Set(earlier.map(({ id }) => id));
   const idByThing = new Map(earlier.map((finding) => [sameThing(finding), finding.id]));
 

@@ -1,28 +1,29 @@
 import type { Contract, Criterion } from '../../schema/contract.ts';
 import { keyOf } from '../../schema/hash.ts';
-import type { Gate, Role } from '../../schema/role.ts';
+import type { Examiner, Gate, Role } from '../../schema/role.ts';
+import { TaskId } from '../../schema/task.ts';
 import type { Candidate } from '../../schema/work.ts';
 import { documentKey } from '../ledger/document-key.ts';
 import type { Job } from '../ledger/job.ts';
-import { ownedBy, stateOf, type Ledger } from '../ledger/ledger.ts';
+import { evidenceFor, ownedBy, stateOf, type Ledger } from '../ledger/ledger.ts';
 import { checksOn } from './checks.ts';
 import type { ApprovalProof, GuardsProof, JudgeProof, Proof, Subject } from './task.ts';
 
 export const SERIOUS: JudgeProof['blocking'] = ['critical', 'high'];
 
-export function candidateFor(ledger: Ledger, task: string, inputs: string) {
+export function candidateFor(ledger: Ledger, task: TaskId, inputs: string) {
   const { candidate } = stateOf(ledger, task);
   return candidate?.inputs === inputs ? candidate : undefined;
 }
 
 export interface Judge {
-  role: Role;
+  role: Examiner;
   criteria: Criterion[];
   pages?: JudgeProof['pages'];
 }
 
 interface Standards {
-  task: string;
+  task: TaskId;
   judges: Judge[];
   contract?: Contract;
   guards?: Partial<Pick<GuardsProof, 'docsOnly' | 'pages'>>;
@@ -41,7 +42,7 @@ export function candidateProofs(job: Job, subject: (Subject & Candidate) | undef
     pages: [],
     ...standards.guards,
   };
-  const editedTests = (job.ledger.evidence.get(guards.key)?.editedTests ?? []).map((file, index) => ({
+  const editedTests = (evidenceFor(job.ledger, 'guards', guards.key)?.editedTests ?? []).map((file, index) => ({
     id: `T${index + 1}`,
     text: `The edit to ${file} follows from this change, and does not weaken what the test proves.`,
   }));
@@ -67,7 +68,7 @@ export const judgeProof = (job: Job, subject: Subject, { task, contract }: Stand
 });
 
 /** What others asked of a task, as criteria for its judge. */
-export const askedOf = (ledger: Ledger, task: string, role?: Role): Criterion[] =>
+export const askedOf = (ledger: Ledger, task: TaskId, role?: Role): Criterion[] =>
   ownedBy(ledger, task)
     .filter(({ raiser, owner }) => raiser !== task && (!role || owner?.role === role))
     .map(({ id, title, detail, file, by, decision }) => ({

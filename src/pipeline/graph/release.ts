@@ -2,7 +2,7 @@ import { asksForRelease, prohibitions, stanceOn, type Stance, type Topic } from 
 import type { Plan } from '../../schema/contract.ts';
 import { isWritten, type ReleasePlan, type Style } from '../../schema/style.ts';
 import type { Job } from '../ledger/job.ts';
-import type { Ledger } from '../ledger/ledger.ts';
+import { isDocsOnly, type Ledger } from '../ledger/ledger.ts';
 
 /** A job whose start recorded no style was planned and approved as a release. */
 const UNRECORDED: Style = { isOwn: true, changeNote: { kind: 'none' }, subjects: 'capitalised', signsOff: false };
@@ -74,7 +74,7 @@ export function releasePlan(job: Job, plan = job.ledger.plan): ReleasePlan & { s
 
 /** Whether the plan says that there is something to document. If it is silent, a feature has and a fix has not. */
 export function plansDocs({ ledger }: Job, plan = ledger.plan): boolean {
-  if (ledger.route === 'docs' || Object.keys(plan?.pages ?? {}).length > 0) return true;
+  if (isDocsOnly(ledger) || Object.keys(plan?.pages ?? {}).length > 0) return true;
   return plan?.docs ?? (styleIn(ledger).isOwn || plan?.bump === 'minor' || plan?.bump === 'major');
 }
 

@@ -1,9 +1,11 @@
 import type { Contract, Plan } from '../../schema/contract.ts';
-import type { Evidence, RaisedFinding } from '../../schema/evidence.ts';
-import type { FactOf, Route, SecretWorkflow } from '../../schema/fact.ts';
-import type { Gate, Role } from '../../schema/role.ts';
+import { asKind, type Evidence, type EvidenceKind, type RaisedFinding } from '../../schema/evidence.ts';
+import type { FactOf, SecretWorkflow } from '../../schema/fact.ts';
+import type { Gate, Producer } from '../../schema/role.ts';
+import { ROUTES, type Route } from '../../schema/route.ts';
+import { TaskId } from '../../schema/task.ts';
 import type { Wait, WaitOf } from '../../schema/wait.ts';
-import type { Candidate, Ticket, Work } from '../../schema/work.ts';
+import type { Actor, Candidate, Ticket, Work } from '../../schema/work.ts';
 
 /** A value with the position and time of the fact that brought it. */
 export type Dated<T> = T & { seq: number; at: string };
@@ -34,7 +36,7 @@ export interface Ledger {
   overtakenMerges: number;
   batch?: Dated<FactOf<'stacked'>>;
   /** Tasks whose records are not yet on the branch. */
-  unrecorded: Set<string>;
+  unrecorded: Set<TaskId>;
 
   prd?: Dated<FactOf<'prd-drafted'>> & { key: string };
   planDraft?: Dated<FactOf<'plan-drafted'>>;
@@ -47,7 +49,7 @@ export interface Ledger {
   survey?: FactOf<'surveyed'>;
   testCounts: Map<string, number | null>;
 
-  tasks: Map<string, TaskState>;
+  tasks: Map<TaskId, TaskState>;
   /** The newest evidence under each key, and all evidence in order. */
   evidence: Map<string, Dated<Evidence>>;
   history: Dated<Evidence>[];
@@ -92,11 +94,11 @@ export interface TaskState {
   /** Attempts in a row whose machine checks were red. */
   red: Set<number>;
   /** Failing verdicts by proof. */
-  failures: Map<string, number>;
+  failures: Map<Source, number>;
   /** What each proof found when it last ran. */
-  found: Map<string, RaisedFinding[]>;
+  found: Map<Source, RaisedFinding[]>;
   /** Each actor's orders since its last complete one. */
-  failedOrders: Map<string, FactOf<'closed'>[]>;
+  failedOrders: Map<Actor, FactOf<'closed'>[]>;
   seenCode: Set<string>;
   repeated: boolean;
   /** When a person last gave it fresh attempts with `retry` or `replan`. */
@@ -106,7 +108,7 @@ export interface TaskState {
 
   /** Where the current round's producers began, and what each has left so far. */
   round?: Work & { inputs: string };
-  parts: Map<Role, FactOf<'produced'>>;
+  parts: Map<Producer, FactOf<'produced'>>;
   products: FactOf<'produced'>[];
   candidate?: Dated<Candidate> & { inputs: string; touched: boolean };
   /** Its batch was red, so it lands alone. */
@@ -116,10 +118,13 @@ export interface TaskState {
   landings: Candidate[];
 }
 
+/** What can raise a finding: a proof, a producer that gives up, a merge in git, or a person. */
+export type Source = Evidence['proof'] | 'producer' | 'merge' | 'person';
+
 export interface TrackedFinding extends RaisedFinding {
   /** The task and proof that raised it. Both are `person` for a requested change. */
-  raiser: string;
-  source: string;
+  raiser: TaskId | 'person';
+  source: Source;
   /** A `note` has no owner and blocks nothing. `asking` awaits a person; `answered` awaits its owner's landing. */
   state: 'note' | 'asking' | 'due' | 'answered' | 'closed';
   fixes: number;
@@ -129,12 +134,12 @@ export interface TrackedFinding extends RaisedFinding {
   fixedSeq?: number;
 }
 
-export interface OrderState extends Dated<Ticket> {
+export type OrderState = Dated<Ticket> & {
   binding?: FactOf<'bound'>;
   runningSince?: string;
   stoppingSince?: string;
   closed?: FactOf<'closed'>;
-}
+};
 
 export const emptyLedger = (issue: number): Ledger => ({
   issue,
@@ -189,11 +194,22 @@ export const emptyTask = (): TaskState => ({
   landings: [],
 });
 
-export const stateOf = (ledger: Ledger, task: string) => ledger.tasks.get(task) ?? emptyTask();
+export const stateOf = (ledger: Ledger, task: TaskId) => ledger.tasks.get(task) ?? emptyTask();
 
 export const passed = (ledger: Ledger, key: string) => ledger.evidence.get(key)?.verdict === 'PASS';
 
-export const ordersOf = (ledger: Ledger, task: string) =>
+export const evidenceFor = <Kind extends EvidenceKind>(ledger: Ledger, kind: Kind, key: string) =>
+  asKind(ledger.evidence.get(key), kind);
+
+export const historyOf = <Kind extends EvidenceKind>(ledger: Ledger, kind: Kind) =>
+  ledger.history.flatMap((evidence) => asKind(evidence, kind) ?? []);
+
+/** Nothing, until a job has started. */
+export const routeOf = ({ route }: Ledger) => route && ROUTES[route];
+
+export const isDocsOnly = (ledger: Ledger) => routeOf(ledger)?.contracts === 'none';
+
+export const ordersOf = (ledger: Ledger, task: TaskId) =>
   [...ledger.open.values()].filter((order) => order.task === task);
 
 export const waitsOf = <Kind extends Wait['kind']>(ledger: Ledger, kind: Kind) =>
@@ -202,11 +218,25 @@ export const waitsOf = <Kind extends Wait['kind']>(ledger: Ledger, kind: Kind) =
 export const isOpen = ({ state }: TrackedFinding) => state === 'asking' || state === 'due' || state === 'answered';
 
 /** The open findings that a task must answer. */
-export const ownedBy = (ledger: Ledger, task: string) =>
+export const ownedBy = (ledger: Ledger, task: TaskId) =>
   [...ledger.findings.values()].filter((finding) => finding.owner?.task === task && isOpen(finding));
+
+export const raisedBy = (ledger: Ledger, task: TaskId) =>
+  [...ledger.findings.values()].filter(({ raiser }) => raiser === task);
 
 export const pullOf = (ledger: Ledger) => ledger.published.get('pull');
 
 /** The contract that each landed sprint landed under. */
 export const landedContracts = (ledger: Ledger) =>
   [...ledger.tasks.values()].flatMap(({ landed }) => landed?.contract ?? []).toSorted((a, b) => a.sprint - b.sprint);
+
+/** The commit of a task's newest work that has not landed, if it has any. */
+export function unlandedWork(ledger: Ledger, task: TaskId): string | undefined {
+  const { candidate, parts, round } = stateOf(ledger, task);
+  const commit = [...parts.values()].at(-1)?.commit ?? candidate?.commit;
+  return commit === round?.base ? undefined : commit;
+}
+
+/** The last order to have ended, of one task or of any. */
+export const lastClosed = (ledger: Ledger, task: TaskId | undefined) =>
+  [...ledger.orders.values()].findLast((order) => order.closed && (!task || order.task === task));

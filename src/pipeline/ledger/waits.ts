@@ -1,4 +1,5 @@
 import type { NewFact } from '../../schema/fact.ts';
+import { TaskId } from '../../schema/task.ts';
 import type { HoldRule, Wait } from '../../schema/wait.ts';
 import { waitsOf, type Ledger } from './ledger.ts';
 
@@ -6,7 +7,7 @@ type Unnamed<W = Wait> = W extends unknown ? Omit<W, 'id'> : never;
 
 export interface Hold {
   rule: HoldRule;
-  task?: string;
+  task?: TaskId;
   detail?: string;
 }
 
@@ -38,7 +39,7 @@ export const liveWaits = (ledger: Ledger) => (ledger.end ? holdsFor(ledger, 'jou
 export const isInDoubt = (ledger: Ledger) => holdsFor(ledger, 'journal').length > 0;
 
 /** GitHub refused the task's finished work. Its order stays open, and is read again once a person lifts the hold. */
-export const isUnstored = (ledger: Ledger, task: string) =>
+export const isUnstored = (ledger: Ledger, task: TaskId) =>
   holdsFor(ledger, 'environment').some((held) => held.task === task);
 
 /** For holds that follow a file: opens, replaces or lifts the hold so that it says `detail`. */

@@ -1,10 +1,10 @@
 import { listsOverlap } from '../../guards/paths.ts';
 import { settingsFor } from '../../schema/config.ts';
-import { MERGE_CHECK, type Task } from '../graph/task.ts';
+import { taskOf, type TaskId } from '../../schema/task.ts';
+import type { Task } from '../graph/task.ts';
 import type { Job } from '../ledger/job.ts';
 import { ordersOf, stateOf, waitsOf } from '../ledger/ledger.ts';
 import type { AdvanceResult } from '../steps/advance.ts';
-import { LANDING } from '../steps/landing.ts';
 import type { Step } from '../steps/next.ts';
 import { isStopped, type JobProgress } from '../steps/progress.ts';
 import { LEAST_ALLOWANCE_USD, unreservedUsd } from '../stopping-rules/spend.ts';
@@ -28,7 +28,7 @@ export function* admit<J extends Job>(jobs: Map<J, AdvanceResult>, slots: number
       .flatMap(([job, { progress }]) => {
         const request = queues.get(job)?.find((candidate) => mayRun(job, progress, candidate));
         // Until a job is approved, a check of its merge takes only a slot that nobody else wants.
-        const canWait = request?.task.id === MERGE_CHECK && !progress.approved && !job.ledger.end;
+        const canWait = request && taskOf(request.task.id).runs === 'aside' && !progress.approved && !job.ledger.end;
         return request ? [{ job, request, load: canWait ? slots : job.ledger.open.size }] : [];
       })
       .toSorted((a, b) => a.load - b.load || lastOrdered(a.job) - lastOrdered(b.job));
@@ -51,7 +51,7 @@ function mayRun(job: Job, { tasks, steps }: JobProgress, { task, role }: OrderRe
 
   const isRunning = ({ id }: Task) => ordersOf(ledger, id).length > 0;
   // A sprint under way keeps its files between orders, unless it is waiting for a person.
-  const isMoving = ({ kind }: Step) => kind !== 'decide' && !(kind === 'land' && isStopped(ledger, LANDING));
+  const isMoving = ({ kind }: Step) => kind !== 'decide' && !(kind === 'land' && isStopped(ledger, 'landing'));
   const isUnderWay = (other: Task) =>
     hasBegun(job, other) && steps.some((step) => step.task === other && isMoving(step));
   const isRival = (other: Task) => isRunning(other) || (!hasBegun(job, task) && isUnderWay(other));
@@ -66,7 +66,7 @@ function hasBegun({ ledger }: Job, { id }: Task): boolean {
 /** Landing frees others, so it goes first. Then the longest remaining path, then whatever is nearest its end. */
 function byUrgency(job: Job, { requests, progress }: AdvanceResult): OrderRequest[] {
   if (requests.length < 2) return requests;
-  const lengths = new Map([[LANDING, Infinity]]);
+  const lengths = new Map<TaskId, number>([['landing', Infinity]]);
   const pathFrom = (task: Task): number => {
     let length = lengths.get(task.id);
     if (length === undefined) {

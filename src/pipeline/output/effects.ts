@@ -1,6 +1,7 @@
-import type { Evidence } from '../../schema/evidence.ts';
+import { asKind, type Evidence } from '../../schema/evidence.ts';
 import { keyOf } from '../../schema/hash.ts';
 import type { Notice } from '../../schema/notice.ts';
+import { taskOf } from '../../schema/task.ts';
 import type { WaitOf } from '../../schema/wait.ts';
 import { headChecks } from '../ledger/head.ts';
 import type { Job } from '../ledger/job.ts';
@@ -67,7 +68,7 @@ function* replies(ledger: Ledger): Generator<Keyed> {
   for (const finding of ledger.findings.values()) {
     const { id, thread, state, owner } = finding;
     // A document is on the branch as soon as it is drafted; code only once it has landed.
-    const isShown = state === 'closed' || (state === 'answered' && (owner?.task === 'prd' || owner?.task === 'plan'));
+    const isShown = state === 'closed' || (state === 'answered' && owner && taskOf(owner.task).about === 'document');
     if (thread && isShown) yield [`reply:${id}`, { kind: 'reply', thread, finding }];
   }
 }
@@ -83,15 +84,20 @@ function* calls(ledger: Ledger): Generator<Keyed> {
 
 export const verdictKey = ({ seq }: Dated<Evidence>, commit: string) => `verdict:${seq}:${commit.slice(0, 12)}`;
 
-/** Green machine checks are shown inside their judge's verdict, and pre-ship inside that of its last row, CI. */
-const standsAlone = ({ proof, verdict, task }: Evidence) =>
-  ['guards', 'checks', 'preship'].includes(proof)
-    ? verdict !== 'PASS'
-    : !['approval', 'signoff', 'architect'].includes(proof) && task !== 'doctor';
+/** Green machine checks are shown inside their judge's verdict, pre-ship inside CI's, and a document's audit at its gate. */
+function hasCheckRun(evidence: Evidence): boolean {
+  const { proof, verdict, task } = evidence;
+  if (proof === 'guards' || proof === 'checks' || proof === 'preship') return verdict !== 'PASS';
+  return proof === 'ci' || (asKind(evidence, 'judge') !== undefined && taskOf(task).about !== 'document');
+}
 
 /** The last look at CI usually finds what the first did. */
-const repeats = ({ proof, commit, rows, verdict }: Evidence, before: Evidence | undefined) =>
-  proof === 'ci' && verdict === 'PASS' && commit === before?.commit && keyOf(rows) === keyOf(before.rows);
+const repeats = (now: Evidence, before: Evidence | undefined) =>
+  now.proof === 'ci' &&
+  before?.proof === 'ci' &&
+  now.verdict === 'PASS' &&
+  now.commit === before.commit &&
+  keyOf(now.rows) === keyOf(before.rows);
 
 function* verdicts(job: Job): Generator<Keyed> {
   const { ledger } = job;
@@ -99,7 +105,7 @@ function* verdicts(job: Job): Generator<Keyed> {
     verdictKey(evidence, commit),
     { kind: 'verdict', evidence, commit },
   ];
-  const shown = ledger.history.filter(standsAlone).filter((each, index, all) => !repeats(each, all[index - 1]));
+  const shown = ledger.history.filter(hasCheckRun).filter((each, index, all) => !repeats(each, all[index - 1]));
   for (const evidence of shown) yield on(evidence.commit, evidence);
   if (ledger.end || !ledger.head.pushed) return;
 
@@ -110,7 +116,7 @@ function* verdicts(job: Job): Generator<Keyed> {
   }
   const isAtGate = waitsOf(ledger, 'gate').some(({ gate }) => gate === 'ship');
   if (!isAtGate && !passed(ledger, shipApproval(job).key)) return;
-  const judged = shown.filter(({ summary, verdict }) => summary !== undefined && verdict === 'PASS');
+  const judged = shown.filter((evidence) => asKind(evidence, 'judge')?.verdict === 'PASS');
   const latest = new Map(judged.map((evidence) => [`${evidence.task} ${evidence.proof}`, evidence]));
   // Where CI comes after the gate, pre-ship has to stand alone until then.
   const machine = [

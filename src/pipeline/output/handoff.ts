@@ -1,9 +1,10 @@
 import { isDoc, isTest } from '../../guards/paths.ts';
+import { asKind } from '../../schema/evidence.ts';
 import type { Handoff } from '../../schema/handoff.ts';
 import { passedTests } from '../../schema/result.ts';
-import { sprintId } from '../graph/task.ts';
+import { sprintId } from '../../schema/task.ts';
 import type { Job } from '../ledger/job.ts';
-import { isOpen, stateOf, waitsOf } from '../ledger/ledger.ts';
+import { historyOf, isOpen, raisedBy, stateOf, waitsOf } from '../ledger/ledger.ts';
 
 const PACKAGE = /^(?:packages|apps|crates|libs|services|Sources)\/[^/]+(?=\/)/;
 const MOST_PATTERNS = 10;
@@ -15,6 +16,7 @@ export function handoffOf({ ledger, config }: Job, sprint: number): Handoff | un
   const id = sprintId(sprint);
   const { attempts, products, landed, landings, candidate } = stateOf(ledger, id);
   const history = ledger.history.filter(({ task }) => task === id);
+  const checked = historyOf(ledger, 'checks').findLast(({ task }) => task === id);
   const held = waitsOf(ledger, 'hold').find(({ task }) => task === id);
   const current = landed && !candidate ? landed : undefined;
   const last = held ?? current ?? history.at(-1);
@@ -23,9 +25,7 @@ export function handoffOf({ ledger, config }: Job, sprint: number): Handoff | un
   const work = candidate ? [...landings, candidate] : landings;
   const files = distinct(work.flatMap((each) => each.files));
   const latest = [...new Map(products.map((product) => [product.role, product])).values()];
-  const left = [...ledger.findings.values()].filter(
-    (finding) => finding.raiser === id && (isOpen(finding) || finding.state === 'note'),
-  );
+  const left = raisedBy(ledger, id).filter((finding) => isOpen(finding) || finding.state === 'note');
   const blocking = history.flatMap(({ findings }) => findings.filter(({ owner }) => owner));
   const verdicts = history.filter(({ attempt }) => attempt === history.at(-1)?.attempt).map(({ verdict }) => verdict);
   const worst = (['FAIL', 'NEEDS_WORK'] as const).find((verdict) => verdicts.includes(verdict)) ?? 'PASS';
@@ -38,11 +38,13 @@ export function handoffOf({ ledger, config }: Job, sprint: number): Handoff | un
     total_loops_allowed: config.loops,
     session_summary: distinct(latest.map(({ summary }) => summary)).join('\n\n'),
     packages_modified: packagesOf(files),
-    tests_passed: passedTests(history.findLast(({ checks }) => checks)?.checks ?? []) ?? null,
+    tests_passed: passedTests(checked?.checks ?? []) ?? null,
     documentation: files.filter(isDoc),
     pending_work: distinct([...latest.flatMap(({ pending }) => pending), ...left.map(({ title }) => title)]),
     evaluator_patterns: distinct(blocking.map(({ title }) => title)).slice(-MOST_PATTERNS),
-    builder_strengths: distinct(history.flatMap(({ strengths }) => strengths ?? [])).slice(-MOST_PATTERNS),
+    builder_strengths: distinct(history.flatMap((each) => asKind(each, 'judge')?.strengths ?? [])).slice(
+      -MOST_PATTERNS,
+    ),
   };
 }
 

@@ -1,5 +1,6 @@
+import type { FactOf } from '../../schema/fact.ts';
 import type { Status } from '../../schema/status.ts';
-import { MERGE_CHECK, sprintId } from '../graph/task.ts';
+import { sprintId, TaskId, taskOf, type Stage } from '../../schema/task.ts';
 import type { Job } from '../ledger/job.ts';
 import { ordersOf, stateOf, waitsOf } from '../ledger/ledger.ts';
 import { isInDoubt, isUnstored, liveWaits } from '../ledger/waits.ts';
@@ -8,42 +9,16 @@ import type { JobProgress } from '../steps/progress.ts';
 
 // Computed for display. Nothing here drives a decision.
 
-export type Stage =
-  | 'prd'
-  | 'plan'
-  | 'build'
-  | 'review'
-  | 'fix'
-  | 'sync'
-  | 'docs'
-  | 'ship'
-  | 'shipped'
-  | 'cancelled'
-  | 'merged-without-passing'
-  | 'evaluated';
-
-const STAGES: Record<string, Stage> = {
-  prd: 'prd',
-  survey: 'plan',
-  plan: 'plan',
-  sprint: 'build',
-  review: 'review',
-  fix: 'fix',
-  sync: 'sync',
-  docs: 'docs',
-};
-
-export const stageOfTask = (task: string): Stage => STAGES[task.split(':')[0] ?? ''] ?? 'ship';
-
-export function stageOf({ ledger }: Job, { tasks, done }: JobProgress): Stage {
+/** The stage of the first unfinished task, or how the job ended. */
+export function stageOf({ ledger }: Job, { tasks, done }: JobProgress): Stage | FactOf<'ended'>['how'] {
   const end = isInDoubt(ledger) ? undefined : ledger.end;
-  return end?.how ?? stageOfTask(tasks.find(({ id }) => !done.has(id))?.id ?? 'ship');
+  return end?.how ?? taskOf(tasks.find(({ id }) => !done.has(id))?.id ?? 'ship').stage;
 }
 
 export function waitingFor({ ledger, config }: Job, { steps, approved }: JobProgress): Status['waitingFor'] {
   // A check of the merge keeps nobody from approving or merging.
-  const isAside = (task: string) => task === MERGE_CHECK && !(approved && config.ship.merge === 'on-approval');
-  const isLandingHeld = waitsOf(ledger, 'hold').some(({ task }) => task === 'landing');
+  const isAside = (task: TaskId) => taskOf(task).runs === 'aside' && !(approved && config.ship.merge === 'on-approval');
+  const isLandingHeld = waitsOf(ledger, 'hold').some(({ task }) => task && taskOf(task).runs === 'queue');
   const isDue = steps.some((step) => {
     if (isAside(step.task.id)) return false;
     if (step.kind === 'land') return !isLandingHeld;

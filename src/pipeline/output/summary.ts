@@ -1,12 +1,17 @@
 import type { PullSummary } from '../../schema/answers.ts';
+import { sprintId, TaskId, taskOf } from '../../schema/task.ts';
 import { needsDocWriter } from '../graph/release.ts';
-import { sprintId } from '../graph/task.ts';
 import type { Job } from '../ledger/job.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 
 /** The task that writes the change note and the pull request's summary. One does, so that sprints do not conflict. */
-export const closingTask = (job: Job) =>
+const closingTask = (job: Job) =>
   needsDocWriter(job) ? 'docs' : sprintId(Math.max(0, ...(job.ledger.plan?.sprints ?? []).map(({ sprint }) => sprint)));
+
+export const isClosing = (job: Job, task: TaskId) => task === closingTask(job);
+
+/** The doc writer answers for the change note even if the plan had no work for it. */
+export const writesNote = (job: Job, task: TaskId) => isClosing(job, task) || taskOf(task).about === 'docs';
 
 /** The newest summary that came with work which landed. */
 export const pullSummaryOf = ({ tasks }: Ledger): PullSummary | undefined =>

@@ -1,33 +1,37 @@
-import type { Command } from '../../schema/command.ts';
+import { COMMANDS, type Command, type CommandThat } from '../../schema/command.ts';
 import type { NewFact } from '../../schema/fact.ts';
 import type { Refusal } from '../../schema/notice.ts';
+import { sprintId } from '../../schema/task.ts';
 import type { WaitOf } from '../../schema/wait.ts';
-import { sprintId } from '../graph/task.ts';
 import type { Job } from '../ledger/job.ts';
-import { waitsOf, type Ledger } from '../ledger/ledger.ts';
+import { routeOf, waitsOf, type Ledger } from '../ledger/ledger.ts';
 import { holdsFor, lift, wait } from '../ledger/waits.ts';
 import { budgetOf, committedUsd } from '../stopping-rules/spend.ts';
 import { revise, type Remark } from './feedback.ts';
 import { isApprover, signOff, type Person } from './reviews.ts';
 
-/** Commands that steer a job which has started. They only append facts. */
-export type Steering = Exclude<Command, { name: 'start' | 'prd' | 'docs' | 'plan' | 'build' | 'eval' | 'invalid' }>;
-
-export function applyCommand(job: Job, command: Steering, person: Person, threads: Remark[] = []): NewFact[] | Refusal {
+/** Steers a job that has started, by adding facts. */
+export function applyCommand(
+  job: Job,
+  command: CommandThat<'steers'>,
+  person: Person,
+  threads: Remark[] = [],
+): NewFact[] | Refusal {
   const { ledger, config } = job;
   const by = person.login;
   if (!ledger.start) return 'no-job';
   if (ledger.end) return 'finished';
+  if (COMMANDS[command.name].by === 'approver' && !isApprover(config, person)) return 'not-approver';
 
   switch (command.name) {
     case 'revise': {
       const remarks = [...(command.text ? [{ text: command.text }] : []), ...threads];
-      return remarks.length > 0 && ledger.prd && ledger.route !== 'eval'
+      return remarks.length > 0 && ledger.prd && routeOf(ledger)?.hasBranch
         ? [revise(job, by, remarks)]
         : 'nothing-to-revise';
     }
     case 'replan': {
-      if (!ledger.planDraft || ledger.route === 'eval') return 'no-plan';
+      if (!canReplan(ledger)) return 'no-plan';
       const held = waitsOf(ledger, 'hold').filter(({ task }) => task);
       const text = command.text || 'Plan the remaining work again.';
       return [...liftHolds(ledger, held), { type: 'reset', by }, revise(job, by, [{ text }], 'plan')];
@@ -37,9 +41,8 @@ export function applyCommand(job: Job, command: Steering, person: Person, thread
     case 'retry':
       return retry(ledger, by, command);
     case 'budget':
-      return isApprover(config, person) ? budget(job, by, command.dollars) : 'not-approver';
+      return budget(job, by, command.dollars);
     case 'signoff': {
-      if (!isApprover(config, person)) return 'not-approver';
       const ticked = signOff(job, command.login);
       return ticked.length > 0 ? ticked : 'no-signoff';
     }
@@ -49,10 +52,10 @@ export function applyCommand(job: Job, command: Steering, person: Person, thread
       return waitsOf(ledger, 'pause').length > 0 ? lift(waitsOf(ledger, 'pause')) : 'not-paused';
     case 'cancel':
       return [{ type: 'ended', how: 'cancelled', cause: 'command' }];
-    default:
-      return [];
   }
 }
+
+export const canReplan = (ledger: Ledger) => Boolean(ledger.planDraft && routeOf(ledger)?.hasBranch);
 
 function answer(ledger: Ledger, by: string, { decision, text }: Command & { name: 'answer' }): NewFact[] | Refusal {
   const open = waitsOf(ledger, 'decision').filter(({ id }) => !decision || id === decision.toLowerCase());

@@ -2,7 +2,7 @@ import type { Config } from '../../schema/config.ts';
 import type { NewFact } from '../../schema/fact.ts';
 import type { Notice } from '../../schema/notice.ts';
 import type { Job } from '../ledger/job.ts';
-import { passed, waitsOf } from '../ledger/ledger.ts';
+import { evidenceFor, passed, waitsOf } from '../ledger/ledger.ts';
 import { approve, currentGate } from '../steps/gates.ts';
 import { progressOf, type JobProgress } from '../steps/progress.ts';
 import type { Head } from '../steps/repo-operations.ts';
@@ -75,7 +75,7 @@ export function evaluateApproval(job: Job, approval: Approval): NewFact[] {
 /** Takes back the ship approval if its review is among these. Earlier gates have been acted on, so theirs stand. */
 export function withdrawApproval(job: Job, dismissed: number[]): NewFact[] {
   const { key } = shipApproval(job);
-  const review = job.ledger.evidence.get(key)?.review;
+  const review = evidenceFor(job.ledger, 'approval', key)?.review;
   return review !== undefined && dismissed.includes(review) ? [{ type: 'withdrawn', key }] : [];
 }
 

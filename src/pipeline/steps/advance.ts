@@ -1,7 +1,8 @@
 import type { NewFact } from '../../schema/fact.ts';
-import { needsRunner, sprintOf } from '../graph/task.ts';
+import { sprintOf, TaskId, taskOf } from '../../schema/task.ts';
+import { needsRunner } from '../graph/task.ts';
 import { record, type Job, type MutableJob } from '../ledger/job.ts';
-import { waitsOf } from '../ledger/ledger.ts';
+import { routeOf, waitsOf } from '../ledger/ledger.ts';
 import { hold, holdsFor, lift, timedWaits } from '../ledger/waits.ts';
 import { toProduce, toProve, type OrderRequest } from '../orders/request.ts';
 import { firstHold } from '../stopping-rules/rules.ts';
@@ -9,9 +10,9 @@ import { isAtAlarm, isAtStop } from '../stopping-rules/spend.ts';
 import { refusedRelease } from '../tasks/merge-check.ts';
 import { excuses } from './excuses.ts';
 import { gateFacts } from './gates.ts';
-import { LANDING, landingStep } from './landing.ts';
+import { landingStep } from './landing.ts';
 import { runLandingStep, runLocalStep } from './local-steps.ts';
-import { isStopped, progressOf, type JobProgress } from './progress.ts';
+import { hasReached, isStopped, progressOf, type JobProgress } from './progress.ts';
 import { checksToRepeat } from './recheck.ts';
 import type { RepoOperations } from './repo-operations.ts';
 
@@ -74,7 +75,7 @@ async function turn(job: Job, progress: JobProgress, operations: RepoOperations)
   }
 
   const ready = progress.steps.filter(({ kind, task }) => kind === 'land' && task.delivers === 'code');
-  const landing = isStopped(ledger, LANDING)
+  const landing = isStopped(ledger, 'landing')
     ? undefined
     : landingStep(
         job,
@@ -91,8 +92,8 @@ async function turn(job: Job, progress: JobProgress, operations: RepoOperations)
 /** Waits that time, or a change of plan or budget, has made moot. */
 function expired(job: Job, { tasks, done }: JobProgress) {
   const { ledger, now } = job;
-  const isGone = (task?: string) =>
-    task !== undefined && task !== LANDING && (done.has(task) || !tasks.some(({ id }) => id === task));
+  const isGone = (task?: TaskId) =>
+    task !== undefined && taskOf(task).runs !== 'queue' && (done.has(task) || !tasks.some(({ id }) => id === task));
   return [
     ...timedWaits(ledger).filter(({ until }) => new Date(until) <= now),
     ...waitsOf(ledger, 'hold').filter(({ task }) => isGone(task)),
@@ -111,7 +112,7 @@ const stopDropped = ({ ledger }: Job, { tasks }: JobProgress): NewFact[] =>
     .map(({ id }) => ({ type: 'stopping', order: id }));
 
 function ending({ ledger }: Job, { tasks, done }: JobProgress): NewFact[] {
-  if (ledger.route !== 'eval' || ledger.end || done.size < tasks.length) return [];
+  if (routeOf(ledger)?.hasBranch !== false || ledger.end || done.size < tasks.length) return [];
   return [
     { type: 'noted', notice: { about: 'evaluated' } },
     { type: 'ended', how: 'evaluated' },
@@ -119,14 +120,14 @@ function ending({ ledger }: Job, { tasks, done }: JobProgress): NewFact[] {
 }
 
 /** Writes the records, removes them for shipping, and removes skip markers once it is CI's turn. */
-async function keepBranch(job: Job, { wanted, done }: JobProgress, operations: RepoOperations): Promise<NewFact[]> {
+async function keepBranch(job: Job, progress: JobProgress, operations: RepoOperations): Promise<NewFact[]> {
   const { ledger, config } = job;
+  const { wanted, done } = progress;
   const isBranchInDoubt = holdsFor(ledger, 'push-refused', 'rewritten', 'records', 'journal', 'fault').length > 0;
-  if (!ledger.start || ledger.end || ledger.route === 'eval' || isBranchInDoubt) return [];
+  if (!routeOf(ledger)?.hasBranch || ledger.end || isBranchInDoubt) return [];
   if (ledger.unrecorded.size > 0) return [{ type: 'moved', by: 'records', ...(await operations.writeRecords(job)) }];
 
-  const isShipping = done.has('ship') || wanted.some(({ task }) => task.id === 'ship');
-  if (!config.ship.records && ledger.head.hasRecords && isShipping)
+  if (!config.ship.records && ledger.head.hasRecords && hasReached(progress, 'ship'))
     return [{ type: 'moved', by: 'cleaning', ...(await operations.removeRecords(job)) }];
 
   const isCiDue = done.has('ship') || wanted.some((step) => step.kind === 'prove' && step.proof.kind === 'ci');

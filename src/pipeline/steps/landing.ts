@@ -1,13 +1,11 @@
 import type { FactOf } from '../../schema/fact.ts';
 import type { CheckResult } from '../../schema/result.ts';
 import { checksOn } from '../graph/checks.ts';
-import type { Task } from '../graph/task.ts';
+import { verdictTask, type Task } from '../graph/task.ts';
 import { headOf } from '../ledger/head.ts';
 import type { Job } from '../ledger/job.ts';
-import { ordersOf, stateOf } from '../ledger/ledger.ts';
+import { evidenceFor, ordersOf, stateOf } from '../ledger/ledger.ts';
 import { toProve, type OrderRequest } from '../orders/request.ts';
-
-export const LANDING = 'landing';
 
 export type LandingStep =
   | { kind: 'stack'; tasks: Task[] }
@@ -20,7 +18,7 @@ export type LandingStep =
 export function landingStep(job: Job, ready: Task[]): LandingStep | undefined {
   const { ledger } = job;
   const { batch } = ledger;
-  if (ready.length === 0 || ordersOf(ledger, LANDING).length > 0) return undefined;
+  if (ready.length === 0 || ordersOf(ledger, 'landing').length > 0) return undefined;
 
   const tasks = (batch?.batch ?? []).flatMap(
     ({ task, candidate }) => ready.find(({ id, subject }) => id === task && subject?.commit === candidate) ?? [],
@@ -33,23 +31,14 @@ export function landingStep(job: Job, ready: Task[]): LandingStep | undefined {
   const head = headOf(ledger);
   const arriving = tasks.flatMap(({ contract }) => contract ?? []);
   const proof = checksOn(job, batch.code, head.after, arriving);
-  const evidence = ledger.evidence.get(proof.key);
+  const evidence = evidenceFor(ledger, 'checks', proof.key);
   if (proof.checks.length === 0 || evidence?.verdict === 'PASS') return { kind: 'push', tasks, batch };
 
   const [first] = tasks;
   if (first && evidence && evidence.seq > batch.seq) {
-    return tasks.length > 1 ? { kind: 'split', tasks } : { kind: 'bounce', task: first, checks: evidence.checks ?? [] };
+    return tasks.length > 1 ? { kind: 'split', tasks } : { kind: 'bounce', task: first, checks: evidence.checks };
   }
-  const queue: Task = {
-    id: LANDING,
-    needs: [],
-    owns: [],
-    inputs: proof.key,
-    delivers: 'verdict',
-    producers: [],
-    subject: { ...head, commit: batch.commit, code: batch.code },
-    proofs: [[proof]],
-    ownerOf: () => ({}),
-  };
+  const subject = { ...head, commit: batch.commit, code: batch.code };
+  const queue = verdictTask({ id: 'landing', inputs: proof.key, subject, proofs: [[proof]] });
   return { kind: 'check', request: toProve(ledger, queue, proof) };
 }

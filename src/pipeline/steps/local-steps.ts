@@ -10,7 +10,6 @@ import { documentKey } from '../ledger/document-key.ts';
 import type { Job } from '../ledger/job.ts';
 import { ownedBy, stateOf, waitsOf, type TaskState } from '../ledger/ledger.ts';
 import { hold, wait } from '../ledger/waits.ts';
-import { superseded } from '../tasks/plan.ts';
 import { looksVisual } from '../tasks/sprint.ts';
 import type { LandingStep } from './landing.ts';
 import type { Step } from './next.ts';
@@ -45,10 +44,7 @@ export async function runLocalStep(job: Job, step: Step, operations: RepoOperati
     }
     case 'land':
       return task.delivers === 'document'
-        ? [
-            ...(task.id === 'plan' ? superseded(job.ledger) : []),
-            { type: 'adopted', task: task.id, inputs: task.inputs },
-          ]
+        ? [...(task.onAdoption?.() ?? []), { type: 'adopted', task: task.id, inputs: task.inputs }]
         : [];
     case 'prove': {
       const { proof } = step;
@@ -78,7 +74,6 @@ async function inspect(
   const evidence = {
     ...found,
     task: task.id,
-    proof: proof.name,
     key: proof.key,
     verdict: findings.length > 0 ? ('NEEDS_WORK' as const) : ('PASS' as const),
     commit: task.subject?.commit ?? ledger.head.commit,

@@ -1,9 +1,19 @@
-import type { Role } from '../../schema/role.ts';
+import { Producer } from '../../schema/role.ts';
+import { isProving } from '../../schema/work.ts';
 import type { Proof, Task } from '../graph/task.ts';
-import { isOpen, ordersOf, ownedBy, passed, stateOf, type Ledger, type TrackedFinding } from '../ledger/ledger.ts';
+import {
+  isOpen,
+  ordersOf,
+  ownedBy,
+  passed,
+  raisedBy,
+  stateOf,
+  type Ledger,
+  type TrackedFinding,
+} from '../ledger/ledger.ts';
 
 export type Step =
-  | { kind: 'produce'; task: Task; role: Role }
+  | { kind: 'produce'; task: Task; role: Producer }
   | { kind: 'prove'; task: Task; proof: Proof }
   | { kind: 'decide'; task: Task; finding: TrackedFinding }
   /** `seed` and `refresh` merge in git; `join` makes one candidate of the producers' parts. */
@@ -15,7 +25,7 @@ export function next(task: Task, ledger: Ledger): Step[] | 'done' {
   const { subject } = task;
   const orders = ordersOf(ledger, task.id);
   const owned = ownedBy(ledger, task.id);
-  const raised = [...ledger.findings.values()].filter(({ raiser, deferred }) => raiser === task.id && !deferred);
+  const raised = raisedBy(ledger, task.id).filter(({ deferred }) => !deferred);
 
   const asking = raised.filter(({ state }) => state === 'asking');
   if (asking.length > 0) return asking.map((finding) => ({ kind: 'decide', task, finding }));
@@ -45,12 +55,12 @@ export function next(task: Task, ledger: Ledger): Step[] | 'done' {
   if (owing.length > 0) {
     // Every judge that is still out is heard first, so that one attempt answers them all.
     const judging = [...ledger.open.values()].some(
-      (order) => order.key && (order.task === task.id || owned.some(({ raiser }) => raiser === order.task)),
+      (order) => isProving(order) && (order.task === task.id || owned.some(({ raiser }) => raiser === order.task)),
     );
     const idle = owing.filter((role) => !orders.some(({ actor }) => actor === role));
     return judging ? [] : idle.map((role) => ({ kind: 'produce', task, role }));
   }
-  if (orders.some(({ key }) => !key)) return [];
+  if (!orders.every(isProving)) return [];
   if (parts.size > 0) return [{ kind: 'join', task }];
 
   for (const group of task.proofs) {
@@ -66,7 +76,7 @@ const isProved = (ledger: Ledger, proof: Proof) =>
   [proof.key, ...(proof.kind === 'approval' ? proof.signoffs : [])].every((key) => passed(ledger, key));
 
 /** A finding whose role has left the task goes to its first producer. */
-export const dueFrom = (ledger: Ledger, task: Task, role: Role) =>
+export const dueFrom = (ledger: Ledger, task: Task, role: Producer) =>
   ownedBy(ledger, task.id).filter(
     ({ state, owner }) =>
       state === 'due' && role === (task.producers.find((other) => other === owner?.role) ?? task.producers[0]),

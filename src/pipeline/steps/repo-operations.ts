@@ -1,4 +1,4 @@
-import type { Evidence } from '../../schema/evidence.ts';
+import type { Evidence, EvidenceOf } from '../../schema/evidence.ts';
 import type { Finding } from '../../schema/finding.ts';
 import type { Candidate, Work } from '../../schema/work.ts';
 import type { Inspection, Task } from '../graph/task.ts';
@@ -9,9 +9,10 @@ export interface Head {
   code: string;
 }
 
-export type Inspected = Pick<Evidence, 'outside' | 'editedTests' | 'rows' | 'version' | 'releaseNotes' | 'signoffs'> & {
-  findings: Finding[];
-};
+type Details<E> = E extends unknown ? Omit<E, keyof EvidenceOf<'doctor'>> & Pick<E & Evidence, 'proof'> : never;
+
+/** What an inspection found. The kernel gives the verdict. */
+export type Inspected = Details<EvidenceOf<Inspection['kind']>> & { findings: Finding[] };
 
 /** What the kernel needs done in git, or looked up. The App provides the real one; the simulation its own. */
 export interface RepoOperations {

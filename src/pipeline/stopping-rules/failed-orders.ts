@@ -1,5 +1,7 @@
 import type { Ending } from '../../schema/result.ts';
+import { TaskId } from '../../schema/task.ts';
 import type { HoldRule } from '../../schema/wait.ts';
+import type { Actor } from '../../schema/work.ts';
 import { stateOf, type Ledger } from '../ledger/ledger.ts';
 import type { StoppingRule } from './rule.ts';
 
@@ -10,7 +12,7 @@ export const MOST_LOST_RUNS = 3;
 const MOST_USAGE_LIMITS = 24;
 
 /** An actor's orders since its last complete one that ended so. A run that Slipway stopped on purpose was not lost. */
-export const failedOrdersOf = (ledger: Ledger, task: string, actor: string, ...endings: Ending[]) =>
+export const failedOrdersOf = (ledger: Ledger, task: TaskId, actor: Actor, ...endings: Ending[]) =>
   (stateOf(ledger, task).failedOrders.get(actor) ?? []).filter(
     ({ ending, order }) => endings.includes(ending) && !(ending === 'lost' && ledger.orders.get(order)?.stoppingSince),
   );
@@ -32,4 +34,4 @@ export const usageLimitStays = after(MOST_USAGE_LIMITS, 'usage-limit', 'usage-li
 
 /** A producer that runs out keeps its work and goes on, within its attempts. A judge would only start over. */
 export const judgeOutOfAllowance: StoppingRule = (request, job) =>
-  request.proof && after(2, 'allowance', 'allowance')(request, job);
+  request.kind === 'prove' ? after(2, 'allowance', 'allowance')(request, job) : undefined;

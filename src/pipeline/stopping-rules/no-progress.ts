@@ -1,4 +1,5 @@
 import { failingLines } from '../../schema/failing-lines.ts';
+import { taskOf } from '../../schema/task.ts';
 import type { HoldRule } from '../../schema/wait.ts';
 import { stateOf } from '../ledger/ledger.ts';
 import type { OrderRequest } from '../orders/request.ts';
@@ -14,30 +15,35 @@ function stuck(rule: HoldRule, { task, findings }: OrderRequest) {
 }
 
 export const attempts: StoppingRule = (request, { ledger, config }) =>
-  !request.proof && stateOf(ledger, request.task.id).charged >= config.loops ? stuck('attempts', request) : undefined;
+  request.kind === 'produce' && stateOf(ledger, request.task.id).charged >= config.loops
+    ? stuck('attempts', request)
+    : undefined;
 
 /** Machine checks alone cost nothing, so they may run on it again. */
 export const identicalCandidate: StoppingRule = (request, { ledger }) =>
   request.role && stateOf(ledger, request.task.id).repeated ? stuck('identical', request) : undefined;
 
 export const redTwice: StoppingRule = (request, { ledger }) =>
-  !request.proof && stateOf(ledger, request.task.id).red.size >= 2 ? stuck('red-twice', request) : undefined;
+  request.kind === 'produce' && stateOf(ledger, request.task.id).red.size >= 2
+    ? stuck('red-twice', request)
+    : undefined;
 
-export const sameFinding: StoppingRule = ({ task, proof, findings }) => {
-  const stubborn = proof ? undefined : findings.find(({ fixes }) => fixes >= 2);
+export const sameFinding: StoppingRule = ({ kind, task, findings }) => {
+  const stubborn = kind === 'produce' ? findings.find(({ fixes }) => fixes >= 2) : undefined;
   return stubborn && { rule: 'same-finding', task: task.id, detail: stubborn.title };
 };
 
 /** Each fix has fresh attempts, so whatever keeps asking for fixes needs a cap of its own. */
-export const fixRounds: StoppingRule = ({ task, proof, findings }, { ledger }) => {
+export const fixRounds: StoppingRule = ({ kind, task, findings }, { ledger }) => {
   const endless = findings.find(
-    ({ raiser, source }) => raiser !== task.id && (stateOf(ledger, raiser).failures.get(source) ?? 0) > FIX_ROUNDS,
+    ({ raiser, source }) =>
+      raiser !== task.id && raiser !== 'person' && (stateOf(ledger, raiser).failures.get(source) ?? 0) > FIX_ROUNDS,
   );
-  return !proof && endless ? { rule: 'rounds', task: task.id, detail: endless.title } : undefined;
+  return kind === 'produce' && endless ? { rule: 'rounds', task: task.id, detail: endless.title } : undefined;
 };
 
-export const revisions: StoppingRule = ({ task, proof, findings }, { ledger }) => {
-  const gate = task.id === 'prd' || task.id === 'plan' ? task.id : 'ship';
-  const isAsked = !proof && findings.some(({ raiser }) => raiser === 'person');
+export const revisions: StoppingRule = ({ kind, task, findings }, { ledger }) => {
+  const { gate } = taskOf(task.id);
+  const isAsked = kind === 'produce' && findings.some(({ raiser }) => raiser === 'person');
   return isAsked && ledger.revisionsSinceReset[gate] >= 5 ? { rule: 'revisions', task: task.id } : undefined;
 };

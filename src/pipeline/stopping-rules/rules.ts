@@ -1,3 +1,4 @@
+import { taskOf } from '../../schema/task.ts';
 import type { Job } from '../ledger/job.ts';
 import type { Hold } from '../ledger/waits.ts';
 import type { OrderRequest } from '../orders/request.ts';
@@ -32,7 +33,7 @@ const STOPPING_RULES: StoppingRule[] = [
 ];
 
 export function firstHold(requests: OrderRequest[], job: Job): Hold | undefined {
-  const limited = requests.filter(({ task }) => task.id !== 'doctor');
+  const limited = requests.filter(({ task }) => taskOf(task.id).runs !== 'apart');
   for (const limit of STOPPING_RULES) {
     for (const request of limited) {
       const tripped = limit(request, job);

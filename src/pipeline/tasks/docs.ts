@@ -1,13 +1,14 @@
 import { isDoc, isPage } from '../../guards/paths.ts';
 import type { Criterion } from '../../schema/contract.ts';
 import type { Finding } from '../../schema/finding.ts';
+import type { TaskId } from '../../schema/task.ts';
 import { byCause, toProducers } from '../graph/owners.ts';
 import { askedOf, candidateFor, candidateProofs } from '../graph/proofs.ts';
 import { needsDocWriter, plansDocs } from '../graph/release.ts';
 import type { Task } from '../graph/task.ts';
 import { documentKey } from '../ledger/document-key.ts';
 import type { Job } from '../ledger/job.ts';
-import { ownedBy, stateOf, type Ledger } from '../ledger/ledger.ts';
+import { ownedBy, raisedBy, stateOf, type Ledger } from '../ledger/ledger.ts';
 
 const CRITERIA = [
   { id: 'D1', text: 'Every claim, command and example that this change adds or alters is true of the code.' },
@@ -19,15 +20,22 @@ const CRITERIA = [
 ];
 
 /** It exists if the plan has work for the doc writer, or once anyone else has. */
-export function docsTasks(job: Job, needs: string[]): Task[] {
+export function docsTasks(job: Job, needs: TaskId[]): Task[] {
   const { ledger } = job;
   const { round, candidate } = stateOf(ledger, 'docs');
+  // It waits for a green head, unless it is the doc writer who must make it so.
+  const waitingForIt = ownedBy(ledger, 'docs').flatMap(({ raiser, deferred }) => (deferred ? [] : raiser));
   return needsDocWriter(job) || ownedBy(ledger, 'docs').length > 0 || (round ?? candidate)
-    ? [docsTask(job, needs)]
+    ? [
+        docsTask(
+          job,
+          needs.filter((id) => !waitingForIt.includes(id)),
+        ),
+      ]
     : [];
 }
 
-function docsTask(job: Job, needs: string[]): Task {
+function docsTask(job: Job, needs: TaskId[]): Task {
   const { ledger } = job;
   const inputs = documentKey(ledger.plan);
   const subject = candidateFor(ledger, 'docs', inputs);
@@ -53,6 +61,7 @@ function docsTask(job: Job, needs: string[]): Task {
     inputs,
     delivers: 'code',
     producers: ['doc-writer'],
+    prints: true,
     subject,
     proofs: candidateProofs(job, subject, { task: 'docs', judges: judge.criteria.length > 0 ? [judge] : [], guards }),
     ownerOf: (finding) => (isBuilders(finding) ? byCause(ledger)(finding) : toWriter(finding)),
@@ -65,7 +74,7 @@ const criteriaFor = (job: Job) =>
 
 /** Pre-ship and CI look again by themselves. What a person or a judge asked for needs a judge, even if nothing changed. */
 const uncheckedRequests = (ledger: Ledger) =>
-  askedOf(ledger, 'docs').filter(({ id }) => ledger.findings.get(id)?.raiser !== 'ship');
+  askedOf(ledger, 'docs').filter(({ id }) => !raisedBy(ledger, 'ship').some((finding) => finding.id === id));
 
 /** Design review covers every doc and page that the job changed, whoever changed it. */
 function writtenByBuilders(ledger: Ledger): Criterion[] {

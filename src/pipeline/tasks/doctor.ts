@@ -1,5 +1,5 @@
 import { keyOf } from '../../schema/hash.ts';
-import type { Task } from '../graph/task.ts';
+import { verdictTask, type Task } from '../graph/task.ts';
 import { headOf } from '../ledger/head.ts';
 import type { Job } from '../ledger/job.ts';
 
@@ -9,17 +9,6 @@ export function doctorTasks({ ledger }: Job): Task[] {
   const { commit, code, seq } = ledger.doctor;
   const key = keyOf('doctor', seq);
   if (ledger.evidence.has(key)) return [];
-  return [
-    {
-      id: 'doctor',
-      needs: [],
-      owns: [],
-      inputs: key,
-      delivers: 'verdict',
-      producers: [],
-      subject: { ...headOf(ledger), commit, code, base: commit, baseCode: code, since: commit },
-      proofs: [[{ kind: 'doctor', name: 'doctor', key }]],
-      ownerOf: () => ({}),
-    },
-  ];
+  const subject = { ...headOf(ledger), commit, code, base: commit, baseCode: code, since: commit };
+  return [verdictTask({ id: 'doctor', inputs: key, subject, proofs: [[{ kind: 'doctor', name: 'doctor', key }]] })];
 }

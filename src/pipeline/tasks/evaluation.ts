@@ -1,6 +1,7 @@
 import type { Contract } from '../../schema/contract.ts';
+import { sprintId } from '../../schema/task.ts';
 import { judgeProof } from '../graph/proofs.ts';
-import { sprintId, type Task } from '../graph/task.ts';
+import { verdictTask, type Task } from '../graph/task.ts';
 import { documentKey } from '../ledger/document-key.ts';
 import { headOf } from '../ledger/head.ts';
 import type { Job } from '../ledger/job.ts';
@@ -15,16 +16,5 @@ export function evaluationTask(job: Job, contract: Contract): Task {
   const unanswered = judges
     .map((judge) => judgeProof(job, subject, { task: id, contract, judges }, judge))
     .filter(({ key, checks }) => !evidence.has(key) && evidence.get(checks?.key ?? '')?.verdict !== 'NEEDS_WORK');
-  return {
-    id,
-    needs: [],
-    owns: [],
-    inputs: documentKey(contract),
-    delivers: 'verdict',
-    producers: [],
-    subject,
-    proofs: [unanswered],
-    ownerOf: () => ({}),
-    contract,
-  };
+  return verdictTask({ id, inputs: documentKey(contract), subject, proofs: [unanswered], contract });
 }

@@ -1,16 +1,18 @@
 import { coveredBy, isDoc, isVisual } from '../../guards/paths.ts';
-import type { Role } from '../../schema/role.ts';
+import { Cause } from '../../schema/finding.ts';
+import { ROLES, type Producer } from '../../schema/role.ts';
+import { TaskId } from '../../schema/task.ts';
 import { currentFix, toProducers } from '../graph/owners.ts';
 import { askedOf, candidateFor, candidateProofs, type Judge } from '../graph/proofs.ts';
 import type { Task } from '../graph/task.ts';
 import type { Job } from '../ledger/job.ts';
-import { landedContracts, ownedBy, type Ledger } from '../ledger/ledger.ts';
+import { landedContracts, ownedBy, stateOf, type Ledger } from '../ledger/ledger.ts';
 import { urlsOf } from './sprint.ts';
 
-const BUILDERS: Role[] = ['builder', 'ui-builder'];
+const BUILDERS: Producer[] = ['builder', 'ui-builder'];
 
 /** Mends code that has landed. It exists only while there is something to mend. */
-export function fixTasks(job: Job, needs: string[]): Task[] {
+export function fixTasks(job: Job, needs: TaskId[]): Task[] {
   const { ledger } = job;
   const id = currentFix(ledger);
   const findings = ownedBy(ledger, id);
@@ -20,21 +22,23 @@ export function fixTasks(job: Job, needs: string[]): Task[] {
   const inputs = [id, ...replansFor(ledger, id)].join(' ');
   const subject = candidateFor(ledger, id, inputs);
   const files = subject?.files ?? [];
+  const mends = (cause: Cause) => producers.some((role) => ROLES[role].concern === cause);
   const judges: Judge[] = [];
-  if (producers.includes('builder') || !files.every(isVisual)) {
+  if (mends('code') || !files.every(isVisual)) {
     judges.push({ role: 'evaluator', criteria: askedOf(ledger, id, 'builder') });
   }
-  if (producers.includes('ui-builder') || files.some((file) => isVisual(file) || isDoc(file))) {
+  if (mends('ui') || files.some((file) => isVisual(file) || isDoc(file))) {
     const pages = { urls: pagesShowing(ledger, files, subject?.pages ?? []), isNew: subject?.addsPage ?? false };
     judges.push({ role: 'design-evaluator', criteria: askedOf(ledger, id, 'ui-builder'), pages });
   }
   const proofs = candidateProofs(job, subject, { task: id, judges });
   const ownerOf = toProducers(ledger, id, producers);
-  return [{ id, needs, owns: [], inputs, delivers: 'code', producers, subject, proofs, ownerOf }];
+  const prints = stateOf(ledger, 'docs').landed !== undefined;
+  return [{ id, needs, owns: [], inputs, delivers: 'code', producers, subject, proofs, ownerOf, prints }];
 }
 
 /** Each plan that a blocked builder asked for. Its work goes on from whatever that plan has landed. */
-const replansFor = ({ findings }: Ledger, id: string) =>
+const replansFor = ({ findings }: Ledger, id: TaskId) =>
   [...findings.values()].flatMap(({ raiser, source, fixedSeq }) =>
     raiser === id && source === 'producer' && fixedSeq ? fixedSeq : [],
   );

@@ -2,12 +2,14 @@ import type { NewFact } from '../../schema/fact.ts';
 import { isGreen } from '../../schema/result.ts';
 import { checksOn } from '../graph/checks.ts';
 import { releasePlan } from '../graph/release.ts';
-import { MERGE_CHECK, type ChecksProof, type Subject, type Task } from '../graph/task.ts';
+import { verdictTask, type ChecksProof, type Subject, type Task } from '../graph/task.ts';
 import { headOf } from '../ledger/head.ts';
 import type { Job } from '../ledger/job.ts';
-import { ordersOf, passed, stateOf, type Ledger } from '../ledger/ledger.ts';
+import { evidenceFor, ordersOf, passed, stateOf, type Ledger } from '../ledger/ledger.ts';
 import { MOST_LOST_RUNS } from '../stopping-rules/failed-orders.ts';
-import { preshipKey } from './ship.ts';
+import { preshipKey, preshipOf } from './ship.ts';
+
+const id = 'merge-check';
 
 const checksOf = (job: Job, code: string) => checksOn(job, code, headOf(job.ledger).after);
 
@@ -18,32 +20,22 @@ const checksOf = (job: Job, code: string) => checksOn(job, code, headOf(job.ledg
 export function mergeCheckTasks(job: Job): Task[] {
   const { ledger } = job;
   const { drift, end, head } = ledger;
-  const task = (proof: ChecksProof | undefined, rest: Pick<Task, 'inputs' | 'seed' | 'subject'>): Task => ({
-    id: MERGE_CHECK,
-    needs: [],
-    owns: [],
-    delivers: 'verdict',
-    producers: [],
-    proofs: proof ? [[proof]] : [],
-    ownerOf: () => ({}),
-    ...rest,
-  });
-
   if (end) {
     const release = releaseOf(job);
     return release?.state === 'unchecked'
-      ? [task(release.proof, { inputs: release.proof.key, subject: release.subject })]
+      ? [verdictTask({ id, inputs: release.proof.key, subject: release.subject, proofs: [[release.proof]] })]
       : [];
   }
   const isDue = drift && !drift.urgent && passed(ledger, preshipKey(job)) && !isMergeRed(job);
   if (!isDue || checksOf(job, head.code).checks.length === 0) return [];
   const merged = lastMerge(job);
   const subject = merged?.merges === drift.commit ? merged : undefined;
-  return [task(subject && checksOf(job, subject.code), { inputs: drift.commit, seed: drift.commit, subject })];
+  const proofs = subject ? [[checksOf(job, subject.code)]] : [];
+  return [verdictTask({ id, inputs: drift.commit, seed: drift.commit, subject, proofs })];
 }
 
 function lastMerge({ ledger }: Job) {
-  const { candidate } = stateOf(ledger, MERGE_CHECK);
+  const { candidate } = stateOf(ledger, id);
   return candidate?.baseCode === ledger.head.code ? candidate : undefined;
 }
 
@@ -56,7 +48,7 @@ export function isMergeRed(job: Job): boolean {
 
 /** The orders to check the merged commit. */
 export const releaseChecks = ({ orders, end }: Ledger) =>
-  [...orders.values()].filter(({ task, seq }) => task === MERGE_CHECK && end && seq > end.seq);
+  [...orders.values()].filter(({ task, seq }) => task === id && end && seq > end.seq);
 
 interface Release {
   version: string;
@@ -70,24 +62,25 @@ export function releaseOf(job: Job): Release | undefined {
   const { ledger, config } = job;
   const { end } = ledger;
   if (end?.how !== 'shipped' || !end.commit || config.ship.release === 'none') return undefined;
-  const version = ledger.evidence.get(preshipKey(job))?.version;
+  const version = preshipOf(job)?.version;
   if (!version || releasePlan(job).version === 'keep') return undefined;
 
   const { commit, code = ledger.head.code } = end;
   const proof = checksOf(job, code);
   const tries = releaseChecks(ledger).length;
-  const isOver =
-    ledger.evidence.has(proof.key) || (tries >= MOST_LOST_RUNS && ordersOf(ledger, MERGE_CHECK).length === 0);
+  const isOver = ledger.evidence.has(proof.key) || (tries >= MOST_LOST_RUNS && ordersOf(ledger, id).length === 0);
   const isChecked = proof.checks.length === 0 || code === ledger.head.code || passed(ledger, proof.key);
   const state = isChecked ? 'checked' : isOver ? 'refused' : 'unchecked';
   return { version, proof, state, subject: { ...headOf(ledger), commit, code } };
 }
 
 export function refusedRelease(job: Job): NewFact[] {
-  const { notices, evidence } = job.ledger;
+  const { notices } = job.ledger;
   const release = releaseOf(job);
   if (release?.state !== 'refused' || notices.some(({ notice }) => notice.about === 'release-unchecked')) return [];
-  const red = evidence.get(release.proof.key)?.checks?.filter((check) => !isGreen(check) && check.status !== 'not-run');
+  const red = evidenceFor(job.ledger, 'checks', release.proof.key)?.checks.filter(
+    (check) => !isGreen(check) && check.status !== 'not-run',
+  );
   const cause = red ? undefined : releaseChecks(job.ledger)[0]?.closed?.detail;
   return [
     { type: 'noted', notice: { about: 'release-unchecked', failed: (red ?? []).map(({ name }) => name), cause } },

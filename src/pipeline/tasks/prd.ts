@@ -3,7 +3,7 @@ import { approval, SERIOUS } from '../graph/proofs.ts';
 import type { JudgeProof, Task } from '../graph/task.ts';
 import { headOf } from '../ledger/head.ts';
 import type { Job } from '../ledger/job.ts';
-import { stateOf, type Ledger } from '../ledger/ledger.ts';
+import { routeOf, stateOf, type Ledger } from '../ledger/ledger.ts';
 
 export const prdInputs = (ledger: Ledger) => keyOf('prd', ledger.route);
 
@@ -20,7 +20,7 @@ export function prdTask({ ledger, config }: Job): Task {
     delivers: 'document',
     producers: ['prd-writer'],
     subject: draft && { ...headOf(ledger), seq: draft.seq },
-    proofs: ledger.route === 'prd' ? [draft?.author === 'agent' ? [audit(ledger, inputs)] : [], [gate]] : [],
+    proofs: routeOf(ledger)?.writesPrd ? [draft?.author === 'agent' ? [audit(ledger, inputs)] : [], [gate]] : [],
     ownerOf: () => ({ owner: { task: 'prd', role: 'prd-writer' } }),
   };
 }

@@ -1,10 +1,12 @@
 import { keyOf } from '../../schema/hash.ts';
+import type { TaskId } from '../../schema/task.ts';
 import { byCause } from '../graph/owners.ts';
 import { approval } from '../graph/proofs.ts';
 import { releasePlan } from '../graph/release.ts';
-import type { Proof, Task } from '../graph/task.ts';
+import { verdictTask, type Proof, type Task } from '../graph/task.ts';
 import { wholeDiff } from '../ledger/head.ts';
 import type { Job } from '../ledger/job.ts';
+import { evidenceFor } from '../ledger/ledger.ts';
 
 export function preshipKey(job: Job): string {
   const { ledger, config } = job;
@@ -16,31 +18,30 @@ export function preshipKey(job: Job): string {
 
 export const ciKey = (job: Job) => keyOf('ci', preshipKey(job), ...job.ledger.ciChanges);
 
-export const signoffsOf = (job: Job) => job.ledger.evidence.get(preshipKey(job))?.signoffs ?? [];
+export const preshipOf = (job: Job) => evidenceFor(job.ledger, 'preship', preshipKey(job));
+export const ciOf = (job: Job) => evidenceFor(job.ledger, 'ci', ciKey(job));
+export const signoffsOf = (job: Job) => preshipOf(job)?.signoffs ?? [];
 
 export const shipApproval = (job: Job) =>
   approval(job.ledger, 'ship', job.ledger.reviewedCode, { signoffs: signoffsOf(job).map(({ key }) => key) });
 
-export function shipTask(job: Job, needs: string[]): Task {
+export function shipTask(job: Job, needs: TaskId[]): Task {
   const { ledger } = job;
   const gate = shipApproval(job);
   const ci: Proof = { kind: 'ci', name: 'ci', key: ciKey(job) };
   // CI that skips drafts starts only once the gate opens.
   const lastLook = { ...ci, key: keyOf(ci.key, gate.key) };
-  return {
+  return verdictTask({
     id: 'ship',
     needs,
-    owns: [],
     inputs: ledger.head.code,
-    delivers: 'verdict',
-    producers: [],
     subject: wholeDiff(ledger),
     proofs: [
       [{ kind: 'preship', name: 'preship', key: preshipKey(job) }],
       ...(ledger.withheldFrom.length > 0 ? [[gate], [ci]] : [[ci], [gate], [lastLook]]),
     ],
     ownerOf: byCause(ledger),
-  };
+  });
 }
 
 /** The ship gate has been passed, and only the last look at CI remains. */

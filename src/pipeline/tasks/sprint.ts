@@ -2,12 +2,13 @@ import { posix } from 'node:path';
 import { coveredBy, isCode, isPage, isTest, isVisual } from '../../guards/paths.ts';
 import { criteriaOf } from '../../guards/plan.ts';
 import { filesOf, type Contract, type Deliverable } from '../../schema/contract.ts';
-import type { Role } from '../../schema/role.ts';
+import type { Producer } from '../../schema/role.ts';
+import { sprintId } from '../../schema/task.ts';
 import type { Candidate } from '../../schema/work.ts';
 import { commandsOf } from '../graph/checks.ts';
 import { toProducers } from '../graph/owners.ts';
 import { candidateFor, candidateProofs, type Judge } from '../graph/proofs.ts';
-import { sprintId, type Task } from '../graph/task.ts';
+import type { Task } from '../graph/task.ts';
 import { documentKey } from '../ledger/document-key.ts';
 import type { Job } from '../ledger/job.ts';
 import { ownedBy, type Ledger } from '../ledger/ledger.ts';
@@ -27,7 +28,7 @@ export function sprintTask(job: Job, contract: Contract): Task {
   const judges = subject ? judgesOf(contract, subject, commandsOf(job).serve) : [];
   return {
     id,
-    needs: [...contract.needs.map(sprintId), ...(inQuestion(ledger, contract) ? ['plan'] : [])],
+    needs: [...contract.needs.map(sprintId), ...(inQuestion(ledger, contract) ? (['plan'] as const) : [])],
     owns: filesOf(contract),
     inputs,
     delivers: 'code',
@@ -48,7 +49,7 @@ function inQuestion(ledger: Ledger, contract: Contract): boolean {
 }
 
 /** One builder owns a slice, tests included. Two share a sprint only if neither needs the other's half. */
-export function buildersOf({ deliverables }: Contract, isSplit = false): Role[] {
+export function buildersOf({ deliverables }: Contract, isSplit = false): Producer[] {
   const visual = deliverables.filter(looksVisual);
   if (visual.length === 0) return ['builder'];
   const others = deliverables.filter((deliverable) => !looksVisual(deliverable));

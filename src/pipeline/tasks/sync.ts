@@ -1,3 +1,4 @@
+import { TaskId, taskOf } from '../../schema/task.ts';
 import { toProducers } from '../graph/owners.ts';
 import { candidateProofs } from '../graph/proofs.ts';
 import type { Task } from '../graph/task.ts';
@@ -25,11 +26,11 @@ function isPressing(job: Job): boolean {
  * Merges the default branch in: before docs and pre-ship, or at once on a conflict, a red merge or a new version.
  * Otherwise never twice in a row, or after pre-ship.
  */
-export function syncTasks(job: Job, needs: string[]): Task[] {
+export function syncTasks(job: Job, needs: TaskId[]): Task[] {
   const { ledger } = job;
   const subject = stateOf(ledger, 'sync').candidate;
   const { drift } = ledger;
-  const landedAt = (id: string) => stateOf(ledger, id).landed?.seq ?? 0;
+  const landedAt = (id: TaskId) => stateOf(ledger, id).landed?.seq ?? 0;
   const isJustMerged = [...ledger.tasks.keys()].every((id) => id === 'sync' || landedAt(id) < landedAt('sync'));
   const wanted = drift && (isPressing(job) || !(isJustMerged || passed(ledger, preshipKey(job))));
   // A merge under way is finished first, however far the branch has moved since.
@@ -40,7 +41,7 @@ export function syncTasks(job: Job, needs: string[]): Task[] {
   return [
     {
       id: 'sync',
-      needs: drift?.urgent ? needs.filter((id) => id === 'plan') : needs,
+      needs: drift?.urgent ? needs.filter((id) => taskOf(id).gate === 'plan') : needs,
       owns: [],
       inputs: seed,
       delivers: 'code',

@@ -1,23 +1,23 @@
 import type { z } from 'zod';
 import { ANSWERS } from '../answers.ts';
 import { LIMITS } from '../limits.ts';
-import type { Role } from '../role.ts';
 import { validate } from './validate.ts';
 
-export type AnswerOf<R extends Role> = z.infer<(typeof ANSWERS)[R]>;
+type Form = keyof typeof ANSWERS;
+type AnswerOf<F extends Form> = z.infer<(typeof ANSWERS)[F]>;
 
-const SCHEMAS: { [R in Role]: z.ZodType<AnswerOf<R>> } = ANSWERS;
+const SCHEMAS: { [F in Form]: z.ZodType<AnswerOf<F>> } = ANSWERS;
 
 /** An agent's answer, or what to tell the agent when it tries again. */
-export function parseAnswer<R extends Role>(
-  role: R,
+export function parseAnswer<F extends Form>(
+  form: F,
   answer: unknown,
-): { ok: true; value: AnswerOf<R> } | { ok: false; reasons: string[] } {
+): { ok: true; value: AnswerOf<F> } | { ok: false; reasons: string[] } {
   if (answer === undefined || answer === null) return { ok: false, reasons: ['No answer was given.'] };
-  const result = validate(SCHEMAS[role], answer);
+  const result = validate(SCHEMAS[form], answer);
   if (!result.ok) return { ok: false, reasons: result.faults.map(({ message }) => message) };
   // A PRD or a plan has a limit of its own, and is of no use in part.
-  return role === 'prd-writer' || role === 'planner' ? result : { ok: true, value: shortened(result.value) };
+  return form === 'prd' || form === 'plan' ? result : { ok: true, value: shortened(result.value) };
 }
 
 /** Any text in an answer may end up in the journal and in later briefs. */

@@ -3,10 +3,11 @@ import { styleIn } from '../../pipeline/graph/release.ts';
 import type { Task } from '../../pipeline/graph/task.ts';
 import { stateOf, type Ledger } from '../../pipeline/ledger/ledger.ts';
 import { AUTHOR, branchOf } from '../../schema/names.ts';
+import { taskOf } from '../../schema/task.ts';
 import type { Ticket } from '../../schema/work.ts';
 import { inert, plainLines } from '../text/escape.ts';
 import { blocks } from '../text/markdown.ts';
-import { actorName, capital, taskName } from '../text/names.ts';
+import { capital, inWords, taskName } from '../text/names.ts';
 import { inStyle, typeOfJob } from './subject.ts';
 
 const WIDTH = 72;
@@ -58,11 +59,12 @@ export function landingMessage(ledger: Ledger, task: Task): string {
     ({ owner, raiser, state }) => owner?.task === task.id && raiser !== task.id && state !== 'closed',
   );
 
-  const type = task.contract ? typeOfJob(ledger) : task.id === 'docs' ? 'docs' : 'fix';
+  const isDocs = taskOf(task.id).about === 'docs';
+  const type = task.contract ? typeOfJob(ledger) : isDocs ? 'docs' : 'fix';
   const subject =
     written?.subject ??
     task.contract?.title ??
-    (task.id === 'docs' ? 'Update the docs' : `Resolve ${inert(asked[0]?.title ?? 'a finding')}`);
+    (isDocs ? 'Update the docs' : `Resolve ${inert(asked[0]?.title ?? 'a finding')}`);
   // If its maker wrote no message, its summary says what changed, and what was asked says why.
   const summaries = new Map(fresh.map(({ role, summary }) => [role, summary])).values();
   const reasons = asked.length > 0 ? asked.map(({ title }) => `- ${title}`).join('\n') : `- ${ledger.prd?.title}`;
@@ -72,7 +74,7 @@ export function landingMessage(ledger: Ledger, task: Task): string {
 
 export function recordsMessage(ledger: Ledger): string {
   const names = [...ledger.unrecorded].map(
-    (task) => (task === 'prd' || task === 'plan' ? 'the ' : '') + taskName(task),
+    (task) => (taskOf(task).about === 'document' ? 'the ' : '') + taskName(task),
   );
   return message(ledger, inStyle(ledger, `Record ${names.join(', ')}`, 'chore', WIDTH), [
     'Reviewers read these records on the branch.',
@@ -85,4 +87,4 @@ export const cleaningMessage = (ledger: Ledger) =>
   ]);
 
 export const workMessage = ({ id, task, actor, attempt }: Ticket) =>
-  `${capital(taskName(task))}, attempt ${attempt}: work of the ${actorName(actor)}\n\nOrder ${id}.`;
+  `${capital(taskName(task))}, attempt ${attempt}: work of the ${inWords(actor)}\n\nOrder ${id}.`;

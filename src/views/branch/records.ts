@@ -1,11 +1,12 @@
 import { stringify } from 'yaml';
-import { sprintId, sprintOf } from '../../pipeline/graph/task.ts';
 import type { Job } from '../../pipeline/ledger/job.ts';
 import type { Dated } from '../../pipeline/ledger/ledger.ts';
 import { handoffOf } from '../../pipeline/output/handoff.ts';
-import type { Evidence } from '../../schema/evidence.ts';
+import { asKind, type Evidence } from '../../schema/evidence.ts';
+import { recordPaths } from '../../schema/names.ts';
+import { Role, ROLES } from '../../schema/role.ts';
+import { sprintId, sprintOf } from '../../schema/task.ts';
 import { checksOf, guardsOf, isMachine, judgementsOf, judgeOf } from '../sections/judgements.ts';
-import { recordPaths } from './record-paths.ts';
 
 /** A file's path and text. Null removes the file. */
 type RecordFile = [path: string, text: string | null];
@@ -13,26 +14,25 @@ type RecordFile = [path: string, text: string | null];
 const yaml = (value: unknown) => stringify(value, { aliasDuplicateObjects: false });
 
 /** The records that the PR branch does not have yet. */
-export const records = (job: Job) =>
-  new Map([...job.ledger.unrecorded].flatMap((task) => [...recordsOfTask(job, task)]));
+export const records = (job: Job) => new Map(unwritten(job));
 
-function* recordsOfTask(job: Job, task: string): Generator<RecordFile> {
-  const { issue, prd, planDraft } = job.ledger;
-  if (task === 'prd' && prd) yield [recordPaths.prd(issue), `${prd.text}\n`];
-  if (task === 'plan' && planDraft) {
+function* unwritten(job: Job): Generator<RecordFile> {
+  const { issue, prd, planDraft, unrecorded } = job.ledger;
+  if (prd && unrecorded.has('prd')) yield [recordPaths.prd(issue), `${prd.text}\n`];
+  if (planDraft && unrecorded.has('plan')) {
     const { sprints, ...plan } = planDraft.plan;
     yield [recordPaths.plan(issue), yaml(plan)];
     for (const contract of sprints) yield [recordPaths.contract(issue, contract.sprint), yaml(contract)];
   }
-  const sprint = sprintOf(task);
-  if (sprint !== undefined) yield* sprintRecords(job, sprint);
+  for (const sprint of [...unrecorded].flatMap((task) => sprintOf(task) ?? [])) yield* sprintRecords(job, sprint);
 }
 
 function* sprintRecords(job: Job, sprint: number): Generator<RecordFile> {
   const { ledger } = job;
   const task = sprintId(sprint);
   for (const evidence of judgementsOf(ledger, task)) {
-    const isDesign = judgeOf(ledger, evidence) === 'design-evaluator';
+    const judge = Role.safeParse(judgeOf(ledger, evidence)).data;
+    const isDesign = judge !== undefined && ROLES[judge].concern === 'ui';
     yield [recordPaths.evaluation(ledger.issue, sprint, evidence.attempt, isDesign), yaml(evaluation(job, evidence))];
   }
 
@@ -46,7 +46,8 @@ function* sprintRecords(job: Job, sprint: number): Generator<RecordFile> {
 }
 
 function evaluation({ ledger }: Job, evidence: Dated<Evidence>) {
-  const { task, attempt, verdict, at, commit, summary, criteria, grades, score, findings, strengths, pages } = evidence;
+  const { task, attempt, verdict, at, commit, findings } = evidence;
+  const { summary, criteria, grades, score, strengths, pages } = asKind(evidence, 'judge') ?? {};
   const guards = guardsOf(ledger, evidence);
   return {
     sprint: sprintOf(task),

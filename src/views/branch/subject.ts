@@ -1,5 +1,5 @@
 import { styleIn } from '../../pipeline/graph/release.ts';
-import type { Ledger } from '../../pipeline/ledger/ledger.ts';
+import { isDocsOnly, type Ledger } from '../../pipeline/ledger/ledger.ts';
 import type { Bump } from '../../schema/contract.ts';
 import { CONVENTIONAL_TYPES } from '../../schema/style.ts';
 import { inert } from '../text/escape.ts';
@@ -8,8 +8,8 @@ import { capital } from '../text/names.ts';
 const TYPES: Record<Bump, string> = { none: 'chore', patch: 'fix', minor: 'feat', major: 'feat!' };
 
 /** The conventional type of the job as a whole. */
-export const typeOfJob = ({ route, planDraft }: Ledger) =>
-  route === 'docs' ? 'docs' : TYPES[planDraft?.plan.bump ?? 'none'];
+export const typeOfJob = (ledger: Ledger) =>
+  isDocsOnly(ledger) ? 'docs' : TYPES[ledger.planDraft?.plan.bump ?? 'none'];
 
 /** A title or a commit's subject, as this repository writes them. `type` is used if a conventional one is missing. */
 export function inStyle(ledger: Ledger, raw: string, type: string, most: number): string {

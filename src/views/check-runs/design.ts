@@ -1,4 +1,4 @@
-import type { Evidence } from '../../schema/evidence.ts';
+import type { EvidenceOf } from '../../schema/evidence.ts';
 import type { PageReport } from '../../schema/result.ts';
 import type { ViewContext } from '../context.ts';
 import { codeSpan, text } from '../text/escape.ts';
@@ -6,7 +6,7 @@ import { artifactUrl, room } from '../text/links.ts';
 import { bullets, link, section, spaced, within } from '../text/markdown.ts';
 import { capital } from '../text/names.ts';
 
-export const gradesSection = (context: ViewContext, { grades, score }: Evidence) =>
+export const gradesSection = (context: ViewContext, { grades, score }: EvidenceOf<'judge'>) =>
   grades &&
   section(
     `Design: ${score?.toFixed(2) ?? 'unscored'} of 5`,
@@ -18,7 +18,7 @@ export const gradesSection = (context: ViewContext, { grades, score }: Evidence)
     ),
   );
 
-export function pagesSection(context: ViewContext, { pages = [], order }: Evidence): string {
+export function pagesSection(context: ViewContext, { pages = [], order }: EvidenceOf<'judge'>): string {
   const screenshots = pages.some(({ screenshot }) => screenshot) && artifactUrl(context, order);
   return section(
     'Pages',

@@ -1,20 +1,17 @@
-import type { Dated, Ledger } from '../../pipeline/ledger/ledger.ts';
+import { historyOf, type Dated, type Ledger } from '../../pipeline/ledger/ledger.ts';
 import type { Evidence, PreshipRow } from '../../schema/evidence.ts';
 import { text } from '../text/escape.ts';
 import { table } from '../text/markdown.ts';
 
-const ITEMS: Record<PreshipRow['name'], string> = {
-  suite: 'Full suite',
+const ITEMS = {
   ci: 'Repository CI',
-  findings: 'Blocking findings',
-  design: 'Design review',
+
   deliverables: 'Deliverables',
   version: 'Version',
   changelog: 'Changelog',
   'test-count': 'README test count',
   secrets: 'Secrets',
   placeholders: 'Placeholders',
-  parallel: 'Agents at once',
 };
 
 const ICONS: Record<PreshipRow['status'], string> = { pass: '✅', fail: '❌', 'not-applicable': '➖' };
@@ -22,23 +19,28 @@ const ICONS: Record<PreshipRow['status'], string> = { pass: '✅', fail: '❌', 
 export const isPreship = ({ proof }: Evidence) => proof === 'preship' || proof === 'ci';
 
 /** CI is proved last and apart, so its evidence takes the other rows from the pre-ship before it. */
-export function preshipRows({ history }: Ledger, evidence: Dated<Evidence>): PreshipRow[] {
+export function preshipRows(ledger: Ledger, evidence: Dated<Evidence>) {
+  if (evidence.proof !== 'preship' && evidence.proof !== 'ci') return [];
   const before =
     evidence.proof === 'ci'
-      ? history.findLast(({ proof, verdict, seq }) => proof === 'preship' && verdict === 'PASS' && seq < evidence.seq)
+      ? historyOf(ledger, 'preship').findLast(({ verdict, seq }) => verdict === 'PASS' && seq < evidence.seq)
       : undefined;
   const rows = [...(before?.rows ?? []), ...(evidence.rows ?? [])];
-  return Object.keys(ITEMS).flatMap((item) => rows.findLast(({ name }) => name === item) ?? []);
+  return Object.entries(ITEMS).flatMap(([item, title]) => {
+    const row = rows.findLast(({ name }) => name === item);
+    return row ? { ...row, title } : [];
+  });
 }
 
-export const redItems = (rows: PreshipRow[]) =>
-  rows.filter(({ status }) => status === 'fail').map(({ name }) => ITEMS[name]);
+type Rows = ReturnType<typeof preshipRows>;
 
-export const preshipTable = (rows: PreshipRow[]) =>
+export const redItems = (rows: Rows) => rows.filter(({ status }) => status === 'fail').map(({ title }) => title);
+
+export const preshipTable = (rows: Rows) =>
   table(
     ['Item', 'Result'],
-    rows.map(({ name, status, detail }) => [
-      `${ICONS[status]} ${ITEMS[name]}`,
+    rows.map(({ title, status, detail }) => [
+      `${ICONS[status]} ${title}`,
       `${status === 'not-applicable' ? 'Does not apply. ' : ''}${text(detail)}`,
     ]),
   );

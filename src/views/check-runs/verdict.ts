@@ -1,6 +1,6 @@
 import { waitsOf, type Dated, type Ledger } from '../../pipeline/ledger/ledger.ts';
 import type { Annotation, CheckRun } from '../../schema/check-run.ts';
-import type { Evidence, RaisedFinding } from '../../schema/evidence.ts';
+import { asKind, type Evidence, type EvidenceOf, type RaisedFinding } from '../../schema/evidence.ts';
 import { REQUIRED_CHECK } from '../../schema/names.ts';
 import type { ViewContext } from '../context.ts';
 import { findingLine, worstFirst } from '../sections/findings.ts';
@@ -9,7 +9,7 @@ import { checksOf, guardsOf, isMachine, judgeOf } from '../sections/judgements.t
 import { codeBlock, codeSpan, plain, plainLines, quote, text } from '../text/escape.ts';
 import { room, runUrl } from '../text/links.ts';
 import { blocks, bullets, dotted, link, section, within } from '../text/markdown.ts';
-import { actorName, taskName } from '../text/names.ts';
+import { inWords, taskName } from '../text/names.ts';
 import { count } from '../text/units.ts';
 import { buttonsFor } from './buttons.ts';
 import { gradesSection, pagesSection } from './design.ts';
@@ -21,7 +21,8 @@ const MOST_ANNOTATIONS = 50;
 /** The rooms in `summary`, and those in `text`, each add up to less than GitHub's 65,535 bytes. */
 export function verdictCheck(context: ViewContext, evidence: Dated<Evidence>): CheckRun {
   const { ledger } = context;
-  const { task, verdict, commit, attempt, order, summary = '' } = evidence;
+  const { task, verdict, commit, attempt, order } = evidence;
+  const judged = asKind(evidence, 'judge');
   const findings = worstFirst(evidence.findings);
   const run = runUrl(context, order);
   const list = (title: string, bytes: number, items: string[]) => section(title, bullets(room(context, bytes), items));
@@ -38,7 +39,7 @@ export function verdictCheck(context: ViewContext, evidence: Dated<Evidence>): C
         `commit ${commit.slice(0, 7)}`,
         run && link('log', run),
       ),
-      quote(summary),
+      judged && quote(judged.summary),
       preshipTable(preshipRows(ledger, evidence)),
       section(
         'Findings',
@@ -51,9 +52,13 @@ export function verdictCheck(context: ViewContext, evidence: Dated<Evidence>): C
     ),
     text:
       blocks(
-        list('Criteria', 40_000, criteriaLines(evidence)),
-        gradesSection(context, evidence),
-        pagesSection(context, evidence),
+        ...(judged
+          ? [
+              list('Criteria', 40_000, criteriaLines(judged)),
+              gradesSection(context, judged),
+              pagesSection(context, judged),
+            ]
+          : []),
         list(
           'Files outside the contract',
           2000,
@@ -75,11 +80,12 @@ function nameOf(ledger: Ledger, evidence: Evidence): string {
   if (isPreship(evidence)) return 'pre-ship';
   const judge = judgeOf(ledger, evidence);
   const isOfHead = judge === 'checks' || (evidence.proof === 'checks' && evidence.verdict === 'PASS');
-  return isOfHead ? 'machine checks' : dotted(taskName(evidence.task), actorName(judge));
+  return isOfHead ? 'machine checks' : dotted(taskName(evidence.task), inWords(judge));
 }
 
 function titleOf(ledger: Ledger, evidence: Dated<Evidence>): string {
-  const { verdict, criteria = [], findings, score } = evidence;
+  const { verdict, findings } = evidence;
+  const { criteria = [], score } = asKind(evidence, 'judge') ?? {};
   const blocking = findings.filter(({ owner }) => owner).length;
   const met = criteria.filter(({ status }) => status === 'PASS').length;
   return dotted(
@@ -97,12 +103,12 @@ function describe(finding: RaisedFinding, evidence: Evidence): string {
   const { owner, question, detail } = finding;
   const isOutput = evidence.proof === 'checks' || evidence.proof === 'ci';
   return blocks(
-    dotted(findingLine(finding), owner && `for ${question ? 'a person' : `the ${actorName(owner.role)}`}`),
+    dotted(findingLine(finding), owner && `for ${question ? 'a person' : `the ${inWords(owner.role)}`}`),
     isOutput ? codeBlock(detail, 4000) : quote(detail, 800),
   );
 }
 
-const criteriaLines = ({ criteria = [] }: Evidence) =>
+const criteriaLines = ({ criteria }: EvidenceOf<'judge'>) =>
   criteria
     .toSorted((a, b) => Number(a.status === 'PASS') - Number(b.status === 'PASS'))
     .map(

@@ -1,5 +1,6 @@
-import { stateOf } from '../../pipeline/ledger/ledger.ts';
+import { lastClosed, unlandedWork } from '../../pipeline/ledger/ledger.ts';
 import { branchOf, workRefOf } from '../../schema/names.ts';
+import type { TaskId } from '../../schema/task.ts';
 import type { WaitOf } from '../../schema/wait.ts';
 import type { ViewContext } from '../context.ts';
 import { findingLine, stillOpen } from '../sections/findings.ts';
@@ -41,10 +42,7 @@ function holdComment(context: ViewContext, hold: WaitOf<'hold'>): string {
   const isProse = rule === 'failed' || rule === 'same-finding' || rule === 'rounds';
   const verdicts = (task ? [task] : [...ledger.tasks.keys()]).flatMap((id) => judgementsOf(ledger, id));
   const history = verdicts.toSorted((a, b) => a.seq - b.seq).slice(-MOST_VERDICTS);
-  const lastRun = runUrl(
-    context,
-    [...ledger.orders.values()].findLast((order) => order.closed && (!task || order.task === task))?.id,
-  );
+  const lastRun = runUrl(context, lastClosed(ledger, task)?.id);
   return blocks(
     statusLine(context, task && taskName(task), 'held', task && attemptOf(context, task)),
     `## ${holdCause(hold)}`,
@@ -68,10 +66,8 @@ function holdComment(context: ViewContext, hold: WaitOf<'hold'>): string {
   );
 }
 
-function checkout({ ledger }: ViewContext, task = ''): string {
-  const { candidate, parts, round } = stateOf(ledger, task);
-  const commit = [...parts.values()].at(-1)?.commit ?? candidate?.commit;
-  const isOwnWork = commit !== undefined && commit !== round?.base;
-  const ref = isOwnWork ? workRefOf(ledger.issue, commit) : ledger.head.pushed && branchOf(ledger.issue);
+function checkout({ ledger }: ViewContext, task: TaskId | undefined): string {
+  const work = task && unlandedWork(ledger, task);
+  const ref = work ? workRefOf(ledger.issue, work) : ledger.head.pushed && branchOf(ledger.issue);
   return ref ? codeBlock(`git fetch origin ${ref}\ngit switch --detach FETCH_HEAD`, Infinity, 'sh') : '';
 }

@@ -1,10 +1,9 @@
 import { commandsOf } from '../../pipeline/graph/checks.ts';
-import { isOpen } from '../../pipeline/ledger/ledger.ts';
-import { ciKey, preshipKey } from '../../pipeline/tasks/ship.ts';
-import { REQUIRED_CHECK } from '../../schema/names.ts';
+import { isOpen, raisedBy, routeOf } from '../../pipeline/ledger/ledger.ts';
+import { ciOf, preshipOf } from '../../pipeline/tasks/ship.ts';
+import { recordPaths, REQUIRED_CHECK } from '../../schema/names.ts';
 import type { Gate } from '../../schema/role.ts';
 import type { WaitOf } from '../../schema/wait.ts';
-import { recordPaths } from '../branch/record-paths.ts';
 import type { ViewContext } from '../context.ts';
 import { FAST_TRACK, tookFastTrack } from '../pull/progress.ts';
 import {
@@ -29,10 +28,8 @@ import { command, GATES } from '../text/names.ts';
 type Briefing = (context: ViewContext, commit: string) => { read: Part[]; know: Part[] };
 
 const prd: Briefing = (context, commit) => {
-  const { issue, findings } = context.ledger;
-  const open = [...findings.values()].filter(
-    (finding) => finding.source === 'architect' && (finding.state === 'note' || isOpen(finding)),
-  );
+  const { issue } = context.ledger;
+  const open = raisedBy(context.ledger, 'prd').filter((finding) => finding.state === 'note' || isOpen(finding));
   return {
     read: [`Read ${link('the PRD', recordUrl(context, recordPaths.prd(issue), commit))}.`],
     know: [
@@ -42,7 +39,9 @@ const prd: Briefing = (context, commit) => {
 };
 
 const plan: Briefing = (context, commit) => {
-  const { issue, planDraft, route } = context.ledger;
+  const { issue, planDraft } = context.ledger;
+  const route = routeOf(context.ledger);
+  const coversPrd = route?.contracts === 'planned' && !route.writesPrd;
   const at = (path: string) => recordUrl(context, path, commit);
   const sprints = (planDraft?.plan.sprints ?? []).map(({ sprint, title, needs }) =>
     dotted(
@@ -54,7 +53,7 @@ const plan: Briefing = (context, commit) => {
   const prdLink = link('the PRD', at(recordPaths.prd(issue)));
   return {
     read: [
-      `One approval covers ${link('the whole plan', at(recordPaths.plan(issue)))}${route === 'plan' ? ` and ${prdLink}` : ''}.`,
+      `One approval covers ${link('the whole plan', at(recordPaths.plan(issue)))}${coversPrd ? ` and ${prdLink}` : ''}.`,
       bullets(room(context, 12_000), sprints),
       stacked(
         `**Rough estimate** ${estimate(context)}`,
@@ -86,10 +85,9 @@ function withheldCi({ ledger: { withheldFrom } }: ViewContext): Part {
 }
 
 const ship: Briefing = (context) => {
-  const { evidence } = context.ledger;
-  const { version, rows } = evidence.get(preshipKey(context)) ?? {};
+  const { version, rows } = preshipOf(context) ?? {};
   const note = rows?.find(({ name }) => name === 'changelog');
-  const ci = evidence.get(ciKey(context));
+  const ci = ciOf(context);
   return {
     read: [
       dotted(
@@ -102,6 +100,7 @@ const ship: Briefing = (context) => {
       withheldCi(context),
     ],
     know: [
+      !commandsOf(context).test && '**No test command is set,** so no suite ran.',
       unwrittenDocs(context),
       signoffRows(context),
       flakyCommands(context),

@@ -1,3 +1,4 @@
+import { routeOf } from '../../pipeline/ledger/ledger.ts';
 import { handoffOf } from '../../pipeline/output/handoff.ts';
 import { stageOf } from '../../pipeline/output/status.ts';
 import type { ViewContext } from '../context.ts';
@@ -8,7 +9,7 @@ import { spendInFull, statusLine } from '../sections/status-line.ts';
 import { text } from '../text/escape.ts';
 import { room } from '../text/links.ts';
 import { blocks, bullets, dotted, section } from '../text/markdown.ts';
-import { STAGE_NAMES } from '../text/names.ts';
+import { inWords } from '../text/names.ts';
 import { evaluationLines } from './verdict-line.ts';
 
 export function statusComment(context: ViewContext): string {
@@ -18,7 +19,7 @@ export function statusComment(context: ViewContext): string {
   return blocks(
     statusLine(
       context,
-      STAGE_NAMES[stageOf(context, progress)],
+      inWords(stageOf(context, progress)),
       progress.approved && !ledger.end && 'approved, ready to merge',
     ),
     `**Spend:** ${spendInFull(context)}`,
@@ -27,7 +28,7 @@ export function statusComment(context: ViewContext): string {
       personActions(ledger).map(({ title, action }) => `**${title}**<br>${action}`),
     ),
     list('Running', activityOf(context)),
-    ledger.route === 'eval' ? list('Verdicts', evaluationLines(context)) : list('Sprints', rows.map(sprintLine)),
+    routeOf(ledger)?.hasBranch ? list('Sprints', rows.map(sprintLine)) : list('Verdicts', evaluationLines(context)),
     list(
       'Pending work',
       rows.flatMap(({ sprint }) => handoffOf(context, sprint)?.pending_work ?? []).map((work) => text(work)),

@@ -6,11 +6,11 @@ import { isMachine, judgementsOf } from '../sections/judgements.ts';
 import { text } from '../text/escape.ts';
 import { verdictUrl } from '../text/links.ts';
 import { dotted, link } from '../text/markdown.ts';
-import { actorName, taskName, VERDICT_ICONS } from '../text/names.ts';
+import { inWords, taskName, VERDICT_ICONS } from '../text/names.ts';
 
 export const verdictLink = (context: ViewContext, evidence: Dated<Evidence>) =>
   link(
-    `${isMachine(evidence) ? 'machine checks' : actorName(evidence.proof)}: ${evidence.verdict}`,
+    `${isMachine(evidence) ? 'machine checks' : inWords(evidence.proof)}: ${evidence.verdict}`,
     verdictUrl(context, evidence),
   );
 

@@ -1,4 +1,5 @@
-import { recordPaths } from '../branch/record-paths.ts';
+import { criterionId } from '../../schema/contract.ts';
+import { recordPaths } from '../../schema/names.ts';
 import { verdictLink } from '../comments/verdict-line.ts';
 import type { ViewContext } from '../context.ts';
 import { codeSpan, text } from '../text/escape.ts';
@@ -36,7 +37,7 @@ function checklist(context: ViewContext, row: SprintRow, bytes: number, isLong: 
 
   const items = contract.deliverables.flatMap(({ file: path, acceptance }, deliverable) =>
     acceptance.map((criterion, index) => {
-      const item = `- ${tick(met.has(`${deliverable + 1}.${index + 1}`), text(criterion))}`;
+      const item = `- ${tick(met.has(criterionId(deliverable, index)), text(criterion))}`;
       return index === 0 ? `\n${codeSpan(path)}\n${item}` : item;
     }),
   );

@@ -1,4 +1,4 @@
-import { recordPaths } from '../branch/record-paths.ts';
+import { recordPaths } from '../../schema/names.ts';
 import { inStyle, typeOfJob } from '../branch/subject.ts';
 import type { ViewContext } from '../context.ts';
 import {

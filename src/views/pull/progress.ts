@@ -1,12 +1,14 @@
-import { stageOf, stageOfTask, type Stage } from '../../pipeline/output/status.ts';
+import { isDocsOnly, routeOf } from '../../pipeline/ledger/ledger.ts';
+import { stageOf } from '../../pipeline/output/status.ts';
 import { isFastTrack } from '../../pipeline/tasks/review.ts';
-import type { Route } from '../../schema/fact.ts';
+import type { Route } from '../../schema/route.ts';
+import { taskOf, type Stage } from '../../schema/task.ts';
 import type { ViewContext } from '../context.ts';
 import { strong } from '../text/markdown.ts';
-import { capital, command, LINE, STAGE_NAMES } from '../text/names.ts';
+import { capital, command, inWords, STAGES } from '../text/names.ts';
 
 /** `otherwise` is on offer until a plan is approved. */
-const ROUTES: Record<Route, { words: string; because?: string; otherwise?: string }> = {
+const WORDS: Record<Route, { words: string; because?: string; otherwise?: string }> = {
   prd: {
     words: 'PRD first',
     because: 'the issue is a short concept',
@@ -32,15 +34,15 @@ export const FAST_TRACK = 'Fast track: the change is small and touches nothing s
 export function stageTrail(context: ViewContext): string {
   const { ledger, progress } = context;
   const current = stageOf(context, progress);
-  const tasksOf = (stage: Stage) => progress.tasks.filter(({ id }) => stageOfTask(id) === stage);
+  const tasksOf = (stage: Stage) => progress.tasks.filter(({ id }) => taskOf(id).stage === stage);
   const isOnLine = (stage: Stage) =>
     stage === 'prd'
-      ? ledger.route === 'prd'
-      : tasksOf(stage).length > 0 || (stage === 'build' && ledger.route !== 'docs');
+      ? routeOf(ledger)?.writesPrd
+      : tasksOf(stage).length > 0 || (stage === 'build' && !isDocsOnly(ledger));
 
-  return LINE.filter(isOnLine)
+  return STAGES.filter(isOnLine)
     .map((stage) => {
-      const name = capital(STAGE_NAMES[stage]);
+      const name = capital(inWords(stage));
       if (stage === current) return strong(name);
       if (stage === 'review' && tookFastTrack(context)) return `~~${name}~~`;
       const isDone = tasksOf(stage).length > 0 && tasksOf(stage).every(({ id }) => progress.done.has(id));
@@ -50,8 +52,9 @@ export function stageTrail(context: ViewContext): string {
 }
 
 export function routeLine({ ledger }: ViewContext): string {
-  const { start, route = 'prd', plan, end } = ledger;
-  const { words, because, otherwise } = ROUTES[route];
+  const { start, route, plan, end } = ledger;
+  if (!route) return '';
+  const { words, because, otherwise } = WORDS[route];
   const reason = because && !start?.chosen && start?.route === route ? `, since ${because}` : '';
   return `${words}${reason}.${otherwise && !plan && !end ? ` ${otherwise}` : ''}`;
 }

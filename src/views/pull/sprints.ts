@@ -1,11 +1,11 @@
-import { sprintId } from '../../pipeline/graph/task.ts';
 import { documentKey } from '../../pipeline/ledger/document-key.ts';
 import type { Dated } from '../../pipeline/ledger/ledger.ts';
 import { sprintStatuses } from '../../pipeline/output/status.ts';
 import { judgesOf } from '../../pipeline/tasks/sprint.ts';
 import type { Contract } from '../../schema/contract.ts';
-import type { Evidence } from '../../schema/evidence.ts';
+import { asKind, type Evidence } from '../../schema/evidence.ts';
 import type { Status } from '../../schema/status.ts';
+import { sprintId } from '../../schema/task.ts';
 import type { ViewContext } from '../context.ts';
 import { judgementsOf } from '../sections/judgements.ts';
 
@@ -49,7 +49,11 @@ export function sprintRows(context: ViewContext): SprintRow[] {
 
 function metIn(contract: Contract, evidence: Evidence[]): Set<string> {
   const marks = judgesOf(contract).flatMap(({ role, criteria }) => {
-    const results = evidence.findLast(({ proof }) => proof === role)?.criteria ?? [];
+    const results =
+      asKind(
+        evidence.findLast(({ proof }) => proof === role),
+        'judge',
+      )?.criteria ?? [];
     const passing = new Set(results.filter(({ status }) => status === 'PASS').map(({ id }) => id));
     return criteria.map(({ id }) => ({ id, isMet: passing.has(id) }));
   });

@@ -1,9 +1,9 @@
-import { sprintId } from '../../pipeline/graph/task.ts';
 import { landedContracts, stateOf, type Ledger } from '../../pipeline/ledger/ledger.ts';
 import { pullSummaryOf } from '../../pipeline/output/summary.ts';
 import { templateOf, type Section, type SummaryPart } from '../../pipeline/output/template.ts';
 import type { PullSummary } from '../../schema/answers.ts';
 import { fenced } from '../../schema/fence.ts';
+import { sprintId, TaskId } from '../../schema/task.ts';
 import { defuse, prose } from '../text/escape.ts';
 import { blocks } from '../text/markdown.ts';
 
@@ -43,7 +43,7 @@ export function summaryText(ledger: Ledger): string {
 /** For when no agent wrote a summary. */
 function fromContracts(ledger: Ledger): PullSummary {
   const contracts = landedContracts(ledger);
-  const said = (task: string) => stateOf(ledger, task).products.findLast(({ finished }) => finished)?.summary ?? '';
+  const said = (task: TaskId) => stateOf(ledger, task).products.findLast(({ finished }) => finished)?.summary ?? '';
   const built = contracts.map(({ sprint, title }) => `- ${title}: ${said(sprintId(sprint)).replace(/\s+/g, ' ')}`);
   const commands = [...new Set(contracts.flatMap(({ verify }) => verify))];
   const [request = ''] = (ledger.start?.text ?? '').split(/\n\s*\n/).filter((paragraph) => !/^#.*$/.test(paragraph));

@@ -1,7 +1,7 @@
 import { fold } from '../../pipeline/fold/fold.ts';
-import type { Stage } from '../../pipeline/output/status.ts';
 import type { Fact, FactOf } from '../../schema/fact.ts';
-import { LINE } from '../text/names.ts';
+import { taskOf, type Stage } from '../../schema/task.ts';
+import { STAGES } from '../text/names.ts';
 import { sum } from '../text/units.ts';
 import { gateFigures, type GateFigures } from './gates.ts';
 import { orderSpans, waitSpans, type OrderSpan, type WaitSpan } from './timeline.ts';
@@ -40,7 +40,7 @@ export function reportOf(journals: { issue: number; facts: Fact[] }[]): Report {
   const holds = [...new Set(rules)].map((rule) => ({ rule, count: rules.filter((each) => each === rule).length }));
   return {
     jobs,
-    stages: LINE.map((stage) => stageFigures(stage, jobs)).filter(({ orders }) => orders > 0),
+    stages: STAGES.map((stage) => stageFigures(stage, jobs)).filter(({ orders }) => orders > 0),
     holds: holds.toSorted((a, b) => b.count - a.count),
     gates: gateFigures(journals.map(({ facts }) => facts)),
   };
@@ -64,8 +64,8 @@ function jobFigures(issue: number, facts: Fact[]): JobFigures | undefined {
 function stageFigures(stage: Stage, jobs: JobFigures[]): StageFigures {
   const attempts = new Map<string, number>();
   const orders = jobs.flatMap(({ issue, orders: all }) => {
-    const own = all.filter((order) => order.stage === stage && order.task !== 'doctor');
-    for (const { task, attempt } of own.filter((order) => order.task !== 'landing')) {
+    const own = all.filter((order) => order.stage === stage && taskOf(order.task).runs !== 'apart');
+    for (const { task, attempt } of own.filter((order) => taskOf(order.task).runs !== 'queue')) {
       attempts.set(`${issue} ${task}`, Math.max(attempt, attempts.get(`${issue} ${task}`) ?? 0));
     }
     return own;

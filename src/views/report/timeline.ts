@@ -1,14 +1,15 @@
 import type { Ledger, OrderState } from '../../pipeline/ledger/ledger.ts';
-import { stageOfTask, type Stage } from '../../pipeline/output/status.ts';
-import { runningSpan } from '../../pipeline/stopping-rules/clock.ts';
+import { timeline } from '../../pipeline/stopping-rules/clock.ts';
 import type { Fact } from '../../schema/fact.ts';
+import { taskOf, type Stage, type TaskId } from '../../schema/task.ts';
 import type { Wait } from '../../schema/wait.ts';
+import type { Actor } from '../../schema/work.ts';
 
 export interface OrderSpan {
   id: string;
-  task: string;
+  task: TaskId;
   stage: Stage;
-  actor: string;
+  actor: Actor;
   attempt: number;
   startedAt: string;
   /** Running time before it began. Time with no order running is left out, or one night's wait would fill the chart. */
@@ -35,31 +36,19 @@ export function orderSpans(ledger: Ledger): OrderSpan[] {
   // Machine checks may be green in an order whose judge then gives no verdict.
   const outcomeOf = ({ id, closed }: OrderState) =>
     (closed?.ending === 'complete' && verdicts.get(id)) || (closed?.ending ?? 'open');
-  const spans = [...ledger.orders.values()].map((order) => [order, ...runningSpan(order, now)] as const);
-
-  let running = 0;
-  let reached = -Infinity;
-  return spans
-    .toSorted(([, a], [, b]) => a - b)
-    .map(([order, start, end]) => {
-      const { id, task, actor, attempt, closed } = order;
-      const offset = running - Math.max(0, reached - start);
-      running += Math.max(0, end - Math.max(start, reached));
-      reached = Math.max(reached, end);
-      return {
-        id,
-        task,
-        stage: task === 'landing' ? 'build' : stageOfTask(task),
-        actor,
-        attempt,
-        startedAt: new Date(start).toISOString(),
-        offsetSeconds: offset / 1000,
-        seconds: (end - start) / 1000,
-        costUsd: closed?.costUsd ?? 0,
-        estimated: closed?.estimated ?? false,
-        outcome: outcomeOf(order),
-      };
-    });
+  return timeline([...ledger.orders.values()], now).map(({ order, start, end, offsetMs }) => ({
+    id: order.id,
+    task: order.task,
+    stage: taskOf(order.task).stage,
+    actor: order.actor,
+    attempt: order.attempt,
+    startedAt: new Date(start).toISOString(),
+    offsetSeconds: offsetMs / 1000,
+    seconds: (end - start) / 1000,
+    costUsd: order.closed?.costUsd ?? 0,
+    estimated: order.closed?.estimated ?? false,
+    outcome: outcomeOf(order),
+  }));
 }
 
 export function waitSpans(ledger: Ledger, facts: Fact[]): WaitSpan[] {

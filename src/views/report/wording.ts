@@ -1,7 +1,7 @@
 // The report's words, as plain text. The terminal and the page each lay them out.
 import { plain } from '../text/escape.ts';
 import { dotted } from '../text/markdown.ts';
-import { actorName, GATES, STAGE_NAMES, taskName } from '../text/names.ts';
+import { GATES, inWords, taskName } from '../text/names.ts';
 import { count, dollars, duration, sum } from '../text/units.ts';
 import type { JobFigures, Report } from './figures.ts';
 import type { OrderSpan, WaitSpan } from './timeline.ts';
@@ -18,13 +18,11 @@ export type TimelineRow =
   | { order: OrderSpan; label: string; outcome: string; isSetback: boolean; time: string; cost: string }
   | { order?: undefined; label: string };
 
-const stateOf = ({ state }: JobFigures) => (state === 'open' ? state : STAGE_NAMES[state]);
-
 export const jobHeading = ({ issue, title }: JobFigures) => `#${issue} ${plain(title, 100)}`;
 
 export const jobTotals = (job: JobFigures) =>
   dotted(
-    stateOf(job),
+    inWords(job.state),
     dollars(job.spentUsd),
     `${duration(job.runningSeconds)} running`,
     count(job.orders.length, 'order'),
@@ -47,7 +45,7 @@ function orderRow(order: OrderSpan): TimelineRow {
   const { task, actor, attempt, outcome, seconds, costUsd, estimated } = order;
   return {
     order,
-    label: plain(dotted(taskName(task), actorName(actor), attempt > 1 && `attempt ${attempt}`), 60),
+    label: plain(dotted(taskName(task), inWords(actor), attempt > 1 && `attempt ${attempt}`), 60),
     outcome: outcome === 'complete' ? '' : outcome,
     isSetback: !['complete', 'PASS', 'open'].includes(outcome),
     time: duration(seconds),
@@ -57,7 +55,7 @@ function orderRow(order: OrderSpan): TimelineRow {
 
 function waitLabel({ kind, about, seconds }: WaitSpan): string {
   const names = {
-    gate: `${taskName(about).replace('pre-', '')} gate`,
+    gate: `${inWords(about)} gate`,
     hold: `held: ${about}`,
     decision: `decision ${about}`,
     pause: 'paused',
@@ -81,7 +79,7 @@ export const jobsTable = ({ jobs }: Report): Table => ({
   wordColumns: 2,
   rows: jobs.map((job) => [
     plain(jobHeading(job), 44),
-    stateOf(job),
+    inWords(job.state),
     String(job.orders.length),
     duration(job.runningSeconds),
     dollars(job.spentUsd),
@@ -95,7 +93,7 @@ export function tables({ stages, holds, gates }: Report): Table[] {
       head: ['Stage', 'Orders', 'Attempts per task', 'Runner time', 'Spend'],
       wordColumns: 1,
       rows: stages.map(({ stage, orders, tasks, attempts, seconds, spentUsd }) => [
-        STAGE_NAMES[stage],
+        inWords(stage),
         String(orders),
         (attempts / Math.max(1, tasks)).toFixed(1),
         duration(seconds),

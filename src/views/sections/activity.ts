@@ -1,8 +1,9 @@
 import { waitsOf, type OrderState } from '../../pipeline/ledger/ledger.ts';
 import { writesFiles } from '../../schema/role.ts';
+import { taskOf } from '../../schema/task.ts';
 import type { ViewContext } from '../context.ts';
 import { dotted } from '../text/markdown.ts';
-import { actorName, taskName } from '../text/names.ts';
+import { inWords, taskName } from '../text/names.ts';
 import { utc } from '../text/units.ts';
 import { attemptOf } from './status-line.ts';
 
@@ -20,11 +21,11 @@ export function activityOf(context: ViewContext): string[] {
 }
 
 function describe(context: ViewContext, order: OrderState): string {
-  const { task, actor, role, key, reason } = order;
-  const isProducing = !key && role && writesFiles(role);
+  const { task, actor, role, reason } = order;
+  const isProducing = role && writesFiles(role);
   return dotted(
     taskName(task),
-    isProducing ? `${actorName(actor)} (${reason})` : actorName(actor),
-    role && role !== 'reviewer' && attemptOf(context, task, order),
+    isProducing ? `${inWords(actor)} (${reason})` : inWords(actor),
+    role && taskOf(task).about !== 'job' && attemptOf(context, task, order),
   );
 }

@@ -1,8 +1,9 @@
 // What a person should know before approving. Each is a section, or nothing.
-import { passed, stateOf } from '../../pipeline/ledger/ledger.ts';
+import { historyOf, passed, stateOf } from '../../pipeline/ledger/ledger.ts';
 import { signoffsOf } from '../../pipeline/tasks/ship.ts';
 import { failingLines } from '../../schema/failing-lines.ts';
 import { isGreen } from '../../schema/result.ts';
+import { taskOf } from '../../schema/task.ts';
 import type { ViewContext } from '../context.ts';
 import { codeBlock, codeSpan, quote, text } from '../text/escape.ts';
 import { room } from '../text/links.ts';
@@ -17,7 +18,7 @@ const listed = (context: ViewContext, title: string, items: string[]) =>
 
 /** The files that a task's guards listed, of those that it landed or is about to. */
 const filesBy = ({ ledger, progress }: ViewContext, field: 'outside' | 'editedTests') =>
-  ledger.history.flatMap(({ task, [field]: files = [] }) => {
+  historyOf(ledger, 'guards').flatMap(({ task, [field]: files = [] }) => {
     const { landings, candidate } = stateOf(ledger, task);
     const isDropped = !progress.tasks.some(({ id }) => id === task);
     const changed = new Set([...landings, isDropped ? undefined : candidate].flatMap((work) => work?.files ?? []));
@@ -43,8 +44,8 @@ export const flakyCommands = (context: ViewContext) =>
   listed(
     context,
     'Flaky commands',
-    context.ledger.history
-      .flatMap(({ checks = [] }) => checks.filter(({ status }) => status === 'flaky'))
+    historyOf(context.ledger, 'checks')
+      .flatMap(({ checks }) => checks.filter(({ status }) => status === 'flaky'))
       .map(({ run }) => `${codeSpan(run)} failed, then passed`),
   );
 
@@ -73,7 +74,8 @@ export function unwrittenDocs({ ledger }: ViewContext): string {
 export function remainingNotes(context: ViewContext): string {
   // What a machine check found in a merge was mended before the head moved.
   const notes = [...context.ledger.findings.values()].filter(
-    ({ state, raiser, source }) => state === 'note' && raiser !== 'prd' && source !== 'checks',
+    ({ state, raiser, source }) =>
+      state === 'note' && raiser !== 'person' && taskOf(raiser).gate === 'ship' && source !== 'checks',
   );
   return listed(context, 'Notes that remain', worstFirst(notes).map(findingLine));
 }

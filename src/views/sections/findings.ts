@@ -1,5 +1,6 @@
 import { isOpen, type Ledger } from '../../pipeline/ledger/ledger.ts';
 import type { Finding, Severity } from '../../schema/finding.ts';
+import type { TaskId } from '../../schema/task.ts';
 import { codeSpan, text } from '../text/escape.ts';
 import { dotted, stacked, strong } from '../text/markdown.ts';
 
@@ -9,7 +10,7 @@ export const worstFirst = <F extends Finding>(findings: F[]) =>
   findings.toSorted((a, b) => RANKS.indexOf(a.severity) - RANKS.indexOf(b.severity));
 
 /** What a hold leaves open. A question that a person has answered is not among it. */
-export const stillOpen = ({ findings }: Ledger, task: string | undefined) =>
+export const stillOpen = ({ findings }: Ledger, task: TaskId | undefined) =>
   worstFirst(
     [...findings.values()].filter(
       (each) => isOpen(each) && !(each.source === 'producer' && each.decision) && (!task || each.owner?.task === task),

@@ -1,6 +1,7 @@
-import { sprintOf } from '../../pipeline/graph/task.ts';
-import type { Ledger } from '../../pipeline/ledger/ledger.ts';
+import { historyOf, type Ledger } from '../../pipeline/ledger/ledger.ts';
+import { canReplan } from '../../pipeline/people/commands.ts';
 import { isGreen } from '../../schema/result.ts';
+import { sprintOf } from '../../schema/task.ts';
 import type { HoldRule, WaitOf } from '../../schema/wait.ts';
 import { command } from '../text/names.ts';
 import { stillOpen } from './findings.ts';
@@ -99,17 +100,15 @@ const HOLDS: Record<HoldRule, Wording> = {
 
 const retryOf = ({ task }: Hold) => (sprintOf(task) === undefined ? 'retry' : `retry ${sprintOf(task)}`);
 
-const hasPlan = ({ planDraft, route }: Ledger) => planDraft !== undefined && route !== 'eval';
-
 export const holdCause = ({ rule }: Hold) => HOLDS[rule].cause;
 
-export const holdRemedy = (ledger: Ledger, hold: Hold) => HOLDS[hold.rule].next(retryOf(hold), hasPlan(ledger));
+export const holdRemedy = (ledger: Ledger, hold: Hold) => HOLDS[hold.rule].next(retryOf(hold), canReplan(ledger));
 
 /** The commands behind a hold that fail on the base too, and that no other task has repaired since. */
 export function failingWithoutChange(ledger: Ledger, { task }: Hold): string[] {
   const open = stillOpen(ledger, task);
-  const passedElsewhere = ledger.history
-    .flatMap((each) => (each.task === task ? [] : (each.checks ?? [])))
+  const passedElsewhere = historyOf(ledger, 'checks')
+    .flatMap((each) => (each.task === task ? [] : each.checks))
     .filter(isGreen);
   return (ledger.survey?.checks ?? [])
     .filter((check) => !isGreen(check) && check.status !== 'not-run')
@@ -119,4 +118,4 @@ export function failingWithoutChange(ledger: Ledger, { task }: Hold): string[] {
 }
 
 export const holdCommands = (ledger: Ledger, hold: Hold) =>
-  HOLDS[hold.rule].buttons.flatMap((name) => (name === 'retry' ? retryOf(hold) : hasPlan(ledger) ? name : []));
+  HOLDS[hold.rule].buttons.flatMap((name) => (name === 'retry' ? retryOf(hold) : canReplan(ledger) ? name : []));

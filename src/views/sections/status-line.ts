@@ -2,6 +2,7 @@ import type { Job } from '../../pipeline/ledger/job.ts';
 import { stateOf, type OrderState } from '../../pipeline/ledger/ledger.ts';
 import { runningMs } from '../../pipeline/stopping-rules/clock.ts';
 import { budgetOf } from '../../pipeline/stopping-rules/spend.ts';
+import { TaskId } from '../../schema/task.ts';
 import { dotted, type Part } from '../text/markdown.ts';
 import { dollars, minutes, roundDollars } from '../text/units.ts';
 
@@ -34,7 +35,7 @@ export function spendInFull(job: Job): string {
 }
 
 /** Attempts are numbered for good, so the last one allowed moves on when a person grants fresh ones. */
-export function attemptOf({ ledger, config }: Job, task: string, order?: OrderState): Part {
+export function attemptOf({ ledger, config }: Job, task: TaskId, order?: OrderState): Part {
   const { attempts, charged } = stateOf(ledger, task);
   const attempt = order?.attempt ?? attempts;
   return attempt > 0 && `attempt ${attempt}/${Math.max(attempt, attempts - charged + config.loops)}`;

@@ -1,7 +1,8 @@
 import { pullOf, type Dated } from '../../pipeline/ledger/ledger.ts';
 import { verdictKey } from '../../pipeline/output/effects.ts';
-import type { Evidence } from '../../schema/evidence.ts';
+import { asKind, type Evidence } from '../../schema/evidence.ts';
 import { JOURNAL_REF, journalPaths } from '../../schema/names.ts';
+import { taskOf } from '../../schema/task.ts';
 import type { ViewContext } from '../context.ts';
 import { link, type Room } from './markdown.ts';
 
@@ -21,7 +22,9 @@ export const recordUrl = (
 /** A comment is often written before the check run that it cites exists. The architect's audit gets none. */
 export const verdictUrl = ({ repoUrl, ledger }: ViewContext, evidence: Dated<Evidence>) =>
   ledger.published.get(verdictKey(evidence, evidence.commit))?.url ??
-  (evidence.proof === 'architect' ? undefined : `${repoUrl}/commit/${evidence.commit}/checks`);
+  (asKind(evidence, 'judge') && taskOf(evidence.task).about === 'document'
+    ? undefined
+    : `${repoUrl}/commit/${evidence.commit}/checks`);
 
 export const runUrl = ({ ledger }: ViewContext, order: string | undefined) =>
   ledger.orders.get(order ?? '')?.binding?.url;

@@ -1,40 +1,22 @@
-import type { Stage } from '../../pipeline/output/status.ts';
 import type { Verdict } from '../../schema/answers.ts';
 import type { Gate } from '../../schema/role.ts';
+import { numberOf, TaskId, taskOf, TASKS } from '../../schema/task.ts';
 
-const TASKS: Record<string, string> = {
-  prd: 'PRD',
-  'review:1': 'review',
-  suite: 'full suite',
-  ship: 'pre-ship',
-  'merge-check': 'merge with the default branch',
-};
+export function taskName(id: TaskId): string {
+  const { name, numberedFrom = Infinity } = taskOf(id);
+  return numberOf(id) >= numberedFrom ? `${name} ${numberOf(id)}` : name;
+}
 
-export const taskName = (task: string) => TASKS[task] ?? task.replace(':', ' ');
-
-/** A role, or a proof such as `reviewer:security`. */
-export const actorName = (actor: string) =>
-  actor
-    .replace(/^reviewer:(.+)/, '$1 reviewer')
-    .replace('-', ' ')
+/** A role, proof, stage or ending in words: `reviewer:ux` is the "UX reviewer". */
+export const inWords = (name: string) =>
+  name
+    .replace(/(.+):(.+)/, '$2 $1')
+    .replaceAll('-', ' ')
     .replace(/^(prd|ui|ux)\b/, (initials) => initials.toUpperCase());
 
-export const LINE: Stage[] = ['prd', 'plan', 'build', 'review', 'fix', 'sync', 'docs', 'ship'];
-
-export const STAGE_NAMES: Record<Stage, string> = {
-  prd: 'PRD',
-  plan: 'plan',
-  build: 'build',
-  review: 'review',
-  fix: 'fix',
-  sync: 'sync',
-  docs: 'docs',
-  ship: 'ship',
-  shipped: 'shipped',
-  cancelled: 'cancelled',
-  'merged-without-passing': 'merged without passing',
-  evaluated: 'evaluated',
-};
+const stages = Object.values(TASKS).map(({ stage }) => stage);
+/** In order. A stage stands where its last task does. */
+export const STAGES = stages.filter((stage, index) => stages.lastIndexOf(stage) === index);
 
 export const GATES: Record<Gate, { name: string; question: string }> = {
   prd: { name: 'PRD gate', question: 'Does this capture your intent?' },
