@@ -21,7 +21,6 @@ export class RepoLoops {
   identity?: Identity;
   /** Why the repositories could not be listed, if they could not. */
   failing?: string;
-  readonly #probot: Probot;
   readonly #github: GitHub;
   readonly #settings: AppSettings;
   readonly #log: Logger;
@@ -33,7 +32,6 @@ export class RepoLoops {
   #isStopped = false;
 
   constructor(probot: Probot, settings: AppSettings, log: Logger) {
-    this.#probot = probot;
     this.#github = new GitHub(probot, settings.timeScale);
     this.#settings = settings;
     this.#log = log;
@@ -113,11 +111,8 @@ export class RepoLoops {
       nonCommandComments: new LRUCache({ max: 200 }),
       inTurn: (work) => turns.add(work, { throwOnTimeout: true }),
       diagnose: async () => {
-        const { owner, name, installationId } = repo.client.info;
-        const repository = { owner, repo: name };
-        const { data } = await (await this.#probot.auth()).rest.apps.getRepoInstallation(repository);
-        const octokit = await this.#probot.auth(installationId);
-        return diagnoseRepository({ octokit, repository, appId: identity.id, permissions: data.permissions });
+        const { owner, name } = repo.client.info;
+        return diagnoseRepository(await this.#github.diagnosisContext({ owner, repo: name }));
       },
     };
     return repo;

@@ -82,7 +82,6 @@ async function appSettings(
     webhookSecret,
     journalKeys: [await readFile(keyFile, 'utf8')],
     apiUrl: standIn.apiUrl,
-    serverUrl: standIn.serverUrl,
     cacheDir: join(stateDir, 'app-cache'),
     host: '127.0.0.1',
     port: 0,

@@ -40,12 +40,11 @@ export async function setup(options: Options): Promise<void> {
   if (!known.SLIPWAY_JOURNAL_KEY) await saveVariables(home.settings, { SLIPWAY_JOURNAL_KEY: newSecret() });
   if (!known.APP_ID) await register(home, known, hook, options);
 
-  const { app, about } = await connectAsApp(await readSettings());
+  const { github, about } = await connectAsApp(await readSettings());
   if (known.APP_ID && hook) {
     const secret = known.WEBHOOK_SECRET ?? newSecret();
-    // Under `data`, since Octokit takes a parameter named `url` for the address of the request itself.
-    const config = { data: { url: hook, secret, content_type: 'json' } };
-    if (!(await unless([404], app.request('PATCH /app/hook/config', config)))) {
+    const config = { url: hook, secret, content_type: 'json' };
+    if (!(await unless([404], github.app.request('PATCH /app/hook/config', config)))) {
       throw new Error(`The App's webhook is off. In its settings, tick Active and enter ${hook}. Then run this again.`);
     }
     await saveVariables(home.settings, { SLIPWAY_WEBHOOK_URL: hook, WEBHOOK_SECRET: secret });

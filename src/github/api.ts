@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Connection, Params } from './connection.ts';
 import { statusOf } from './errors.ts';
 import type { Kind } from './rate-limiter.ts';
+import type { Exact, ParamsOf, ReplyOf, Route } from './routes.ts';
 
 const PAGE_SIZE = 100;
 const DOWNLOAD_TIMEOUT_MS = 5 * 60_000;
@@ -31,57 +32,62 @@ const STATUSES: Record<string, number> = {
   SERVICE_UNAVAILABLE: 503,
 };
 
-/** GitHub's API with every reply parsed. Each route must always be read with the same schema. */
-export class Api {
+/** GitHub's API, with routes and parameters checked by the compiler. Always read a route with the same schema. */
+export class Api<Scope extends object = { owner: string; repo: string }> {
   readonly #connection: Connection;
-  readonly #prefix: string;
-  readonly #scope: Params;
+  readonly #scope: Scope;
 
-  /** With a repository, paths are relative to it. */
-  constructor(connection: Connection, repository?: { owner: string; name: string }) {
+  /** `scope` fills in `{owner}` and `{repo}`, or is empty. */
+  constructor(connection: Connection, scope: Scope) {
     this.#connection = connection;
-    this.#prefix = repository ? '/repos/{owner}/{repo}' : '';
-    this.#scope = repository ? { owner: repository.owner, repo: repository.name } : {};
+    this.#scope = scope;
   }
 
-  async get<T>(path: string, params: Params, schema: z.ZodType<T>): Promise<T> {
-    return (await this.#page(path, params, schema)).value;
+  async get<R extends Route<'GET'>, P, T>(route: R, params: Exact<P, ParamsOf<R, Scope>>, schema: z.ZodType<T>) {
+    return (await this.#page(route, params, schema)).value;
   }
 
   /** Every page of a list. */
-  async list<T>(path: string, params: Params, schema: z.ZodType<T[]>): Promise<T[]> {
+  async list<R extends Route<'GET'>, P, T>(route: R, params: Exact<P, ParamsOf<R, Scope>>, schema: z.ZodType<T[]>) {
     // An item added after a full last page changes neither that page nor its ETag.
     const isSettled = ({ value, next }: Page<T[]>) => next !== undefined || value.length < PAGE_SIZE;
     const items: T[] = [];
-    let url: string | undefined;
-    do {
-      const page: Page<T[]> = await this.#page(path, { per_page: PAGE_SIZE, ...params }, schema, url, isSettled);
-      items.push(...page.value);
-      url = page.next;
-    } while (url);
+    for await (const page of this.#pages(route, params, schema, isSettled)) items.push(...page);
     return items;
   }
 
   /** The start of a newest-first list, down to `since`. That stays out of the URL, so that the ETag keeps matching. */
-  async recent<T>(path: string, params: Params, schema: z.ZodType<T[]>, since: Since, timeOf: (item: T) => string) {
+  async recent<R extends Route<'GET'>, P, Time extends string, T extends Record<Time, string>>(
+    route: R,
+    params: Exact<P, ParamsOf<R, Scope>>,
+    schema: z.ZodType<T[]>,
+    since: Since,
+    time: Time,
+  ) {
     // GitHub's times are whole seconds.
     const oldest = Math.floor(new Date(since ?? 0).getTime() / 1000) * 1000;
     const items: T[] = [];
-    let url: string | undefined;
-    do {
-      const page: Page<T[]> = await this.#page(path, { per_page: PAGE_SIZE, ...params }, schema, url);
-      const fresh = page.value.filter((item) => Date.parse(timeOf(item)) >= oldest);
+    for await (const page of this.#pages(route, params, schema)) {
+      const fresh = page.filter((item) => Date.parse(item[time]) >= oldest);
       items.push(...fresh);
-      url = fresh.length === page.value.length ? page.next : undefined;
-    } while (url);
+      if (fresh.length < page.length) break;
+    }
     return items;
   }
 
   /** Sent once. After a network error or a 5xx, it may or may not have taken effect. */
-  async write<T>(method: 'POST' | 'PATCH' | 'PUT', path: string, params: Params, schema: z.ZodType<T>, kind?: Kind) {
-    const route = `${method} ${this.#prefix}${path}`;
-    const cost = kind ?? (method === 'POST' ? 'create' : 'update');
-    return parse(route, schema, (await this.#connection.send(route, cost, { ...this.#scope, ...params })).data);
+  async write<R extends Route<'POST' | 'PATCH' | 'PUT'>, P, T>(
+    route: R,
+    params: Exact<P, ParamsOf<R, Scope>>,
+    schema: z.ZodType<T>,
+    kind?: Kind,
+  ) {
+    return parse(route, schema, await this.request<R, P>(route, params, kind));
+  }
+
+  /** The reply as GitHub describes it, neither parsed nor cached. For `doctor` and `setup`. */
+  async request<R extends Route, P>(route: R, params: Exact<P, ParamsOf<R, Scope>>, kind = kindOf(route)) {
+    return (await this.#connection.send(route, kind, this.#scoped(route, params))).data as ReplyOf<R>;
   }
 
   async graphql<T>(query: string, variables: Params, schema: z.ZodType<T>): Promise<T> {
@@ -100,25 +106,33 @@ export class Api {
   }
 
   /** A file as it arrives. The token does not follow GitHub's redirect to its storage. */
-  async download(path: string, params: Params): Promise<AsyncIterable<Uint8Array>> {
+  async download<R extends Route<'GET'>, P>(route: R, params: Exact<P, ParamsOf<R, Scope>>) {
     const request = { parseSuccessResponseBody: false, signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) };
-    const reply = await this.#connection.send(`GET ${this.#prefix}${path}`, 'read', {
-      ...this.#scope,
-      ...params,
-      request,
-    });
+    const reply = await this.#connection.send(route, 'read', { ...this.#scoped(route, params), request });
     return reply.data as AsyncIterable<Uint8Array>;
   }
 
+  #scoped(route: string, params: object): Params {
+    return { ...(route.includes('{repo}') && this.#scope), ...params };
+  }
+
+  async *#pages<T>(route: string, params: object, schema: z.ZodType<T>, isSettled?: (page: Page<T>) => boolean) {
+    let url: string | undefined;
+    do {
+      const page: Page<T> = await this.#page(route, { per_page: PAGE_SIZE, ...params }, schema, url, isSettled);
+      yield page.value;
+      url = page.next;
+    } while (url);
+  }
+
   async #page<T>(
-    path: string,
-    params: Params,
+    route: string,
+    params: object,
     schema: z.ZodType<T>,
     url?: string,
     isSettled?: (page: Page<T>) => boolean,
   ) {
-    const route = `GET ${this.#prefix}${path}`;
-    const scoped = url ? {} : { ...this.#scope, ...params };
+    const scoped = url ? {} : this.#scoped(route, params);
     const key = `${this.#connection.id} ${url ?? route + JSON.stringify(scoped)}`;
     const known = pages.get(key) as Page<T> | undefined;
     try {
@@ -135,6 +149,9 @@ export class Api {
     }
   }
 }
+
+const kindOf = (route: string): Kind =>
+  route.startsWith('GET') ? 'read' : route.startsWith('POST') ? 'create' : 'update';
 
 function parse<T>(route: string, schema: z.ZodType<T>, data: unknown): T {
   const parsed = schema.safeParse(data);

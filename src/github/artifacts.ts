@@ -34,8 +34,8 @@ export type Artifact = { ok: true; id: number; files: Map<string, Uint8Array> } 
 export const artifacts = (api: Api) => ({
   /** A run's result, bundle and LFS objects. Evidence is never unpacked. Network trouble throws. */
   async artifact(run_id: number, name: string): Promise<Artifact> {
-    const listed =
-      (await unless([404], api.list('/actions/runs/{run_id}/artifacts', { run_id, name }, Artifacts))) ?? [];
+    const route = 'GET /repos/{owner}/{repo}/actions/runs/{run_id}/artifacts';
+    const listed = (await unless([404], api.list(route, { run_id, name }, Artifacts))) ?? [];
     // Ids are not in order of time.
     const named = listed.filter((artifact) => artifact.name === name);
     const [newest] = named.sort((a, b) => b.created_at.localeCompare(a.created_at));
@@ -53,7 +53,8 @@ export const artifacts = (api: Api) => ({
 
 async function download(api: Api, artifact_id: number): Promise<Buffer | Problem> {
   try {
-    const stream = await api.download('/actions/artifacts/{artifact_id}/zip', { artifact_id });
+    const route = 'GET /repos/{owner}/{repo}/actions/artifacts/{artifact_id}/{archive_format}';
+    const stream = await api.download(route, { artifact_id, archive_format: 'zip' });
     return (await readAtMost(stream, LIMITS.resultBytes)) ?? 'oversized';
   } catch (error) {
     if (statusOf(error) === 410) return 'expired';

@@ -1,4 +1,7 @@
 import type { CheckRun } from '../schema/check-run.ts';
+import type { ParamsOf } from './routes.ts';
+
+type Body = Omit<ParamsOf<'POST /repos/{owner}/{repo}/check-runs'>, 'owner' | 'repo' | 'head_sha'>;
 
 const TEXT_BYTES = 65_535;
 const TITLE_BYTES = 255;
@@ -13,7 +16,7 @@ const clip = (text: string, bytes: number) =>
 const narrow = (text: string) => text.replace(/[\u{10000}-\u{10FFFF}]/gu, '\uFFFD');
 
 /** A check run as the API takes it. */
-export const checkRunBody = (check: CheckRun) => ({
+export const checkRunBody = (check: CheckRun): Body => ({
   name: check.name,
   external_id: check.externalId,
   details_url: check.detailsUrl,

@@ -33,20 +33,8 @@ const ReportedCheck = z
 export type ReportedCheck = z.infer<typeof ReportedCheck>;
 
 const CommitStatus = z
-  .object({
-    context: z.string(),
-    state: z.string(),
-    description: Text,
-    target_url: maybe(z.string()),
-    updated_at: Time,
-  })
-  .transform(({ context, target_url, updated_at, ...status }) => ({
-    name: context,
-    ...status,
-    url: target_url,
-    updatedAt: updated_at,
-  }));
-export type CommitStatus = z.infer<typeof CommitStatus>;
+  .object({ context: z.string(), state: z.string(), updated_at: Time })
+  .transform(({ context, state, updated_at }) => ({ name: context, state, updatedAt: updated_at }));
 
 const Checks = z.object({ check_runs: z.array(ReportedCheck) }).transform(({ check_runs }) => check_runs);
 const Statuses = z.object({ statuses: z.array(CommitStatus) }).transform(({ statuses }) => statuses);
@@ -57,38 +45,38 @@ const DeploymentStatuses = z.array(z.object({ state: z.string(), environment_url
 export const checks = (api: Api) => ({
   /** Newest first. `latest` leaves out those that another of the same name has replaced. */
   async checkRuns(ref: string, name?: string, filter: 'latest' | 'all' = 'latest') {
-    const listed = await api.list('/commits/{ref}/check-runs', { ref, check_name: name, filter }, Checks);
-    return listed.sort((a, b) => b.id - a.id);
+    const route = 'GET /repos/{owner}/{repo}/commits/{ref}/check-runs';
+    return (await api.list(route, { ref, check_name: name, filter }, Checks)).sort((a, b) => b.id - a.id);
   },
 
   /** The latest of each name. */
-  statuses: (ref: string) => api.list('/commits/{ref}/status', { ref }, Statuses),
+  statuses: (ref: string) => api.list('GET /repos/{owner}/{repo}/commits/{ref}/status', { ref }, Statuses),
 
   /** The end of the log behind a check run. Only those of Actions have one. */
   async jobLog(job_id: number): Promise<string | undefined> {
-    const log = await unless([403, 404, 410], api.download('/actions/jobs/{job_id}/logs', { job_id }));
+    const route = 'GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs';
+    const log = await unless([403, 404, 410], api.download(route, { job_id }));
     if (!log) return undefined;
     const tail = (await readTail(log, LOG_TAIL_BYTES)).toString();
     return stripVTControlCharacters(tail).replace(/^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z /gm, '') || undefined;
   },
 
   async previewUrl(sha: string): Promise<string | undefined> {
-    const listed = api.get('/deployments', { sha, per_page: DEPLOYMENTS_TRIED }, Deployments);
+    const listed = api.get('GET /repos/{owner}/{repo}/deployments', { sha, per_page: DEPLOYMENTS_TRIED }, Deployments);
     for (const { id } of (await unless([403, 404], listed)) ?? []) {
-      const [latest] = await api.get(
-        '/deployments/{deployment_id}/statuses',
-        { deployment_id: id },
-        DeploymentStatuses,
-      );
+      const route = 'GET /repos/{owner}/{repo}/deployments/{deployment_id}/statuses';
+      const [latest] = await api.get(route, { deployment_id: id }, DeploymentStatuses);
       if (latest?.state === 'success' && /^https?:\/\//.test(latest.environment_url)) return latest.environment_url;
     }
     return undefined;
   },
 
   createCheck: (head_sha: string, check: CheckRun) =>
-    api.write('POST', '/check-runs', { head_sha, ...checkRunBody(check) }, Posted),
+    api.write('POST /repos/{owner}/{repo}/check-runs', { head_sha, ...checkRunBody(check) }, Posted),
 
   /** Annotations add to those already there. A completed run does not reopen: create another. */
-  updateCheck: (check_run_id: number, check: CheckRun) =>
-    api.write('PATCH', '/check-runs/{check_run_id}', { check_run_id, ...checkRunBody(check) }, Posted),
+  updateCheck(check_run_id: number, check: CheckRun) {
+    const route = 'PATCH /repos/{owner}/{repo}/check-runs/{check_run_id}';
+    return api.write(route, { check_run_id, ...checkRunBody(check) }, Posted);
+  },
 });

@@ -30,7 +30,8 @@ export class Connection {
       const octokit = await this.#octokit();
       const request = (token: string | undefined): Promise<ApiResponse> =>
         octokit.request(options.url ? `GET ${options.url}` : route, {
-          ...params,
+          // Octokit would take a parameter named `url` for the address of the request itself.
+          ...('url' in params ? { data: params } : params),
           headers: { authorization: token && `token ${token}`, 'if-none-match': options.etag },
         });
       const token = await this.#token?.get();

@@ -2,13 +2,10 @@
 export class RateLimited extends Error {
   /** Milliseconds since the epoch. */
   readonly until: number;
-  /** `all` if GitHub has blocked the installation. With `some`, reads and dispatches may well go on. */
-  readonly scope: 'all' | 'some';
 
-  constructor(until: number, scope: 'all' | 'some' = 'all') {
+  constructor(until: number) {
     super(`GitHub's rate limit is reached until ${new Date(until).toISOString()}.`);
     this.until = until;
-    this.scope = scope;
   }
 }
 

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { Api } from './api.ts';
 import { createClient, type RepositoryClient } from './client.ts';
 import { Connection } from './connection.ts';
+import type { DiagnosisContext } from './diagnose/context.ts';
 import { RateLimited, unless } from './errors.ts';
 import { Time } from './fields.ts';
 import { fetchGitHub } from './probot.ts';
@@ -14,7 +15,7 @@ export { RateLimited, statusOf } from './errors.ts';
 export type { RepositoryClient, RepositoryInfo };
 
 const Identity = z
-  .object({ id: z.number(), slug: z.string(), permissions: z.record(z.string(), z.string()) })
+  .object({ id: z.number(), slug: z.string() })
   .transform((app) => ({ ...app, login: `${app.slug}[bot]` }));
 export type Identity = z.infer<typeof Identity>;
 
@@ -33,32 +34,34 @@ interface Installation {
 
 /** GitHub as the App sees it. Each installation has one token and one rate limiter. */
 export class GitHub {
+  /** As the App itself, and not as one of its installations. */
+  readonly app: Api<object>;
   readonly #probot: Probot;
   readonly #timeScale: number;
-  readonly #app: Api;
   readonly #installations = new Map<number, Installation>();
   #tokenless?: Promise<Octokit>;
 
   constructor(probot: Probot, timeScale: number) {
     this.#probot = probot;
     this.#timeScale = timeScale;
-    this.#app = new Api(new Connection(() => probot.auth(), timeScale));
+    this.app = new Api(new Connection(() => probot.auth(), timeScale), {});
   }
 
   identity(): Promise<Identity> {
-    return this.#app.get('/app', {}, Identity);
+    return this.app.get('GET /app', {}, Identity);
   }
 
   /** An installation that cannot be reached keeps the repositories it last had, and holds up no other. */
   async repositories(): Promise<RepositoryInfo[]> {
-    const listed = await this.#app.list('/app/installations', {}, Installations);
+    const listed = await this.app.list('GET /app/installations', {}, Installations);
     const active = new Set(listed.filter(({ suspended_at }) => !suspended_at).map(({ id }) => id));
     for (const id of this.#installations.keys()) if (!active.has(id)) this.#installations.delete(id);
 
     const lists = [...active].map(async (id) => {
       const installation = this.#installation(id);
       try {
-        installation.repositories = (await unless([404], listRepositories(new Api(installation.connection), id))) ?? [];
+        installation.repositories =
+          (await unless([404], listRepositories(new Api(installation.connection, {}), id))) ?? [];
       } catch (error) {
         // A repository's own loop reports a wait for the rate limit. Where there is none, it is reported here, once.
         const until = error instanceof RateLimited ? error.until : undefined;
@@ -75,16 +78,21 @@ export class GitHub {
   /** Holds no state of its own: make a new one whenever the repository is renamed. */
   client(info: RepositoryInfo): RepositoryClient {
     const { connection, token } = this.#installation(info.installationId);
-    return createClient(new Api(connection, info), info, token);
+    return createClient(new Api(connection, { owner: info.owner, repo: info.name }), info, token);
+  }
+
+  /** What `doctor` needs, in the App and in the CLI. Fails with a 404 if the App is not installed there. */
+  async diagnosisContext(repository: DiagnosisContext['repository']): Promise<DiagnosisContext> {
+    const { id, app_id, permissions } = await this.app.request('GET /repos/{owner}/{repo}/installation', repository);
+    const { connection, token } = this.#installation(id);
+    return { api: new Api(connection, repository), token, repository, appId: app_id, permissions };
   }
 
   #installation(id: number) {
     let installation = this.#installations.get(id);
     if (!installation) {
-      const path = '/app/installations/{installation_id}/access_tokens';
-      const token = new InstallationToken(() =>
-        this.#app.write('POST', path, { installation_id: id }, Token, 'update'),
-      );
+      const route = 'POST /app/installations/{installation_id}/access_tokens';
+      const token = new InstallationToken(() => this.app.write(route, { installation_id: id }, Token, 'update'));
       const connection = new Connection(() => (this.#tokenless ??= this.#createOctokit()), this.#timeScale, token);
       installation = { token, connection, repositories: [] };
       this.#installations.set(id, installation);

@@ -48,25 +48,28 @@ export type Reaction = '+1' | '-1' | 'laugh' | 'confused' | 'heart' | 'hooray' |
 
 export const OWN_LABEL = { name: LABEL, description: 'Starts a Slipway job' };
 
-export const NEWEST_FIRST = { sort: 'updated', direction: 'desc' };
+export const NEWEST_FIRST = { sort: 'updated', direction: 'desc' } as const;
 
 export const issues = (api: Api) => ({
   /** Issues and pull requests, last updated first. */
   issuesSince: (since: Since) =>
-    api.recent('/issues', { state: 'all', ...NEWEST_FIRST }, Issues, since, (issue) => issue.updatedAt),
+    api.recent('GET /repos/{owner}/{repo}/issues', { state: 'all', ...NEWEST_FIRST }, Issues, since, 'updatedAt'),
 
-  labelledIssues: async (label: string) =>
-    (await api.list('/issues', { state: 'open', labels: label }, Issues)).filter((issue) => !issue.isPull),
+  async labelledIssues(label: string) {
+    const listed = await api.list('GET /repos/{owner}/{repo}/issues', { state: 'open', labels: label }, Issues);
+    return listed.filter((issue) => !issue.isPull);
+  },
 
   /** Undefined if it was deleted, or moved out of reach. */
-  issue: (issue_number: number) => unless([404, 410], api.get('/issues/{issue_number}', { issue_number }, Issue)),
+  issue: (issue_number: number) =>
+    unless([404, 410], api.get('GET /repos/{owner}/{repo}/issues/{issue_number}', { issue_number }, Issue)),
 
   /** Creates Slipway's label, unless it exists. */
-  defineLabel: () => unless([422], api.write('POST', '/labels', OWN_LABEL, Ignored)),
+  defineLabel: () => unless([422], api.write('POST /repos/{owner}/{repo}/labels', OWN_LABEL, Ignored)),
 
   /** Who last added the label, and when. */
   async labelling(issue_number: number, name: string) {
-    const events = await api.list('/issues/{issue_number}/events', { issue_number }, Events);
+    const events = await api.list('GET /repos/{owner}/{repo}/issues/{issue_number}/events', { issue_number }, Events);
     const last = events.findLast(
       ({ event, label }) => event === 'labeled' && label?.toLowerCase() === name.toLowerCase(),
     );
@@ -75,23 +78,26 @@ export const issues = (api: Api) => ({
 
   /** On any issue or pull request, last updated first. */
   commentsSince: (since: Since) =>
-    api.recent('/issues/comments', NEWEST_FIRST, Comments, since, (comment) => comment.updatedAt),
+    api.recent('GET /repos/{owner}/{repo}/issues/comments', NEWEST_FIRST, Comments, since, 'updatedAt'),
 
-  comments: (issue_number: number) => api.list('/issues/{issue_number}/comments', { issue_number }, Comments),
+  comments: (issue_number: number) =>
+    api.list('GET /repos/{owner}/{repo}/issues/{issue_number}/comments', { issue_number }, Comments),
 
   async permission(username: string): Promise<Permission> {
-    const access = await unless([404], api.get('/collaborators/{username}/permission', { username }, Access));
-    return access?.permission ?? 'none';
+    const route = 'GET /repos/{owner}/{repo}/collaborators/{username}/permission';
+    return (await unless([404], api.get(route, { username }, Access)))?.permission ?? 'none';
   },
 
   comment: (issue_number: number, body: string) =>
-    api.write('POST', '/issues/{issue_number}/comments', { issue_number, body }, Comment),
+    api.write('POST /repos/{owner}/{repo}/issues/{issue_number}/comments', { issue_number, body }, Comment),
 
-  react: (target: { comment: number } | { issue: number }, content: Reaction) =>
-    'comment' in target
-      ? api.write('POST', '/issues/comments/{comment_id}/reactions', { comment_id: target.comment, content }, Ignored)
-      : api.write('POST', '/issues/{issue_number}/reactions', { issue_number: target.issue, content }, Ignored),
+  react(target: { comment: number } | { issue: number }, content: Reaction) {
+    const onComment = 'POST /repos/{owner}/{repo}/issues/comments/{comment_id}/reactions';
+    const onIssue = 'POST /repos/{owner}/{repo}/issues/{issue_number}/reactions';
+    if ('comment' in target) return api.write(onComment, { comment_id: target.comment, content }, Ignored);
+    return api.write(onIssue, { issue_number: target.issue, content }, Ignored);
+  },
 
   closeIssue: (issue_number: number) =>
-    api.write('PATCH', '/issues/{issue_number}', { issue_number, state: 'closed' }, Ignored),
+    api.write('PATCH /repos/{owner}/{repo}/issues/{issue_number}', { issue_number, state: 'closed' }, Ignored),
 });

@@ -35,7 +35,6 @@ const Pull = z
     mergedBy: merged_by.login === 'ghost' ? undefined : merged_by,
     headRef: head.ref,
     headSha: head.sha,
-    baseRef: base.ref,
     /** A fork can name its branch like one of Slipway's. */
     isFork: head.repo?.id !== base.repo?.id,
     url: html_url,
@@ -44,30 +43,36 @@ const Pull = z
 export type Pull = z.infer<typeof Pull>;
 
 const Pulls = z.array(Pull);
-const Merged = z.object({ sha: z.string() });
+const Merged = z.object({ sha: z.string() }).transform(({ sha }) => sha);
+type MergeMethod = 'merge' | 'squash' | 'rebase';
 const METHOD_FORBIDDEN = /not allowed|must not contain merge commits/i;
 
 export const pulls = (api: Api, repository: RepositoryInfo) => ({
   /** Last updated first. Pages are short, because each entry is large. */
-  pullsSince: (since: Since) =>
-    api.recent('/pulls', { state: 'all', ...NEWEST_FIRST, per_page: 30 }, Pulls, since, (pull) => pull.updatedAt),
+  pullsSince(since: Since) {
+    const route = 'GET /repos/{owner}/{repo}/pulls';
+    return api.recent(route, { state: 'all', ...NEWEST_FIRST, per_page: 30 }, Pulls, since, 'updatedAt');
+  },
 
-  openPulls: () => api.list('/pulls', { state: 'open' }, Pulls),
+  openPulls: () => api.list('GET /repos/{owner}/{repo}/pulls', { state: 'open' }, Pulls),
 
-  pull: (pull_number: number) => api.get('/pulls/{pull_number}', { pull_number }, Pull),
+  pull: (pull_number: number) => api.get('GET /repos/{owner}/{repo}/pulls/{pull_number}', { pull_number }, Pull),
 
   /** The branch's open pull request, or else its newest. */
   async findPull(branch: string): Promise<Pull | undefined> {
-    const listed = await api.list('/pulls', { state: 'all', head: `${repository.owner}:${branch}` }, Pulls);
+    const head = `${repository.owner}:${branch}`;
+    const listed = await api.list('GET /repos/{owner}/{repo}/pulls', { state: 'all', head }, Pulls);
     const own = listed.filter((pull) => pull.headRef === branch && !pull.isFork).sort((a, b) => b.number - a.number);
     return own.find((pull) => pull.state === 'open') ?? own[0];
   },
 
-  createPull: ({ branch, title, body }: { branch: string; title: string; body: string }) =>
-    api.write('POST', '/pulls', { head: branch, base: repository.defaultBranch, title, body, draft: true }, Pull),
+  createPull({ branch, title, body }: { branch: string; title: string; body: string }) {
+    const params = { head: branch, base: repository.defaultBranch, title, body, draft: true };
+    return api.write('POST /repos/{owner}/{repo}/pulls', params, Pull);
+  },
 
   updatePull: (pull_number: number, { title, body, state }: Partial<Pick<Pull, 'title' | 'body' | 'state'>>) =>
-    api.write('PATCH', '/pulls/{pull_number}', { pull_number, title, body, state }, Pull),
+    api.write('PATCH /repos/{owner}/{repo}/pulls/{pull_number}', { pull_number, title, body, state }, Pull),
 
   setDraft(nodeId: string, draft: boolean) {
     const mutation = draft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
@@ -77,10 +82,10 @@ export const pulls = (api: Api, repository: RepositoryInfo) => ({
 
   /** Merges only if the head is still `sha` (409 otherwise), and returns the resulting commit. */
   merge(pull_number: number, sha: string): Promise<string> {
-    const mergeBy = async (merge_method: string) =>
-      (await api.write('PUT', '/pulls/{pull_number}/merge', { pull_number, sha, merge_method }, Merged)).sha;
+    const mergeBy = (merge_method: MergeMethod) =>
+      api.write('PUT /repos/{owner}/{repo}/pulls/{pull_number}/merge', { pull_number, sha, merge_method }, Merged);
     // Settings, branch protection and rulesets can each forbid a method, and the App cannot read them all.
-    const elseBy = (method: string) => (error: unknown) => {
+    const elseBy = (method: MergeMethod) => (error: unknown) => {
       if (statusOf(error) === 405 && METHOD_FORBIDDEN.test(String(error))) return mergeBy(method);
       throw error;
     };

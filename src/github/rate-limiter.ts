@@ -93,7 +93,7 @@ export class RateLimiter {
       windows.set(this.#creations.minute, CREATIONS[kind].minute).set(this.#creations.hour, CREATIONS[kind].hour);
     }
     const until = Math.max(...[...windows].map(([window, limit]) => window.roomAt(limit)));
-    if (now < until) throw new RateLimited(Math.ceil(until), 'some');
+    if (now < until) throw new RateLimited(Math.ceil(until));
     for (const window of windows.keys()) window.add(now);
   }
 

@@ -3,14 +3,7 @@ import type { Api } from './api.ts';
 import { Text } from './fields.ts';
 
 const Release = z
-  .object({
-    id: z.number(),
-    tag_name: z.string(),
-    target_commitish: z.string(),
-    name: Text,
-    draft: z.boolean(),
-    html_url: z.string(),
-  })
+  .object({ id: z.number(), tag_name: z.string(), target_commitish: z.string(), name: Text, html_url: z.string() })
   .transform(({ tag_name, target_commitish, html_url, ...release }) => ({
     ...release,
     tag: tag_name,
@@ -23,8 +16,10 @@ const Releases = z.array(Release);
 
 export const releases = (api: Api) => ({
   /** The newest, with drafts, whose tags do not exist yet. Older ones are known by their tags. */
-  releases: () => api.get('/releases', { per_page: 100 }, Releases),
+  releases: () => api.get('GET /repos/{owner}/{repo}/releases', { per_page: 100 }, Releases),
 
-  createRelease: ({ tag, commit, name, body, draft }: Omit<Release, 'id' | 'url'> & { body: string }) =>
-    api.write('POST', '/releases', { tag_name: tag, target_commitish: commit, name, body, draft }, Release),
+  createRelease({ tag, commit, name, body, draft }: Omit<Release, 'id' | 'url'> & { body: string; draft: boolean }) {
+    const params = { tag_name: tag, target_commitish: commit, name, body, draft };
+    return api.write('POST /repos/{owner}/{repo}/releases', params, Release);
+  },
 });

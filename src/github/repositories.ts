@@ -6,7 +6,6 @@ export interface RepositoryInfo {
   owner: string;
   name: string;
   defaultBranch: string;
-  private: boolean;
   installationId: number;
   /** Its page on the web. */
   url: string;
@@ -21,7 +20,6 @@ const Repositories = z
         owner: z.object({ login: z.string() }),
         name: z.string(),
         default_branch: z.string(),
-        private: z.boolean(),
         archived: z.boolean().optional(),
         disabled: z.boolean().optional(),
         html_url: z.string(),
@@ -32,8 +30,8 @@ const Repositories = z
   .transform(({ repositories }) => repositories);
 
 /** The repositories of one installation that can be written to. */
-export async function listRepositories(api: Api, installationId: number): Promise<RepositoryInfo[]> {
-  const repositories = await api.list('/installation/repositories', {}, Repositories);
+export async function listRepositories(api: Api<object>, installationId: number): Promise<RepositoryInfo[]> {
+  const repositories = await api.list('GET /installation/repositories', {}, Repositories);
   return repositories
     .filter(({ archived, disabled }) => !archived && !disabled)
     .map((repository) => ({
@@ -41,7 +39,6 @@ export async function listRepositories(api: Api, installationId: number): Promis
       owner: repository.owner.login,
       name: repository.name,
       defaultBranch: repository.default_branch,
-      private: repository.private,
       installationId,
       url: repository.html_url,
       cloneUrl: repository.clone_url,

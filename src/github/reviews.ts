@@ -25,14 +25,12 @@ const ReviewComment = z
     in_reply_to_id: maybe(z.number()),
     pull_request_review_id: maybe(z.number()),
     user: User,
-    created_at: Time,
   })
-  .transform(({ line, original_line, in_reply_to_id, pull_request_review_id, created_at, ...comment }) => ({
+  .transform(({ line, original_line, in_reply_to_id, pull_request_review_id, ...comment }) => ({
     ...comment,
     line: line ?? original_line,
     inReplyTo: in_reply_to_id,
     review: pull_request_review_id,
-    createdAt: created_at,
   }));
 export type ReviewComment = z.infer<typeof ReviewComment>;
 
@@ -77,12 +75,12 @@ export interface Thread {
 
 export function reviews(api: Api, { owner, name }: RepositoryInfo) {
   const threadComments = (pull_number: number) =>
-    api.list('/pulls/{pull_number}/comments', { pull_number }, ReviewComments);
+    api.list('GET /repos/{owner}/{repo}/pulls/{pull_number}/comments', { pull_number }, ReviewComments);
 
   return {
     /** Those submitted, oldest first. */
     reviews: async (pull_number: number) =>
-      (await api.list('/pulls/{pull_number}/reviews', { pull_number }, Reviews)).filter(
+      (await api.list('GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews', { pull_number }, Reviews)).filter(
         (review): review is Review => review.state !== 'PENDING' && review.submittedAt !== undefined,
       ),
 
@@ -109,25 +107,19 @@ export function reviews(api: Api, { owner, name }: RepositoryInfo) {
       return [...byRoot.values()].filter(({ comments }) => comments.length > 0);
     },
 
-    replyInThread: (pull_number: number, comment_id: number, body: string) =>
-      api.write(
-        'POST',
-        '/pulls/{pull_number}/comments/{comment_id}/replies',
-        { pull_number, comment_id, body },
-        ReviewComment,
-      ),
-
-    async requestReviewers(pull_number: number, reviewers: readonly string[]) {
-      if (reviewers.length === 0) return;
-      await api.write('POST', '/pulls/{pull_number}/requested_reviewers', { pull_number, reviewers }, Ignored);
+    replyInThread(pull_number: number, comment_id: number, body: string) {
+      const route = 'POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies';
+      return api.write(route, { pull_number, comment_id, body }, ReviewComment);
     },
 
-    dismissReview: (pull_number: number, review_id: number, message: string) =>
-      api.write(
-        'PUT',
-        '/pulls/{pull_number}/reviews/{review_id}/dismissals',
-        { pull_number, review_id, message },
-        Ignored,
-      ),
+    async requestReviewers(pull_number: number, reviewers: string[]) {
+      const route = 'POST /repos/{owner}/{repo}/pulls/{pull_number}/requested_reviewers';
+      if (reviewers.length > 0) await api.write(route, { pull_number, reviewers }, Ignored);
+    },
+
+    dismissReview(pull_number: number, review_id: number, message: string) {
+      const route = 'PUT /repos/{owner}/{repo}/pulls/{pull_number}/reviews/{review_id}/dismissals';
+      return api.write(route, { pull_number, review_id, message }, Ignored);
+    },
   };
 }

@@ -17,7 +17,6 @@ export const Run = z
     head_branch: Text,
     actor: User,
     created_at: Time,
-    run_started_at: maybe(Time),
     updated_at: Time,
     html_url: z.string(),
   })
@@ -33,8 +32,6 @@ export const Run = z
     headBranch: run.head_branch,
     actor: run.actor,
     createdAt: run.created_at,
-    /** When this attempt was queued, which may be long before a runner took it. */
-    startedAt: run.run_started_at,
     updatedAt: run.updated_at,
     url: run.html_url,
   }));
@@ -54,43 +51,34 @@ const Dispatched = z.union([
   z.literal('').transform(() => undefined),
 ]);
 
-const WORKFLOW = '/actions/workflows/{workflow_id}';
-
 export const runs = (api: Api, { defaultBranch }: RepositoryInfo) => ({
   /** Slipway's runs created since then, newest first. None if the workflow is missing. */
   async runs(since: Since): Promise<Run[]> {
     const params = { workflow_id: WORKFLOW_FILE, per_page: 30 };
-    return (
-      (await unless(
-        [404],
-        api.recent(`${WORKFLOW}/runs`, params, Runs, since, (run) => run.createdAt),
-      )) ?? []
-    );
+    const route = 'GET /repos/{owner}/{repo}/actions/workflows/{workflow_id}/runs';
+    return (await unless([404], api.recent(route, params, Runs, since, 'createdAt'))) ?? [];
   },
 
-  run: (run_id: number) => unless([404], api.get('/actions/runs/{run_id}', { run_id }, Run)),
+  run: (run_id: number) => unless([404], api.get('GET /repos/{owner}/{repo}/actions/runs/{run_id}', { run_id }, Run)),
 
   /** The job of one attempt, with the steps that ran. */
   async jobOf(run_id: number, attempt: number) {
-    const jobs = await api.list('/actions/runs/{run_id}/jobs', { run_id, filter: 'all' }, Jobs);
+    const route = 'GET /repos/{owner}/{repo}/actions/runs/{run_id}/jobs';
+    const jobs = await api.list(route, { run_id, filter: 'all' }, Jobs);
     const job = jobs.find(({ run_attempt }) => run_attempt === attempt);
     return job && { id: job.id, steps: job.steps.filter((step) => step.started_at && step.conclusion !== 'skipped') };
   },
 
   /** The run's id, if GitHub tells it. After an error, a run may have started all the same. */
   dispatch({ order, hash }: { order: string; hash: string }): Promise<number | undefined> {
-    const params = {
-      workflow_id: WORKFLOW_FILE,
-      ref: defaultBranch,
-      inputs: { order, hash },
-      return_run_details: true,
-    };
-    return api.write('POST', `${WORKFLOW}/dispatches`, params, Dispatched, 'dispatch');
+    const route = 'POST /repos/{owner}/{repo}/actions/workflows/{workflow_id}/dispatches';
+    const body = { ref: defaultBranch, inputs: { order, hash }, return_run_details: true };
+    return api.write(route, { workflow_id: WORKFLOW_FILE, ...body }, Dispatched, 'dispatch');
   },
 
   /** Does nothing if the run is already over, or gone. */
   async cancelRun(run_id: number, force = false): Promise<void> {
-    const path = `/actions/runs/{run_id}/${force ? 'force-cancel' : 'cancel'}`;
-    await unless([404, 409], api.write('POST', path, { run_id }, Ignored, 'update'));
+    const route = `POST /repos/{owner}/{repo}/actions/runs/{run_id}/${force ? 'force-cancel' : 'cancel'}` as const;
+    await unless([404, 409], api.write(route, { run_id }, Ignored, 'update'));
   },
 });

@@ -51,11 +51,10 @@ export async function probeRefs(context: DiagnosisContext, remote: Remote): Prom
   return diagnoses;
 }
 
-async function probeCheckRun({ octokit, repository }: DiagnosisContext, commit: string): Promise<DiagnosisOutcome> {
+async function probeCheckRun({ api }: DiagnosisContext, commit: string): Promise<DiagnosisOutcome> {
   const check = { name: 'Slipway doctor', head_sha: commit, external_id: commit, conclusion: 'success' } as const;
-  await octokit.request('POST /repos/{owner}/{repo}/check-runs', { ...repository, ...check });
-  const route = 'GET /repos/{owner}/{repo}/commits/{ref}/check-runs';
-  const { check_runs } = (await octokit.request(route, { ...repository, ref: commit })).data;
+  await api.request('POST /repos/{owner}/{repo}/check-runs', check);
+  const { check_runs } = await api.request('GET /repos/{owner}/{repo}/commits/{ref}/check-runs', { ref: commit });
   if (!check_runs.some((run) => run.external_id === commit)) return fail('A check run was not kept.', REPORT_IT);
   if (check_runs.length > 1) return fail('A push outside refs/heads started CI.', REPORT_IT);
   return ok('A commit on no branch can carry a verdict.');

@@ -62,7 +62,6 @@ export async function readSettings(variables: Variables = process.env): Promise<
     journalKeys: env.SLIPWAY_JOURNAL_KEY,
     webhookSecret: env.WEBHOOK_SECRET,
     apiUrl: env.GITHUB_API_URL,
-    serverUrl: env.GITHUB_SERVER_URL,
     cacheDir: resolve(env.SLIPWAY_CACHE_DIR ?? join(homeOf(variables).dir, 'cache')),
     host: env.HOST,
     port: env.PORT,

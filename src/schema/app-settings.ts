@@ -9,7 +9,6 @@ export const AppSettings = z.object({
   /** Absent in polling mode. */
   webhookSecret: z.string().optional(),
   apiUrl: z.url(),
-  serverUrl: z.url(),
   cacheDir: z.string(),
   host: z.string(),
   port: z.int(),

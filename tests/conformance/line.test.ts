@@ -14,8 +14,6 @@ const REPO = '/repos/{owner}/{repo}';
 
 /** Requests whose route is put together at run time, or hidden in a method of Octokit's. */
 const ASSEMBLED = [
-  `GET ${REPO}/actions/workflows/{workflow_id}/runs`,
-  `POST ${REPO}/actions/workflows/{workflow_id}/dispatches`,
   `POST ${REPO}/actions/runs/{run_id}/cancel`,
   `POST ${REPO}/actions/runs/{run_id}/force-cancel`,
   'POST /app-manifests/{code}/conversions',
@@ -30,13 +28,7 @@ function routesInSource() {
   );
   const source = files.join('\n');
   const whole = [...source.matchAll(/'((?:GET|POST|PUT|PATCH|DELETE) \/[^']*)'/g)].map(([, route]) => route);
-  const calls = source.matchAll(
-    /(?:api|#app)\s*\.(?:get|list|recent|download|write)\(\s*(?:'([A-Z]+)',\s*)?'(\/[^']*|)'/g,
-  );
-  const scoped = [...calls].map(
-    ([, method = 'GET', path]) => `${method} ${/^\/(app|installation)\b/.test(path) ? '' : REPO}${path}`,
-  );
-  return [...new Set([...whole, ...scoped, ...ASSEMBLED])].map((route) => route.replace(/\/zip$/, '/{archive_format}'));
+  return [...new Set([...whole, ...ASSEMBLED])];
 }
 
 async function shipAJob({ repo }) {

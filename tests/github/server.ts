@@ -67,7 +67,7 @@ export async function connect(routes = {}) {
   const { origin, requests } = await serve(routes);
   const github = new GitHub(createProbot({ appId: 5, privateKey, apiUrl: origin }, pino({ level: 'silent' })), 1);
   const urls = { url: `${origin}/acme/app`, cloneUrl: `${origin}/acme/app.git` };
-  const info = { id: 9, owner: 'acme', name: 'app', defaultBranch: 'trunk', private: true, installationId: 1, ...urls };
+  const info = { id: 9, owner: 'acme', name: 'app', defaultBranch: 'trunk', installationId: 1, ...urls };
   const sent = (route) => requests.filter((request) => request.route === route);
   return { github, client: github.client(info), info, origin, routes, requests, sent };
 }

@@ -74,7 +74,7 @@ test.each([
   ['a minute, if no time is given', 60, { status: 403, body: { message: 'You have exceeded a secondary rate limit' } }],
 ])('after a refusal, nothing is sent until %s', async (_, seconds, refusal) => {
   const { client, sent } = await connect({ [POST]: refusal, [COMMENTS]: { body: [] } });
-  const limited = { until: Date.now() + seconds * 1000, scope: 'all' };
+  const limited = { until: Date.now() + seconds * 1000 };
   await expect(client.comment(7, 'Hello')).rejects.toMatchObject(limited);
   pass(seconds - 1);
   await expect(client.comments(7)).rejects.toMatchObject(limited);
@@ -102,7 +102,7 @@ test.each([1, 0.5])(
       64, 14, 200,
     ]);
     await expect(limiter.run('create', 'create', async () => {})).rejects.toEqual(
-      new RateLimited(Date.now() + 60_000 * scale, 'some'),
+      new RateLimited(Date.now() + 60_000 * scale),
     );
     let total = 78;
     for (let minute = 1; minute < 60; minute++) {
@@ -123,7 +123,7 @@ test('a dispatch overtakes requests that hang', async () => {
 
 test('lists live repositories, and rides out a failing installation', async () => {
   const { github, info, routes } = await connect({
-    'GET /app': { body: { id: 5, slug: 'slipway', permissions: { checks: 'write' } } },
+    'GET /app': { body: { id: 5, slug: 'slipway' } },
     'GET /app/installations': { body: [{ id: 1, suspended_at: null }, { id: 2, suspended_at: at(0) }, { id: 3 }] },
     'POST /app/installations/3/access_tokens': { status: 500 },
   });
@@ -132,7 +132,6 @@ test('lists live repositories, and rides out a failing installation', async () =
     name: 'app',
     owner: { login: 'acme' },
     default_branch: 'trunk',
-    private: true,
     html_url: info.url,
     clone_url: info.cloneUrl,
   };

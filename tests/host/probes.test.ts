@@ -1,5 +1,7 @@
 import { Octokit } from '@octokit/rest';
 import { expect, test } from 'vitest';
+import { Api } from '../../src/github/api.ts';
+import { Connection } from '../../src/github/connection.ts';
 import { probeDrafts, probeDuplicates } from '../../src/github/diagnose/pulls.ts';
 import { hosted } from '../local/harness.ts';
 
@@ -10,7 +12,8 @@ async function repository(opens?: (fields) => Promise<Response>) {
   const github = await hosted();
   const send = (url, init) => (opens && init.method === 'POST' ? opens(JSON.parse(init.body)) : fetch(url, init));
   const options = { baseUrl: github.standIn.apiUrl, auth: github.tokens.app, log: SILENT, request: { fetch: send } };
-  const context = { octokit: new Octokit(options), repository: { owner: 'owner', repo: 'demo' } } as never;
+  const connection = new Connection(async () => new Octokit(options), 1);
+  const context = { api: new Api(connection, { owner: 'owner', repo: 'demo' }) } as never;
   const probe = async () => [(await probeDrafts(context)).status, (await probeDuplicates(context)).status];
   const states = async () => (await github.owner('GET pulls?state=all')).body.map(({ state }) => state);
   return { ...github, context, probe, states };

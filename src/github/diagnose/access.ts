@@ -18,9 +18,8 @@ export async function checkPermissions({ permissions }: DiagnosisContext): Promi
   return warn(`More than Slipway needs: ${spare.join(', ')}.`, "Reduce them in the App's settings to match app.yml.");
 }
 
-export async function checkVisibility({ octokit, repository }: DiagnosisContext): Promise<DiagnosisOutcome> {
-  const { data } = await octokit.request('GET /repos/{owner}/{repo}', repository);
-  if (data.private) return ok('Private.');
+export async function checkVisibility({ api }: DiagnosisContext): Promise<DiagnosisOutcome> {
+  if ((await api.request('GET /repos/{owner}/{repo}', {})).private) return ok('Private.');
   return warn(
     'Public: anyone can read the journal, and forks can use any runner that `slipway runner` did not make.',
     'Make it private, or comment `/slipway doctor` on an issue to check that the runner refuses other workflows.',
@@ -28,19 +27,17 @@ export async function checkVisibility({ octokit, repository }: DiagnosisContext)
 }
 
 /** An issue form can add only a label that exists. */
-export async function ensureLabel({ octokit, repository }: DiagnosisContext): Promise<DiagnosisOutcome> {
-  const label = { ...repository, name: LABEL };
-  if (await unless([404], octokit.request('GET /repos/{owner}/{repo}/labels/{name}', label))) {
+export async function ensureLabel({ api }: DiagnosisContext): Promise<DiagnosisOutcome> {
+  if (await unless([404], api.request('GET /repos/{owner}/{repo}/labels/{name}', { name: LABEL }))) {
     return ok(`\`${LABEL}\` exists.`);
   }
-  await octokit.request('POST /repos/{owner}/{repo}/labels', { ...repository, ...OWN_LABEL });
+  await api.request('POST /repos/{owner}/{repo}/labels', OWN_LABEL);
   return ok(`Created \`${LABEL}\`.`);
 }
 
-export async function checkEnforcement({ octokit, repository, appId }: DiagnosisContext): Promise<DiagnosisOutcome> {
-  const { data: about } = await octokit.request('GET /repos/{owner}/{repo}', repository);
-  const branch = { ...repository, branch: about.default_branch };
-  const rules = await unless([403], octokit.request('GET /repos/{owner}/{repo}/rules/branches/{branch}', branch));
+export async function checkEnforcement({ api, appId }: DiagnosisContext): Promise<DiagnosisOutcome> {
+  const { default_branch: branch } = await api.request('GET /repos/{owner}/{repo}', {});
+  const rules = await unless([403], api.request('GET /repos/{owner}/{repo}/rules/branches/{branch}', { branch }));
   if (!rules) {
     return warn(
       'Gates are only advisory: on this GitHub plan, a private repository cannot require a check.',
@@ -48,10 +45,10 @@ export async function checkEnforcement({ octokit, repository, appId }: Diagnosis
     );
   }
 
-  const classic = await unless([404], octokit.request('GET /repos/{owner}/{repo}/branches/{branch}', branch));
+  const classic = await unless([404], api.request('GET /repos/{owner}/{repo}/branches/{branch}', { branch }));
   const required = [
-    ...(classic?.data.protection.required_status_checks?.checks ?? []),
-    ...rules.data
+    ...(classic?.protection.required_status_checks?.checks ?? []),
+    ...rules
       .flatMap((rule) =>
         rule.type === 'required_status_checks' ? (rule.parameters?.required_status_checks ?? []) : [],
       )
@@ -63,6 +60,6 @@ export async function checkEnforcement({ octokit, repository, appId }: Diagnosis
     required.length > 0
       ? `\`${REQUIRED_CHECK}\` is required, but not from this App alone.`
       : `Gates are only advisory: \`${REQUIRED_CHECK}\` is not a required check.`,
-    `Under Settings > Rules, require \`${REQUIRED_CHECK}\` on ${branch.branch}, with this App as its source.`,
+    `Under Settings > Rules, require \`${REQUIRED_CHECK}\` on ${branch}, with this App as its source.`,
   );
 }

@@ -1,10 +1,12 @@
-import type { Octokit } from '@octokit/rest';
 import type { Diagnosis } from '../../schema/result.ts';
+import type { Api } from '../api.ts';
+import type { InstallationToken } from '../token.ts';
 
 /** A repository under diagnosis. */
 export interface DiagnosisContext {
   /** Authenticated as the App's installation. */
-  octokit: Pick<Octokit, 'request'>;
+  api: Api;
+  token: InstallationToken;
   repository: { owner: string; repo: string };
   appId: number;
   /** What the installation was granted. */

@@ -9,9 +9,8 @@ import { fail, ok, warn, type DiagnosisContext, type DiagnosisOutcome } from './
 
 const RUN_INIT = 'Run `slipway init`, commit .github/ and push it to the default branch.';
 
-async function read({ octokit, repository }: DiagnosisContext, path: string): Promise<Buffer | undefined> {
-  const request = octokit.request('GET /repos/{owner}/{repo}/contents/{path}', { ...repository, path });
-  const file = (await unless([404], request))?.data;
+async function read({ api }: DiagnosisContext, path: string): Promise<Buffer | undefined> {
+  const file = await unless([404], api.request('GET /repos/{owner}/{repo}/contents/{path}', { path }));
   return file && 'content' in file ? Buffer.from(file.content, 'base64') : undefined;
 }
 
@@ -39,11 +38,10 @@ export async function checkWorkflow(context: DiagnosisContext): Promise<Diagnosi
   const withheld = config.ok ? config.value.sandbox.env.filter((name) => !passed.has(name)) : [];
   if (withheld.length > 0) return fail(`It does not pass ${withheld.join(', ')}, which sandbox.env names.`, RUN_INIT);
 
-  const { data } = await context.octokit.request('GET /repos/{owner}/{repo}/actions/workflows/{workflow_id}', {
-    ...context.repository,
+  const { state } = await context.api.request('GET /repos/{owner}/{repo}/actions/workflows/{workflow_id}', {
     workflow_id: WORKFLOW_FILE,
   });
-  return data.state === 'active' ? ok('Active.') : fail(`It is ${data.state}.`, 'Enable it on the Actions tab.');
+  return state === 'active' ? ok('Active.') : fail(`It is ${state}.`, 'Enable it on the Actions tab.');
 }
 
 export async function checkVersion(context: DiagnosisContext): Promise<DiagnosisOutcome> {

@@ -8,8 +8,8 @@ const DURING_A_JOB = 'Check again while a job has its pull request open.';
 
 /** Every job's pull request starts as a draft, which some plans have lacked. */
 export async function probeDrafts(context: DiagnosisContext): Promise<DiagnosisOutcome> {
-  const { data } = await context.octokit.request('GET /repos/{owner}/{repo}', context.repository);
-  const refusal = await refusalOf(context, data.default_branch, data.default_branch);
+  const { default_branch: branch } = await context.api.request('GET /repos/{owner}/{repo}', {});
+  const refusal = await refusalOf(context, branch, branch);
   if (refusal && /draft pull requests/i.test(refusal)) {
     return fail('GitHub refuses them here.', 'Move the repository to a plan that has draft pull requests.');
   }
@@ -30,25 +30,20 @@ export async function probeDuplicates(context: DiagnosisContext): Promise<Diagno
   );
 }
 
-const recentPulls = async ({ octokit, repository }: DiagnosisContext, state: 'open' | 'all') =>
-  (await octokit.request('GET /repos/{owner}/{repo}/pulls', { ...repository, state, per_page: 100 })).data;
+const recentPulls = ({ api }: DiagnosisContext, state: 'open' | 'all') =>
+  api.request('GET /repos/{owner}/{repo}/pulls', { state, per_page: 100 });
 
 const isOfAJob = ({ head, user }: Awaited<ReturnType<typeof recentPulls>>[number]) =>
   head.ref.startsWith(BRANCH_PREFIX) && user?.type === 'Bot';
 
 /** Why GitHub would not open this draft. If it did after all, the draft is closed at once. */
-async function refusalOf(
-  { octokit, repository }: DiagnosisContext,
-  head: string,
-  base: string,
-): Promise<string | undefined> {
-  const draft = { ...repository, head, base, title: 'Slipway doctor', draft: true };
-  const opened = await octokit.request('POST /repos/{owner}/{repo}/pulls', draft).catch((error: Error) => {
+async function refusalOf({ api }: DiagnosisContext, head: string, base: string): Promise<string | undefined> {
+  const draft = { head, base, title: 'Slipway doctor', draft: true };
+  const opened = await api.request('POST /repos/{owner}/{repo}/pulls', draft).catch((error: Error) => {
     if (statusOf(error) !== 422) throw error;
     return error.message;
   });
   if (typeof opened === 'string') return opened;
-  const closing = { ...repository, pull_number: opened.data.number, state: 'closed' } as const;
-  await octokit.request('PATCH /repos/{owner}/{repo}/pulls/{pull_number}', closing);
+  await api.request('PATCH /repos/{owner}/{repo}/pulls/{pull_number}', { pull_number: opened.number, state: 'closed' });
   return undefined;
 }
