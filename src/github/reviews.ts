@@ -42,7 +42,7 @@ const THREADS = `query ($owner: String!, $name: String!, $number: Int!, $cursor:
     pullRequest(number: $number) {
       reviewThreads(first: 100, after: $cursor) {
         pageInfo { hasNextPage endCursor }
-        nodes { id isResolved comments(first: 1) { nodes { fullDatabaseId } } }
+        nodes { isResolved comments(first: 1) { nodes { fullDatabaseId } } }
       }
     }
   }
@@ -56,7 +56,6 @@ const Threads = z
           pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: maybe(z.string()) }),
           nodes: z.array(
             z.object({
-              id: z.string(),
               isResolved: z.boolean(),
               comments: z.object({ nodes: z.array(z.object({ fullDatabaseId: z.coerce.number() })) }),
             }),
@@ -68,7 +67,6 @@ const Threads = z
   .transform(({ repository }) => repository.pullRequest.reviewThreads);
 
 export interface Thread {
-  id: string;
   /** Oldest first. Replies go to the first. */
   comments: ReviewComment[];
 }
@@ -93,9 +91,9 @@ export function reviews(api: Api, { owner, name }: RepositoryInfo) {
       let cursor: string | undefined;
       do {
         const { nodes, pageInfo } = await api.graphql(THREADS, { owner, name, number, cursor }, Threads);
-        for (const { id, isResolved, comments } of nodes) {
+        for (const { isResolved, comments } of nodes) {
           const [root] = comments.nodes;
-          if (root && !isResolved) byRoot.set(root.fullDatabaseId, { id, comments: [] });
+          if (root && !isResolved) byRoot.set(root.fullDatabaseId, { comments: [] });
         }
         cursor = pageInfo.hasNextPage ? pageInfo.endCursor : undefined;
       } while (cursor);

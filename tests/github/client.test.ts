@@ -98,11 +98,7 @@ test('a long history of releases costs one request', async () => {
 });
 
 test('gathers unresolved threads across pages, with their replies', async () => {
-  const thread = (root, isResolved) => ({
-    id: `T${root}`,
-    isResolved,
-    comments: { nodes: [{ fullDatabaseId: String(root) }] },
-  });
+  const thread = (root, isResolved) => ({ isResolved, comments: { nodes: [{ fullDatabaseId: String(root) }] } });
   const line = (id, in_reply_to_id?) => ({
     id,
     in_reply_to_id,
@@ -121,7 +117,7 @@ test('gathers unresolved threads across pages, with their replies', async () => 
       return { body: { data: { repository: { pullRequest: { reviewThreads: { pageInfo, nodes } } } } } };
     },
   });
-  expect(await client.unresolvedThreads(8)).toMatchObject([{ id: 'T2', comments: [{ id: 2, line: 3 }, { id: 3 }] }]);
+  expect(await client.unresolvedThreads(8)).toMatchObject([{ comments: [{ id: 2, line: 3 }, { id: 3 }] }]);
 });
 
 test('a GraphQL error is thrown, though it comes with a 200', async () => {
