@@ -1,6 +1,7 @@
 name: Slipway
 description: Carries out one order from the Slipway App in a sandbox, and uploads the result as an artifact.
 
+# The build adds an input for each secret in src/schema/engine.ts.
 inputs:
   order:
     description: The order's id in the journal.
@@ -14,7 +15,7 @@ inputs:
   anthropic-api-key:
     description: For the Claude Code engine.
   claude-code-oauth-token:
-    description: For the Claude Code engine on a subscription, from `claude setup-token`. An API key comes first.
+    description: For the Claude Code engine, if anthropic-api-key is empty.
   openai-api-key:
     description: For the Codex engine.
 

@@ -1,7 +1,8 @@
-// Builds the command line into dist/ and the Action into action/dist/.
+// Builds the command line into dist/ and the Action into action/action.yml and action/dist/.
 import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { build } from 'esbuild';
+import { parseDocument } from 'yaml';
 import { checkSeatbelt } from './check-seatbelt.js';
 
 await checkSeatbelt();
@@ -24,6 +25,10 @@ const withoutUncalled = {
     onResolve({ filter: UNCALLED }, ({ path, importer }) =>
       importer.includes('node_modules') ? { path, namespace: 'uncalled' } : undefined,
     );
+    // Of @actions/github, the Action uses `context`, and not the API client.
+    onResolve({ filter: /^\.\/utils\.js$/ }, ({ path, importer }) =>
+      importer.endsWith('@actions/github/lib/github.js') ? { path, namespace: 'uncalled' } : undefined,
+    );
     onLoad({ filter: /./, namespace: 'uncalled' }, () => ({ contents: 'module.exports = {}' }));
   },
 };
@@ -45,11 +50,25 @@ const targets = [
   { ...standalone, entryPoints: ['action/src/browser.ts'], outfile: 'action/dist/browser.mjs' },
 ];
 
+/** The Action's manifest, with an input for each engine's secrets. */
+async function actionManifest() {
+  const [table] = (await build({ ...shared, entryPoints: ['src/schema/engine.ts'] })).outputFiles;
+  const { ENGINES, inputFor } = await import(`data:text/javascript,${encodeURIComponent(table.text)}`);
+  const manifest = parseDocument(await readFile('action/src/action.yml', 'utf8'));
+  for (const { name, secrets } of Object.values(ENGINES)) {
+    for (const [index, secret] of secrets.entries()) {
+      const condition = index > 0 ? `, if ${inputFor(secrets[index - 1])} is empty` : '';
+      manifest.setIn(['inputs', inputFor(secret), 'description'], `For the ${name} engine${condition}.`);
+    }
+  }
+  return { path: resolve('action/action.yml'), contents: manifest.toString({ lineWidth: 0 }), mode: 0o644 };
+}
+
 const outputs = (await Promise.all(targets.map((target) => build(target)))).flatMap(({ outputFiles }) => outputFiles);
-for (const { path, contents } of outputs) {
+for (const { path, contents, mode = 0o755 } of [...outputs, await actionManifest()]) {
   // Renamed into place, so that a running Slipway never reads half a file.
   await mkdir(dirname(path), { recursive: true });
-  await writeFile(`${path}.${process.pid}`, contents, { mode: 0o755 });
+  await writeFile(`${path}.${process.pid}`, contents, { mode });
   await rename(`${path}.${process.pid}`, path);
 }
 

@@ -50,6 +50,3 @@ jobs:
           order: ${{ inputs.order }}
           hash: ${{ inputs.hash }}
           github-token: ${{ github.token }}
-          anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
-          claude-code-oauth-token: ${{ secrets.CLAUDE_CODE_OAUTH_TOKEN }}
-          openai-api-key: ${{ secrets.OPENAI_API_KEY }}

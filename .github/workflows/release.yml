@@ -32,7 +32,7 @@ jobs:
           tag="v$(jq -r .version package.json)"
           git config user.name 'github-actions[bot]'
           git config user.email '41898282+github-actions[bot]@users.noreply.github.com'
-          git add --force action/dist
+          git add --force action/action.yml action/dist
           git commit --message "Build the Action for $tag"
           git tag "$tag"
           git -c credential.helper='!gh auth git-credential' push origin "refs/tags/$tag"

@@ -1,10 +1,12 @@
+import { setSecret } from '@actions/core';
+import { context } from '@actions/github';
 import { z } from 'zod';
 import { upload } from '../../src/runner/result/artifact.ts';
 import { log } from '../../src/runner/result/log.ts';
 import { beforeOrder } from '../../src/runner/result/meter.ts';
 import { runOrder } from '../../src/runner/run-order.ts';
 import { takeEnvironment } from '../../src/runner/start/credentials.ts';
-import { runContextFrom } from '../../src/runner/start/run-context.ts';
+import { runContextFrom, secretsOf } from '../../src/runner/start/run-context.ts';
 
 // A cancelled job gets SIGINT and ten seconds: enough to stop the agent and upload its work.
 const cancellation = new AbortController();
@@ -12,9 +14,11 @@ for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => cancellatio
 
 try {
   const env = beforeOrder(() => takeEnvironment((json) => z.record(z.string(), z.string()).parse(json)));
+  // `getInput` reads `process.env`, which holds no credential by now.
   const input = (name: string) => env[`INPUT_${name.toUpperCase()}`]?.trim() ?? '';
-  const job = beforeOrder(() => runContextFrom(input, env));
-  await runOrder(job, (order, dir) => upload(order, dir, env.ACTIONS_RUNTIME_TOKEN), cancellation.signal);
+  const runContext = beforeOrder(() => runContextFrom(input, context, env));
+  for (const secret of secretsOf(runContext)) setSecret(secret);
+  await runOrder(runContext, (order, dir) => upload(order, dir, env.ACTIONS_RUNTIME_TOKEN), cancellation.signal);
 } catch (error) {
   log(error instanceof Error ? error.message : String(error));
   process.exitCode = 1;

@@ -7,7 +7,7 @@ import type { Journal } from '../journal/journal.ts';
 import type { MutableJob } from '../pipeline/ledger/job.ts';
 import type { AppSettings } from '../schema/app-settings.ts';
 import type { Config } from '../schema/config.ts';
-import type { Diagnosis } from '../schema/result.ts';
+import type { Diagnosis } from '../schema/diagnosis.ts';
 import type { OpenJobs } from './open-jobs.ts';
 import type { Timing } from './timing.ts';
 

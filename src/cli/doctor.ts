@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ok, warn } from '../github/diagnose/context.ts';
 import { actionArchive } from '../host/action-archive.ts';
 import { diagnoseApp, obstacle } from '../host/diagnose.ts';
 import { repositoryFrom } from '../host/repository.ts';
@@ -13,7 +12,7 @@ import { Launcher } from '../runner/processes/launcher.ts';
 import { proveProcessesHidden } from '../runner/sandbox/canary.ts';
 import { Sandbox } from '../runner/sandbox/sandbox.ts';
 import { Cache } from '../runner/workspace/cache.ts';
-import type { Diagnosis } from '../schema/result.ts';
+import { ok, warn, type Diagnosis } from '../schema/diagnosis.ts';
 
 export async function doctor({ repo, json }: { repo?: string; json?: boolean }): Promise<void> {
   const repository = await repositoryFrom(repo, process.cwd());

@@ -3,7 +3,8 @@ import type { Detected } from '../host/init/detect/detect.ts';
 import { install } from '../host/init/install.ts';
 import type { Choices } from '../host/init/workflow.ts';
 import { oneLine } from '../host/terminal.ts';
-import type { Config } from '../schema/config.ts';
+import { configuredCommands, enginesInUse, type Config } from '../schema/config.ts';
+import { ENGINES } from '../schema/engine.ts';
 
 const NO_COMMANDS = 'No project commands are set, so each plan proposes them.';
 
@@ -14,9 +15,11 @@ export async function init(choices: Choices): Promise<void> {
 
   const files = [...written].map(([path, what]) => `${what.padEnd(9)} ${path}`).join('\n');
   const machine = /macos/i.test(JSON.stringify([workflow.runsOn])) ? 'Mac' : 'machine';
-  const next = `Commit .github/ and push it to the default branch.
-Add your model key as the Actions secret ${config.engine === 'codex' ? 'OPENAI_API_KEY' : 'ANTHROPIC_API_KEY'}.
-Next: run \`slipway runner\` on the ${machine} that will do the work. If you registered its runners yourself, add --action-only.`;
+  const next = [
+    'Commit .github/ and push it to the default branch.',
+    ...enginesInUse(config).map((id) => `Add your model key as the Actions secret ${ENGINES[id].secrets[0]}.`),
+    `Next: run \`slipway runner\` on the ${machine} that will do the work. If you registered its runners yourself, add --action-only.`,
+  ].join('\n');
   const commands = detected ? describeDetected(detected) : [describeConfigured(config)];
   console.log([files, ...commands, next].filter(Boolean).join('\n\n'));
 }
@@ -35,12 +38,8 @@ function describeDetected({ chosen, leftOut, network, advice }: Detected): strin
   ];
 }
 
-function describeConfigured({ commands, checks }: Config): string {
-  const runs = [...Object.entries(commands), ...checks.map(({ run }) => ['check', run])];
-  return (
-    list(
-      'Your configuration has',
-      runs.map(([kind, run]) => `${kind}: ${run}`),
-    ) || NO_COMMANDS
-  );
+function describeConfigured(config: Config): string {
+  const commands = Object.entries(configuredCommands(config)).map(([kind, run]) => `${kind}: ${run}`);
+  const checks = config.checks.map(({ run }) => `check: ${run}`);
+  return list('Your configuration has', [...commands, ...checks]) || NO_COMMANDS;
 }

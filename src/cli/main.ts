@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // Each command's code is imported only when it runs, so that `--help` and `status` start at once.
 import { Command, Option } from 'commander';
+import { DEFAULT_ENGINE, ENGINE_IDS, ENGINES, secretChoices } from '../schema/engine.ts';
 import { VERSION } from '../schema/version.ts';
 import { accountName, actionReference, issueNumber, login, portNumber, runnerCount, webAddress } from './arguments.ts';
 
@@ -27,7 +28,7 @@ program
   .description(
     'Run a job on a copy of what is committed in a repository, and answer its gates here. The result is a branch: ' +
       'your working tree is never touched. Ctrl-C saves, and the same command resumes. ' +
-      'Set ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN first.',
+      `Set ${secretChoices(DEFAULT_ENGINE)} first.`,
   )
   .argument('[concept]', 'what to build, in quotes')
   .option('--repo <folder>', 'the repository (default: this one)')
@@ -57,7 +58,7 @@ program
   .option('--action <reference>', 'use owner/repo/action@sha; "copy" goes back to the runner\'s', actionReference)
   .action(async (options) => (await import('./init.ts')).init(options));
 
-program
+const runner = program
   .command('runner')
   .summary('prepare this machine to run the agents')
   .description(
@@ -67,17 +68,17 @@ program
   .addOption(new Option('--org <login>', 'serve a whole organisation instead').argParser(login).conflicts('repo'))
   .option('--count <number>', 'how many runners', runnerCount, 3)
   .option('--account <name>', 'the account that they run under', accountName, 'slipway-runner')
-  .option('--codex', 'install Codex as well as Claude Code')
   .addOption(
-    new Option('--action-only', 'only install the Action, for runners that you registered').conflicts([
-      'repo',
-      'org',
-      'codex',
-    ]),
+    new Option('--action-only', 'only install the Action, for runners that you registered').conflicts(['repo', 'org']),
   )
   .option('--dry-run', 'print the steps and change nothing')
   .addOption(system('with --dry-run, the system to print them for'))
   .action(async (options) => (await import('./runner.ts')).runner(options));
+for (const id of ENGINE_IDS.filter((id) => id !== DEFAULT_ENGINE)) {
+  const description = `install ${ENGINES[id].name} as well as ${ENGINES[DEFAULT_ENGINE].name}`;
+  // Commander would store a hyphenated id in camel case.
+  runner.addOption(new Option(`--${id}`, description).implies({ [id]: true }).conflicts('actionOnly'));
+}
 
 program
   .command('serve')

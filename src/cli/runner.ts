@@ -7,13 +7,13 @@ import { runnerSteps } from '../host/runner-steps.ts';
 import { GitHubAddresses, readEnvironment } from '../host/settings.ts';
 import { describeSteps, performSteps, type Step } from '../host/steps.ts';
 import { type System, SYSTEMS, thisSystem } from '../host/system.ts';
+import { DEFAULT_ENGINE, ENGINE_IDS, type EngineId } from '../schema/engine.ts';
 
-interface Options {
+interface Options extends Partial<Record<EngineId, boolean>> {
   repo?: string;
   org?: string;
   account: string;
   count: number;
-  codex?: boolean;
   actionOnly?: boolean;
   os?: keyof typeof SYSTEMS;
   dryRun?: boolean;
@@ -35,7 +35,8 @@ export async function runner(options: Options): Promise<void> {
   console.log('\nNext: run `slipway doctor` in your repository.');
 }
 
-async function allSteps(system: System, { repo, org, account, count, codex = false }: Options): Promise<Step[]> {
+async function allSteps(system: System, options: Options): Promise<Step[]> {
+  const { repo, org, account, count } = options;
   if (account === 'root' || account === userInfo().username) {
     throw new Error(`Agents running as ${account} could read the App's key. Choose another --account.`);
   }
@@ -51,7 +52,7 @@ async function allSteps(system: System, { repo, org, account, count, codex = fal
     account,
     url: new URL(`${GITHUB_SERVER_URL}/${target}`),
     count,
-    codex,
+    engines: ENGINE_IDS.filter((id) => id === DEFAULT_ENGINE || options[id]),
     actionArchive: actionArchive(process.env),
     tarball: () => (tarball ??= downloadRunner(GITHUB_API_URL, system, process.arch)),
     token: () => (token ??= askForToken(tokenPage)),

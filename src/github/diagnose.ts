@@ -1,7 +1,7 @@
-import type { Diagnosis } from '../schema/result.ts';
+import { examine, type Diagnosis } from '../schema/diagnosis.ts';
 import { checkEnforcement, checkPermissions, checkVisibility, ensureLabel } from './diagnose/access.ts';
 import { probeCodeSpans, probeRunTitles } from './diagnose/behaviour.ts';
-import { examine, type DiagnosisContext } from './diagnose/context.ts';
+import type { DiagnosisContext } from './diagnose/context.ts';
 import { checkConfig, checkVersion, checkWorkflow } from './diagnose/files.ts';
 import { probeDrafts, probeDuplicates } from './diagnose/pulls.ts';
 

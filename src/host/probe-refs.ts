@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { Mirror, type Remote } from '../git/mirror.ts';
 import { listRefs } from '../git/remote.ts';
 import { REPORT_IT } from '../github/diagnose/behaviour.ts';
-import { examine, fail, ok, type DiagnosisContext, type DiagnosisOutcome } from '../github/diagnose/context.ts';
-import type { Diagnosis } from '../schema/result.ts';
+import type { DiagnosisContext } from '../github/diagnose/context.ts';
+import { examine, fail, ok, type Diagnosis, type DiagnosisOutcome } from '../schema/diagnosis.ts';
 
 /** Tries what the journal and verdicts depend on, using refs of its own, which it then deletes. */
 export async function probeRefs(context: DiagnosisContext, remote: Remote): Promise<Diagnosis[]> {

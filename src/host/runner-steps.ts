@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
+import { ENGINES, type EngineId } from '../schema/engine.ts';
 import { JOB_HOOK } from '../schema/installed.ts';
-import { CLAUDE_CODE_VERSION, CODEX_VERSION } from '../schema/version.ts';
 import { installActionStep } from './action-archive.ts';
 import { installHookStep } from './job-hook.ts';
 import { serviceSteps, stopStepsIfLacking } from './service.ts';
@@ -14,7 +14,7 @@ export interface RunnerHost {
   /** The repository or organisation that the runners serve. */
   url: URL;
   count: number;
-  codex: boolean;
+  engines: EngineId[];
   actionArchive: string;
   tarball(): Promise<Uint8Array>;
   token(): Promise<string>;
@@ -57,8 +57,7 @@ function toolSteps(host: RunnerHost): Step[] {
     host.system === 'macOS'
       ? [['git', 'node', 'npm', 'rg'], 'brew install git node ripgrep']
       : [['git', 'node', 'npm', 'rg', 'bwrap', 'socat'], 'sudo apt install git npm ripgrep bubblewrap socat'];
-  const agents = [`@anthropic-ai/claude-code@${CLAUDE_CODE_VERSION}`];
-  if (host.codex) agents.push(`@openai/codex@${CODEX_VERSION}`);
+  const agents = host.engines.map((id) => `${ENGINES[id].package}@${ENGINES[id].version}`);
   const npm = (verb: string, agent: string) => asRunner(host, 'npm', verb, '--global', '--prefix', AGENTS, agent);
 
   return [

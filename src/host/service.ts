@@ -1,4 +1,4 @@
-import { escapeMarkup } from './markup.ts';
+import { escapeMarkup } from '../schema/markup.ts';
 import type { Step } from './steps.ts';
 import type { System } from './system.ts';
 

@@ -17,6 +17,7 @@ import type { Deadline } from './processes/deadline.ts';
 import type { Artifact } from './result/artifact.ts';
 import { Finishing } from './result/finishing.ts';
 import { Halt } from './result/halt.ts';
+import { logGroup } from './result/log-group.ts';
 import { log } from './result/log.ts';
 import type { Meter } from './result/meter.ts';
 import { changesSince, tamperedFiles } from './workspace/changes.ts';
@@ -41,8 +42,6 @@ export class Execution {
   readonly #order: Order;
   readonly #context: OrderContext;
   #base: UntouchedBase | undefined;
-  /** Time that went to the repository's own commands. */
-  #commandsMs = 0;
 
   constructor(order: Order, context: OrderContext) {
     this.result = Result.parse({ order: order.id, ending: 'complete', costUsd: 0 });
@@ -54,9 +53,7 @@ export class Execution {
     await this.#ending(async () => {
       const checkout = await preparing;
       await haltIfDiskFull(this.#context.dirs.root);
-      const startedAt = performance.now();
       const proceed = await this.#inspect(checkout);
-      this.#commandsMs = performance.now() - startedAt;
       if (proceed && this.#order.agent) await this.#runAgent(this.#order.agent, checkout);
     });
     this.result.seconds = Math.round(performance.now()) / 1000;
@@ -66,25 +63,21 @@ export class Execution {
   /** Baseline, checks and pages. Says whether the agent is to be called. */
   async #inspect(checkout: Checkout) {
     const { baseline, base, onRed, capture, untouched: terms } = this.#order;
-    const { artifact } = this.#context;
     this.#base = terms && new UntouchedBase(terms, this.#order, this.#context, checkout, this.result);
     await this.#base?.beforeChecks();
-    if (baseline && base) await this.#countTests(baseline, base);
-    await this.#check(checkout);
+    if (baseline && base) await logGroup('Baseline', () => this.#countTests(baseline, base));
+    await logGroup('Checks', () => this.#check(checkout));
     await checkout.services.sharePorts();
     if (onRed === 'stop' && this.#isRed()) return false;
-    if (capture) {
-      const { capturePages } = await import('./browser/capture.ts');
-      const { workspace, launcher } = checkout;
-      this.result.pages = await capturePages({
-        capture,
-        workspace: workspace.dir,
-        evidenceDir: artifact.evidenceDir,
-        launcher,
-        signal: this.#agentsTime().signal,
-      });
-    }
+    if (capture) await logGroup('Pages', () => this.#capture(capture, checkout));
     return true;
+  }
+
+  async #capture(capture: NonNullable<Order['capture']>, { workspace, launcher }: Checkout) {
+    const { capturePages } = await import('./browser/capture.ts');
+    const { evidenceDir } = this.#context.artifact;
+    const { signal } = this.#agentsTime();
+    this.result.pages = await capturePages({ capture, workspace: workspace.dir, evidenceDir, launcher, signal });
   }
 
   /** The role's time, counted from now. Its pages have as long. */
@@ -126,12 +119,12 @@ export class Execution {
   async #runAgent(agent: AgentOrder, checkout: Checkout) {
     checkout.services.pause();
     const before = await this.#survey(agent, checkout);
-    await this.#call(agent, checkout);
+    await logGroup(`Agent: ${agent.role}`, () => this.#call(agent, checkout));
     if (this.result.ending === 'complete')
       await this.#ending(() => refuseSubmoduleEdits(checkout.workspace, agent.role, before.inSubmodules));
     if (writesFiles(agent.role)) {
       await this.#ending(() => this.#print(checkout));
-      await this.#collect(agent, checkout, before);
+      await logGroup('Collecting the work', () => this.#collect(agent, checkout, before));
     } else if (isJudge(agent.role) && this.result.ending === 'complete') {
       const files = await tamperedFiles(checkout.workspace, before);
       if (files.length === 0) return;
@@ -164,8 +157,7 @@ export class Execution {
     deadline.enforce();
 
     log(`Starting the ${agent.role}.`);
-    this.result.startupMs = Math.round(performance.now() - this.#commandsMs);
-    const run = { issue: this.#order.issue, agent, brief, images, job: dirs.job, launcher, folder, deadline };
+    const run = { issue: this.#order.issue, agent, brief, images, runContext: dirs.job, launcher, folder, deadline };
     services.resume();
     const { transcript, ...outcome } = await meter(() => runAgent(run));
     services.pause();

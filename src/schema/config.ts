@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import { DEFAULT_ENGINE, ENGINE_IDS, ENGINES } from './engine.ts';
 import { Role, ROLES } from './role.ts';
 
 const command = z.string().trim().min(1);
 const dollars = z.number().positive();
 const gateMode = z.enum(['review', 'notify']).default('review');
 
-export const Engine = z.union([z.enum(['claude', 'codex']), z.strictObject({ command: z.array(z.string()).min(1) })]);
+export const Engine = z.union([z.enum(ENGINE_IDS), z.strictObject({ command: z.array(z.string()).min(1) })]);
 export type Engine = z.infer<typeof Engine>;
 
 export const Commands = z.strictObject({
@@ -42,7 +43,7 @@ const RoleSettings = z.strictObject({
 });
 
 export const Config = z.strictObject({
-  engine: Engine.default('claude'),
+  engine: Engine.default(DEFAULT_ENGINE),
   roles: z.partialRecord(Role, RoleSettings).default({}),
   prices: z.record(z.string(), Price).default({}),
   trigger: z.enum(['label', 'all']).default('label'),
@@ -105,8 +106,12 @@ export function settingsFor(config: Config, role: Role) {
   const engine = own?.engine ?? config.engine;
   return {
     engine,
-    model: own?.model ?? (engine === 'claude' ? 'sonnet' : undefined),
+    model: own?.model ?? (typeof engine === 'string' ? ENGINES[engine].defaultModel : undefined),
     timeoutMinutes: own?.timeout ?? (writesCode ? 45 : 20),
     allowanceUsd: own?.allowance ?? (writesCode ? 5 : 2),
   };
 }
+
+/** The engines that some role runs on, leaving out `command`. */
+export const enginesInUse = (config: Config) =>
+  ENGINE_IDS.filter((id) => Role.options.some((role) => settingsFor(config, role).engine === id));

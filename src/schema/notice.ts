@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { Diagnosis } from './diagnosis.ts';
 import { Problem } from './problem.ts';
-import { Diagnosis } from './result.ts';
 import { Gate } from './role.ts';
 
 export const Refusal = z.enum([

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Diagnosis } from './diagnosis.ts';
 import { Check, OrderId, Rewrite, Sha } from './order.ts';
 
 /** The artifact holds these two files, and evidence under `evidence/`. */
@@ -51,15 +52,6 @@ export const PageReport = z.object({
   blocked: z.array(z.string()),
 });
 export type PageReport = z.infer<typeof PageReport>;
-
-/** One line of `slipway doctor`. */
-export const Diagnosis = z.object({
-  name: z.string(),
-  status: z.enum(['ok', 'warn', 'fail']),
-  detail: z.string(),
-  fix: z.string().optional(),
-});
-export type Diagnosis = z.infer<typeof Diagnosis>;
 
 export const Ending = z.enum([
   /** Everything the order asked for ran, or checks were red and said to stop. */
@@ -115,7 +107,5 @@ export const Result = z.object({
   diagnoses: z.array(Diagnosis).default([]),
   /** How long the run took, without its time in the queue. */
   seconds: z.number().nonnegative().optional(),
-  /** Milliseconds from the Action's start to the agent's, without `setup` and checks. */
-  startupMs: z.number().optional(),
 });
 export type Result = z.infer<typeof Result>;

@@ -83,6 +83,31 @@ test("running it again applies new choices, remembers old ones and keeps a perso
   expect(clone.job().steps[1].env).toBeUndefined();
 });
 
+test("a new workflow passes every input of the Action, and a kept one gains only a used engine's", async () => {
+  const clone = await project();
+  await clone.init();
+  const inputs = () => clone.job().steps[1].with;
+  expect(Object.keys(inputs())).toEqual(
+    Object.keys(parse(readFileSync(packagePath('action/action.yml'), 'utf8')).inputs),
+  );
+  expect(inputs()['anthropic-api-key']).toBe('${{ secrets.ANTHROPIC_API_KEY }}');
+
+  const mine = clone.read(WORKFLOW_PATH).replaceAll(/.*-api-key.*\n/g, '');
+  clone.write({ [WORKFLOW_PATH]: mine });
+  await clone.init();
+  expect(clone.read(WORKFLOW_PATH)).toBe(mine);
+
+  clone.write({ [CONFIG]: 'roles: { reviewer: { engine: codex } }' });
+  expect((await clone.slipway('init')).stdout).toContain('Actions secret OPENAI_API_KEY.');
+  expect(inputs()['openai-api-key']).toBe('${{ secrets.OPENAI_API_KEY }}');
+  expect(inputs()).not.toHaveProperty('anthropic-api-key');
+});
+
+test("the commands' time limit is not listed as a command", async () => {
+  const clone = await project({ [CONFIG]: 'commands: { test: make test, timeout: 5 }' });
+  expect((await clone.slipway('init')).stdout).toContain('Your configuration has:\n  test: make test\n\n');
+});
+
 test('a workflow that needs no change keeps its bytes, and an older one gets this version', async () => {
   const clone = await project();
   await clone.init();

@@ -9,8 +9,9 @@ import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { downloadRunner } from '../../src/host/runner-release.ts';
 import { serviceSteps } from '../../src/host/service.ts';
 import { performSteps } from '../../src/host/steps.ts';
+import { ENGINES } from '../../src/schema/engine.ts';
 import { packagePath } from '../../src/schema/package.ts';
-import { CLAUDE_CODE_VERSION, VERSION } from '../../src/schema/version.ts';
+import { VERSION } from '../../src/schema/version.ts';
 import { build, newcomer } from './cli.ts';
 import { runnerHost } from './runner-host.ts';
 
@@ -26,11 +27,23 @@ test.each([
   const { stdout } = await clone.slipway('runner', '--dry-run', '--os', os);
 
   expect(stdout.match(atBoot)).toHaveLength(3);
-  expect(stdout).toContain(`@anthropic-ai/claude-code@${CLAUDE_CODE_VERSION}`);
+  expect(stdout).toContain(`@anthropic-ai/claude-code@${ENGINES.claude.version}`);
   expect(stdout).toContain('--url https://github.com/acme/shop.js --name');
   expect(stdout).toContain(`# Install the Action as /opt/slipway-action/${VERSION}.tar\nsudo sh`);
   expect(stdout).not.toMatch(/hush|systemctl restart|^sudo (launchctl unload|systemctl stop)/m);
   expect(execaSync('sh', ['-n'], { input: stdout }).exitCode).toBe(0);
+});
+
+test('an engine other than the default is installed only when asked for', async () => {
+  const dryRun = (...flags) =>
+    newcomer()
+      .folder('.')
+      .slipway('runner', '--dry-run', ...flags);
+  const installs = async (...flags) =>
+    (await dryRun('--repo', 'acme/shop', ...flags)).stdout.match(/(?<=^# Install )@.*(?=@)/gm);
+  expect(await installs()).toEqual(['@anthropic-ai/claude-code']);
+  expect(await installs('--codex')).toEqual(['@anthropic-ai/claude-code', '@openai/codex']);
+  expect((await dryRun('--codex', '--action-only')).stderr).toContain('cannot be used with');
 });
 
 test('--action-only needs no repository or token, and installs where the workflow looks', async () => {

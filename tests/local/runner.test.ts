@@ -39,6 +39,19 @@ test('a job sees only the listed environment, and its log masks secrets', async 
   expect(others.sort()).toEqual(['EXTRA', 'HOME', 'LANG', 'PATH', 'RUNNER_TEMP']);
 });
 
+test('a value that a job masks reaches neither its log nor its summary', async () => {
+  const { settings, owner, dispatch, runReaches, download } = await hosted({
+    action: `import { writeFileSync } from 'node:fs';
+      console.log('::add-mask::half\\n::add-mask::half-100%25%0Asecond line\\nsaw half-100%, then second line');
+      writeFileSync(process.env.GITHUB_STEP_SUMMARY, 'It was half-100%.');`,
+  });
+  const run = await dispatch();
+  await runReaches(run, 'completed');
+  const { id } = await jobOf(owner, run);
+  expect(await (await download(`actions/jobs/${id}/logs`)).text()).toMatch(/^\S+ saw \*{3}, then \*{3}\n$/);
+  expect(readFileSync(join(settings.stateDir, 'logs', `${id}.log.md`), 'utf8')).toBe('It was ***.');
+});
+
 test("a job's token reads its repository, writes nothing, and ends with the job", async () => {
   let token, results;
   const { as, remote, dispatch, runReaches } = await hosted({

@@ -65,7 +65,7 @@ test('an order that differs from the dispatched hash is refused', async () => {
 });
 
 test('a dispatch by hand is told what is wrong', () => {
-  expect(() => runContextFrom(() => '../x', {})).toThrow(/for the Slipway App[^]*order/);
+  expect(() => runContextFrom(() => '../x', {}, {})).toThrow(/for the Slipway App[^]*order/);
 });
 
 test('an order from a newer App says how to upgrade', async () => {

@@ -142,8 +142,11 @@ export class World {
   async carryOut({ id, inputs, env }, { signal = new AbortController().signal, deliver } = {}) {
     const uploaded = join(this.root, 'uploads', id);
     const copy = async (_order, dir) => cpSync(dir, uploaded, { recursive: true });
+    const [owner, repo] = env.GITHUB_REPOSITORY.split('/');
+    const run = { runId: Number(env.GITHUB_RUN_ID), runAttempt: Number(env.GITHUB_RUN_ATTEMPT) };
+    const github = { serverUrl: env.GITHUB_SERVER_URL, repo: { owner, repo }, ...run };
     await runOrder(
-      runContextFrom((name) => inputs[name] ?? '', env),
+      runContextFrom((name) => inputs[name] ?? '', github, env),
       deliver ?? copy,
       signal,
     );

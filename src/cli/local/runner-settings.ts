@@ -1,9 +1,8 @@
 import { join, resolve } from 'node:path';
 import type { Variables } from '../../host/home.ts';
-import { settingsFor, type Config } from '../../schema/config.ts';
-import { Role } from '../../schema/role.ts';
+import { enginesInUse, type Config } from '../../schema/config.ts';
+import { ENGINE_SECRETS, ENGINES, secretChoices } from '../../schema/engine.ts';
 
-const CREDENTIALS = { claude: ['ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN'], codex: ['OPENAI_API_KEY'] };
 /** What a runner sets for each job, and Slipway's own settings. */
 const NOT_INHERITED = /^(INPUT_|ACTIONS_|GITHUB_|RUNNER_|SLIPWAY_|PRIVATE_KEY|WEBHOOK_SECRET$)/;
 
@@ -12,7 +11,7 @@ const NOT_INHERITED = /^(INPUT_|ACTIONS_|GITHUB_|RUNNER_|SLIPWAY_|PRIVATE_KEY|WE
  * As on any runner, the Action then shows agents and commands only what the sandbox allows.
  */
 export function runnerSettings(env: Variables, config: Config, stateDir: string) {
-  const secretNames = [...Object.values(CREDENTIALS).flat(), ...config.sandbox.env];
+  const secretNames = [...ENGINE_SECRETS, ...config.sandbox.env];
   const variables = Object.entries(env).flatMap(([name, value]) => (value ? [[name, value] as const] : []));
   const inherited = variables.filter(([name]) => !secretNames.includes(name) && !NOT_INHERITED.test(name));
   const direct = [env.no_proxy ?? env.NO_PROXY, '127.0.0.1', 'github.localhost'].filter(Boolean).join(',');
@@ -31,10 +30,7 @@ export function runnerSettings(env: Variables, config: Config, stateDir: string)
 
 /** A job would only hold at its first order, and a credential cannot be added while it runs. */
 export function requireCredentials(env: Variables, config: Config): void {
-  for (const role of Role.options) {
-    const { engine } = settingsFor(config, role);
-    if (typeof engine !== 'string' || CREDENTIALS[engine].some((name) => env[name])) continue;
-    const names = CREDENTIALS[engine].join(' or ');
-    throw new Error(`The ${engine} engine needs ${names} in the environment. \`slipway demo\` needs no key.`);
-  }
+  const id = enginesInUse(config).find((id) => !ENGINES[id].secrets.some((name) => env[name]));
+  if (id)
+    throw new Error(`The ${id} engine needs ${secretChoices(id)} in the environment. \`slipway demo\` needs no key.`);
 }

@@ -1,8 +1,9 @@
+import { fail, ok, warn, type DiagnosisOutcome } from '../../schema/diagnosis.ts';
 import { LABEL, REQUIRED_CHECK } from '../../schema/names.ts';
 import { unless } from '../errors.ts';
 import { OWN_LABEL } from '../issues.ts';
 import { readManifest } from '../manifest.ts';
-import { fail, ok, warn, type DiagnosisContext, type DiagnosisOutcome } from './context.ts';
+import type { DiagnosisContext } from './context.ts';
 
 export async function checkPermissions({ permissions }: DiagnosisContext): Promise<DiagnosisOutcome> {
   const needed = (await readManifest()).default_permissions;

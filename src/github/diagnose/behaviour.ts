@@ -1,6 +1,7 @@
+import { fail, ok, warn, type DiagnosisOutcome } from '../../schema/diagnosis.ts';
 import { runNameOf, WORKFLOW_FILE } from '../../schema/names.ts';
 import { unless } from '../errors.ts';
-import { fail, ok, warn, type DiagnosisContext, type DiagnosisOutcome } from './context.ts';
+import type { DiagnosisContext } from './context.ts';
 
 export const REPORT_IT = "Slipway relies on this. Report it to Slipway's maintainers, with this line.";
 

@@ -1,5 +1,4 @@
 import type { Octokit } from '@octokit/rest';
-import type { Diagnosis } from '../../schema/result.ts';
 
 /** A repository under diagnosis. */
 export interface DiagnosisContext {
@@ -9,23 +8,4 @@ export interface DiagnosisContext {
   appId: number;
   /** What the installation was granted. */
   permissions: Record<string, string | undefined>;
-}
-
-export type DiagnosisOutcome = Omit<Diagnosis, 'name'>;
-
-export const ok = (detail: string): DiagnosisOutcome => ({ status: 'ok', detail });
-export const warn = (detail: string, fix: string): DiagnosisOutcome => ({ status: 'warn', detail, fix });
-export const fail = (detail: string, fix: string): DiagnosisOutcome => ({ status: 'fail', detail, fix });
-
-/** A check that cannot be made has failed, and does not keep the others from running. */
-export async function examine(
-  name: string,
-  check: () => DiagnosisOutcome | Promise<DiagnosisOutcome>,
-): Promise<Diagnosis> {
-  try {
-    return { name, ...(await check()) };
-  } catch (error) {
-    const why = error instanceof Error ? error.message : String(error);
-    return { name, ...fail(`Could not be checked: ${why}`, 'Put right any other failure, then check again.') };
-  }
 }

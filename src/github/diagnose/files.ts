@@ -1,3 +1,4 @@
+import { fail, ok, warn, type DiagnosisOutcome } from '../../schema/diagnosis.ts';
 import { COMMITTED_ACTION, Installed, RUNNER_ACTION, WORKFLOW_PATH } from '../../schema/installed.ts';
 import { CONFIG_PATHS, WORKFLOW_FILE } from '../../schema/names.ts';
 import { parseConfig } from '../../schema/parse/config.ts';
@@ -5,7 +6,7 @@ import { parseWorkflow } from '../../schema/parse/workflow.ts';
 import { describeProblem } from '../../schema/problem.ts';
 import { VERSION } from '../../schema/version.ts';
 import { unless } from '../errors.ts';
-import { fail, ok, warn, type DiagnosisContext, type DiagnosisOutcome } from './context.ts';
+import type { DiagnosisContext } from './context.ts';
 
 const RUN_INIT = 'Run `slipway init`, commit .github/ and push it to the default branch.';
 

@@ -1,8 +1,9 @@
 // A pull request can never be deleted, so these probes ask only for ones that GitHub should refuse.
+import { fail, ok, warn, type DiagnosisOutcome } from '../../schema/diagnosis.ts';
 import { BRANCH_PREFIX } from '../../schema/names.ts';
 import { statusOf } from '../errors.ts';
 import { REPORT_IT } from './behaviour.ts';
-import { fail, ok, warn, type DiagnosisContext, type DiagnosisOutcome } from './context.ts';
+import type { DiagnosisContext } from './context.ts';
 
 const DURING_A_JOB = 'Check again while a job has its pull request open.';
 

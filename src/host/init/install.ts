@@ -1,6 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { type Document, parse, parseDocument } from 'yaml';
+import { enginesInUse } from '../../schema/config.ts';
+import { ENGINE_IDS } from '../../schema/engine.ts';
 import { Installed, WORKFLOW_PATH } from '../../schema/installed.ts';
 import { CONFIG_PATHS } from '../../schema/names.ts';
 import { packagePath } from '../../schema/package.ts';
@@ -37,7 +39,13 @@ export async function install(root: string, choices: Choices) {
   const installed = readWorkflow(kept ? tree.bytes(WORKFLOW_PATH) : Buffer.from(fresh));
   const text = kept ? tree.text(WORKFLOW_PATH) : fresh;
   const workflow = parseDocument(text);
-  updateWorkflow(workflow, installed, fresh, { ...(kept ? {} : earlier), ...choices, secrets: config.sandbox.env });
+  const engines = kept ? enginesInUse(config) : ENGINE_IDS;
+  updateWorkflow(workflow, installed, fresh, {
+    ...(kept ? {} : earlier),
+    ...choices,
+    engines,
+    secrets: config.sandbox.env,
+  });
   if (!kept || !isDeepStrictEqual(workflow.toJS(), parse(text))) await print(WORKFLOW_PATH, workflow);
 
   if (!isKept(FORM_PATH)) await print(FORM_PATH, parseDocument(await template('concept.yml')));

@@ -1,4 +1,5 @@
 import { type Document, isCollection, isMap, isNode, isSeq, parseDocument, visit } from 'yaml';
+import { type EngineId, ENGINES, inputFor } from '../../schema/engine.ts';
 import { COMMITTED_ACTION, type Installed, RUNNER_ACTION } from '../../schema/installed.ts';
 import { VERSION } from '../../schema/version.ts';
 import { SYSTEMS } from '../system.ts';
@@ -13,6 +14,8 @@ export interface Choices {
 interface Wanted extends Choices {
   /** What `sandbox.env` names. */
   secrets: string[];
+  /** Those that must be given a credential. */
+  engines: EngineId[];
 }
 
 type Step = Installed['steps'][number];
@@ -32,6 +35,7 @@ export function updateWorkflow(workflow: Document, installed: Installed, templat
   setVersion(workflow);
   if (wanted.os) setSystem(workflow, job, wanted.os);
   workflow.setIn([...step, 'uses'], action);
+  passCredentials(workflow, [...step, 'with'], wanted.engines);
   passSecrets(workflow, [...step, 'env'], installed.steps[installed.index]?.env ?? {}, wanted.secrets);
 
   const steps = workflow.getIn([...job, 'steps']);
@@ -68,6 +72,14 @@ function setSystem(workflow: Document, job: string[], os: keyof typeof SYSTEMS):
     },
   });
   if (!found) throw new Error("The workflow's `runs-on` names neither macOS nor Linux. Edit it, and leave out --os.");
+}
+
+/** A person may have taken out one of an engine's inputs so that another is used. */
+function passCredentials(workflow: Document, inputs: unknown[], engines: EngineId[]): void {
+  for (const { secrets } of engines.map((id) => ENGINES[id])) {
+    if (secrets.some((secret) => workflow.hasIn([...inputs, inputFor(secret)]))) continue;
+    for (const secret of secrets) workflow.setIn([...inputs, inputFor(secret)], `\${{ secrets.${secret} }}`);
+  }
 }
 
 function passSecrets(workflow: Document, env: unknown[], passed: Record<string, unknown>, secrets: string[]): void {

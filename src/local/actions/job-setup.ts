@@ -1,8 +1,9 @@
-import { appendFileSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ENGINE_SECRETS, inputFor } from '../../schema/engine.ts';
 import { newSecret } from '../registration.ts';
 import type { Job } from '../state/records.ts';
-import { fullNameOf, logFileOf, type StandInState } from '../state/state.ts';
+import { fullNameOf, type StandInState } from '../state/state.ts';
 
 export interface JobSettings {
   /** Actions secrets. */
@@ -10,9 +11,6 @@ export interface JobSettings {
   /** The runner's own environment. It may set HOME. */
   runnerEnv?: Record<string, string>;
 }
-
-/** Secrets that the workflow passes as inputs. It passes any other as a variable. */
-const SECRET_INPUTS = ['ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN', 'OPENAI_API_KEY'];
 
 export function credentialsFor(job: Job) {
   const claims = [{ alg: 'none' }, { scp: `Actions.Results:${job.runId}:${job.id}` }];
@@ -36,11 +34,12 @@ export function environmentFor(
   const workspace = join(work, repo.name, repo.name);
   for (const folder of [home, workspace]) mkdirSync(folder, { recursive: true });
   const temp = mkdtempSync(join(work, '_temp'));
-  const summary = join(standIn.stateDir, 'logs', `${job.id}.md`);
+  const summary = join(temp, 'step-summary');
   writeFileSync(summary, '');
 
+  // The workflow passes the engines' secrets as inputs, and any other as a variable.
   const secrets = Object.entries(settings.secrets ?? {}).map(
-    ([name, value]) => [SECRET_INPUTS.includes(name) ? `INPUT_${name.replaceAll('_', '-')}` : name, value] as const,
+    ([name, value]) => [ENGINE_SECRETS.includes(name) ? `INPUT_${inputFor(name).toUpperCase()}` : name, value] as const,
   );
   return {
     PATH: process.env.PATH ?? '',
@@ -62,18 +61,5 @@ export function environmentFor(
     RUNNER_TEMP: temp,
     ACTIONS_RESULTS_URL: standIn.url,
     ACTIONS_RUNTIME_TOKEN: credentials.runtimeToken,
-  };
-}
-
-/** Writes the job's log as GitHub keeps it: each line dated, and secrets masked. */
-export function logFor(standIn: StandInState, job: Job, secrets: string[]) {
-  const masks = secrets.filter(Boolean);
-  const file = logFileOf(standIn, job.id);
-  writeFileSync(file, '');
-  return (line: string) => {
-    const mask = /^\s*::add-mask::(.+)/.exec(line)?.[1];
-    if (mask) masks.push(mask);
-    const masked = masks.reduce((text, secret) => text.replaceAll(secret, '***'), line);
-    appendFileSync(file, `${new Date().toISOString()} ${masked}\n`);
   };
 }

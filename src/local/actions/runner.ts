@@ -2,8 +2,9 @@ import { rm } from 'node:fs/promises';
 import type { Actor } from '../api/actor.ts';
 import { runShape, workflowShape } from '../shapes/actions.ts';
 import { fresh, timestamp, type Job, type Login, type Run } from '../state/records.ts';
-import type { StandInState } from '../state/state.ts';
-import { credentialsFor, environmentFor, logFor, type Credentials, type JobSettings } from './job-setup.ts';
+import { logFileOf, type StandInState } from '../state/state.ts';
+import { credentialsFor, environmentFor, type Credentials, type JobSettings } from './job-setup.ts';
+import { openJobLog } from './job-log.ts';
 import type { Execute } from './process.ts';
 
 type Conclusion = NonNullable<Job['conclusion']>;
@@ -82,13 +83,15 @@ export function startRunner(standIn: StandInState, options: JobSettings & { slot
 
   async function carryOut(entry: Running) {
     const { job, slot, token, runtimeToken } = entry;
-    const log = logFor(standIn, job, [token, runtimeToken, ...Object.values(options.secrets ?? {})]);
+    const secrets = [token, runtimeToken, ...Object.values(options.secrets ?? {})];
+    const { log, keepSummary } = openJobLog(logFileOf(standIn, job.id), secrets);
     try {
       const env = environmentFor(standIn, job, slot, entry, options);
       // An executor may use its token at once, so the job must be on the books first.
       await Promise.resolve();
       if (job.started?.lacksAction) throw new Error('This runner lacks the Action.');
       const code = await options.execute(env, { log, cancelled: entry.cancel.signal, killed: entry.kill.signal });
+      await keepSummary(env.GITHUB_STEP_SUMMARY).catch((error) => log(String(error)));
       await rm(env.RUNNER_TEMP, { recursive: true, force: true, maxRetries: 3 }).catch((error) => log(String(error)));
       return code;
     } catch (error) {

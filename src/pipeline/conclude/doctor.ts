@@ -1,5 +1,5 @@
+import type { Diagnosis } from '../../schema/diagnosis.ts';
 import type { NewFact } from '../../schema/fact.ts';
-import type { Diagnosis } from '../../schema/result.ts';
 import type { Job } from '../ledger/job.ts';
 import type { Delivery } from './delivery.ts';
 

@@ -3,14 +3,25 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Writable } from 'node:stream';
 import { ROLES, writesFiles } from '../../schema/role.ts';
-import { Halt } from '../result/halt.ts';
 import { networkSettings, pick } from '../sandbox/environment.ts';
 import { openPorts } from '../sandbox/forwarding.ts';
 import { assignments } from '../sandbox/quote.ts';
 import { ClaudeEvents } from './claude-events.ts';
-import { interruption, limitsOf, requireProgram, type AgentResult, type AgentRun } from './engine.ts';
+import {
+  interruption,
+  limitsOf,
+  requireCredential,
+  requireProgram,
+  type AgentResult,
+  type AgentRun,
+} from './engine.ts';
 
+/** On a descriptor, a credential is in no process's environment. */
 const CREDENTIAL_DESCRIPTOR = 3;
+const DESCRIPTOR_VARIABLES = {
+  ANTHROPIC_API_KEY: 'CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR',
+  CLAUDE_CODE_OAUTH_TOKEN: 'CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR',
+};
 
 const FIXED_ENV = {
   SHELL: '/bin/bash',
@@ -29,9 +40,9 @@ const NOT_FOR_COMMANDS = ['AI_AGENT', 'CLAUDECODE', 'ANTHROPIC_BASE_URL', 'GIT_E
 
 /** Claude Code runs outside the sandbox, to hold the credential. It puts each command in one, with the order's rules. */
 export async function runClaude(run: AgentRun): Promise<AgentResult> {
-  const { job, launcher } = run;
+  const { runContext, launcher } = run;
   const program = requireProgram('claude', run);
-  const credential = credentialOf(run);
+  const credential = requireCredential('claude', run);
   if (launcher.sandbox.enabled) await launcher.proveSandbox();
 
   const ownTmp = await mkdtemp(`${launcher.paths.tmp}-`);
@@ -40,10 +51,10 @@ export async function runClaude(run: AgentRun): Promise<AgentResult> {
     argv: [program, ...(await flagsFor(run, ownTmp))],
     env: {
       ...FIXED_ENV,
-      ...networkSettings(job.env),
-      ...pick(job.env, ['ANTHROPIC_BASE_URL']),
+      ...networkSettings(runContext.env),
+      ...pick(runContext.env, ['ANTHROPIC_BASE_URL']),
       ...(await privateHome(run, ownTmp)),
-      [credential.variable]: String(CREDENTIAL_DESCRIPTOR),
+      [DESCRIPTOR_VARIABLES[credential.secret]]: String(CREDENTIAL_DESCRIPTOR),
     },
     input: await messageFor(run),
     selfConfined: true,
@@ -58,18 +69,6 @@ export async function runClaude(run: AgentRun): Promise<AgentResult> {
     },
   });
   return { ...events.account(), ...(interruption(outcome, run) ?? events.conclusion(outcome)) };
-}
-
-/** On a descriptor, a credential is in no process's environment. */
-function credentialOf({ job: { credentials } }: AgentRun) {
-  if (credentials.anthropicKey)
-    return { variable: 'CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR', value: credentials.anthropicKey };
-  if (credentials.claudeToken)
-    return { variable: 'CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR', value: credentials.claudeToken };
-  throw new Halt(
-    'credential',
-    'Add the Actions secret ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN to the repository.',
-  );
 }
 
 /** Claude Code reads shell profiles outside its sandbox, so only its commands get the home that commands can write. */

@@ -5,12 +5,19 @@ import { stringify } from 'smol-toml';
 import { z } from 'zod';
 import { readJson } from '../json.ts';
 import type { ProcessOutcome } from '../processes/launcher.ts';
-import { Halt } from '../result/halt.ts';
 import { Unequipped } from '../result/unequipped.ts';
 import { pick } from '../sandbox/environment.ts';
 import { assignments } from '../sandbox/quote.ts';
 import { Relay } from './codex-relay.ts';
-import { interruption, lastWords, limitsOf, requireProgram, type AgentResult, type AgentRun } from './engine.ts';
+import {
+  interruption,
+  lastWords,
+  limitsOf,
+  requireCredential,
+  requireProgram,
+  type AgentResult,
+  type AgentRun,
+} from './engine.ts';
 import { endingOfRefusal } from './refusal.ts';
 
 const PROVIDER = 'https://api.openai.com/v1';
@@ -52,7 +59,7 @@ const Event = z.discriminatedUnion('type', [
 ]);
 
 export async function runCodex(run: AgentRun): Promise<AgentResult> {
-  const { agent, job, launcher, folder, images } = run;
+  const { agent, runContext, launcher, folder, images } = run;
   const { model, price, allowanceUsd } = agent;
   if (!model || !price) {
     throw new Unequipped(
@@ -60,10 +67,10 @@ export async function runCodex(run: AgentRun): Promise<AgentResult> {
     );
   }
   const program = requireProgram('codex', run);
-  const key = job.credentials.openaiKey;
-  if (!key) throw new Halt('credential', 'Add the Actions secret OPENAI_API_KEY to the repository.');
+  const key = requireCredential('codex', run).value;
 
-  const relay = await Relay.start({ upstream: job.env.OPENAI_BASE_URL || PROVIDER, key, model, price, allowanceUsd });
+  const upstream = runContext.env.OPENAI_BASE_URL || PROVIDER;
+  const relay = await Relay.start({ upstream, key, model, price, allowanceUsd });
   try {
     await writeFile(join(folder, 'config.toml'), stringify(configFor(run, model, relay)));
     const restored = assignments(pick(launcher.sandbox.env, IMPOSED));

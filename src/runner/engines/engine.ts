@@ -1,5 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { ENGINES, secretChoices, type EngineId, type EngineSecret } from '../../schema/engine.ts';
 import type { AgentOrder } from '../../schema/order.ts';
 import type { Result } from '../../schema/result.ts';
 import type { Deadline } from '../processes/deadline.ts';
@@ -16,7 +17,7 @@ export interface AgentRun {
   /** The order's brief, with check results and page measurements. */
   brief: string;
   images: Image[];
-  job: RunContext;
+  runContext: RunContext;
   launcher: Launcher;
   /** An empty folder for the engine's own files, hidden from commands. */
   folder: string;
@@ -61,8 +62,18 @@ function isProgram(path: string) {
   }
 }
 
-export function requireProgram(name: string, { launcher }: AgentRun) {
-  const program = findProgram(name, launcher.sandbox.env.PATH);
-  if (!program) throw new Unequipped(`${name} is not on the runner's PATH. Run \`slipway runner\` there.`);
-  return program;
+export function requireProgram(id: EngineId, { launcher }: AgentRun) {
+  const { program } = ENGINES[id];
+  const path = findProgram(program, launcher.sandbox.env.PATH);
+  if (!path) throw new Unequipped(`${program} is not on the runner's PATH. Run \`slipway runner\` there.`);
+  return path;
+}
+
+export function requireCredential<Id extends EngineId>(id: Id, { runContext: { credentials } }: AgentRun) {
+  const secrets: readonly EngineSecret<Id>[] = ENGINES[id].secrets;
+  for (const secret of secrets) {
+    const value = credentials[secret];
+    if (value) return { secret, value };
+  }
+  throw new Halt('credential', `Add the Actions secret ${secretChoices(id)} to the repository.`);
 }

@@ -1,8 +1,5 @@
 import type { Result } from '../../schema/result.ts';
 
-/** How long to wait out a limit that names no reset. */
-const UNNAMED_RESET_MS = 15 * 60_000;
-
 export const isRejectedCredential = (status: number | null | undefined) => status === 401 || status === 403;
 
 /** The ending of a run whose provider would not answer. */
@@ -22,11 +19,10 @@ export function endingOfRefusal(
     return { ending: 'credential', detail: because('The account at the model provider is out of credit.') };
   }
   if (status === 429 || /usage limit/i.test(words)) {
-    const reset = resetsAt ?? resetIn(words) ?? new Date(Date.now() + UNNAMED_RESET_MS);
     return {
       ending: 'usage-limit',
       detail: because("The model provider's usage limit was reached."),
-      resetsAt: reset.toISOString(),
+      resetsAt: (resetsAt ?? resetIn(words))?.toISOString(),
     };
   }
   if (status === 404)

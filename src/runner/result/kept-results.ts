@@ -8,21 +8,29 @@ import type { Cache } from '../workspace/cache.ts';
 import { readResult, writeResult } from './artifact.ts';
 
 /** A result stands in only for the same role on the same commit. */
-const keyFor = (job: RunContext, id: string, { commit, agent }: Order) =>
-  keyOf(job.repository, id, commit, agent?.role);
+const keyFor = (runContext: RunContext, id: string, { commit, agent }: Order) =>
+  keyOf(runContext.repository, id, commit, agent?.role);
 
 /** Keeps what a model was paid for, in case it never reaches the App. */
-export async function keepResult(cache: Cache, job: RunContext, order: Order, result: Result, artifactDir: string) {
+export async function keepResult(
+  cache: Cache,
+  runContext: RunContext,
+  order: Order,
+  result: Result,
+  artifactDir: string,
+) {
   // Such a run is tried again, and a replay would only fail in the same way.
   if (result.ending === 'lost' || result.ending === 'environment') return;
   if (result.answer === undefined && result.ending !== 'allowance') return;
-  await cache.put('results', keyFor(job, order.id, order), (folder) => cp(artifactDir, folder, { recursive: true }));
+  await cache.put('results', keyFor(runContext, order.id, order), (folder) =>
+    cp(artifactDir, folder, { recursive: true }),
+  );
 }
 
 /** Fills the artifact from the latest kept result that this order resumes, if there is one. */
-export async function replayResult(cache: Cache, job: RunContext, order: Order, artifactDir: string) {
+export async function replayResult(cache: Cache, runContext: RunContext, order: Order, artifactDir: string) {
   for (const id of order.resumes.toReversed()) {
-    const kept = await cache.find('results', keyFor(job, id, order));
+    const kept = await cache.find('results', keyFor(runContext, id, order));
     const earlier = kept && (await readResult(kept).catch(() => undefined));
     if (!earlier) continue;
     const result: Result = { ...earlier, order: order.id, replays: id };

@@ -1,7 +1,7 @@
 import { findSecrets, redactSecrets } from '../../guards/secrets.ts';
 import type { Result } from '../../schema/result.ts';
 import { pick } from '../sandbox/environment.ts';
-import type { RunContext } from '../start/run-context.ts';
+import { secretsOf, type RunContext } from '../start/run-context.ts';
 import type { CommittedWork } from '../workspace/work.ts';
 
 /** `sandbox.env` also names plain variables. A value like `true` is no secret, and one like `production` may be in honest code. */
@@ -14,11 +14,11 @@ export class Scrubber {
   readonly #withheld: string[];
   readonly #scrubbed: string[];
 
-  constructor({ remote, credentials, env }: RunContext, sandboxEnv: string[]) {
-    const own = [remote.token, ...Object.values(credentials), env.ACTIONS_RUNTIME_TOKEN].filter(
-      (value) => value !== undefined,
+  constructor(runContext: RunContext, sandboxEnv: string[]) {
+    const own = secretsOf(runContext);
+    const named = Object.values(pick(runContext.env, sandboxEnv)).flatMap((value) =>
+      value.split('\n').map((line) => line.trim()),
     );
-    const named = Object.values(pick(env, sandboxEnv)).flatMap((value) => value.split('\n').map((line) => line.trim()));
     const values = [...own, ...named].filter(({ length }) => length >= SCRUBBED_FROM);
     this.#withheld = values.filter((value) => own.includes(value) || value.length >= WITHHELD_FROM);
     this.#scrubbed = [...new Set(values.flatMap(spellingsOf))].toSorted((a, b) => b.length - a.length);

@@ -17,31 +17,30 @@ export interface DispatchedOrder {
 
 /** Reads an order from the journal, and starts waiting for it to be bound. Nothing, if it is no longer open. */
 export async function readOrder(
-  job: RunContext,
+  runContext: RunContext,
   store: Store,
   signal: AbortSignal,
 ): Promise<DispatchedOrder | undefined> {
   const tip = await store.fetchJournal();
-  const file = await store.read(tip, journalPaths.order(job.order));
+  const file = await store.read(tip, journalPaths.order(runContext.order));
   if (!file) return undefined;
-  if (sha256(file) !== job.hash)
-    throw new Error(`Order ${job.order} in the journal is not the one that was dispatched.`);
-  const refusal = awaitBinding(job, store, tip, signal).catch((error: Error) => error.message);
+  if (sha256(file) !== runContext.hash)
+    throw new Error(`Order ${runContext.order} in the journal is not the one that was dispatched.`);
+  const refusal = awaitBinding(runContext, store, tip, signal).catch((error: Error) => error.message);
   return { order: readJson(Order, file.toString()), refusal };
 }
 
-async function awaitBinding(job: RunContext, store: Store, firstTip: string, signal: AbortSignal) {
+async function awaitBinding(runContext: RunContext, store: Store, firstTip: string, signal: AbortSignal) {
+  const { run, attempt } = runContext.binding;
   const giveUpAt = Date.now() + PATIENCE_MS;
   let tip = firstTip;
   for (let delay = 100; Date.now() < giveUpAt; delay = Math.min(delay * 1.5, 5000)) {
-    const file = await store.read(tip, journalPaths.binding(job.order));
+    const file = await store.read(tip, journalPaths.binding(runContext.order));
     if (file) {
       const bound = readJson(Binding, file.toString());
-      return bound?.run === job.run.run && bound.attempt === job.run.attempt
-        ? undefined
-        : 'Another run has this order.';
+      return bound?.run === run && bound.attempt === attempt ? undefined : 'Another run has this order.';
     }
-    if (!(await store.read(tip, journalPaths.order(job.order)))) return 'The order was withdrawn.';
+    if (!(await store.read(tip, journalPaths.order(runContext.order)))) return 'The order was withdrawn.';
     await sleep(delay, undefined, { signal });
     tip = await store.fetchJournal().catch(() => tip);
   }

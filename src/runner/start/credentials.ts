@@ -4,9 +4,11 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, ftruncateSync, openSync, readFileSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { ENGINE_SECRETS } from '../../schema/engine.ts';
 
+const VENDORS = ENGINE_SECRETS.map((secret) => secret.split('_')[0]);
 /** The Action's inputs, the runner's own tokens, and the names under which programs look for the same things. */
-const CREDENTIAL = /^(INPUT|ACTIONS|GITHUB|GH|ANTHROPIC|CLAUDE|OPENAI)_(.*[-_])?(KEY|TOKEN)$/i;
+const CREDENTIAL = new RegExp(`^(INPUT|ACTIONS|GITHUB|GH|${VENDORS.join('|')})_(.*[-_])?(KEY|TOKEN)$`, 'i');
 /** Anything shorter may turn up in another variable by chance. */
 const RECOGNISED_FROM = 8;
 const HANDED_OVER = '--environment-on-stdin';

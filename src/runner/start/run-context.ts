@@ -1,52 +1,50 @@
 import { z } from 'zod';
+import { ENGINE_SECRETS, inputFor } from '../../schema/engine.ts';
 import { keyOf } from '../../schema/hash.ts';
 import { OrderId, type Binding } from '../../schema/order.ts';
 
-export interface Credentials {
-  anthropicKey?: string;
-  claudeToken?: string;
-  openaiKey?: string;
-}
-
-/** The Actions job that is asked to carry out an order. */
+/** The workflow run that is asked to carry out an order. */
 export interface RunContext {
   order: string;
   hash: string;
-  run: Binding;
+  binding: Binding;
   remote: { url: string; token: string };
   /** Tells this repository from every other that shares the runner's cache. */
   repository: string;
-  credentials: Credentials;
+  /** The engines' secrets that are set, by name. */
+  credentials: Record<string, string>;
   env: NodeJS.ProcessEnv;
 }
 
-const Context = z.object({
-  GITHUB_SERVER_URL: z.url(),
-  GITHUB_REPOSITORY: z.string().min(1),
-  GITHUB_REPOSITORY_ID: z.string().optional(),
-  GITHUB_RUN_ID: z.coerce.number(),
-  GITHUB_RUN_ATTEMPT: z.coerce.number().default(1),
+/** What is needed of `context` from `@actions/github`, which gives NaN for a number that is not set. */
+const GitHubContext = z.object({
+  serverUrl: z.url(),
+  repo: z.object({ owner: z.string().min(1), repo: z.string().min(1) }),
+  runId: z.int(),
+  runAttempt: z.int().or(z.nan().transform(() => 1)),
 });
 
 const Inputs = z.object({ order: OrderId, hash: z.hash('sha256'), 'github-token': z.string().min(1) });
 
-export function runContextFrom(input: (name: string) => string, env: NodeJS.ProcessEnv): RunContext {
+export function runContextFrom(input: (name: string) => string, github: unknown, env: NodeJS.ProcessEnv): RunContext {
   const inputs = parse(Inputs, { order: input('order'), hash: input('hash'), 'github-token': input('github-token') });
-  const context = parse(Context, env);
+  const { serverUrl, repo, runId, runAttempt } = parse(GitHubContext, github);
+  const fullName = `${repo.owner}/${repo.repo}`;
+  const credentials = ENGINE_SECRETS.map((secret) => [secret, input(inputFor(secret))] as const);
   return {
     order: inputs.order,
     hash: inputs.hash,
-    run: { run: context.GITHUB_RUN_ID, attempt: context.GITHUB_RUN_ATTEMPT },
-    remote: { url: `${context.GITHUB_SERVER_URL}/${context.GITHUB_REPOSITORY}.git`, token: inputs['github-token'] },
-    repository: keyOf(context.GITHUB_SERVER_URL, context.GITHUB_REPOSITORY_ID ?? context.GITHUB_REPOSITORY),
-    credentials: {
-      anthropicKey: input('anthropic-api-key') || undefined,
-      claudeToken: input('claude-code-oauth-token') || undefined,
-      openaiKey: input('openai-api-key') || undefined,
-    },
+    binding: { run: runId, attempt: runAttempt },
+    remote: { url: `${serverUrl}/${fullName}.git`, token: inputs['github-token'] },
+    repository: keyOf(serverUrl, env.GITHUB_REPOSITORY_ID ?? fullName),
+    credentials: Object.fromEntries(credentials.filter(([, value]) => value)),
     env,
   };
 }
+
+/** Every credential that the run was given. */
+export const secretsOf = ({ remote, credentials, env }: RunContext) =>
+  [remote.token, ...Object.values(credentials), env.ACTIONS_RUNTIME_TOKEN].filter((value) => value !== undefined);
 
 function parse<T>(schema: z.ZodType<T>, values: unknown) {
   const parsed = schema.safeParse(values);

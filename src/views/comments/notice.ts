@@ -1,8 +1,8 @@
 import { waitsOf } from '../../pipeline/ledger/ledger.ts';
+import type { Diagnosis } from '../../schema/diagnosis.ts';
 import type { Notice, Refusal } from '../../schema/notice.ts';
 import { TOO_INTRICATE } from '../../schema/parse/intricacy.ts';
 import { describeProblem } from '../../schema/problem.ts';
-import type { Diagnosis } from '../../schema/result.ts';
 import { recordPaths } from '../branch/record-paths.ts';
 import type { ViewContext } from '../context.ts';
 import { resumeInstructions } from '../sections/resume-instructions.ts';
