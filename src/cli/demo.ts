@@ -8,7 +8,7 @@ import { findEquipment, shortcomings, type Equipment } from './demo/equipment.ts
 import { seedRepository } from './demo/seed.ts';
 import { INTERRUPTED, interruption } from './interruption.ts';
 import { startLocalStack } from './local-stack.ts';
-import { followJob, type Terminal } from './local/follow.ts';
+import { followJob, type AskPerson } from './local/follow.ts';
 import { Keyboard, NobodyThere } from './local/keyboard.ts';
 import { ownerOf } from './local/owner.ts';
 
@@ -61,9 +61,9 @@ async function ship(product: string, stateDir: string, equipment: Equipment, sig
 }
 
 const approver =
-  (keyboard: Keyboard | undefined, stateDir: string): Terminal =>
-  async (call, _ledger, signal) => {
-    if (call.kind !== 'gate') throw new Error(`The demo should not have stopped here. Its logs are in ${stateDir}.`);
+  (keyboard: Keyboard | undefined, stateDir: string): AskPerson =>
+  async (wait, _ledger, signal) => {
+    if (wait.kind !== 'gate') throw new Error(`The demo should not have stopped here. Its logs are in ${stateDir}.`);
     if (keyboard) await keyboard.ask('Press Enter to approve, or Ctrl-C to stop. ', signal);
     else console.log('There is no terminal to ask, so the demo approves for you.\n');
     return { approve: true };

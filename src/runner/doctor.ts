@@ -23,17 +23,17 @@ export async function diagnose(order: Order, runContext: RunContext, dirs: Order
   const { env } = runContext;
   const agents = await Promise.all(engines.flatMap((engine) => examineEngine(engine, runContext, dirs)));
   const confinement = await examine('Sandbox', () => sandbox(order, dirs));
-  return Promise.all([
-    examine('Action version', () => ok(VERSION)),
+  return [
+    { name: 'Action version', ...ok(VERSION) },
     ...agents,
     confinement,
-    ...(confinement.status === 'ok' ? [examine('Other processes', () => otherProcesses(order, dirs))] : []),
+    ...(confinement.status === 'ok' ? [await examine('Other processes', () => otherProcesses(order, dirs))] : []),
     // Only GitHub's own runner says what kind it is.
-    ...(env.RUNNER_ENVIRONMENT === 'self-hosted' ? [examine('Other workflows', () => otherWorkflows(env))] : []),
-    examine('Browser', browser),
-    examine('Runner git', () => gitVersion(dirs)),
-    ...(keyPath ? [examine('App key', () => appKey(keyPath))] : []),
-  ]);
+    ...(env.RUNNER_ENVIRONMENT === 'self-hosted' ? [{ name: 'Other workflows', ...otherWorkflows(env) }] : []),
+    await examine('Browser', browser),
+    await examine('Runner git', () => gitVersion(dirs)),
+    ...(keyPath ? [await examine('App key', () => appKey(keyPath))] : []),
+  ];
 }
 
 function examineEngine(engine: Engine, { env, credentials }: RunContext, dirs: OrderDirs) {

@@ -6,18 +6,18 @@ import type { LocalStack } from '../local-stack.ts';
 import { JobWatch, type JobSnapshot } from './job-watch.ts';
 import { ownerOf } from './owner.ts';
 import { progressLines } from './progress.ts';
-import { showCall } from './show-call.ts';
+import { showWait } from './show-wait.ts';
 
 export type TypedReply = { approve: true } | { comment: string };
 
-/** Answers a call that has just been shown. The signal aborts if it needs no answer after all. */
-export type Terminal = (call: PersonWait, ledger: Ledger, signal: AbortSignal) => Promise<TypedReply>;
+/** Answers a wait that has just been shown. The signal aborts if it needs no answer after all. */
+export type AskPerson = (wait: PersonWait, ledger: Ledger, signal: AbortSignal) => Promise<TypedReply>;
 
 /** Shows a job's progress and puts its calls to a person, until it ends. */
 export async function followJob(
   stack: LocalStack,
   issue: number,
-  person: Terminal,
+  askPerson: AskPerson,
   signal: AbortSignal,
 ): Promise<Ledger> {
   const owner = ownerOf(stack);
@@ -30,25 +30,25 @@ export async function followJob(
       await owner.merge(ledger);
       return watch.after(seen, signal, (later) => later.ledger.end !== undefined);
     }
-    const call = callIn(seen);
-    if (!call) return watch.after(seen, signal);
-    if (call.kind === 'hold' && call.rule === 'push-refused' && (await owner.updateBranch(ledger))) {
-      return watch.after(seen, signal, (later) => !later.ledger.waits.has(call.id));
+    const wait = waitIn(seen);
+    if (!wait) return watch.after(seen, signal);
+    if (wait.kind === 'hold' && wait.rule === 'push-refused' && (await owner.updateBranch(ledger))) {
+      return watch.after(seen, signal, (later) => !later.ledger.waits.has(wait.id));
     }
 
-    console.log(`\n${showCall(context, call)}\n`);
-    const reply = await ask(call, seen);
+    console.log(`\n${showWait(context, wait)}\n`);
+    const reply = await ask(wait, seen);
     if (!reply) return watch.look();
     await ('approve' in reply ? owner.approve(ledger) : owner.comment(ledger, reply.comment));
     return watch.after(seen, signal, (later) => later.ledger.heard.size > ledger.heard.size);
   }
 
-  /** Gives no reply if the call is settled some other way first. */
-  async function ask(call: PersonWait, seen: JobSnapshot): Promise<TypedReply | undefined> {
+  /** Gives no reply if the wait is settled some other way first. */
+  async function ask(wait: PersonWait, seen: JobSnapshot): Promise<TypedReply | undefined> {
     const settled = new AbortController();
     const asking = AbortSignal.any([signal, settled.signal]);
-    const lifted = watch.after(seen, asking, ({ ledger }) => !ledger.waits.has(call.id)).then(() => undefined);
-    return Promise.race([person(call, seen.ledger, asking), lifted]).finally(() => settled.abort());
+    const lifted = watch.after(seen, asking, ({ ledger }) => !ledger.waits.has(wait.id)).then(() => undefined);
+    return Promise.race([askPerson(wait, seen.ledger, asking), lifted]).finally(() => settled.abort());
   }
 
   try {
@@ -69,7 +69,7 @@ export async function followJob(
 }
 
 /** A decision is put at once, while other work goes on. A hold or a gate waits until nothing else can move. */
-function callIn({ ledger, status }: JobSnapshot): PersonWait | undefined {
+function waitIn({ ledger, status }: JobSnapshot): PersonWait | undefined {
   const [decision] = waitsOf(ledger, 'decision');
   if (decision) return decision;
   if (status?.waitingFor === 'hold') return waitsOf(ledger, 'hold')[0];

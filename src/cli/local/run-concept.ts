@@ -6,7 +6,7 @@ import { describeProblem } from '../../schema/problem.ts';
 import { dollars } from '../../views/text/units.ts';
 import { INTERRUPTED, interruption } from '../interruption.ts';
 import { startLocalStack, type LocalStack } from '../local-stack.ts';
-import { followJob, type Terminal } from './follow.ts';
+import { followJob, type AskPerson } from './follow.ts';
 import { holdPointers } from './hold.ts';
 import { Keyboard, NobodyThere } from './keyboard.ts';
 import { ownerOf, requireApprover } from './owner.ts';
@@ -47,12 +47,12 @@ export async function runConcept(project: Project, concept: string, state: strin
 }
 
 const personAt =
-  (keyboard: Keyboard, project: Project, stack: LocalStack): Terminal =>
-  async (call, ledger, signal) => {
-    if (call.kind === 'hold') for (const line of holdPointers(stack, ledger, call)) console.log(line);
+  (keyboard: Keyboard, project: Project, stack: LocalStack): AskPerson =>
+  async (wait, ledger, signal) => {
+    if (wait.kind === 'hold') for (const line of holdPointers(stack, ledger, wait)) console.log(line);
     if (ledger.head.pushed) console.log(await whereToLook(project, stack, ledger));
     for (;;) {
-      const reply = readReply(call, await keyboard.ask(`${hintFor(ledger, call)}\n> `, signal));
+      const reply = readReply(wait, await keyboard.ask(`${hintFor(ledger, wait)}\n> `, signal));
       if (reply) return reply;
     }
   };

@@ -27,16 +27,16 @@ const READING: Record<Gate, (context: ViewContext) => (string | undefined)[]> = 
 /** How to answer on GitHub. Here the prompt says how. */
 const INSTRUCTIONS = /^(\*\*Approve\*\* this pull request|Comment `\/slipway answer ).*$/m;
 
-function documentsOf(context: ViewContext, call: PersonWait) {
-  if (call.kind === 'hold') return [holdPage(context, call)];
-  if (call.kind === 'decision') return [callComment(context, call).replace(INSTRUCTIONS, '')];
-  return [...READING[call.gate](context), gateComment(context, call).replace(INSTRUCTIONS, '')];
+function documentsOf(context: ViewContext, wait: PersonWait) {
+  if (wait.kind === 'hold') return [holdPage(context, wait)];
+  if (wait.kind === 'decision') return [callComment(context, wait).replace(INSTRUCTIONS, '')];
+  return [...READING[wait.gate](context), gateComment(context, wait).replace(INSTRUCTIONS, '')];
 }
 
 /** A gate, decision or hold, set off from the progress around it. */
-export function showCall(context: ViewContext, call: PersonWait): string {
+export function showWait(context: ViewContext, wait: PersonWait): string {
   const columns = Math.min(process.stdout.columns || MOST_COLUMNS, MOST_COLUMNS) - 2;
-  return documentsOf(context, call)
+  return documentsOf(context, wait)
     .flatMap((markdown) => (markdown ? renderMarkdown(markdown, columns) : []))
     .join('\n\n')
     .replace(/^/gm, `${colors.cyan('│')} `);
