@@ -9,13 +9,13 @@ import type { Order } from '../schema/order.ts';
 import { VERSION } from '../schema/version.ts';
 import { findBrowser } from './browser/find.ts';
 import { locate } from './engines/command.ts';
+import { INSTALL } from './engines/engine.ts';
 import { askTool } from './processes/tool.ts';
 import { requireProcessesHidden } from './sandbox/canary.ts';
 import type { RunContext } from './start/run-context.ts';
 import type { OrderDirs } from './workspace/order-dirs.ts';
 
 const OLDEST_GIT = '2.30.0';
-const INSTALL = 'Run `slipway runner` on the runner.';
 
 /** Inspects the runner as an order finds it. Calls no model. */
 export async function diagnose(order: Order, runContext: RunContext, dirs: OrderDirs): Promise<Diagnosis[]> {

@@ -78,7 +78,7 @@ async function prepare(
   if (!order) return () => report({ ending: 'unequipped', detail: UNREADABLE });
   if (order.doctor) return async () => report({ diagnoses: await diagnose(order, runContext, dirs) });
 
-  const replayed = await replayResult(cache, runContext, order, artifact.dir);
+  const replayed = await replayResult(cache, runContext.repository, order, artifact.dir);
   if (replayed) return () => Promise.resolve(replayed);
 
   const checkout = dirs.checkout('work', order, store, order.commit, order.base);
@@ -88,7 +88,7 @@ async function prepare(
     const deadline = new Deadline(order.timeoutMinutes, cancelled, order.commandMinutes);
     const execution = new Execution(order, { ...context, deadline });
     const result = await artifact.seal(await execution.run(checkout));
-    await keepResult(cache, runContext, order, result, artifact.dir).catch((error: Error) =>
+    await keepResult(cache, runContext.repository, order, result, artifact.dir).catch((error: Error) =>
       log(`Could not keep the result: ${error.message}`),
     );
     return result;

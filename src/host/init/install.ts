@@ -39,13 +39,8 @@ export async function install(root: string, choices: Choices) {
   const installed = readWorkflow(kept ? tree.bytes(WORKFLOW_PATH) : Buffer.from(fresh));
   const text = kept ? tree.text(WORKFLOW_PATH) : fresh;
   const workflow = parseDocument(text);
-  const engines = kept ? enginesInUse(config) : ENGINE_IDS;
-  updateWorkflow(workflow, installed, fresh, {
-    ...(kept ? {} : earlier),
-    ...choices,
-    engines,
-    secrets: config.sandbox.env,
-  });
+  const passed = { engines: kept ? enginesInUse(config) : ENGINE_IDS, secrets: config.sandbox.env };
+  updateWorkflow(workflow, installed, fresh, { ...(kept ? {} : earlier), ...choices, ...passed });
   if (!kept || !isDeepStrictEqual(workflow.toJS(), parse(text))) await print(WORKFLOW_PATH, workflow);
 
   if (!isKept(FORM_PATH)) await print(FORM_PATH, parseDocument(await template('concept.yml')));

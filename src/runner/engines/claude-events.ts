@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { readJson } from '../json.ts';
 import type { ProcessOutcome } from '../processes/launcher.ts';
-import { lastWords, type AgentResult } from './engine.ts';
+import { didNotStart, type AgentResult } from './engine.ts';
 import { endingOfRefusal, isRejectedCredential } from './refusal.ts';
 
 const Final = z.object({
@@ -71,12 +71,7 @@ export class ClaudeEvents {
 
   conclusion(outcome: ProcessOutcome): Conclusion {
     if (this.isHopeless) return endingOfRefusal(401, '');
-    if (!this.#hasStarted) {
-      return {
-        ending: 'unequipped',
-        detail: `Claude Code did not start. Run \`slipway runner\` on the runner.\n${lastWords(outcome)}`,
-      };
-    }
+    if (!this.#hasStarted) return didNotStart('claude', outcome);
     if (!this.#final) return { ending: 'lost', detail: `Claude Code exited with code ${outcome.code} and no result.` };
 
     // A subtype of `success` also covers failed requests, and a model that never answered.

@@ -7,14 +7,7 @@ import { networkSettings, pick } from '../sandbox/environment.ts';
 import { openPorts } from '../sandbox/forwarding.ts';
 import { assignments } from '../sandbox/quote.ts';
 import { ClaudeEvents } from './claude-events.ts';
-import {
-  interruption,
-  limitsOf,
-  requireCredential,
-  requireProgram,
-  type AgentResult,
-  type AgentRun,
-} from './engine.ts';
+import { interruption, limitsOf, requireEngine, type AgentResult, type AgentRun } from './engine.ts';
 
 /** On a descriptor, a credential is in no process's environment. */
 const CREDENTIAL_DESCRIPTOR = 3;
@@ -41,8 +34,7 @@ const NOT_FOR_COMMANDS = ['AI_AGENT', 'CLAUDECODE', 'ANTHROPIC_BASE_URL', 'GIT_E
 /** Claude Code runs outside the sandbox, to hold the credential. It puts each command in one, with the order's rules. */
 export async function runClaude(run: AgentRun): Promise<AgentResult> {
   const { runContext, launcher } = run;
-  const program = requireProgram('claude', run);
-  const credential = requireCredential('claude', run);
+  const { program, credential } = requireEngine('claude', run);
   if (launcher.sandbox.enabled) await launcher.proveSandbox();
 
   const ownTmp = await mkdtemp(`${launcher.paths.tmp}-`);

@@ -9,15 +9,7 @@ import { Unequipped } from '../result/unequipped.ts';
 import { pick } from '../sandbox/environment.ts';
 import { assignments } from '../sandbox/quote.ts';
 import { Relay } from './codex-relay.ts';
-import {
-  interruption,
-  lastWords,
-  limitsOf,
-  requireCredential,
-  requireProgram,
-  type AgentResult,
-  type AgentRun,
-} from './engine.ts';
+import { didNotStart, interruption, limitsOf, requireEngine, type AgentResult, type AgentRun } from './engine.ts';
 import { endingOfRefusal } from './refusal.ts';
 
 const PROVIDER = 'https://api.openai.com/v1';
@@ -66,11 +58,10 @@ export async function runCodex(run: AgentRun): Promise<AgentResult> {
       `Codex reports no cost. Give the ${agent.role} a \`model\` under \`roles\`, and give that model a price under \`prices\`.`,
     );
   }
-  const program = requireProgram('codex', run);
-  const key = requireCredential('codex', run).value;
+  const { program, credential } = requireEngine('codex', run);
 
   const upstream = runContext.env.OPENAI_BASE_URL || PROVIDER;
-  const relay = await Relay.start({ upstream, key, model, price, allowanceUsd });
+  const relay = await Relay.start({ upstream, key: credential.value, model, price, allowanceUsd });
   try {
     await writeFile(join(folder, 'config.toml'), stringify(configFor(run, model, relay)));
     const restored = assignments(pick(launcher.sandbox.env, IMPOSED));
@@ -145,12 +136,7 @@ function installationOf(program: string) {
 
 function conclusion(outcome: ProcessOutcome, relay: Relay): Omit<AgentResult, 'transcript' | 'costUsd'> {
   const events = outcome.stdout.split('\n').flatMap((line) => readJson(Event, line) ?? []);
-  if (events.length === 0) {
-    return {
-      ending: 'unequipped',
-      detail: `Codex did not start. Run \`slipway runner\` on the runner.\n${lastWords(outcome)}`,
-    };
-  }
+  if (events.length === 0) return didNotStart('codex', outcome);
   const failure = events.find((event) => event.type === 'turn.failed');
 
   const message = events.findLast((event) => event.type === 'item.completed')?.item.text ?? '';

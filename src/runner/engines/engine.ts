@@ -10,6 +10,8 @@ import { Unequipped } from '../result/unequipped.ts';
 import type { RunContext } from '../start/run-context.ts';
 import type { Image } from './images.ts';
 
+export const INSTALL = 'Run `slipway runner` on the runner.';
+
 /** One agent's task, and the means to run it. */
 export interface AgentRun {
   issue: number;
@@ -62,18 +64,17 @@ function isProgram(path: string) {
   }
 }
 
-export function requireProgram(id: EngineId, { launcher }: AgentRun) {
-  const { program } = ENGINES[id];
-  const path = findProgram(program, launcher.sandbox.env.PATH);
-  if (!path) throw new Unequipped(`${program} is not on the runner's PATH. Run \`slipway runner\` there.`);
-  return path;
-}
-
-export function requireCredential<Id extends EngineId>(id: Id, { runContext: { credentials } }: AgentRun) {
+/** The engine's program and credential. The order ends here if either is missing. */
+export function requireEngine<Id extends EngineId>(id: Id, { launcher, runContext: { credentials } }: AgentRun) {
+  const program = findProgram(ENGINES[id].program, launcher.sandbox.env.PATH);
+  if (!program) throw new Unequipped(`${ENGINES[id].program} is not on the runner's PATH. ${INSTALL}`);
   const secrets: readonly EngineSecret<Id>[] = ENGINES[id].secrets;
   for (const secret of secrets) {
     const value = credentials[secret];
-    if (value) return { secret, value };
+    if (value) return { program, credential: { secret, value } };
   }
   throw new Halt('credential', `Add the Actions secret ${secretChoices(id)} to the repository.`);
 }
+
+export const didNotStart = (id: EngineId, outcome: ProcessOutcome) =>
+  ({ ending: 'unequipped', detail: `${ENGINES[id].name} did not start. ${INSTALL}\n${lastWords(outcome)}` }) as const;

@@ -3,39 +3,29 @@ import { join } from 'node:path';
 import { keyOf } from '../../schema/hash.ts';
 import type { Order } from '../../schema/order.ts';
 import { RESULT_FILE, type Result } from '../../schema/result.ts';
-import type { RunContext } from '../start/run-context.ts';
 import type { Cache } from '../workspace/cache.ts';
 import { readResult, writeResult } from './artifact.ts';
 
 /** A result stands in only for the same role on the same commit. */
-const keyFor = (runContext: RunContext, id: string, { commit, agent }: Order) =>
-  keyOf(runContext.repository, id, commit, agent?.role);
+const keyFor = (repository: string, id: string, { commit, agent }: Order) => keyOf(repository, id, commit, agent?.role);
 
 /** Keeps what a model was paid for, in case it never reaches the App. */
-export async function keepResult(
-  cache: Cache,
-  runContext: RunContext,
-  order: Order,
-  result: Result,
-  artifactDir: string,
-) {
+export async function keepResult(cache: Cache, repository: string, order: Order, result: Result, dir: string) {
   // Such a run is tried again, and a replay would only fail in the same way.
   if (result.ending === 'lost' || result.ending === 'environment') return;
   if (result.answer === undefined && result.ending !== 'allowance') return;
-  await cache.put('results', keyFor(runContext, order.id, order), (folder) =>
-    cp(artifactDir, folder, { recursive: true }),
-  );
+  await cache.put('results', keyFor(repository, order.id, order), (folder) => cp(dir, folder, { recursive: true }));
 }
 
 /** Fills the artifact from the latest kept result that this order resumes, if there is one. */
-export async function replayResult(cache: Cache, runContext: RunContext, order: Order, artifactDir: string) {
+export async function replayResult(cache: Cache, repository: string, order: Order, dir: string) {
   for (const id of order.resumes.toReversed()) {
-    const kept = await cache.find('results', keyFor(runContext, id, order));
+    const kept = await cache.find('results', keyFor(repository, id, order));
     const earlier = kept && (await readResult(kept).catch(() => undefined));
     if (!earlier) continue;
     const result: Result = { ...earlier, order: order.id, replays: id };
-    await cp(kept, artifactDir, { recursive: true });
-    await writeResult(artifactDir, result);
+    await cp(kept, dir, { recursive: true });
+    await writeResult(dir, result);
     // This run may be lost as well, and the next can then tell the App that it spent nothing.
     await noteRepeat(kept, { ...earlier, repeats: [...(earlier.repeats ?? []), order.id] });
     return result;
