@@ -1,6 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { type Document, parse, parseDocument } from 'yaml';
+import { enginesInUse } from '../../schema/config.ts';
+import { ENGINE_IDS } from '../../schema/engine.ts';
 import { Installed, WORKFLOW_PATH } from '../../schema/installed.ts';
 import { CONFIG_PATHS } from '../../schema/names.ts';
 import { packagePath } from '../../schema/package.ts';
@@ -10,7 +12,7 @@ import { describeProblem, type Parsed } from '../../schema/problem.ts';
 import { composeConfig } from './config.ts';
 import { detect } from './detect/detect.ts';
 import { readEarlierRecord, removeLeftovers } from './leftovers.ts';
-import { type Choices, updateWorkflow } from './workflow.ts';
+import { updateWorkflow, type Choices } from './workflow.ts';
 import { Worktree } from './worktree.ts';
 import { printYaml } from './yaml-style.ts';
 
@@ -37,7 +39,8 @@ export async function install(root: string, choices: Choices) {
   const installed = readWorkflow(kept ? tree.bytes(WORKFLOW_PATH) : Buffer.from(fresh));
   const text = kept ? tree.text(WORKFLOW_PATH) : fresh;
   const workflow = parseDocument(text);
-  updateWorkflow(workflow, installed, fresh, { ...(kept ? {} : earlier), ...choices, secrets: config.sandbox.env });
+  const passed = { engines: kept ? enginesInUse(config) : ENGINE_IDS, secrets: config.sandbox.env };
+  updateWorkflow(workflow, installed, fresh, { ...(kept ? {} : earlier), ...choices, ...passed });
   if (!kept || !isDeepStrictEqual(workflow.toJS(), parse(text))) await print(WORKFLOW_PATH, workflow);
 
   if (!isKept(FORM_PATH)) await print(FORM_PATH, parseDocument(await template('concept.yml')));

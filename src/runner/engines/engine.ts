@@ -1,5 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { ENGINES, secretChoices, type EngineId, type EngineSecret } from '../../schema/engine.ts';
 import type { AgentOrder } from '../../schema/order.ts';
 import type { Result } from '../../schema/result.ts';
 import type { Deadline } from '../processes/deadline.ts';
@@ -9,6 +10,8 @@ import { Unequipped } from '../result/unequipped.ts';
 import type { RunContext } from '../start/run-context.ts';
 import type { Image } from './images.ts';
 
+export const INSTALL = 'Run `slipway runner` on the runner.';
+
 /** One agent's task, and the means to run it. */
 export interface AgentRun {
   issue: number;
@@ -16,7 +19,7 @@ export interface AgentRun {
   /** The order's brief, with check results and page measurements. */
   brief: string;
   images: Image[];
-  job: RunContext;
+  runContext: RunContext;
   launcher: Launcher;
   /** An empty folder for the engine's own files, hidden from commands. */
   folder: string;
@@ -61,8 +64,17 @@ function isProgram(path: string) {
   }
 }
 
-export function requireProgram(name: string, { launcher }: AgentRun) {
-  const program = findProgram(name, launcher.sandbox.env.PATH);
-  if (!program) throw new Unequipped(`${name} is not on the runner's PATH. Run \`slipway runner\` there.`);
-  return program;
+/** The engine's program and credential. The order ends here if either is missing. */
+export function requireEngine<Id extends EngineId>(id: Id, { launcher, runContext: { credentials } }: AgentRun) {
+  const program = findProgram(ENGINES[id].program, launcher.sandbox.env.PATH);
+  if (!program) throw new Unequipped(`${ENGINES[id].program} is not on the runner's PATH. ${INSTALL}`);
+  const secrets: readonly EngineSecret<Id>[] = ENGINES[id].secrets;
+  for (const secret of secrets) {
+    const value = credentials[secret];
+    if (value) return { program, credential: { secret, value } };
+  }
+  throw new Halt('credential', `Add the Actions secret ${secretChoices(id)} to the repository.`);
 }
+
+export const didNotStart = (id: EngineId, outcome: ProcessOutcome) =>
+  ({ ending: 'unequipped', detail: `${ENGINES[id].name} did not start. ${INSTALL}\n${lastWords(outcome)}` }) as const;
