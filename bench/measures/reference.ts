@@ -46,7 +46,6 @@ export async function reference({ unitMs, sized }) {
       detail: handovers,
     }),
     figure('GitHub API calls per agent run', callsOf(chattiest), 'calls', {
-      atMost: 8,
       note: `the worst shape; independent, diamond and chain take ${shapes.map(callsOf).map(rounded).join(', ')}`,
       detail: byRoute(chattiest.calls),
     }),

@@ -2,9 +2,7 @@ import type { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import type { Mirror, Remote } from '../git/mirror.ts';
 import type { Identity, RepositoryClient } from '../github/github.ts';
-import type { Run } from '../github/runs.ts';
 import type { Journal } from '../journal/journal.ts';
-import type { MutableJob } from '../pipeline/ledger/job.ts';
 import type { AppSettings } from '../schema/app-settings.ts';
 import type { Config } from '../schema/config.ts';
 import type { Diagnosis } from '../schema/result.ts';
@@ -42,20 +40,12 @@ export interface Pass extends RepoContext {
   openJobs: OpenJobs;
   /** Files to write beside the facts: orders and their bindings. */
   files: Map<string, string | null>;
-  /** What webhooks have told of each job, which spares a pass the repository's lists. */
-  tips: Map<number, Tip[]>;
   /** Jobs with an agent's work that GitHub will not take, and why. */
   unstorable: ReadonlyMap<number, string>;
-  /** Jobs whose branch a rule protects from forced pushes. */
+  /** Jobs whose branch a rule protects from forced pushes. Their records are removed by a commit instead. */
   unforceable: ReadonlySet<number>;
   /** Jobs whose state on GitHub is in flux. They decide nothing until the next look. */
   unsettled: Set<number>;
-}
-
-export type Tip = { completed: Run } | 'reviewed';
-
-/** What an effect or a webhook has to tell a job. It is delivered at the start of the next pass. */
-export interface JobEvent {
-  issue: number;
-  deliver(pass: Pass, job: MutableJob): void | Promise<void>;
+  /** Jobs that have thrown. The rest of the pass leaves them out. */
+  broken: Set<number>;
 }

@@ -1,8 +1,8 @@
 import { GitError } from '../git/git.ts';
 import { RateLimited, statusOf } from '../github/errors.ts';
 import type { Job } from '../pipeline/ledger/job.ts';
-import type { Hold } from '../pipeline/ledger/waits.ts';
-import type { RepoContext } from './context.ts';
+import { holdsFor, type Hold } from '../pipeline/ledger/waits.ts';
+import type { Pass } from './context.ts';
 import { warn } from './warn.ts';
 
 const STRIKES = 5;
@@ -23,19 +23,17 @@ export type Isolate = (job: Job, work: () => Promise<void>) => Promise<void>;
 export class JobFaults {
   readonly #strikes = new Map<number, number>();
   readonly #holds = new Map<number, Hold>();
-  /** Jobs with an agent's work that GitHub will not take, and why. */
   readonly unstorable = new Map<number, string>();
-  /** Jobs whose branch a rule protects from forced pushes. Their records are removed by a commit instead. */
   readonly unforceable = new Set<number>();
 
-  /** One broken job never stalls another: it joins `broken`, and the rest of the pass leaves it out. */
-  isolator(repo: RepoContext, broken: Set<number>): Isolate {
+  /** One broken job never stalls another. */
+  isolator(pass: Pass): Isolate {
     return async ({ ledger: { issue } }, work) => {
-      if (broken.has(issue)) return;
+      if (pass.broken.has(issue)) return;
       await work().catch((error: unknown) => {
-        broken.add(issue);
+        pass.broken.add(issue);
         this.#threw(issue, error);
-        warn(repo, error, 'Could not take the job further; will try again', { job: issue });
+        warn(pass, error, 'Could not take the job further; will try again', { job: issue });
       });
     };
   }
@@ -48,13 +46,15 @@ export class JobFaults {
   }
 
   /** Blames a refused push on the jobs whose refs GitHub named. */
-  refused(refs: string[], detail: string, isHeld: (issue: number) => boolean): void {
+  refused({ openJobs }: Pass, refs: string[], detail: string): void {
     const issues = refs.flatMap((ref) => Number(/slipway\/(?:issue-)?(\d+)/.exec(ref)?.[1]) || []);
     if (issues.length === 0) throw new Error(`GitHub refuses the journal: ${detail}`);
     for (const issue of issues) {
+      const ledger = openJobs.loaded(issue)?.ledger;
+      const isHeld = ledger && holdsFor(ledger, 'push-refused').length > 0;
       if (NO_FORCE.test(detail) && !this.unforceable.has(issue)) this.unforceable.add(issue);
       // A held job pushes nothing but the results that come in.
-      else if (isHeld(issue) && !this.unstorable.has(issue)) this.unstorable.set(issue, detail);
+      else if (isHeld && !this.unstorable.has(issue)) this.unstorable.set(issue, detail);
       else this.#holds.set(issue, { rule: 'push-refused', detail });
     }
   }

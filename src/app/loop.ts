@@ -1,5 +1,6 @@
 import { RateLimited } from '../github/errors.ts';
-import type { JobEvent, RepoContext } from './context.ts';
+import type { RepoContext } from './context.ts';
+import type { JobEvent } from './events.ts';
 import { Passes, type PassReport, type ReadScope } from './passes.ts';
 import type { LoopHandle } from './publish/publisher.ts';
 import { backoff } from './timing.ts';
@@ -46,6 +47,7 @@ export class Loop implements LoopHandle {
   }
 
   post(event: JobEvent): void {
+    this.repo.log.debug({ job: event.issue, event }, 'Event');
     this.#events.push(event);
     this.wake({});
   }
@@ -53,12 +55,12 @@ export class Loop implements LoopHandle {
   wakeAt(time: number): void {
     if (this.#isStopped || (this.#timer && this.#timer.at <= time)) return;
     clearTimeout(this.#timer?.handle);
-    const ring = () => {
+    const onTime = () => {
       this.#timer = undefined;
       // Whatever is tried again, it is after a fetch has shown that the repository is still within reach.
       this.wake({ git: true });
     };
-    this.#timer = { at: time, handle: setTimeout(ring, Math.max(0, time - Date.now()) + 1) };
+    this.#timer = { at: time, handle: setTimeout(onTime, Math.max(0, time - Date.now()) + 1) };
   }
 
   /** Finishes what is under way, and journals its receipts, so that the next process has nothing to doubt. */
@@ -123,8 +125,7 @@ export class Loop implements LoopHandle {
     const { timing, settings } = this.repo;
     const polled = { running: timing.pollPeople, waiting: timing.pollPeople, idle: timing.pollIdle }[this.#workload];
     const isRunning = this.#workload === 'running';
-    const swept = isRunning ? timing.busySweep : timing.sweep;
-    const usual = settings.webhookSecret ? swept : polled;
+    const usual = settings.webhookSecret ? timing.sweep : polled;
     const activity = this.#unsettled > 0 ? Math.min(usual, backoff(timing, this.#unsettled)) : usual;
     const runs = isRunning && !settings.webhookSecret ? Math.min(activity, timing.pollRuns) : activity;
     const looked = this.#looked;

@@ -1,12 +1,12 @@
-import type { JournalEntry } from '../journal/journal.ts';
+import type { Run } from '../github/runs.ts';
 import { record } from '../pipeline/ledger/job.ts';
-import { hold, holdsFor } from '../pipeline/ledger/waits.ts';
+import { hold } from '../pipeline/ledger/waits.ts';
 import type { AdvanceResult } from '../pipeline/steps/advance.ts';
 import { BRANCH_PREFIX, JOURNAL_REF } from '../schema/names.ts';
-import { statusFile } from '../views/status.ts';
 import { readConfiguration, type Configuration } from './configuration.ts';
-import type { JobEvent, Pass, RepoContext } from './context.ts';
+import type { Pass, RepoContext } from './context.ts';
 import { decide, placeOrders } from './decide.ts';
+import { applyEvent, type JobEvent } from './events.ts';
 import { JobFaults } from './faults.ts';
 import { sortByJob } from './observe/activity-by-job.ts';
 import { ActivityCursor, type JobActivity, type RecentActivity } from './observe/activity.ts';
@@ -16,8 +16,8 @@ import { listRuns } from './observe/runs.ts';
 import { OpenJobs, type LoadedJob } from './open-jobs.ts';
 import { passForeignPulls } from './publish/foreign.ts';
 import { Label } from './publish/label.ts';
-import { Outbox, staysOpen, type Publication } from './publish/outbox.ts';
-import type { LoopHandle } from './publish/publisher.ts';
+import { publicationOf, type Publication } from './publish/publication.ts';
+import { Publisher, type LoopHandle } from './publish/publisher.ts';
 import { save } from './save.ts';
 import { warn } from './warn.ts';
 
@@ -39,11 +39,25 @@ export interface PassReport {
   workload: 'running' | 'waiting' | 'idle';
 }
 
+/** One job's way through a pass. */
+interface Visit {
+  job: LoadedJob;
+  events: JobEvent[];
+  activity: JobActivity | undefined;
+  advanced: AdvanceResult;
+  /** It was given a hold for a fault, and none of its events or activity. */
+  wasSkipped?: boolean;
+  wasSuspended?: boolean;
+  /** Absent if the job broke before the push. */
+  publication?: Publication;
+}
+
 /** observe → fold → decide → one push → publish, for one repository. All that it keeps between passes is a cache. */
 export class Passes {
   readonly #repo: RepoContext;
-  readonly #outbox: Outbox;
+  readonly #loop: LoopHandle;
   readonly #openJobs: OpenJobs;
+  readonly #publishers = new Map<number, Publisher>();
   readonly #cursor = new ActivityCursor();
   readonly #faults = new JobFaults();
   readonly #label = new Label();
@@ -52,74 +66,34 @@ export class Passes {
 
   constructor(repo: RepoContext, loop: LoopHandle) {
     this.#repo = repo;
-    this.#outbox = new Outbox(loop);
+    this.#loop = loop;
     this.#openJobs = new OpenJobs(repo.journal);
   }
 
   async run(scope: ReadScope, events: JobEvent[]): Promise<PassReport> {
     const pass = await this.#begin(scope);
     if (!pass) return { outcome: 'settled', undelivered: events, workload: 'idle' };
-    const { openJobs } = pass;
-    this.#outbox.prune(pass);
-    const { activity, runs, jobActivity } = await this.#look(pass, scope, events);
+    const { activity, runs, visits } = await this.#look(pass, scope, events);
 
-    const broken = new Set<number>();
-    const isolate = this.#faults.isolator(pass, broken);
-    const decided = new Map<LoadedJob, AdvanceResult>();
-    const delivered = new Set<number>();
-    const suspended = new Set<number>();
-    const visit = async (job: LoadedJob) => {
-      const { issue } = job.ledger;
-      // A job that is freed in this pass has still missed what came before the command that freed it.
-      if (isSuspended(pass, job)) suspended.add(issue);
-      const fault = this.#faults.holdFor(issue);
-      if (fault) {
-        record(job, ...hold(job.ledger, fault));
-        pass.unsettled.add(issue);
-      } else {
-        for (const event of events) if (event.issue === issue) await event.deliver(pass, job);
-        delivered.add(issue);
-        await observe(pass, job, jobActivity.get(issue), runs);
-        if (scope.ci) await observeCi(pass, job);
-      }
-      if (isSuspended(pass, job)) suspended.add(issue);
-      decided.set(job, await decide(pass, job));
-    };
-    await Promise.all(openJobs.all.map((job) => isolate(job, () => visit(job))));
-    // A broken job's orders still take up runners.
-    for (const job of openJobs.all) if (broken.has(job.ledger.issue)) decided.set(job, NOTHING);
+    const isolate = this.#faults.isolator(pass);
+    await Promise.all(visits.map((visit) => isolate(visit.job, () => this.#decide(pass, visit, scope, runs))));
+    const decided = new Map(visits.map(({ job, advanced }) => [job, advanced]));
     await placeOrders(pass, decided, isolate);
+    for (const visit of visits) await isolate(visit.job, async () => this.#plan(pass, visit));
+    if (!(await this.#save(pass, visits))) return { outcome: 'raced', undelivered: events, workload: 'running' };
+    for (const visit of visits) await isolate(visit.job, async () => this.#publish(pass, visit));
 
-    const plans = new Map<LoadedJob, Publication>();
-    for (const [job, advanced] of decided)
-      await isolate(job, async () => void plans.set(job, this.#outbox.plan(pass, job, advanced)));
-    for (const job of openJobs.all) if (broken.has(job.ledger.issue)) openJobs.drop(job);
-    const isUnheard = (issue: number) =>
-      !openJobs.unreadable.has(issue) && (broken.has(issue) || !delivered.has(issue));
-    const undelivered = events.filter(({ issue }) => isUnheard(issue));
-    if (!(await this.#save(pass, plans))) return { outcome: 'raced', undelivered: events, workload: 'running' };
-
-    for (const [job, plan] of plans) {
-      const { issue } = job.ledger;
-      job.isFresh = false;
-      await isolate(job, async () => this.#outbox.publish(pass, job, plan, jobActivity.get(issue)?.pull));
-      if (!broken.has(issue) || !delivered.has(issue)) this.#faults.clear(issue);
-    }
-    const isSettled = broken.size === 0 && pass.unsettled.size === 0;
     await this.#tendRepository(pass, scope, activity);
-    if (activity)
-      this.#cursor.commit(pass, backlogOf(jobActivity, isUnheard, new Set([...pass.unsettled, ...suspended])));
-
-    const isRunning = [...decided].some(([{ ledger }, { watching }]) => watching || ledger.open.size > 0);
+    if (activity) this.#cursor.commit(pass, backlogOf(pass, visits));
     return {
-      outcome: isSettled ? 'settled' : 'unsettled',
-      undelivered,
-      workload: isRunning ? 'running' : [...plans.values()].some(staysOpen) ? 'waiting' : 'idle',
+      outcome: pass.broken.size + pass.unsettled.size === 0 ? 'settled' : 'unsettled',
+      undelivered: visits.filter(isUnheard).flatMap((visit) => visit.events),
+      workload: workloadOf(visits),
     };
   }
 
-  idle(): Promise<void> {
-    return this.#outbox.idle();
+  async idle(): Promise<void> {
+    await Promise.all([...this.#publishers.values()].map((publisher) => publisher.idle()));
   }
 
   /** Nothing, in a repository without a commit. */
@@ -140,8 +114,10 @@ export class Passes {
 
     if (this.#configuration?.defaultHead !== defaultHead)
       this.#configuration = { ...(await readConfiguration(mirror, defaultHead)), defaultHead };
-    await this.#openJobs.begin({ config: this.#configuration.config, now });
     const openJobs = this.#openJobs;
+    await openJobs.begin({ config: this.#configuration.config, now });
+    for (const [issue, { isIdle }] of this.#publishers)
+      if (isIdle && !openJobs.loaded(issue)) this.#publishers.delete(issue);
     return {
       ...this.#repo,
       ...this.#configuration,
@@ -150,10 +126,10 @@ export class Passes {
       refs,
       openJobs,
       files: new Map(),
-      tips: new Map(),
       unstorable: this.#faults.unstorable,
       unforceable: this.#faults.unforceable,
       unsettled: new Set(),
+      broken: new Set(),
     };
   }
 
@@ -172,7 +148,50 @@ export class Passes {
         'A newer Slipway wrote these jobs. Upgrade the App to continue them',
       );
     }
-    return { activity, runs, jobActivity };
+    const visits = openJobs.all.map((job): Visit => {
+      const own = events.filter(({ issue }) => issue === job.ledger.issue);
+      return { job, events: own, activity: jobActivity.get(job.ledger.issue), advanced: UNDECIDED };
+    });
+    return { activity, runs, visits };
+  }
+
+  async #decide(pass: Pass, visit: Visit, scope: ReadScope, runs: Run[] | undefined): Promise<void> {
+    const { job } = visit;
+    // A job that is freed in this pass has still missed what came before the command that freed it.
+    visit.wasSuspended = isSuspended(pass, job);
+    const fault = this.#faults.holdFor(job.ledger.issue);
+    if (fault) {
+      record(job, ...hold(job.ledger, fault));
+      pass.unsettled.add(job.ledger.issue);
+      visit.wasSkipped = true;
+    } else {
+      for (const event of visit.events) await applyEvent(pass, job, event);
+      await observe(pass, job, visit.activity, runs);
+      if (scope.ci) await observeCi(pass, job);
+    }
+    visit.wasSuspended ||= isSuspended(pass, job);
+    visit.advanced = await decide(pass, job);
+  }
+
+  /** Works out what the job owes GitHub, and records the intent to do it. */
+  #plan(pass: Pass, visit: Visit): void {
+    const { job, advanced } = visit;
+    const publication = publicationOf(pass, job, advanced);
+    const publisher = this.#publishers.get(job.ledger.issue) ?? new Publisher(job.ledger.issue, this.#loop);
+    this.#publishers.set(job.ledger.issue, publisher);
+    publisher.leaseEffects(pass, publication);
+    // CI is looked for only once the head is on GitHub.
+    if (advanced.watching && job.unsaved.some(({ type }) => type === 'moved')) this.#loop.wakeAt(Date.now());
+    visit.publication = publication;
+  }
+
+  #publish(pass: Pass, { job, activity, publication, wasSkipped }: Visit): void {
+    const { issue } = job.ledger;
+    job.isFresh = false;
+    // Its hold is saved, so it must not be skipped again even if publishing throws.
+    if (wasSkipped) this.#faults.clear(issue);
+    if (publication?.staysOpen) this.#publishers.get(issue)?.publish(pass, publication, activity?.pull);
+    this.#faults.clear(issue);
   }
 
   /** Duties that belong to no job, and so must not fail the pass. */
@@ -183,33 +202,36 @@ export class Passes {
     if (scope.git) await this.#label.ensure(pass).catch(couldNot('create the label'));
   }
 
-  async #save(pass: Pass, plans: Map<LoadedJob, Publication>): Promise<boolean> {
-    const entries = new Map<LoadedJob, Omit<JournalEntry, 'issue' | 'facts'>>();
-    for (const [job, plan] of plans) {
-      if (job.unsaved.length === 0) continue;
-      entries.set(job, { open: staysOpen(plan), status: job.ledger.start && statusFile(plan.context) });
-    }
-    if (entries.size === 0) return true;
-
-    const outcome = await save(pass, entries);
-    const isHeld = (issue: number) =>
-      [...entries.keys()].some(({ ledger }) => ledger.issue === issue && holdsFor(ledger, 'push-refused').length > 0);
-    if (!outcome.ok && outcome.reason === 'refused') this.#faults.refused(outcome.refs, outcome.detail, isHeld);
+  async #save(pass: Pass, visits: Visit[]): Promise<boolean> {
+    for (const { job, publication } of visits) if (!publication) pass.openJobs.drop(job);
+    const publications = visits.flatMap(({ publication }) => publication ?? []);
+    const outcome = await save(pass, publications);
+    if (!outcome.ok && outcome.reason === 'refused') this.#faults.refused(pass, outcome.refs, outcome.detail);
     return outcome.ok;
   }
 }
 
+const isUnheard = ({ wasSkipped, publication }: Visit) => wasSkipped || !publication;
+
 /** What has to be told again. A job that is only unsettled or suspended has heard its commands, but not the rest. */
-function backlogOf(jobActivity: Map<number, JobActivity>, isUnheard: (issue: number) => boolean, waiting: Set<number>) {
+function backlogOf({ unsettled }: Pass, visits: Visit[]) {
   const backlog = new Map<number, JobActivity>();
-  for (const [issue, heard] of jobActivity) {
-    if (isUnheard(issue)) backlog.set(issue, heard);
-    else if (waiting.has(issue)) backlog.set(issue, { ...heard, commands: [] });
+  for (const visit of visits) {
+    const { job, activity, wasSuspended } = visit;
+    const { issue } = job.ledger;
+    if (activity && isUnheard(visit)) backlog.set(issue, activity);
+    else if (activity && (wasSuspended || unsettled.has(issue))) backlog.set(issue, { ...activity, commands: [] });
   }
   return backlog;
 }
 
-const NOTHING: AdvanceResult = {
+function workloadOf(visits: Visit[]): PassReport['workload'] {
+  if (visits.some(({ job, advanced }) => advanced.watching || job.ledger.open.size > 0)) return 'running';
+  return visits.some(({ publication }) => publication?.staysOpen) ? 'waiting' : 'idle';
+}
+
+/** A broken job asks for nothing, but its orders still take up runners. */
+const UNDECIDED: AdvanceResult = {
   progress: { tasks: [], done: new Set(), wanted: [], steps: [], approved: false },
   requests: [],
   watching: false,

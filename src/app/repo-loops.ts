@@ -26,8 +26,7 @@ export class RepoLoops {
   readonly #settings: AppSettings;
   readonly #log: Logger;
   readonly #timing: Timing;
-  #listing: Promise<void> = Promise.resolve();
-  #next?: Promise<void>;
+  readonly #listings = new PQueue({ concurrency: 1 });
   #listedAt = 0;
   #timer?: NodeJS.Timeout;
   #isStopped = false;
@@ -41,22 +40,21 @@ export class RepoLoops {
   }
 
   /** Catches up with installations, renames and removals, now and from then on. */
-  refresh(): Promise<void> {
-    // Requests that arrive while one is waiting its turn share it.
-    this.#next ??= this.#listing = this.#listing.then(async () => {
-      this.#next = undefined;
+  async refresh(): Promise<void> {
+    // One that is waiting its turn will do for this request too.
+    if (this.#listings.size > 0) return;
+    await this.#listings.add(async () => {
       if (this.#isStopped) return;
       this.#listedAt = Date.now();
       this.failing = await this.#syncRepositories().then(() => undefined, String);
       if (this.failing) this.#log.warn({ cause: this.failing }, 'Could not list repositories; will try again');
       this.#timer ??= setInterval(() => this.#isDue() && void this.refresh(), this.#timing.pollPeople);
     });
-    return this.#next;
   }
 
   async stop(): Promise<void> {
     this.#isStopped = true;
-    await this.#listing;
+    await this.#listings.onIdle();
     clearInterval(this.#timer);
     await Promise.all([...this.loops.values()].map((loop) => loop.stop()));
   }

@@ -1,21 +1,21 @@
 import type { PushOutcome, RefUpdate } from '../git/mirror.ts';
-import type { JournalEntry } from '../journal/journal.ts';
 import type { Fact } from '../schema/fact.ts';
 import { JOURNAL_REF, journalPaths, recordsRefOf, workRefOf } from '../schema/names.ts';
 import type { Binding } from '../schema/order.ts';
+import { statusFile } from '../views/status.ts';
 import type { Pass } from './context.ts';
 import { branchRefOf } from './observe/branch.ts';
 import type { LoadedJob } from './open-jobs.ts';
+import type { Publication } from './publish/publication.ts';
 
 /** One atomic push moves the journal together with every ref that its new facts speak of. */
-export async function save(
-  pass: Pass,
-  entries: Map<LoadedJob, Omit<JournalEntry, 'issue' | 'facts'>>,
-): Promise<PushOutcome> {
+export async function save(pass: Pass, publications: Publication[]): Promise<PushOutcome> {
   const { journal, mirror, remote, refs, openJobs } = pass;
-  const jobs = [...entries.keys()];
+  const changed = publications.filter(({ job }) => job.unsaved.length > 0);
+  if (changed.length === 0) return { ok: true };
+  const jobs = changed.map(({ job }) => job);
   const staged = await journal.stage(
-    [...entries].map(([{ ledger, unsaved }, entry]) => ({ issue: ledger.issue, facts: unsaved, ...entry })),
+    changed.map(entryOf),
     new Map(jobs.flatMap((job) => job.unsaved.flatMap((fact) => filesOf(pass, fact)))),
   );
   const updates = [
@@ -29,6 +29,10 @@ export async function save(
   for (const { ref, to } of updates) if (to) refs.set(ref, to);
   for (const job of jobs) await openJobs.markSaved(job);
   return outcome;
+}
+
+function entryOf({ job: { ledger, unsaved }, context, staysOpen }: Publication) {
+  return { issue: ledger.issue, facts: unsaved, open: staysOpen, status: ledger.start && statusFile(context) };
 }
 
 /** An order and its binding stand beside the facts while it is open, for the Action to read. */

@@ -10,17 +10,12 @@ const REAL = {
   pollPeople: 15 * SECOND,
   pollIdle: MINUTE,
   sweep: MINUTE,
-  /** While orders run, each redrawing of a pull request makes the next look at talk cost two calls. */
-  busySweep: 3 * MINUTE,
   fullSweep: 15 * MINUTE,
   listRepositories: 5 * MINUTE,
   firstRetry: 2 * SECOND,
   lastRetry: 5 * MINUTE,
   /** After this long without meeting the rate limit, meeting it is a new wait. */
   limitClears: MINUTE,
-
-  /** How long the pull request may show the last step of work that needs nobody. */
-  redraw: 30 * SECOND,
 
   /** An intent is its process's for this long. That process starts nothing in the second half. */
   intent: MINUTE,

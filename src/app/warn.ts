@@ -6,12 +6,7 @@ import type { RepoContext } from './context.ts';
 const limitedUntil = new WeakMap<Logger, number>();
 
 /** Logs a failure that will be tried again. All that meets one wait for the rate limit shares one warning. */
-export function warn(
-  { log, timing }: Pick<RepoContext, 'log' | 'timing'>,
-  error: unknown,
-  message: string,
-  fields = {},
-): void {
+export function warn({ log, timing }: RepoContext, error: unknown, message: string, fields = {}): void {
   if (!(error instanceof RateLimited)) return log.warn({ ...fields, err: error }, message);
   const before = limitedUntil.get(log) ?? 0;
   limitedUntil.set(log, Math.max(before, error.until));

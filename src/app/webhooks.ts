@@ -1,13 +1,9 @@
 import type { Probot } from 'probot';
 import { z } from 'zod';
 import { User } from '../github/fields.ts';
-import { Run } from '../github/runs.ts';
-import { issueOfRun } from '../schema/names.ts';
 import { mayHoldCommand, parseCommand } from '../schema/parse/command.ts';
-import type { JobEvent, Tip } from './context.ts';
+import type { JobEvent } from './events.ts';
 import { issueOfBranch } from './observe/activity.ts';
-import { handleCommand } from './observe/commands.ts';
-import { personOf } from './observe/person.ts';
 import type { ReadScope } from './passes.ts';
 import type { RepoLoops } from './repo-loops.ts';
 
@@ -19,12 +15,11 @@ const Payload = z.object({
   requested_action: z.object({ identifier: z.string().optional() }).optional(),
   check_run: z.object({ external_id: z.string().nullish() }).optional(),
   check_suite: z.object({ head_branch: z.string().nullish() }).optional(),
-  pull_request: z.object({ merged: z.boolean().nullish(), head: z.object({ ref: z.string() }) }).optional(),
-  workflow_run: Run.optional().catch(undefined),
+  pull_request: z.object({ merged: z.boolean().nullish() }).optional(),
 });
 type Payload = z.infer<typeof Payload>;
 
-/** A webhook makes the loop look sooner, and says where. Only a button press would be lost with it. */
+/** A webhook makes the loop look sooner. Only a button press would be lost with it. */
 export function listenToWebhooks(probot: Probot, repos: RepoLoops): void {
   probot.onAny(({ id, name, payload: raw }) => {
     const payload = Payload.parse(raw);
@@ -41,7 +36,7 @@ export function listenToWebhooks(probot: Probot, repos: RepoLoops): void {
     if (action === 'created' && comment && !mayHoldCommand(comment.body))
       loop?.repo.nonCommandComments.set(comment.id, true);
 
-    const event = pressIn(payload, `button:${id}`) ?? tipIn(name, payload);
+    const event = pressIn(payload, `button:${id}`);
     const scope = scopeFor(name, payload, payload.sender.login === repos.identity?.login);
     if (event) loop?.post(event);
     if (scope) loop?.wake(scope);
@@ -49,19 +44,11 @@ export function listenToWebhooks(probot: Probot, repos: RepoLoops): void {
 }
 
 function scopeFor(event: string, { action, pull_request }: Payload, isOurOwn: boolean): ReadScope | undefined {
-  if (event === 'workflow_run') return action === 'completed' ? { git: true } : undefined;
+  if (event === 'workflow_run') return action === 'completed' ? { git: true, runs: true } : undefined;
   if (isOurOwn && !pull_request?.merged) return undefined;
   if (['check_run', 'check_suite', 'status'].includes(event)) return { git: true, ci: true };
-  if (['push', 'pull_request_review'].includes(event)) return { git: true };
+  if (event === 'push') return { git: true };
   return event.startsWith('issue') || event.startsWith('pull_request') ? { git: true, activity: true } : undefined;
-}
-
-function tipIn(name: string, { action, workflow_run: run, pull_request: pull }: Payload): JobEvent | undefined {
-  const event = (issue: number | undefined, tip: Tip): JobEvent | undefined =>
-    issue ? { issue, deliver: ({ tips }) => void tips.set(issue, [...(tips.get(issue) ?? []), tip]) } : undefined;
-  if (run && action === 'completed') return event(issueOfRun(run.title), { completed: run });
-  const isReview = name === 'pull_request_review' && (action === 'submitted' || action === 'dismissed');
-  return isReview && pull ? event(issueOfBranch(pull.head.ref), 'reviewed') : undefined;
 }
 
 /** A button's identifier is a command, and "Re-run" is `retry`. */
@@ -72,9 +59,5 @@ function pressIn(
   const text = action === 'rerequested' ? 'retry' : requested_action?.identifier;
   const command = text && parseCommand(`/slipway ${text}`);
   const issue = Number(check_run?.external_id?.split('/')[0]) || issueOfBranch(check_suite?.head_branch ?? '');
-  if (!command || !issue) return undefined;
-  return {
-    issue,
-    deliver: async (pass, job) => handleCommand(pass, job, { source, command, person: await personOf(pass, sender) }),
-  };
+  return command && issue ? { type: 'button-pressed', issue, source, command, user: sender } : undefined;
 }

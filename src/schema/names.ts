@@ -24,7 +24,6 @@ export const workRefOf = (issue: number, commit: string) => `refs/slipway/${issu
 /** Keeps the records that a pull request links to, for good. The App never fetches these. */
 export const recordsRefOf = (issue: number, commit: string) => `refs/records/slipway/${issue}/${commit.slice(0, 12)}`;
 export const runNameOf = (order: string) => `Slipway ${order}`;
-export const issueOfRun = (name: string) => Number(/^Slipway (\d+)-\d+$/.exec(name)?.[1]) || undefined;
 export const artifactNameOf = (order: string) => `slipway-${order}`;
 
 /** Paths in the journal's tree. */

@@ -15,12 +15,12 @@ export async function sortByJob(
   const { openJobs } = pass;
   const byJob = new Map(structuredClone(cursor.backlog));
   const activityOf = (issue: number) => {
-    const jobActivity = byJob.get(issue) ?? { commands: [] };
-    byJob.set(issue, jobActivity);
-    return jobActivity;
+    const own = byJob.get(issue) ?? { commands: [] };
+    byJob.set(issue, own);
+    return own;
   };
   // Times are whole seconds and reads lag, so one that has just changed may hold more than it showed.
-  const isStirring = (what: unknown[], updatedAt: string) =>
+  const mayHaveChanged = (what: unknown[], updatedAt: string) =>
     cursor.isNew(keyOf(what, updatedAt), updatedAt) || ageOf(updatedAt, pass.now) < pass.timing.readLag;
 
   for (const issue of activity.issues) {
@@ -28,14 +28,14 @@ export async function sortByJob(
     const waiting = byJob.get(number);
     const isJustOpened =
       (cursor.isNew(`opened:${number}`, updatedAt) && createdAt >= activity.since) || waiting?.isJustOpened;
-    const hasChanged = isStirring([number, state, isLabelled(issue)], updatedAt);
+    const hasChanged = mayHaveChanged([number, state, isLabelled(issue)], updatedAt);
     if (openJobs.loaded(number) || waiting || (state === 'open' && hasChanged))
       Object.assign(activityOf(number), { issue, isJustOpened });
   }
 
   for (const pull of activity.pulls.toReversed()) {
     const issue = issueOfPull(pull);
-    const hasChanged = isStirring([pull.number, pull.state, pull.merged], pull.updatedAt);
+    const hasChanged = mayHaveChanged([pull.number, pull.state, pull.merged], pull.updatedAt);
     const job = issue === undefined ? undefined : openJobs.loaded(issue);
     const isOurs = job
       ? (hasChanged || activity.thorough) && pullOf(job.ledger)?.id === pull.number

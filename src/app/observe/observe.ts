@@ -14,7 +14,6 @@ import { observeDrift } from './drift.ts';
 import { observeIntegrity } from './integrity.ts';
 import { personOf } from './person.ts';
 import { askAfterPull, looksMerged, observeIssueState, observePull } from './pull.ts';
-import { observeReviews } from './reviews.ts';
 import { observeRuns, stopOrders } from './runs.ts';
 import { observeTriggers } from './triggers.ts';
 import { observeWorkflows } from './workflows.ts';
@@ -24,30 +23,21 @@ export const isSuspended = (pass: Pass, { ledger }: LoadedJob) =>
   pass.configProblems !== undefined || isInDoubt(ledger);
 
 /** Turns what has happened to one job, on GitHub and in git, into facts. */
-export async function observe(
-  pass: Pass,
-  job: LoadedJob,
-  jobActivity: JobActivity | undefined,
-  runs: Run[] | undefined,
-) {
+export async function observe(pass: Pass, job: LoadedJob, activity: JobActivity | undefined, runs: Run[] | undefined) {
   const { ledger } = job;
   const isLive = () => ledger.start !== undefined && !ledger.end;
-  const tips = pass.tips.get(ledger.issue) ?? [];
   await observeIntegrity(pass, job);
-  const isTrusted = !isInDoubt(ledger);
 
-  if (jobActivity?.issue?.state === 'open' && isTrusted) {
-    await observeTriggers(pass, job, jobActivity.issue, jobActivity.isJustOpened ?? false);
+  if (activity?.issue?.state === 'open' && !isInDoubt(ledger)) {
+    await observeTriggers(pass, job, activity.issue, activity.isJustOpened ?? false);
   }
   const wasFollowed = isLive() && !isSuspended(pass, job);
   if (wasFollowed) await observeBranch(pass, job);
   if (!isSuspended(pass, job)) {
-    const pull = pullOf(ledger)?.id;
-    if (jobActivity?.pull && pull === jobActivity.pull.number) await observePull(pass, job, jobActivity.pull);
-    else if (pull && isLive() && tips.includes('reviewed')) await observeReviews(pass, job, pull);
-    if (jobActivity?.issue) await observeIssueState(pass, job, jobActivity.issue);
+    if (activity?.pull && activity.pull.number === pullOf(ledger)?.id) await observePull(pass, job, activity.pull);
+    if (activity?.issue) await observeIssueState(pass, job, activity.issue);
   }
-  for (const comment of jobActivity?.commands ?? []) {
+  for (const comment of activity?.commands ?? []) {
     const source = `comment:${comment.id}`;
     if (ledger.heard.has(source)) continue;
     const person = await personOf(pass, comment.user);
@@ -57,10 +47,9 @@ export async function observe(
   }
 
   if (isLive()) record(job, ...holdWhile(ledger, 'config', pass.configProblems));
-  if (ledger.end && isTrusted) await stopOrders(pass, job);
+  if (!isInDoubt(ledger)) await stopOrders(pass, job);
   if (isSuspended(pass, job)) return;
-  const completed = tips.flatMap((tip) => (tip === 'reviewed' ? [] : tip.completed));
-  await observeRuns(pass, job, [...completed, ...(runs ?? [])], runs !== undefined);
+  if (runs) await observeRuns(pass, job, runs);
   if (isLive() && !pass.unsettled.has(ledger.issue)) {
     // A job that has just started, or come back, may find its branch changed.
     if (!wasFollowed) await observeBranch(pass, job);

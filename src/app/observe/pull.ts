@@ -1,7 +1,7 @@
 import type { Issue } from '../../github/issues.ts';
 import type { Pull } from '../../github/pulls.ts';
 import { record, type MutableJob } from '../../pipeline/ledger/job.ts';
-import { pullOf, waitsOf } from '../../pipeline/ledger/ledger.ts';
+import { pullOf } from '../../pipeline/ledger/ledger.ts';
 import { evaluateMerge } from '../../pipeline/people/reviews.ts';
 import type { Head } from '../../pipeline/steps/repo-operations.ts';
 import type { Pass } from '../context.ts';
@@ -24,9 +24,8 @@ export async function observePull(pass: Pass, job: MutableJob, pull: Pull): Prom
 
   if (pull.merged) {
     await observeCi(pass, job, pull.mergedAt);
-    // A list does not say who merged, which matters only at an open gate.
-    const isEnough = pull.mergeCommit && (pull.mergedBy || waitsOf(ledger, 'gate').length === 0);
-    const { mergedBy, mergeCommit } = isEnough ? pull : await pass.client.pull(pull.number);
+    // A list does not say who merged.
+    const { mergedBy, mergeCommit } = await pass.client.pull(pull.number);
     if (!mergeCommit) return void pass.unsettled.add(ledger.issue);
     const merger = mergedBy && (await personOf(pass, mergedBy));
     record(job, ...evaluateMerge(job, merger, await withCode(pass, mergeCommit)));

@@ -3,6 +3,7 @@ import { MERGE_CHECK } from '../../pipeline/graph/task.ts';
 import { record, type MutableJob } from '../../pipeline/ledger/job.ts';
 import type { OrderState } from '../../pipeline/ledger/ledger.ts';
 import { releaseOf } from '../../pipeline/tasks/merge-check.ts';
+import type { Ending } from '../../schema/result.ts';
 import type { Pass } from '../context.ts';
 import { ageOf, type Timing } from '../timing.ts';
 import { collect, deliver, failure } from './results.ts';
@@ -17,17 +18,13 @@ export async function listRuns({ client, openJobs, timing }: Pass): Promise<Run[
 }
 
 /** The watchdog. An order is closed only once its run is known to be over, or has long refused to stop. */
-export async function observeRuns(pass: Pass, job: MutableJob, runs: Run[], isWholeList: boolean): Promise<void> {
+export async function observeRuns(pass: Pass, job: MutableJob, runs: Run[]): Promise<void> {
   const { client, timing, now } = pass;
   for (const order of job.ledger.open.values()) {
     const { binding } = order;
-    if (!binding) {
-      if (order.stoppingSince)
-        await deliver(pass, job, order, { result: failure(order, 'lost', 'Its sprint was dropped first.', 0) });
-      continue;
-    }
+    if (!binding) continue;
     const listed = runs.find(({ id }) => id === binding.run);
-    if (!listed && (!isWholeList || ageOf(binding.at, now) < timing.readLag)) continue;
+    if (!listed && ageOf(binding.at, now) < timing.readLag) continue;
 
     const run = listed ?? (await client.run(binding.run));
     if (!run) await deliver(pass, job, order, { result: failure(order, 'lost', 'The run was deleted.', null) });
@@ -54,24 +51,32 @@ async function watch({ client, timing, now, log }: Pass, job: MutableJob, order:
   } else if (run.status === 'in_progress') {
     // Most orders are over before this is worth a push.
     if (ageOf(at, now) > timing.noteRunning) record(job, { type: 'running', order: id });
-  } else if (ageOf(at, now) > timing.queued && !hasAskedAfterRunner(job)) {
+  } else if (ageOf(at, now) > timing.queued && !hasReportedOffline(job)) {
     record(job, { type: 'noted', notice: { about: 'runner-offline', order: id } });
   }
 }
 
-/** Asked once per outage: not again until some order has run. */
-function hasAskedAfterRunner({ ledger }: MutableJob): boolean {
-  const asked = ledger.notices.findLast(({ notice }) => notice.about === 'runner-offline');
-  const hasRunSince = ({ closed }: OrderState) => closed?.seconds !== undefined && closed.at > (asked?.at ?? '');
-  return asked !== undefined && ![...ledger.orders.values()].some(hasRunSince);
+/** Reported once per outage: not again until some order has run. */
+function hasReportedOffline({ ledger }: MutableJob): boolean {
+  const last = ledger.notices.findLast(({ notice }) => notice.about === 'runner-offline');
+  const hasRunSince = ({ closed }: OrderState) => closed?.seconds !== undefined && closed.at > (last?.at ?? '');
+  return last !== undefined && ![...ledger.orders.values()].some(hasRunSince);
 }
 
-/** A finished job stops its orders. Their cost is still counted when they end. */
+/** A finished job stops its orders, as a dropped sprint has done. One that has a run is charged for when that ends. */
 export async function stopOrders(pass: Pass, job: MutableJob): Promise<void> {
-  for (const order of job.ledger.open.values()) {
-    const isForRelease = order.task === MERGE_CHECK && releaseOf(job)?.state === 'unchecked';
-    if (order.task === 'doctor' || isForRelease || order.stoppingSince) continue;
-    record(job, { type: 'stopping', order: order.id });
-    if (!order.binding) await deliver(pass, job, order, { result: failure(order, 'lost', 'The job ended first.', 0) });
+  const { end, open } = job.ledger;
+  const why = end ? 'The job ended first.' : 'Its sprint was dropped first.';
+  for (const order of open.values()) {
+    const outlivesJob =
+      order.task === 'doctor' || (order.task === MERGE_CHECK && releaseOf(job)?.state === 'unchecked');
+    if (end && !outlivesJob && !order.stoppingSince) record(job, { type: 'stopping', order: order.id });
+    if (order.stoppingSince) await closeUnbound(pass, job, order.id, 'lost', why);
   }
+}
+
+/** Closes an order if it has no run. It cost nothing, since a run spends only once it is bound. */
+export async function closeUnbound(pass: Pass, job: MutableJob, id: string, how: Ending, why: string): Promise<void> {
+  const order = job.ledger.open.get(id);
+  if (order && !order.binding) await deliver(pass, job, order, { result: failure(order, how, why, 0) });
 }

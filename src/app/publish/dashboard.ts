@@ -1,7 +1,5 @@
-import type { Pull } from '../../github/pulls.ts';
-import { isOpen, ordersOf, passed, pullOf, waitsOf } from '../../pipeline/ledger/ledger.ts';
+import { isOpen, passed, pullOf, waitsOf } from '../../pipeline/ledger/ledger.ts';
 import { isInDoubt } from '../../pipeline/ledger/waits.ts';
-import { LANDING } from '../../pipeline/steps/landing.ts';
 import { shipApproval } from '../../pipeline/tasks/ship.ts';
 import type { CheckRun } from '../../schema/check-run.ts';
 import { keyOf } from '../../schema/hash.ts';
@@ -11,17 +9,12 @@ import { pullDrawing } from '../../views/pull/description.ts';
 import { redraw, type Drawing, type PullText } from '../../views/pull/redraw.ts';
 import type { RepoContext } from '../context.ts';
 import { externalIdOf, requiredCheckOn } from '../observe/integrity.ts';
-import type { Timing } from '../timing.ts';
 
 /** What the pull request and its required check should show. */
 export interface DashboardState {
   seq: number;
   head: string;
   check: CheckRun;
-  /** Changes with anything that a reader should see at once: a wait, or a failing verdict. */
-  news: string;
-  /** A merge is being checked, so the head is about to move again. */
-  isLanding: boolean;
   pull?: { number: number; nodeId: string; drawing: Drawing; key: string; draft: boolean | undefined };
 }
 
@@ -32,9 +25,7 @@ export function dashboardStateOf(context: ViewContext, branch: string | undefine
   if (!head) return undefined;
 
   const check = { ...requiredCheck(context), externalId: externalIdOf(ledger.issue, ledger.seq) };
-  const failures = ledger.history.filter(({ verdict }) => verdict !== 'PASS').length;
-  const news = keyOf(lookOf(check), [...ledger.waits.keys()], failures, ledger.budget);
-  const state = { seq: ledger.seq, head, check, news, isLanding: ordersOf(ledger, LANDING).length > 0 };
+  const state = { seq: ledger.seq, head, check };
   const { id: number, nodeId } = pullOf(ledger) ?? {};
   if (!number || !nodeId || isDoubted) return state;
 
@@ -60,14 +51,12 @@ const isOnlyBeingChecked = (context: ViewContext) =>
 const lookOf = ({ conclusion, title, summary }: Pick<CheckRun, 'title' | 'summary'> & { conclusion?: string }) =>
   keyOf(conclusion, title, summary);
 
-/** Sends a picture where it differs from what GitHub shows. What it remembers of that is only a cache. */
+/** Sends a state where it differs from what GitHub shows. What it remembers of that is only a cache. */
 export class Dashboard {
   #check?: { head: string; id: number; look: string; isComplete: boolean };
   /** The pull request's text as last seen, and the drawing that it is known to hold. */
   #text?: { seen: string; holds?: string };
   #draft?: boolean;
-  #news?: string;
-  #behindSince?: number;
   /** Whether the last check sent was a success. */
   isGreen = false;
 
@@ -75,46 +64,23 @@ export class Dashboard {
     if (this.#text?.seen !== textOf(pull)) this.#text = { seen: textOf(pull) };
   }
 
-  /** The pull request as GitHub has just given it. */
-  #read(pull: Pull): void {
-    this.saw(pull);
-    this.#draft = pull.draft;
-  }
-
-  /** A new pull request has no check to look for. */
-  opened(pull: Pull): void {
-    this.#read(pull);
-    this.#check ??= { head: '', id: 0, look: '', isComplete: true };
-  }
-
   shows({ head, check, pull }: DashboardState): boolean {
     const showsCheck = this.#check?.head === head && this.#check.look === lookOf(check);
     return showsCheck && (!pull || (this.#text?.holds === pull.key && (pull.draft ?? this.#draft) === this.#draft));
   }
 
-  /** When to draw a picture that differs. Mere progress waits a little, since the next step often overtakes it. */
-  dueAt({ head, news, isLanding }: DashboardState, timing: Timing): number {
-    this.#behindSince ??= Date.now();
-    const isProgress = news === this.#news && (head === this.#check?.head || isLanding);
-    return isProgress ? this.#behindSince + timing.redraw : 0;
-  }
-
   /** The check goes first: it is what lets a merge through. */
-  async draw(repo: RepoContext, { head, check, news, pull }: DashboardState): Promise<void> {
-    this.#news = undefined;
-    this.#behindSince = undefined;
+  async draw(repo: RepoContext, { head, check, pull }: DashboardState): Promise<void> {
     await this.#drawCheck(repo, head, check);
-    if (!pull) return;
-
-    await this.drawPull(repo, pull);
-    this.#news = news;
+    if (pull) await this.drawPull(repo, pull);
   }
 
   async drawPull({ client }: RepoContext, pull: NonNullable<DashboardState['pull']>): Promise<void> {
     if (this.#text?.holds !== pull.key || this.#draft === undefined) {
       // GitHub has no conditional write, so people's edits are read at the last moment.
       const shown = await client.pull(pull.number);
-      this.#read(shown);
+      this.saw(shown);
+      this.#draft = shown.draft;
       const wanted = redraw(shown, pull.drawing);
       const title = wanted.title === shown.title ? undefined : wanted.title;
       if (textOf(wanted) !== textOf(shown)) await client.updatePull(pull.number, { title, body: wanted.body });

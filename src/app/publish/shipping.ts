@@ -1,53 +1,41 @@
-import { record } from '../../pipeline/ledger/job.ts';
 import type { Effect } from '../../pipeline/output/effects.ts';
 import { workRefOf } from '../../schema/names.ts';
-import type { Notice } from '../../schema/notice.ts';
 import type { ViewContext } from '../../views/context.ts';
 import { releaseNotes } from '../../views/release.ts';
-import type { JobEvent, Pass, RepoContext } from '../context.ts';
+import type { Pass, RepoContext } from '../context.ts';
+import type { EffectOutcome } from '../events.ts';
 import { branchRefOf, hasDefaultBranchMoved } from '../observe/branch.ts';
 import { takenTags } from '../operations/versions.ts';
-import { Overtaken, type EffectHandler } from './handler.ts';
+import { Overtaken, published, type EffectHandler } from './handler.ts';
 
-const givingUp =
-  (key: string, notice: Notice): JobEvent['deliver'] =>
-  (_pass, job) =>
-    record(job, { type: 'published', key }, { type: 'noted', notice });
-
-export const merge = (pass: Pass, key: string, pull: number, commit: string): EffectHandler => ({
-  find: async () => ((await pass.client.pull(pull)).merged ? {} : undefined),
-  run: () =>
+export const merge = (pass: Pass, pull: number, commit: string): EffectHandler => ({
+  find: async () => ((await pass.client.pull(pull)).merged ? published() : undefined),
+  send: () =>
     pass.inTurn(async () => {
       // Another job may just have taken this one's version. The next pass will know.
       if (await hasDefaultBranchMoved(pass)) throw new Overtaken('The default branch has moved.');
       await pass.client.merge(pull, commit);
-      return {};
+      return published();
     }),
-  refused: (detail) => givingUp(key, { about: 'merge-refused', detail }),
 });
 
-export function release(
-  pass: Pass,
-  context: ViewContext,
-  key: string,
-  effect: Effect & { kind: 'release' },
-): EffectHandler {
+export function release(pass: Pass, context: ViewContext, effect: Effect & { kind: 'release' }): EffectHandler {
   const { client } = pass;
   const { version, commit } = effect;
   const tag = `v${version}`;
   const draft = { ...releaseNotes(context, version), tag, commit, draft: context.config.ship.release === 'draft' };
-  const refused = (detail: string) => givingUp(key, { about: 'release-refused', detail });
   async function find() {
     const found = (await client.releases()).find((each) => each.tag === tag && each.commit === commit);
-    return found && { id: found.id, url: found.url };
+    return found && published({ id: found.id, url: found.url });
   }
-  async function create() {
+  async function create(): Promise<EffectOutcome> {
     // GitHub would take a second draft of one tag, or put the release on a tag that is elsewhere.
-    if ((await takenTags(pass)).includes(tag)) return (await find()) ?? refused(`The tag ${tag} is taken.`);
+    if ((await takenTags(pass)).includes(tag))
+      return (await find()) ?? { type: 'refused', effect, detail: `The tag ${tag} is taken.` };
     const { id, url } = await client.createRelease(draft);
-    return { id, url };
+    return published({ id, url });
   }
-  return { find, run: () => pass.inTurn(create), refused };
+  return { find, send: () => pass.inTurn(create) };
 }
 
 /** A cancelled job keeps its refs, since it can come back. A branch with newer commits is someone's work. */
