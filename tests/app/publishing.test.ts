@@ -1,6 +1,9 @@
 import { describe, expect, test } from 'vitest';
+import type { Pass } from '../../src/app/context.ts';
+import { applyEvent } from '../../src/app/events.ts';
 import { pullOf, waitsOf } from '../../src/pipeline/ledger/ledger.ts';
 import { currentGate } from '../../src/pipeline/steps/gates.ts';
+import { World } from '../simulation/world.ts';
 import { ORIGIN, PULL } from './github.ts';
 import { testApp } from './harness.ts';
 
@@ -87,6 +90,15 @@ describe('a refusal', () => {
     expect(events).toContainEqual(expect.objectContaining({ type: 'refused', key: 'dispatch:1-1', isOutage: false }));
     expect((await ledger()).orders.get('1-1')?.closed).toMatchObject({ ending: 'unequipped', costUsd: 0 });
     expect(github.said()).toEqual([expect.stringContaining('slipway init')]);
+  });
+
+  test('of a merge ends the effect, and is told once', async () => {
+    const job = new World().start();
+    const effect = { kind: 'merge', commit: job.ledger.head.commit } as const;
+    const event = { type: 'refused', issue: 1, key: 'merge:1', effect, detail: 'A rule forbids it.' } as const;
+    for (const each of [event, event]) await applyEvent({} as Pass, job, each);
+    expect(job.ledger.published.has('merge:1')).toBe(true);
+    expect(job.ledger.notices).toMatchObject([{ notice: { about: 'merge-refused', detail: 'A rule forbids it.' } }]);
   });
 
   test('of the pull request holds the job, and says why on the issue', async () => {
