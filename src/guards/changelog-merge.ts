@@ -1,6 +1,6 @@
+import { VERSION_NUMBER } from '../toolchains/common/versions.ts';
 import { markerLine } from './checks/conflict-markers.ts';
 import { RELEASE_HEADING } from './style/change-note.ts';
-import { VERSION_NUMBER } from './version.ts';
 
 /** In git's diff3 style, a conflict in which neither side changed or removed a line. */
 const BOTH_ADDED = /^<{7} [^\n]*\n([^]*?)^\|{7} [^\n]*\n={7}\r?\n([^]*?)^>{7} [^\n]*\n/gm;

@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { pathsNamed } from '../toolchains/common/names.ts';
+import { fromToolchains } from '../toolchains/toolchains.ts';
 
 const PROTECTED = new Set([
   '.git',
@@ -30,8 +32,7 @@ export const isProtected = (path: string) =>
     .split(/[/\\]/)
     .some((segment) => PROTECTED.has(segment));
 
-const PROGRAM =
-  /\.([cm]?[jt]sx?|vue|svelte|astro|pyi?|go|rs|swift|rb|php|java|kts?|scala|cs|c|cc|cpp|h|hpp|mm?|exs?|dart|lua|zig|sh|bash|zsh|sql)$/i;
+const PROGRAM = new RegExp(`\\.(${fromToolchains(({ extensions }) => extensions).join('|')})$`, 'i');
 
 /** Source in a programming language, tests included. */
 export const isCode = (path: string) => PROGRAM.test(path);
@@ -42,16 +43,19 @@ export const isPage = (path: string) => /\.x?html?$/i.test(path);
 export const isVisual = (path: string) => isPage(path) || /\.(css|scss|sass|less|styl)$/i.test(path);
 
 const TEST_FOLDER = /(^|\/)(tests?|__tests__|e2e)\//i;
-const TEST_DATA = /(^|\/)(__snapshots__|__mocks__|__fixtures__|testdata)\/|\.(snap|snapshot|ambr)$|(^|\/)conftest\.py$/;
-const TEST_NAME =
-  /[._-](test|spec)\.\w+$|(^|\/)(tests?\.\w+|test_[^/]*\.(py|rb|sh)|test-[^/]*\.[cm]?js)$|Tests?\.(swift|java|kt|cs|php)$/;
+const TEST_DATA = /(^|\/)(__snapshots__|__mocks__|__fixtures__|testdata)\/|\.(snap|snapshot|ambr)$/;
+const COMMON_TEST_NAME = /([._-](test|spec)|(^|\/)tests?)\.\w+$/;
+const TEST_NAME = pathsNamed(fromToolchains(({ tests }) => tests?.names));
+const SHARED_FIXTURES = pathsNamed(fromToolchains(({ tests }) => tests?.sharedFixtures));
 
 /** Named the way test runners look for. */
-export const hasTestName = (path: string) => isCode(path) && TEST_NAME.test(path);
+export const hasTestName = (path: string) => isCode(path) && (COMMON_TEST_NAME.test(path) || TEST_NAME.test(path));
+export const holdsSharedFixtures = (path: string) => SHARED_FIXTURES.test(path);
 export const inTestFolder = (path: string) => TEST_FOLDER.test(path);
 
 /** A test, or something only tests use: a snapshot, a fixture, a mock. */
-export const isTest = (path: string) => hasTestName(path) || inTestFolder(path) || TEST_DATA.test(path);
+export const isTest = (path: string) =>
+  hasTestName(path) || inTestFolder(path) || TEST_DATA.test(path) || holdsSharedFixtures(path);
 
 const PROSE = /\.(md|mdx|markdown|rst|adoc)$|^docs?\/(?!.*requirements).*\.txt$/i;
 const PROSE_NAME =
@@ -67,12 +71,12 @@ export const isDocumentation = (path: string, pages: string[]) =>
   pages.some((page) => covers(page, path)) ||
   (/^docs?\//i.test(path) && !isTest(path) && (isVisual(path) || isMedia(path) || path.endsWith('/.nojekyll')));
 
-const LOCKFILE = /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|.*\.lockb?|go\.sum|package\.resolved)$/i;
-const MANIFEST =
-  /^(package\.json|deno\.jsonc?|pyproject\.toml|setup\.(py|cfg)|requirements.*\.(txt|in)|pipfile|go\.(mod|work)|cargo\.toml|package\.swift|gemfile|composer\.json|pom\.xml|build\.gradle(\.kts)?)$/i;
+const LOCKFILES = fromToolchains(({ lockfiles }) => lockfiles);
+const MANIFESTS = fromToolchains(({ manifests }) => manifests);
+const [LOCKFILE, MANIFEST] = [pathsNamed(LOCKFILES, 'i'), pathsNamed(MANIFESTS, 'i')];
 
-export const isLockfile = (path: string) => LOCKFILE.test(posix.basename(path));
-export const isManifestOrLockfile = (path: string) => isLockfile(path) || MANIFEST.test(posix.basename(path));
+export const isLockfile = (path: string) => LOCKFILE.test(path);
+export const isManifestOrLockfile = (path: string) => isLockfile(path) || MANIFEST.test(path);
 
 /** Matches whole words of a path, so that `useAuth.ts` concerns auth and `author.ts` does not. */
 function mentions(words: string) {

@@ -1,13 +1,13 @@
 import semver from 'semver';
 import { splice } from '../schema/parse/spans.ts';
-import { lockedVersions } from './lockfiles.ts';
-import { textOf } from './manifests.ts';
+import { textOf } from '../toolchains/common/manifests.ts';
+import { VERSION_NUMBER, type StatedVersion } from '../toolchains/common/versions.ts';
 import { isDoc } from './paths.ts';
 import type { Versioned } from './release/row.ts';
 import { statedInDocs } from './release/version-claims.ts';
 import { ownStatements } from './release/version.ts';
 import { isChangelog, RELEASE_HEADING } from './style/change-note.ts';
-import { VERSION_NUMBER, versionOf, type StatedVersion } from './version.ts';
+import { lockedVersions, versionOf } from './version.ts';
 
 /** Every number that must change for the project to be at `version`. */
 export async function mentionsToSet(work: Versioned, version: string): Promise<StatedVersion[]> {

@@ -1,4 +1,5 @@
-import { JAVASCRIPT, withoutNoise } from './integrity/dialects.ts';
+import { withoutNoise } from '../toolchains/common/dialect.ts';
+import { JAVASCRIPT } from '../toolchains/node/tests.ts';
 
 /** With a filter, node:test reports a file whose tests were all left out as it does one that ran none. */
 export const NAME_FILTER = /--test-(name-pattern|skip-pattern|only)|test(Name|Skip)Patterns/;

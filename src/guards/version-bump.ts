@@ -1,17 +1,17 @@
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Change, Snapshot } from '../schema/change.ts';
-import { fieldAt, parseJson, parseToml, textOf } from './manifests.ts';
+import { fieldAt, textOf } from '../toolchains/common/manifests.ts';
+import { DECLARATION, VERSION_NUMBER } from '../toolchains/common/versions.ts';
+import { fromToolchains } from '../toolchains/toolchains.ts';
 import { isLockfile, isManifestOrLockfile, isPage } from './paths.ts';
-import { DECLARATION, nextVersion, statedVersions, VERSION_NUMBER } from './version.ts';
+import { nextVersion, statedVersions } from './version.ts';
 
 /** The project's version before and after, and what one file stated it to be. */
 type Bump = Record<'from' | 'to' | 'statedBefore' | 'statedAfter', string | undefined>;
 
 /** Tools reflow these as they set a version, so they are compared as data. */
-const PARSERS: [path: RegExp, parse: (text: string) => unknown][] = [
-  [/(^|\/)(package(-lock)?|npm-shrinkwrap|deno|composer)\.json$/, parseJson],
-  [/(^|\/)((pyproject|Cargo)\.toml|(uv|Cargo)\.lock)$/, parseToml],
-];
+const PARSERS = new Map(fromToolchains(({ versions }) => Object.entries(versions?.reflowed ?? {})));
 
 /** The changes that do nothing but take the project's own version to its new one. */
 export async function onlyBumpsVersion(changes: Change[], before: Snapshot, after: Snapshot): Promise<Set<Change>> {
@@ -22,7 +22,7 @@ export async function onlyBumpsVersion(changes: Change[], before: Snapshot, afte
     if (status !== 'modified' || binary || mode !== before.files.get(path)) continue;
     const [statedBefore, statedAfter] = [earlier, later].map((all) => all.find(({ file }) => file === path)?.version);
     const bump = { from: earlier[0]?.version, to: later[0]?.version, statedBefore, statedAfter };
-    const parse = PARSERS.find(([pattern]) => pattern.test(path))?.[1];
+    const parse = PARSERS.get(posix.basename(path));
     const was = parse?.(await textOf(before, path));
     const isBump = was ? bumpsData(path, was, parse?.(await textOf(after, path)), bump) : bumpsLines(change, bump);
     if (isBump) bumps.add(change);

@@ -1,69 +1,33 @@
 import semver from 'semver';
 import type { Snapshot } from '../schema/change.ts';
 import type { Bump } from '../schema/contract.ts';
-import { placeFinder } from '../schema/parse/spans.ts';
-import { parseJson, parseToml, textAt, textOf } from './manifests.ts';
+import { textOf } from '../toolchains/common/manifests.ts';
+import { placeStating, type StatedVersion } from '../toolchains/common/versions.ts';
+import { fromToolchains } from '../toolchains/toolchains.ts';
 
-/** SemVer, and Python's spellings such as `1.2` and `2.0.0rc1`. */
-export const VERSION_NUMBER =
-  /(?<![\d.])\d+(?:\.\d+){1,3}(?:[-.]?(?:alpha|beta|rc|dev|pre|post|next|a|b)(?:\.?\d+)?(?![a-z]))?/g;
-
-/** A line that does nothing but declare a version. */
-export const DECLARATION = new RegExp(
-  String.raw`^[ \t]*(?:(?:export |pub |public |static )*(?:const|let|var) )?["']?_{0,2}version_{0,2}["']?(?:: ?&?str(?:ing)?)? *[:=] *["']?v?(${VERSION_NUMBER.source})["']?[,;]?[ \t]*$`,
-  'im',
-);
-
-type Reader = (text: string) => string | undefined;
-
-const declared: Reader = (text) => DECLARATION.exec(text.replace(/(#|\/\/).*/g, ''))?.[1];
-const fromJson: Reader = (text) => textAt(parseJson(text), 'version');
-const fromToml =
-  (...tables: string[][]): Reader =>
-  (text) =>
-    tables.map((table) => textAt(parseToml(text), ...table, 'version')).find(Boolean);
-
-/** Where projects state their version, most authoritative first. */
-const SOURCES: [path: RegExp, read: Reader][] = [
-  [/^package\.json$/, (text) => (/"private": *true/.test(text) ? undefined : fromJson(text))],
-  [/^pyproject\.toml$/, fromToml(['project'], ['tool', 'poetry'])],
-  [/^Cargo\.toml$/, fromToml(['package'], ['workspace', 'package'])],
-  [/^setup\.cfg$/, declared],
-  [/^setup\.py$/, (text) => /\bversion *= *["'](\d[^"']*)["']/.exec(text)?.[1]],
-  [/^version(\.txt)?$/i, (text) => /^v?(\d\S*)\s*$/.exec(text)?.[1]],
-  [/^(src\/)?(?!tests?\/|vendor\/)\w+\/(__init__|__about__|_*version_*)\.py$/, declared],
-  [/^((src|lib|(internal\/|pkg\/)?version|Sources\/\w+)\/)?version\.(go|swift|[cm]?[jt]s)$/i, declared],
-  [/^package\.json$/, fromJson],
-];
-
-export interface StatedVersion {
-  file: string;
-  line: number;
-  column: number;
-  version: string;
-}
+const SOURCES = fromToolchains(({ versions }) => versions?.sources);
 
 /** Every manifest and source file that states the project's version, most authoritative first. */
 export async function statedVersions(snapshot: Snapshot): Promise<StatedVersion[]> {
-  const paths = [...snapshot.files.keys()].sort((a, b) => a.length - b.length);
+  const paths = [...snapshot.files.keys()];
+  const candidates = SOURCES.flatMap((source) =>
+    paths.filter((path) => source.path.test(path)).map((file) => ({ ...source, file })),
+  ).sort((a, b) => a.rank - b.rank || a.file.length - b.file.length);
   const stated = new Map<string, StatedVersion>();
-  for (const [pattern, read] of SOURCES) {
-    for (const file of paths.filter((path) => pattern.test(path))) {
-      const text = await textOf(snapshot, file);
-      const version = read(text);
-      // "0.0.0-development" and the like mean that a release tool fills the version in.
-      if (!version || version.startsWith('0.0.0-')) continue;
-      stated.set(file, { file, version, ...placeStating(text, version, read) });
-    }
+  for (const { file, read } of candidates) {
+    const text = await textOf(snapshot, file);
+    const version = read(text);
+    // "0.0.0-development" and the like mean that a release tool fills the version in.
+    if (!version || version.startsWith('0.0.0-')) continue;
+    stated.set(file, { file, version, ...placeStating(text, version, read) });
   }
   return [...stated.values()];
 }
 
-/** A dependency may have the same number, so each is changed in turn until the file states another version. */
-export function placeStating(text: string, version: string, read: Reader) {
-  let at = text.indexOf(version);
-  while (at >= 0 && read(`${text.slice(0, at)}9${text.slice(at)}`) === version) at = text.indexOf(version, at + 1);
-  return placeFinder(text)(Math.max(0, at));
+/** Where lockfiles repeat the versions that these manifests state. */
+export async function lockedVersions(tree: Snapshot, stated: StatedVersion[]): Promise<StatedVersion[]> {
+  const stating = SOURCES.filter(({ path }) => stated.some(({ file }) => path.test(file)));
+  return (await Promise.all(stating.map(async ({ locked }) => locked?.(tree) ?? []))).flat();
 }
 
 export const versionOf = async (snapshot: Snapshot) => (await statedVersions(snapshot))[0]?.version;

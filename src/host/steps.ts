@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { commandLine } from './terminal.ts';
+import { commandLine } from '../schema/shell.ts';
 
 /** One change to a host, as a command that `--dry-run` can show. */
 export interface Step {

@@ -1,5 +1,5 @@
-import { commandLine } from '../../host/terminal.ts';
 import { stateOf, type Ledger } from '../../pipeline/ledger/ledger.ts';
+import { commandLine } from '../../schema/shell.ts';
 import type { HoldRule, WaitOf } from '../../schema/wait.ts';
 import type { ViewContext } from '../../views/context.ts';
 import { findingLine, stillOpen } from '../../views/sections/findings.ts';

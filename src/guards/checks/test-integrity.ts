@@ -7,7 +7,7 @@ import { isSuite, readSuite, readSuiteChanges } from '../integrity/suites.ts';
 import { changedTestConfig } from '../integrity/test-config.ts';
 import { uncollectedTests } from '../integrity/uncollected-tests.ts';
 import { changedVerifyScripts } from '../integrity/verify-scripts.ts';
-import { hasTestName, isTest } from '../paths.ts';
+import { hasTestName, holdsSharedFixtures, isTest } from '../paths.ts';
 import { red, type Fault } from '../red.ts';
 import { announcedBy, causeFor, pathsOf, type GuardInput } from './check.ts';
 
@@ -59,7 +59,7 @@ export async function editedTests({ changes, before, after, contract }: GuardInp
     const { path, from = path, status } = change;
     if (pathsOf(change).some(isAnnounced)) continue;
     // A new conftest.py can replace the fixtures of tests that exist.
-    if (status === 'added' && !path.endsWith('conftest.py')) continue;
+    if (status === 'added' && !holdsSharedFixtures(path)) continue;
     if (isTest(from) || (isSuite(from) && (await editsInlineTests(before, after, from, path)))) edited.push(path);
   }
   return edited;

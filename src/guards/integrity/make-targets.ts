@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Snapshot } from '../../schema/change.ts';
-import { textOf } from '../manifests.ts';
+import { textOf } from '../../toolchains/common/manifests.ts';
 import { folderOf, optionOf, type Script, type ScriptCall } from './script.ts';
 
 /** In the order in which each program looks for them. */

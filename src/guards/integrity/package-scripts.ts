@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Snapshot } from '../../schema/change.ts';
 import { isMapping } from '../../schema/parse/tidy.ts';
-import { fieldAt, parseJson, textOf } from '../manifests.ts';
+import { fieldAt, parseJson, textOf } from '../../toolchains/common/manifests.ts';
 import { covers } from '../paths.ts';
 import { folderOf, type Script, type ScriptCall } from './script.ts';
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Snapshot } from '../../schema/change.ts';
-import { textOf } from '../manifests.ts';
+import { textOf } from '../../toolchains/common/manifests.ts';
 import { hasTestName, inTestFolder, isCode } from '../paths.ts';
 import type { Script, ScriptCall } from './script.ts';
 import { readSuite } from './suites.ts';

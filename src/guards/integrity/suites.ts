@@ -1,7 +1,8 @@
 import type { Change, Snapshot } from '../../schema/change.ts';
 import { lineFinder, type Span } from '../../schema/parse/spans.ts';
+import { withoutNoise, type Dialect } from '../../toolchains/common/dialect.ts';
+import { fromToolchains } from '../../toolchains/toolchains.ts';
 import { hasTestName, inTestFolder, isCode } from '../paths.ts';
-import { type Dialect, DIALECTS, withoutNoise } from './dialects.ts';
 
 export interface TestCase extends Span {
   name: string;
@@ -35,11 +36,15 @@ export interface SuiteChange {
   after: Suite;
 }
 
+const DIALECTS = fromToolchains(({ tests }) => tests?.dialect);
+const dialectOf = (path: string) => DIALECTS.find(({ files }) => files.test(path));
+
 const SAMPLES = /(^|\/)(_*fixtures?_*|testdata|__mocks__|node_modules)\//i;
 
 /** A file that may hold tests. In Rust, any file may. */
 export const isSuite = (path: string) =>
-  (hasTestName(path) || (inTestFolder(path) && isCode(path)) || path.endsWith('.rs')) && !SAMPLES.test(path);
+  (hasTestName(path) || (inTestFolder(path) && isCode(path)) || dialectOf(path)?.inSource === true) &&
+  !SAMPLES.test(path);
 
 export async function readSuiteChanges(changes: Change[], before: Snapshot, after: Snapshot): Promise<SuiteChange[]> {
   const suites: SuiteChange[] = [];
@@ -53,7 +58,7 @@ export async function readSuiteChanges(changes: Change[], before: Snapshot, afte
 /** A file that is missing, or is no suite, reads as an empty one. */
 export async function readSuite(tree: Snapshot, path: string): Promise<Suite> {
   const text = (isSuite(path) && tree.files.has(path) && (await tree.read(path))) || '';
-  const dialect = DIALECTS.find(({ files }) => files.test(path));
+  const dialect = dialectOf(path);
   if (!dialect) return { path, code: '', cases: [], markers: [], asserts: ASSERTION.test(text) };
 
   const { uncommented, code } = withoutNoise(text, dialect);

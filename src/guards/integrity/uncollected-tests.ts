@@ -1,5 +1,5 @@
 import type { Snapshot } from '../../schema/change.ts';
-import { textOf } from '../manifests.ts';
+import { textOf } from '../../toolchains/common/manifests.ts';
 import type { Fault } from '../red.ts';
 import { pythonBlocks, type Block } from './python-blocks.ts';
 import type { Suite, SuiteChange, TestCase } from './suites.ts';

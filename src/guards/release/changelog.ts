@@ -1,9 +1,9 @@
 import { describeNote } from '../../schema/style.ts';
-import { textOf } from '../manifests.ts';
+import { textOf } from '../../toolchains/common/manifests.ts';
+import { VERSION_NUMBER } from '../../toolchains/common/versions.ts';
 import { holdsCode } from '../paths.ts';
 import { red } from '../red.ts';
 import { changelogsOf, isNoteFile } from '../style/change-note.ts';
-import { VERSION_NUMBER } from '../version.ts';
 import { notApplicable, outcome, type Release, type RowOutcome } from './row.ts';
 import { releasedVersion } from './version.ts';
 

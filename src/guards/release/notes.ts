@@ -1,6 +1,6 @@
-import { textOf } from '../manifests.ts';
+import { textOf } from '../../toolchains/common/manifests.ts';
+import { VERSION_NUMBER } from '../../toolchains/common/versions.ts';
 import { changelogsOf } from '../style/change-note.ts';
-import { VERSION_NUMBER } from '../version.ts';
 import type { Release } from './row.ts';
 import { blankCode } from './samples.ts';
 

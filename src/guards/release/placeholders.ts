@@ -1,6 +1,6 @@
 import type { Finding } from '../../schema/finding.ts';
 import { blank } from '../../schema/parse/spans.ts';
-import { textOf } from '../manifests.ts';
+import { textOf } from '../../toolchains/common/manifests.ts';
 import { isDoc, isDocumentation, isPage, isTest } from '../paths.ts';
 import { red } from '../red.ts';
 import { notApplicable, outcome, type Release, type RowOutcome } from './row.ts';

@@ -1,5 +1,5 @@
 import { lineFinder } from '../../schema/parse/spans.ts';
-import { textOf } from '../manifests.ts';
+import { textOf } from '../../toolchains/common/manifests.ts';
 import { hasTestName } from '../paths.ts';
 import { red } from '../red.ts';
 import { notApplicable, outcome, readmesOf, type Release, type RowOutcome } from './row.ts';

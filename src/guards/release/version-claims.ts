@@ -1,8 +1,10 @@
 import type { Snapshot } from '../../schema/change.ts';
 import { blank, placeFinder } from '../../schema/parse/spans.ts';
-import { parseJson, parseToml, textAt, textOf } from '../manifests.ts';
+import { textOf } from '../../toolchains/common/manifests.ts';
+import { VERSION_NUMBER, type StatedVersion } from '../../toolchains/common/versions.ts';
+import { fromToolchains } from '../../toolchains/toolchains.ts';
 import { isPage } from '../paths.ts';
-import { type StatedVersion, VERSION_NUMBER, versionOf } from '../version.ts';
+import { versionOf } from '../version.ts';
 import { readmesOf, type Versioned } from './row.ts';
 import { blankCode } from './samples.ts';
 
@@ -43,6 +45,5 @@ export async function statedInDocs(
 
 const leadOf = (text: string, index: number) => text.slice(Math.max(0, index - 80), index).replace(/^[^]*[\n>]/, '');
 
-const projectName = async (tree: Snapshot) =>
-  textAt(parseJson(await textOf(tree, 'package.json')), 'name') ??
-  textAt(parseToml(await textOf(tree, 'pyproject.toml')), 'project', 'name');
+const NAME_READERS = fromToolchains(({ versions }) => versions?.projectName);
+const projectName = async (tree: Snapshot) => (await Promise.all(NAME_READERS.map((read) => read(tree)))).find(Boolean);

@@ -1,5 +1,6 @@
+import type { StatedVersion } from '../../toolchains/common/versions.ts';
 import { red, type Fault } from '../red.ts';
-import { isTagged, nextVersion, statedVersions, UNSET, versionOf, type StatedVersion } from '../version.ts';
+import { isTagged, nextVersion, statedVersions, UNSET, versionOf } from '../version.ts';
 import { notApplicable, outcome, type Release, type RowOutcome, type Versioned } from './row.ts';
 import { statedInDocs } from './version-claims.ts';
 

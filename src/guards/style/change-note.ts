@@ -1,6 +1,6 @@
 import type { Snapshot } from '../../schema/change.ts';
 import type { ChangeNote, LoggedCommit, ReleasePlan } from '../../schema/style.ts';
-import { parseJson, parseToml, textAt, textOf, fieldAt } from '../manifests.ts';
+import { fieldAt, parseJson, parseToml, textAt, textOf } from '../../toolchains/common/manifests.ts';
 import { isCode, isTest } from '../paths.ts';
 
 const CHANGELOG = /^(docs?\/)?change(s|log)(\.(md|markdown|rst|adoc|txt))?$|^(history|news)\.(md|rst|txt)$/i;

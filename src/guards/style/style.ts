@@ -1,9 +1,9 @@
 import type { Snapshot } from '../../schema/change.ts';
 import { AUTHOR } from '../../schema/names.ts';
 import { CONVENTIONAL_TYPES, type ChangeNote, type LoggedCommit, type Style } from '../../schema/style.ts';
-import { fieldAt, parseJson, textOf } from '../manifests.ts';
+import { fieldAt, parseJson, textOf } from '../../toolchains/common/manifests.ts';
+import { VERSION_NUMBER } from '../../toolchains/common/versions.ts';
 import { holdsCode, isDoc, isManifestOrLockfile, isMedia, isVisual } from '../paths.ts';
-import { VERSION_NUMBER } from '../version.ts';
 import { changelogsOf, changeNoteFileOf, hasReleaseTool } from './change-note.ts';
 import { contributionGuideOf, pullTemplateOf } from './guides.ts';
 import { prohibitions, type Topic } from './wording.ts';

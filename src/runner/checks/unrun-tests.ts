@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { JAVASCRIPT } from '../../guards/integrity/dialects.ts';
 import { plainOutput } from '../../guards/test-count.ts';
 import { certainTest, NAME_FILTER, reportedNames } from '../../guards/unrun-tests.ts';
+import { JAVASCRIPT } from '../../toolchains/node/tests.ts';
 import { fromListing, readable } from '../workspace/listing.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 

@@ -1,18 +1,9 @@
+import { fromToolchains } from '../../toolchains/toolchains.ts';
 import { Unequipped } from '../result/unequipped.ts';
 
 /** The runner ends a job's stray processes by RUNNER_TRACKING_ID, should the Action itself be killed. */
-const INHERITED = [
-  'LANG',
-  'LANGUAGE',
-  'TZ',
-  'USER',
-  'LOGNAME',
-  'SHELL',
-  'DEVELOPER_DIR',
-  'SDKROOT',
-  'JAVA_HOME',
-  'RUNNER_TRACKING_ID',
-];
+const INHERITED = ['LANG', 'LANGUAGE', 'TZ', 'USER', 'LOGNAME', 'SHELL', 'RUNNER_TRACKING_ID'];
+const FOR_TOOLCHAINS = fromToolchains(({ sandbox }) => sandbox?.variables);
 const RESERVED = /^(INPUT_|ACTIONS_|GITHUB_TOKEN$)/i;
 
 /** Any more, such as NO_COLOR, would make a test pass here and fail in the repository's CI, or the reverse. */
@@ -30,5 +21,5 @@ export function allowedEnvironment(env: NodeJS.ProcessEnv, named: string[]) {
   const reserved = named.find((name) => RESERVED.test(name));
   if (reserved) throw new Unequipped(`\`sandbox.env\` names ${reserved}, which belongs to the Action. Remove it.`);
   const locale = Object.keys(env).filter((name) => name.startsWith('LC_'));
-  return { ...FIXED, ...pick(env, [...INHERITED, ...locale, ...named]) };
+  return { ...FIXED, ...pick(env, [...INHERITED, ...FOR_TOOLCHAINS, ...locale, ...named]) };
 }

@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { quote } from './quote.ts';
+import { quote } from '../../schema/shell.ts';
 
 /** Ports, and the socket that leads to each. */
 export type Forwards = ReadonlyMap<number, string>;

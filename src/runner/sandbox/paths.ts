@@ -1,26 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { fromToolchains } from '../../toolchains/toolchains.ts';
 
-/** Version managers under the account's home, and the variable that finds each from a scratch one. */
-const MANAGERS = {
-  NVM_DIR: '.nvm',
-  VOLTA_HOME: '.volta',
-  FNM_DIR: '.local/share/fnm',
-  PYENV_ROOT: '.pyenv',
-  RBENV_ROOT: '.rbenv',
-  RUSTUP_HOME: '.rustup',
-  ASDF_DATA_DIR: '.asdf',
-  MISE_DATA_DIR: '.local/share/mise',
-};
-const INSTALLS = [
-  '.local/share/uv/python',
-  '.local/share/uv/tools',
-  '.local/share/pipx/venvs',
-  '.local/pipx/venvs',
-  '.sdkman/candidates',
-];
-const CERTIFICATES = ['SSL_CERT_FILE', 'SSL_CERT_DIR', 'NODE_EXTRA_CA_CERTS', 'REQUESTS_CA_BUNDLE', 'PIP_CERT'];
+const PATHS = fromToolchains(({ sandbox }) => Object.entries(sandbox?.paths ?? {}));
+const INSTALLS = fromToolchains(({ sandbox }) => sandbox?.installs);
+const INSTALLATIONS = fromToolchains(({ sandbox }) => sandbox?.installation);
 
 /** Folders that commands may not read: accounts' files, the runner's, other orders', and the sockets of services. */
 export function privateFolders(env: NodeJS.ProcessEnv, cacheRoot: string) {
@@ -42,10 +27,9 @@ export function privateFolders(env: NodeJS.ProcessEnv, cacheRoot: string) {
 /** The toolchains that the account has installed, without the private files beside them. */
 export function toolchainsOf(env: NodeJS.ProcessEnv) {
   const inHome = (path: string) => env.HOME && join(env.HOME, path);
-  const named = [
-    ...Object.entries(MANAGERS).map(([name, folder]) => [name, env[name] ?? inHome(folder)] as const),
-    ...CERTIFICATES.map((name) => [name, env[name]] as const),
-  ].flatMap(([name, path]) => (path && existsSync(path) ? [[name, path] as const] : []));
+  const named = PATHS.flatMap(([name, folder]) =>
+    existing([env[name] ?? (folder && inHome(folder))]).map((path) => [name, path] as const),
+  );
 
   // A relative entry would find programs in the workspace.
   const programs = (env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
@@ -54,15 +38,16 @@ export function toolchainsOf(env: NodeJS.ProcessEnv) {
     .flatMap((folder) =>
       ['lib', 'lib64', 'libexec', 'include', 'pyvenv.cfg'].map((name) => join(dirname(folder), name)),
     );
-  // Go needs the whole of its installation, which holds its compiler and the standard library's source.
-  const goRoots = real(programs.map((folder) => join(folder, 'go')))
-    .map((program) => join(program, '../..'))
-    .filter((root) => existsSync(join(root, 'pkg/tool')));
+  const roots = INSTALLATIONS.flatMap(({ program, holds }) =>
+    real(programs.map((folder) => join(folder, program)))
+      .map((path) => join(path, '../..'))
+      .filter((root) => existsSync(join(root, holds))),
+  );
 
   const paths = [
     ...programs,
     ...libraries,
-    ...goRoots,
+    ...roots,
     ...named.map(([, path]) => path),
     ...INSTALLS.map(inHome),
     env.RUNNER_TOOL_CACHE,

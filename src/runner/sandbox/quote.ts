@@ -1,5 +1,4 @@
-/** One word, as a shell reads it. */
-export const quote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
+import { quote } from '../../schema/shell.ts';
 
 export const assignments = (variables: Record<string, string>) =>
   Object.entries(variables)

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import type { SandboxManager, SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import type { Sandbox as Settings } from '../../schema/config.ts';
+import { quote } from '../../schema/shell.ts';
 import { Unequipped } from '../result/unequipped.ts';
 import type { Cache } from '../workspace/cache.ts';
 import { allowedEnvironment, networkSettings, pick } from './environment.ts';
 import { forwardHostPorts, loopbackPort, openPorts, type Forwards } from './forwarding.ts';
 import { isWithin, privateFolders, toolchainsOf } from './paths.ts';
-import { assignments, quote } from './quote.ts';
+import { assignments } from './quote.ts';
 import { registriesOf, type Registries } from './registries.ts';
 import { hideOtherProcesses } from './seatbelt.ts';
 

@@ -1,25 +1,8 @@
 import { posix } from 'node:path';
+import { fromToolchains } from '../../toolchains/toolchains.ts';
 
 /** Never part of an agent's work, whatever `.gitignore` says. */
-export const CLUTTER = [
-  'node_modules',
-  '.pnpm-store/',
-  '.venv',
-  '__pycache__/',
-  '.pytest_cache/',
-  '.mypy_cache/',
-  '.ruff_cache/',
-  '.hypothesis/',
-  '.tox/',
-  '*.egg-info/',
-  '.gradle/',
-  '.turbo/',
-  '.parcel-cache/',
-  '.next/',
-  '.nyc_output/',
-  '.coverage',
-  '.DS_Store',
-];
+export const CLUTTER = fromToolchains(({ clutter }) => clutter?.always);
 
 /** Names that Claude Code's sandbox covers with empty files while a command runs. `git status` need not list them. */
 export const PLACEHOLDERS = [
@@ -38,17 +21,16 @@ export const PLACEHOLDERS = [
 ].map((name) => `/${name}`);
 
 /** Clutter too, unless the project keeps source under that name. */
-const USUALLY_CLUTTER = new Set(['venv', '.build', '.cache']);
-/** Their tools build into a `target` beside them. */
-const BUILD_FILES = new Set(['Cargo.toml', 'pom.xml', 'build.sbt']);
+const USUALLY_CLUTTER = new Set(fromToolchains(({ clutter }) => clutter?.usually));
+const BESIDE = new Map(fromToolchains(({ clutter }) => Object.entries(clutter?.beside ?? {})));
 
 /** Whether a new file lies in a build or dependency folder, given the files that are known to be source and the new ones. */
 export function clutterBeside(source: string[], added: string[]) {
   const generated = new Set(['target']);
   for (const path of [...source, ...added]) {
     const { dir, base } = posix.parse(path);
-    if (BUILD_FILES.has(base)) generated.add(posix.join(dir, 'target'));
-    if (base === 'pyvenv.cfg') generated.add(dir);
+    const folder = BESIDE.get(base);
+    if (folder) generated.add(posix.join(dir, folder));
   }
   const suspectFolders = (path: string) =>
     foldersOf(path).filter((folder) => generated.has(folder) || USUALLY_CLUTTER.has(posix.basename(folder)));

@@ -3,6 +3,8 @@ import { mkdir, rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { keyOf } from '../../schema/hash.ts';
 import type { Check } from '../../schema/order.ts';
+import { pathsNamed } from '../../toolchains/common/names.ts';
+import { fromToolchains } from '../../toolchains/toolchains.ts';
 import { isDownloadFailure } from '../checks/obstacles.ts';
 import { Launcher } from '../processes/launcher.ts';
 import { runTool } from '../processes/tool.ts';
@@ -10,27 +12,15 @@ import { remove, type Cache } from './cache.ts';
 import { fromListing, pathIn, toListing } from './listing.ts';
 import type { Workspace } from './workspace.ts';
 
-const LOCKFILE =
-  /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|(yarn|bun|uv|poetry|Pipfile|Cargo)\.lock|go\.sum|Package\.resolved|requirements[^/]*\.txt)$/;
-const MANIFEST =
-  /(^|\/)(package\.json|pnpm-workspace\.yaml|\.npmrc|\.yarnrc\.yml|(pyproject|uv|Cargo)\.toml|\.python-version|\.cargo\/config\.toml|rust-toolchain(\.toml)?|Pipfile|go\.(mod|work)|Package\.swift|Makefile)$/;
-
-/** Where package managers keep downloads, under the home folder. */
-const DOWNLOADS = [
-  '.npm/_cacache',
-  '.cache',
-  'Library/Caches',
-  '.local/share/pnpm/store',
-  'Library/pnpm/store',
-  '.yarn/berry/cache',
-  '.bun/install/cache',
-  '.cargo/registry',
-  '.cargo/git',
-  'go/pkg/mod',
-];
-
-/** Cargo reads no manifest whose sources are missing. */
-const EMPTY_CRATES = `find . -name Cargo.toml -exec sh -c 'mkdir -p "\${1%/*}/src" && touch "\${1%/*}/src/lib.rs"' - {} ';'`;
+const LOCKFILE = pathsNamed(
+  fromToolchains(({ downloads, lockfiles }) => downloads && [...lockfiles, ...(downloads.pins ?? [])]),
+);
+const MANIFEST = pathsNamed([
+  'Makefile',
+  ...fromToolchains(({ downloads, manifests }) => downloads && [...manifests, ...(downloads.settings ?? [])]),
+]);
+const DOWNLOADS = ['.cache', 'Library/Caches', ...fromToolchains(({ downloads }) => downloads?.folders)];
+const PREPARE = fromToolchains(({ downloads }) => downloads?.prepare);
 
 interface Stocking {
   checks: Check[];
@@ -51,12 +41,10 @@ export async function stockDownloads(stocking: Stocking) {
   const { checks, workspace, launcher, cache, repository } = stocking;
   const setup = checks.filter(({ kind }) => kind === 'setup').map(({ run }) => run);
   if (setup.length === 0) return;
-  const named = (pattern: RegExp) => (row: string) => pattern.test(pathIn(row));
   const rows = fromListing(await workspace.git(['ls-files', '-z', '--stage']));
-  const lockfiles = rows.filter(named(LOCKFILE));
-  if (lockfiles.length === 0) return;
+  const inputs = rows.filter((row) => LOCKFILE.test(pathIn(row)) || MANIFEST.test(pathIn(row)));
+  if (!inputs.some((row) => LOCKFILE.test(pathIn(row)))) return;
 
-  const inputs = [...lockfiles, ...rows.filter(named(MANIFEST))];
   const key = keyOf(repository, setup, inputs, launcher.sandbox.enabled);
   const entry = (await cache.find('dependencies', key)) ?? (await download(key, setup, inputs.map(pathIn), stocking));
   // Clones share their blocks where the file system can. Hard links would let an order write to the entry.
@@ -81,7 +69,7 @@ async function download(
     const alone = await Launcher.at(paths, launcher.sandbox);
     await workspace.git(['checkout-index', '-z', '--stdin'], { dir: paths.workspace, input: toListing(files) });
     // Set-up may well fail without the sources. It has done its downloading by then.
-    const argv = ['bash', '-c', [EMPTY_CRATES, ...setup].join('\n')];
+    const argv = ['bash', '-c', [...PREPARE, ...setup].join('\n')];
     const { code, output, stopped } = await alone.run({ argv, signal });
     if (stopped || (code !== 0 && isDownloadFailure(output))) return undefined;
     return await cache.put('dependencies', key, async (entry) => {

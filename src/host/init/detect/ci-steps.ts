@@ -2,8 +2,9 @@ import { basename } from 'node:path';
 import { z } from 'zod';
 import { parseWorkflow, Triggers } from '../../../schema/parse/workflow.ts';
 import { describeProblem } from '../../../schema/problem.ts';
+import { quoteIfNeeded } from '../../../schema/shell.ts';
+import { publishes, splitCommands } from '../../../toolchains/common/effects.ts';
 import type { Worktree } from '../worktree.ts';
-import { publishes, splitCommands } from './effects.ts';
 
 /** A command that the repository's CI runs. */
 export interface CiCommand {
@@ -78,8 +79,8 @@ function commandsOfStep({ run, env }: Step, source: string, obstacle: string | u
     const run = commands.length > 1 ? `${commands[0]} …` : commands.join('');
     return [{ run, source, obstacle: obstacle ?? 'needs the shell or the variables of its job' }];
   }
-  const assignments = Object.entries(Variables.parse(env)).map(([name, value]) =>
-    /^[\w./-]*$/.test(value ?? '') ? `${name}=${value ?? ''} ` : `${name}='${value?.replaceAll("'", `'\\''`)}' `,
+  const assignments = Object.entries(Variables.parse(env)).map(
+    ([name, value]) => `${name}=${value ? quoteIfNeeded(value) : ''} `,
   );
   const why = obstacle ?? (commands.some(publishes) ? 'publishes' : undefined);
   return commands.map((command) => ({ run: `${why ? '' : assignments.join('')}${command}`, source, obstacle: why }));

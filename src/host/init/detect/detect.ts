@@ -1,15 +1,9 @@
-import { cargo } from '../toolchains/cargo.ts';
-import { go } from '../toolchains/go.ts';
-import { gradle } from '../toolchains/gradle.ts';
-import { maven } from '../toolchains/maven.ts';
-import { node } from '../toolchains/node.ts';
-import { python } from '../toolchains/python.ts';
-import { swift } from '../toolchains/swift.ts';
-import type { Toolchain } from '../toolchains/toolchain.ts';
+import { withoutVariables } from '../../../toolchains/common/effects.ts';
+import type { Detection } from '../../../toolchains/toolchain.ts';
+import { fromToolchains } from '../../../toolchains/toolchains.ts';
 import type { Worktree } from '../worktree.ts';
-import { type CiCommand, readCi } from './ci-steps.ts';
-import { withoutVariables } from './effects.ts';
-import { type Choice, type LeftOut, REPEATS, Selection } from './selection.ts';
+import { readCi, type CiCommand } from './ci-steps.ts';
+import { REPEATS, Selection, type Choice, type LeftOut } from './selection.ts';
 
 export interface Detected {
   chosen: Choice[];
@@ -18,7 +12,7 @@ export interface Detected {
   advice: string[];
 }
 
-const TOOLCHAINS = [node, python, cargo, go, maven, gradle, swift];
+const DETECTORS = fromToolchains(({ detect }) => detect);
 const KINDS = ['setup', 'build', 'format', 'lint', 'test'] as const;
 /** The repository's own programs, which need no toolchain. */
 const OWN = /^(make|(ba)?sh [\w./-]+|\.?[\w-]*\/[\w./-]+)(\s|$)/;
@@ -28,7 +22,7 @@ const INSTALLS = /[\s/](install|bootstrap|setup)(\.\w+)?(\s|$)/;
 export function detect(tree: Worktree): Detected {
   const ci = readCi(tree);
   const runnable = ci.commands.filter(({ obstacle }) => !obstacle).map(({ run }) => run);
-  const toolchains = TOOLCHAINS.flatMap((detector) => detector(tree, runnable) ?? []);
+  const toolchains = DETECTORS.flatMap((detector) => detector(tree, runnable) ?? []);
   const selection = new Selection((run) => toolchains.map(({ expand }) => expand?.(run)).find(Boolean));
 
   for (const { commands, source } of toolchains) {
@@ -54,7 +48,7 @@ export function detect(tree: Worktree): Detected {
   };
 }
 
-function takeFromCi({ run, source, obstacle }: CiCommand, toolchains: Toolchain[], selection: Selection): void {
+function takeFromCi({ run, source, obstacle }: CiCommand, toolchains: Detection[], selection: Selection): void {
   const program = withoutVariables(run);
   const matches = (pattern: RegExp | undefined) => pattern?.test(program);
   if (obstacle) return selection.leaveOut(run, source, obstacle);

@@ -1,6 +1,12 @@
 import type { Commands } from '../../../schema/config.ts';
-import { mayRewrite, neverEnds, publishes, rewrites, splitCommands } from './effects.ts';
-import { commandsIn, type Expand, type Expansion, expansionOf, leavesOf } from './expansion.ts';
+import { mayRewrite, neverEnds, publishes, rewrites, splitCommands } from '../../../toolchains/common/effects.ts';
+import {
+  commandsIn,
+  expansionOf,
+  leavesOf,
+  type Expand,
+  type Expansion,
+} from '../../../toolchains/common/expansion.ts';
 
 export interface Choice {
   kind: keyof Commands | 'check';

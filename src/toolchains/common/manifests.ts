@@ -1,6 +1,6 @@
 import { parse } from 'smol-toml';
-import type { Snapshot } from '../schema/change.ts';
-import { isMapping } from '../schema/parse/tidy.ts';
+import type { Snapshot } from '../../schema/change.ts';
+import { isMapping } from '../../schema/parse/tidy.ts';
 
 /** A file's text with plain line ends and no byte-order mark; empty if there is no such file. */
 export async function textOf(tree: Snapshot, path: string): Promise<string> {
@@ -27,3 +27,11 @@ export function textAt(data: unknown, ...path: string[]): string | undefined {
   const value = fieldAt(data, ...path);
   return typeof value === 'string' ? value : undefined;
 }
+
+export const wholeText = (text: string) => text.trim();
+
+/** Reads fields such as `tool.pytest` from a text. */
+export const fieldsOf = (parser: (text: string) => unknown, paths: string[]) => (text: string) => {
+  const data = parser(text);
+  return paths.map((path) => fieldAt(data, ...path.split('.')));
+};

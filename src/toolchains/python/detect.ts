@@ -1,9 +1,9 @@
-import type { Detector } from './toolchain.ts';
+import type { Detector } from '../toolchain.ts';
 
 /** A checker that CI has on its PATH, and that here must come from the project's environment. */
 const CHECKER = /^(?:python3? -m )?(mypy|flake8|pylint|black|isort|ruff(?= format))(\s.*)?$/;
 
-export const python: Detector = (tree, ci) => {
+export const detectPython: Detector = (tree, ci) => {
   const pyproject = tree.text('pyproject.toml');
   // Tools such as codespell keep their settings there in any kind of project.
   const isProject = /^\[(project|build-system|dependency-groups|tool\.(poetry|uv|pytest|ruff|black))\b/m.test(

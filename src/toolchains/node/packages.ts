@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { z } from 'zod';
-import { LIMITS } from '../../../schema/limits.ts';
-import { readYaml } from '../../../schema/parse/yaml.ts';
-import type { Worktree } from '../worktree.ts';
+import { LIMITS } from '../../schema/limits.ts';
+import { readYaml } from '../../schema/parse/yaml.ts';
+import type { ProjectFiles } from '../toolchain.ts';
 
 const Globs = z.array(z.string());
 const Listed = z.object({ packages: Globs.default([]) }).transform(({ packages }) => packages);
@@ -18,7 +18,7 @@ export type Package = z.infer<typeof PackageJson>;
 
 const PNPM_WORKSPACE = 'pnpm-workspace.yaml';
 
-export function readPackage(tree: Worktree, file: string): Package {
+export function readPackage(tree: ProjectFiles, file: string): Package {
   try {
     return PackageJson.parse(JSON.parse(tree.text(file)));
   } catch (cause) {
@@ -27,7 +27,7 @@ export function readPackage(tree: Worktree, file: string): Package {
 }
 
 /** The packages of the workspace, without its root. */
-export function readMembers(tree: Worktree, root: Package): Package[] {
+export function readMembers(tree: ProjectFiles, root: Package): Package[] {
   const globs = tree.has(PNPM_WORKSPACE) ? pnpmGlobs(tree) : root.workspaces;
   const excluded = globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
   const folders = globs
@@ -40,14 +40,14 @@ export function readMembers(tree: Worktree, root: Package): Package[] {
     .map((file) => readPackage(tree, file));
 }
 
-function pnpmGlobs(tree: Worktree): string[] {
+function pnpmGlobs(tree: ProjectFiles): string[] {
   const yaml = readYaml(PNPM_WORKSPACE, tree.bytes(PNPM_WORKSPACE), LIMITS.configBytes);
   const globs = yaml.ok ? Listed.safeParse(yaml.value.data).data : undefined;
   if (!globs) throw new Error(`${PNPM_WORKSPACE} is not valid. Repair it, then run \`slipway init\` again.`);
   return globs;
 }
 
-function matching(tree: Worktree, folder: string, [segment, ...rest]: string[]): string[] {
+function matching(tree: ProjectFiles, folder: string, [segment, ...rest]: string[]): string[] {
   if (!segment || segment === '.') return [folder];
   const entries = tree
     .list(folder)

@@ -1,4 +1,5 @@
-import { type Detector, JAVA_PROXY_ADVICE } from './toolchain.ts';
+import { JAVA_PROXY_ADVICE } from './maven.ts';
+import type { Detector, Toolchain } from './toolchain.ts';
 
 const BUILD_FILES = ['build.gradle.kts', 'build.gradle', 'settings.gradle.kts', 'settings.gradle'];
 
@@ -6,7 +7,7 @@ const BUILD_FILES = ['build.gradle.kts', 'build.gradle', 'settings.gradle.kts', 
 const WRAPPER_ADVICE =
   'The wrapper downloads Gradle from the host in gradle-wrapper.properties, which may redirect to GitHub. Add those hosts to sandbox.network, or install Gradle on the runner and use `gradle`.';
 
-export const gradle: Detector = (tree) => {
+const detect: Detector = (tree) => {
   const source = BUILD_FILES.find(tree.has);
   if (!source) return undefined;
   const wrapped = tree.has('gradlew');
@@ -25,4 +26,17 @@ export const gradle: Detector = (tree) => {
     network: ['repo.maven.apache.org', 'plugins.gradle.org', 'plugins-artifacts.gradle.org'],
     advice: wrapped ? `${JAVA_PROXY_ADVICE} ${WRAPPER_ADVICE}` : JAVA_PROXY_ADVICE,
   };
+};
+
+export const gradle: Toolchain = {
+  extensions: ['java', 'kt', 'kts'],
+  manifests: ['build.gradle', 'build.gradle.kts'],
+  lockfiles: [],
+  detect,
+  versions: undefined,
+  tests: { names: ['*Test{,s}.{java,kt}'] },
+  downloads: undefined,
+  clutter: { always: ['.gradle/'] },
+  sandbox: { variables: ['JAVA_HOME'], installs: ['.sdkman/candidates'] },
+  missing: undefined,
 };

@@ -1,10 +1,9 @@
-import { commandLine } from '../../terminal.ts';
-import { rewrites } from '../detect/effects.ts';
-import { commandsIn, expansionOf, leavesOf } from '../detect/expansion.ts';
-import type { Worktree } from '../worktree.ts';
-import { type Package, readMembers, readPackage } from './node-packages.ts';
-import { scriptExpander } from './node-scripts.ts';
-import type { Detector } from './toolchain.ts';
+import { commandLine } from '../../schema/shell.ts';
+import { rewrites } from '../common/effects.ts';
+import { commandsIn, expansionOf, leavesOf } from '../common/expansion.ts';
+import type { Detector, ProjectFiles } from '../toolchain.ts';
+import { readMembers, readPackage, type Package } from './packages.ts';
+import { scriptExpander } from './scripts.ts';
 
 const LOCKFILES = {
   bun: ['bun.lock', 'bun.lockb'],
@@ -27,7 +26,7 @@ const CHECK =
 
 const folded = (name: string) => name.replaceAll('-', ':');
 
-export const node: Detector = (tree, ci) => {
+export const detectNode: Detector = (tree, ci) => {
   if (!tree.has('package.json')) return undefined;
   const root = readPackage(tree, 'package.json');
   const members = readMembers(tree, root);
@@ -67,7 +66,7 @@ export const node: Detector = (tree, ci) => {
   };
 };
 
-const toolOf = (tree: Worktree, { packageManager }: Package): Tool =>
+const toolOf = (tree: ProjectFiles, { packageManager }: Package): Tool =>
   TOOLS.find((tool) => packageManager.startsWith(`${tool}@`)) ??
   TOOLS.find((tool) => LOCKFILES[tool].some(tree.has)) ??
   'npm';

@@ -1,5 +1,5 @@
-import { splitCommands } from '../detect/effects.ts';
-import type { Package } from './node-packages.ts';
+import { splitCommands } from '../common/effects.ts';
+import type { Package } from './packages.ts';
 
 /** Programs that only run the command after them. */
 const WRAPPER =
