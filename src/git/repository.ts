@@ -1,5 +1,5 @@
 import { posix, resolve } from 'node:path';
-import { SYMLINK, type Change, type Snapshot } from '../schema/change.ts';
+import { SUBMODULE, SYMLINK, type Change, type Snapshot } from '../schema/change.ts';
 import { RECORDS_ROOT } from '../schema/names.ts';
 import type { LoggedCommit } from '../schema/style.ts';
 import { diffTrees } from './diff.ts';
@@ -8,7 +8,7 @@ import { configured, git, GitError } from './git.ts';
 import { readLog } from './log.ts';
 import { MemoCache } from './memo-cache.ts';
 import { objectId, ObjectStore, type NewCommit } from './object-store.ts';
-import { FILE, FOLDER, namesOf, SUBMODULE, textOf, type Entry, type Tree } from './tree.ts';
+import { FILE, FOLDER, namesOf, textOf, type Entry, type Tree } from './tree.ts';
 
 const weighChanges = (changes: Change[]) =>
   changes.reduce((sum, { added, removed }) => sum + 300 + 200 * (added.length + removed.length), 0) +

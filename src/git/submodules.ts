@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { SUBMODULE } from './tree.ts';
+import { SUBMODULE } from '../schema/change.ts';
 
 /** A JSON object in the runner's environment: for a URL in `.gitmodules`, the one to fetch from in its place. */
 export const SUBMODULE_URLS = 'SLIPWAY_SUBMODULE_URLS';

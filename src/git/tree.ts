@@ -1,6 +1,5 @@
 export const FOLDER = '40000';
 export const FILE = '100644';
-export const SUBMODULE = '160000';
 
 export interface Entry {
   mode: string;

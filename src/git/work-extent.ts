@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer';
+import { SUBMODULE } from '../schema/change.ts';
 import { LIMITS } from '../schema/limits.ts';
 import type { ObjectReader } from './object-reader.ts';
-import { FOLDER, parseTree, SUBMODULE, type Entry, type Tree } from './tree.ts';
+import { FOLDER, parseTree, type Entry, type Tree } from './tree.ts';
 
 /** Each changed file may bring some folders with it. */
 export const MAX_ENTRIES = LIMITS.changedFiles * 8;

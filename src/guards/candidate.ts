@@ -1,5 +1,5 @@
 import type { Finding } from '../schema/finding.ts';
-import { namedBy, type GuardInput } from './checks/check.ts';
+import { causeFor, namedBy, type GuardInput } from './checks/check.ts';
 import { conflictMarkers } from './checks/conflict-markers.ts';
 import { deliverables } from './checks/deliverables.ts';
 import { docsOnly } from './checks/docs-only.ts';
@@ -9,6 +9,7 @@ import { links } from './checks/links.ts';
 import { nameClashes } from './checks/name-clashes.ts';
 import { ownership } from './checks/ownership.ts';
 import { editedTests, testIntegrity } from './checks/test-integrity.ts';
+import { red, type Fault } from './red.ts';
 
 export type { GuardInput };
 
@@ -37,10 +38,10 @@ const CHECKS = [
 export async function inspectCandidate(candidate: GuardInput): Promise<GuardResult> {
   const { changes, contract } = candidate;
   const inContract = namedBy(contract);
-  const findings: Finding[] = [];
-  for (const check of CHECKS) findings.push(...(await check(candidate)));
+  const faults: Fault[] = [];
+  for (const check of CHECKS) faults.push(...(await check(candidate)));
   return {
-    findings,
+    findings: faults.map((fault) => red(fault.cause ?? causeFor(candidate, fault.file ?? ''), fault)),
     outside: contract
       ? changes.map(({ path }) => path).filter((path) => !inContract(path) && !candidate.isNote?.(path))
       : [],

@@ -1,11 +1,8 @@
-import { VERSION_NUMBER } from '../toolchains/common/versions.ts';
+import { hasReleaseHeading, isUnreleasedHeading } from './changelog-headings.ts';
 import { markerLine } from './checks/conflict-markers.ts';
-import { RELEASE_HEADING } from './style/change-note.ts';
 
 /** In git's diff3 style, a conflict in which neither side changed or removed a line. */
 const BOTH_ADDED = /^<{7} [^\n]*\n([^]*?)^\|{7} [^\n]*\n={7}\r?\n([^]*?)^>{7} [^\n]*\n/gm;
-const RELEASE = new RegExp(RELEASE_HEADING + VERSION_NUMBER.source, 'm');
-const UNRELEASED = /^\s*(?![-*+] ).*\bunreleased\b/i;
 
 /**
  * A conflicted changelog with both sides' entries, the job's as the newer where that is possible.
@@ -23,11 +20,12 @@ export function withBothEntries(conflicted: string, base: string, sides: string[
 const settled = (conflicted: string, mayLead: boolean) =>
   conflicted.replace(BOTH_ADDED, (whole, own: string, other: string, at: number) => {
     if (markerLine(own)) return whole;
-    const isOldestFirst = RELEASE.test(own) && RELEASE.test(conflicted.slice(0, at));
-    const staysOnTop = UNRELEASED.test(other) && !UNRELEASED.test(own);
+    const isOldestFirst = hasReleaseHeading(own) && hasReleaseHeading(conflicted.slice(0, at));
+    const staysOnTop = opensUnreleased(other) && !opensUnreleased(own);
     return mayLead && !isOldestFirst && !staysOnTop ? joined(own, other) : joined(other, own);
   });
 
+const opensUnreleased = (text: string) => isUnreleasedHeading(/\S.*/.exec(text)?.[0] ?? '');
 const isBlank = (line = '') => line.trim() === '';
 
 /** Lines that both sides began with are written once. */
@@ -47,7 +45,7 @@ function placesIn(changelog: string): Set<string> {
   let [release, section] = ['', ''];
   const places = new Set<string>();
   for (const line of changelog.split('\n').map((each) => each.trimEnd())) {
-    if (RELEASE.test(line) || UNRELEASED.test(line)) [release, section] = [line, ''];
+    if (hasReleaseHeading(line) || isUnreleasedHeading(line)) [release, section] = [line, ''];
     else if (line.startsWith('#')) section = line;
     else if (/\w/.test(line)) places.add([release, section, line].join('\n'));
   }

@@ -68,7 +68,7 @@ export const isMedia = (path: string) => /\.(png|jpe?g|gif|svg|webp|avif|ico|pdf
 /** What the doc writer may change freely: prose, the plan's pages, and a site kept in the docs folder. */
 export const isDocumentation = (path: string, pages: string[]) =>
   isDoc(path) ||
-  pages.some((page) => covers(page, path)) ||
+  coveredBy(pages)(path) ||
   (/^docs?\//i.test(path) && !isTest(path) && (isVisual(path) || isMedia(path) || path.endsWith('/.nojekyll')));
 
 const LOCKFILES = fromToolchains(({ lockfiles }) => lockfiles);
@@ -109,19 +109,21 @@ export const touchesUx = (path: string) => !isDoc(path) && !isTest(path) && (isV
 const WILDCARD = /[*?]|\{[^{}]*,/;
 const clean = (path: string) => posix.normalize(path.normalize('NFC')).replace(/\/$/, '');
 
-/** Whether a deliverable (a file, folder or glob) includes a path. Brackets are literal, as in `app/[id]/page.tsx`. */
-export function covers(deliverable: string, path: string): boolean {
-  const [pattern, file] = [clean(deliverable), clean(path)];
-  if (pattern === '.' || file === pattern || file.startsWith(`${pattern}/`)) return true;
-  return WILDCARD.test(pattern) && file.startsWith(fixedEnds(pattern).start) && globMatcher([pattern])(file);
-}
-
-/** Whether any of these deliverables `covers` a path. They are read once, so this is the one to ask of many paths. */
+/** Tells the paths that any of these deliverables (files, folders or globs) includes. Brackets are literal, as in `app/[id]/page.tsx`. */
 export function coveredBy(deliverables: string[]): (path: string) => boolean {
   const names = new Set(deliverables.map(clean));
-  const matchesGlob = globMatcher([...names].filter((name) => WILDCARD.test(name)));
-  return (path) => withFolders(clean(path)).some((name) => names.has(name)) || matchesGlob(clean(path));
+  const globs = [...names].filter((name) => WILDCARD.test(name));
+  const starts = globs.map((glob) => fixedEnds(glob).start);
+  // Globs are slow to compile, and most paths can be told without them.
+  let matchesGlob: ((path: string) => boolean) | undefined;
+  return (path) => {
+    const file = clean(path);
+    if (withFolders(file).some((name) => names.has(name))) return true;
+    return starts.some((start) => file.startsWith(start)) && (matchesGlob ??= globMatcher(globs))(file);
+  };
 }
+
+export const covers = (deliverable: string, path: string) => coveredBy([deliverable])(path);
 
 function globMatcher(patterns: string[]) {
   const globs = patterns.map((pattern) => pattern.replace(/[[\]()|]/g, '\\$&')).flatMap((glob) => [glob, `${glob}/**`]);

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { SecretWorkflow } from '../schema/fact.ts';
 import { WORKFLOW_FILE } from '../schema/names.ts';
-import { parseWorkflow, Triggers } from '../schema/parse/workflow.ts';
+import { isForTagsOnly, parseWorkflow, Triggers } from '../schema/parse/workflow.ts';
 import { matchesFilter } from './branch-filter.ts';
 
 const Patterns = z.union([z.array(z.coerce.string()), z.coerce.string().transform((one) => [one])]).nullish();
-const Filters = z.object({ branches: Patterns, 'branches-ignore': Patterns, tags: Patterns, 'tags-ignore': Patterns });
+const Filters = z.object({ branches: Patterns, 'branches-ignore': Patterns });
 const PathFilters = z.object({ paths: Patterns, 'paths-ignore': Patterns });
 const Job = z.looseObject({ uses: z.string().optional() });
 const Workflow = z.object({
@@ -66,10 +66,10 @@ const readsSecret = (value: unknown) =>
     .some(([, expression = '']) => SECRETS.test(expression.replace(OWN_TOKEN, '').replace(/'[^']*'/g, '')));
 
 function fires(event: string, settings: unknown, branch: string): boolean {
-  const { branches, 'branches-ignore': ignored, tags, 'tags-ignore': ignoredTags } = Filters.parse(settings ?? {});
+  const { branches, 'branches-ignore': ignored } = Filters.parse(settings ?? {});
   if (branches) return matchesFilter(branches, branch);
   if (ignored) return !matchesFilter(ignored, branch);
-  return event !== 'push' || !(tags ?? ignoredTags);
+  return event !== 'push' || !isForTagsOnly(settings);
 }
 
 /** The workflows, given by file name, that may hand a secret to the code of a job's branch. */

@@ -2,11 +2,12 @@ import semver from 'semver';
 import { splice } from '../schema/parse/spans.ts';
 import { textOf } from '../toolchains/common/manifests.ts';
 import { VERSION_NUMBER, type StatedVersion } from '../toolchains/common/versions.ts';
+import { RELEASE_HEADING } from './changelog-headings.ts';
 import { isDoc } from './paths.ts';
 import type { Versioned } from './release/row.ts';
 import { statedInDocs } from './release/version-claims.ts';
 import { ownStatements } from './release/version.ts';
-import { isChangelog, RELEASE_HEADING } from './style/change-note.ts';
+import { isChangelog } from './style/change-note.ts';
 import { lockedVersions, versionOf } from './version.ts';
 
 /** Every number that must change for the project to be at `version`. */

@@ -20,3 +20,4 @@ export interface Snapshot {
 }
 
 export const SYMLINK = '120000';
+export const SUBMODULE = '160000';

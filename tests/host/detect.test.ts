@@ -184,9 +184,12 @@ describe('CI', () => {
     expect(leftOut.at(-1)).toMatchObject({ source: 'ci.yml', why: expect.stringContaining(why) });
   });
 
-  test.each([{ push: { tags: ['v*'] } }, 'schedule', 'pull_request_target'])('a workflow on %j is not CI', (on) => {
-    expect(detectIn({ ...files, [CI]: workflow(steps(run), { on }) })).toMatchObject({ checks: [], leftOut: [] });
-  });
+  test.each([{ push: { tags: ['v*'] } }, { push: { 'tags-ignore': ['v*'] } }, 'schedule', 'pull_request_target'])(
+    'a workflow on %j is not CI',
+    (on) => {
+      expect(detectIn({ ...files, [CI]: workflow(steps(run), { on }) })).toMatchObject({ checks: [], leftOut: [] });
+    },
+  );
 
   test('an invalid workflow is named with its line, and the others are still read', () => {
     const found = detectIn({ ...files, [CI]: 'on: push\njobs: 3\n', '.github/workflows/b.yaml': workflow(steps(run)) });

@@ -55,3 +55,9 @@ test.each([
 ])('fails on mistake %#', async (files, target, message) => {
   expect(await run(files, target)).toMatchObject({ code: 1, err: expect.stringContaining(message) });
 });
+
+test('refuses a contract with too many criteria, and names the line', async () => {
+  const { err, code } = await run({ 'a.yml': contract(1).replace('One, Two', Array(501).fill('One').join()) }, 'a.yml');
+  expect(code).toBe(1);
+  expect(err).toMatch(/a\.yml:3: Sprint 1 has 501 criteria; the limit is 500\./);
+});

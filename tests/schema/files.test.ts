@@ -79,7 +79,6 @@ describe('contract', () => {
     expect(problems(parse(text.replace('[Adds]', '[]')))).toBe(
       's.yaml:8: deliverables[0].acceptance must not be empty.',
     );
-    expect(problems(parse(text.replace('Adds', 'a,'.repeat(501))))).toContain('the limit is 500');
   });
 
   test('comes back as it was written', () => {

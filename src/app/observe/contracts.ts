@@ -2,10 +2,9 @@ import { planProblems } from '../../guards/plan.ts';
 import type { Contract, Plan } from '../../schema/contract.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { parseContract } from '../../schema/parse/contract.ts';
+import { refuse } from '../../schema/parse/text.ts';
 import type { Parsed, Problem } from '../../schema/problem.ts';
 import type { Pass } from '../context.ts';
-
-export const refuse = (file: string, message: string): Parsed<never> => ({ ok: false, problems: [{ file, message }] });
 
 export interface Written {
   plan: Plan;

@@ -12,9 +12,10 @@ import type { Notice } from '../../schema/notice.ts';
 import { isIntricate } from '../../schema/parse/intricacy.ts';
 import { intakeRoute, namedFiles, visibleText } from '../../schema/parse/issue.ts';
 import { parsePrd } from '../../schema/parse/prd.ts';
+import { refuse } from '../../schema/parse/text.ts';
 import type { Parsed } from '../../schema/problem.ts';
 import type { Pass } from '../context.ts';
-import { readContracts, refuse, type Written } from './contracts.ts';
+import { readContracts, type Written } from './contracts.ts';
 import { keepImages } from './images.ts';
 import { readStyle } from './style.ts';
 

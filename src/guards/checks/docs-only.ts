@@ -1,12 +1,11 @@
 import { posix } from 'node:path';
-import type { Finding } from '../../schema/finding.ts';
 import { isDocumentation, isMedia, isPage, isTest } from '../paths.ts';
-import { red } from '../red.ts';
+import type { Fault } from '../red.ts';
 import { onlyBumpsVersion } from '../version-bump.ts';
 import { pathsOf, type GuardInput } from './check.ts';
 
 /** The doc writer changes only docs, the plan's pages, what those pages load, and version strings. */
-export async function docsOnly(candidate: GuardInput): Promise<Finding[]> {
+export async function docsOnly(candidate: GuardInput): Promise<Fault[]> {
   if (!candidate.docsOnly) return [];
   const { changes, before, after, pages, isNote } = candidate;
   const pageTexts = await Promise.all(pages.filter(isPage).map((page) => after.read(page)));
@@ -26,12 +25,10 @@ export async function docsOnly(candidate: GuardInput): Promise<Finding[]> {
 
   return others
     .filter((change) => !bumps.has(change))
-    .map(({ path: file, added }) =>
-      red('docs', {
-        file,
-        line: added[0]?.line,
-        title: 'Documentation work changed code',
-        detail: `Undo your change to ${file}. Outside the docs, only the project's own version number may change.`,
-      }),
-    );
+    .map(({ path: file, added }) => ({
+      file,
+      line: added[0]?.line,
+      title: 'Documentation work changed code',
+      detail: `Undo your change to ${file}. Outside the docs, only the project's own version number may change.`,
+    }));
 }

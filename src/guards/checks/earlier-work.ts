@@ -1,10 +1,9 @@
 import { filesOf } from '../../schema/contract.ts';
-import type { Finding } from '../../schema/finding.ts';
-import { red } from '../red.ts';
-import { causeFor, namedBy, pathsOf, type GuardInput } from './check.ts';
+import type { Fault } from '../red.ts';
+import { namedBy, pathsOf, type GuardInput } from './check.ts';
 
 /** No agent deletes or moves what another sprint delivered, unless a contract says so. No `verify` need notice that. */
-export async function earlierWork(candidate: GuardInput): Promise<Finding[]> {
+export async function earlierWork(candidate: GuardInput): Promise<Fault[]> {
   const { changes, after, contract, landed = [] } = candidate;
   const standing = landed.filter(({ sprint }) => sprint !== contract?.sprint && !contract?.retires?.includes(sprint));
   const delivered = new Set(standing.flatMap(filesOf));
@@ -15,11 +14,9 @@ export async function earlierWork(candidate: GuardInput): Promise<Finding[]> {
       (path) =>
         !after.files.has(path) && delivered.has(path) && !inContract(path) && !candidate.conflicted.includes(path),
     )
-    .map((file) =>
-      red(causeFor(candidate, file), {
-        file,
-        title: "An earlier sprint's deliverable is deleted",
-        detail: `Restore ${file}. If the work truly needs it gone, answer "blocked": the contract must say so.`,
-      }),
-    );
+    .map((file) => ({
+      file,
+      title: "An earlier sprint's deliverable is deleted",
+      detail: `Restore ${file}. If the work truly needs it gone, answer "blocked": the contract must say so.`,
+    }));
 }

@@ -1,11 +1,9 @@
-import type { Finding } from '../../schema/finding.ts';
-import { red } from '../red.ts';
+import type { Fault } from '../red.ts';
 import { statedVersions } from '../version.ts';
-import { causeFor, type GuardInput } from './check.ts';
+import type { GuardInput } from './check.ts';
 
 /** A job that makes no release changes no version. Only a contract that names the new one may. */
-export async function keptVersion(candidate: GuardInput): Promise<Finding[]> {
-  const { keepsVersionOf, before, after, contract } = candidate;
+export async function keptVersion({ keepsVersionOf, before, after, contract }: GuardInput): Promise<Fault[]> {
   if (!keepsVersionOf) return [];
   const earlier = [...(await statedVersions(before)), ...(await statedVersions(keepsVersionOf))];
   const promised = JSON.stringify(contract?.deliverables ?? []);
@@ -13,6 +11,6 @@ export async function keptVersion(candidate: GuardInput): Promise<Finding[]> {
     const allowed = earlier.flatMap((stated) => (stated.file === file ? stated.version : []));
     if (allowed.length === 0 || allowed.includes(version) || promised.includes(version)) return [];
     const detail = `This job makes no release. Put the version in ${file} back to ${allowed[0]}, and undo whatever else names ${version}.`;
-    return red(causeFor(candidate, file), { file, line, title: 'Version was changed', detail });
+    return { file, line, title: 'Version was changed', detail };
   });
 }

@@ -1,26 +1,24 @@
-import { SYMLINK, type Snapshot } from '../../schema/change.ts';
-import type { Finding } from '../../schema/finding.ts';
-import { red } from '../red.ts';
-import { causeFor, type GuardInput } from './check.ts';
+import { SUBMODULE, SYMLINK, type Snapshot } from '../../schema/change.ts';
+import type { Fault } from '../red.ts';
+import type { GuardInput } from './check.ts';
 
-const SUBMODULE = '160000';
 const MAX_HOPS = 40;
 
 /** Nothing stands in for content that is not in the tree. */
-export async function links(candidate: GuardInput): Promise<Finding[]> {
-  const findings: Finding[] = [];
+export async function links(candidate: GuardInput): Promise<Fault[]> {
+  const faults: Fault[] = [];
   for (const { path: file, mode, status } of candidate.changes) {
     if (status === 'deleted') continue;
     if (mode === SUBMODULE) {
       const detail = `${file} is a repository of its own, so its files cannot be checked. Use ordinary files, without a .git folder.`;
-      findings.push(red(causeFor(candidate, file), { file, title: 'Submodule added or moved', detail }));
+      faults.push({ file, title: 'Submodule added or moved', detail });
     }
     if (mode === SYMLINK && (await leavesTree(candidate.after, file))) {
       const detail = `Replace ${file} with a real file, or a relative link to a file in the repository.`;
-      findings.push(red(causeFor(candidate, file), { file, title: 'Symlink points out of the tree', detail }));
+      faults.push({ file, title: 'Symlink points out of the tree', detail });
     }
   }
-  return findings;
+  return faults;
 }
 
 /** Follows the path as a file system would, since links that each look harmless can climb out together. */

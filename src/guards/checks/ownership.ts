@@ -1,11 +1,15 @@
-import type { Finding } from '../../schema/finding.ts';
 import { coveredBy, isManifestOrLockfile } from '../paths.ts';
-import { red } from '../red.ts';
-import { causeFor, namedBy, pathsOf, type GuardInput } from './check.ts';
+import type { Fault } from '../red.ts';
+import { namedBy, pathsOf, type GuardInput } from './check.ts';
 
 /** No file is changed that only another running sprint owns, unless it is in conflict. */
-export async function ownership(candidate: GuardInput): Promise<Finding[]> {
-  const { changes, contract, ownedByOthers, conflicted, regenerated = [] } = candidate;
+export async function ownership({
+  changes,
+  contract,
+  ownedByOthers,
+  conflicted,
+  regenerated = [],
+}: GuardInput): Promise<Fault[]> {
   const inContract = namedBy(contract);
   return changes
     .flatMap(pathsOf)
@@ -13,11 +17,9 @@ export async function ownership(candidate: GuardInput): Promise<Finding[]> {
     .filter(
       (path) => !isManifestOrLockfile(path) && !inContract(path) && ![...conflicted, ...regenerated].includes(path),
     )
-    .map((file) =>
-      red(causeFor(candidate, file), {
-        file,
-        title: 'File belongs to another sprint',
-        detail: `A sprint that is running now delivers ${file}. Undo your change to it; if you cannot do without it, answer "blocked".`,
-      }),
-    );
+    .map((file) => ({
+      file,
+      title: 'File belongs to another sprint',
+      detail: `A sprint that is running now delivers ${file}. Undo your change to it; if you cannot do without it, answer "blocked".`,
+    }));
 }

@@ -1,5 +1,4 @@
 import type { Snapshot } from '../../schema/change.ts';
-import type { Finding } from '../../schema/finding.ts';
 import { changedScripts } from '../integrity/command-scripts.ts';
 import { lostTests } from '../integrity/lost-tests.ts';
 import { skippedTests } from '../integrity/skipped-tests.ts';
@@ -8,13 +7,13 @@ import { changedTestConfig } from '../integrity/test-config.ts';
 import { uncollectedTests } from '../integrity/uncollected-tests.ts';
 import { changedVerifyScripts } from '../integrity/verify-scripts.ts';
 import { hasTestName, holdsSharedFixtures, isTest } from '../paths.ts';
-import { red, type Fault } from '../red.ts';
-import { announcedBy, causeFor, pathsOf, type GuardInput } from './check.ts';
+import type { Fault } from '../red.ts';
+import { announcedBy, pathsOf, type GuardInput } from './check.ts';
 
 const WAY_OUT = 'If the work truly needs this, answer "blocked": the contract must list the file under changesTests.';
 
 /** The tests that the base has still run, in the same way. */
-export async function testIntegrity(candidate: GuardInput): Promise<Finding[]> {
+export async function testIntegrity(candidate: GuardInput): Promise<Fault[]> {
   const { changes, before, contract } = candidate;
   // The doc writer is held to a stricter rule, which allows a version number in any file.
   if (candidate.docsOnly) return [];
@@ -25,7 +24,7 @@ export async function testIntegrity(candidate: GuardInput): Promise<Finding[]> {
   const isAnnounced = announcedBy(contract);
   return faults
     .filter(({ file = '' }) => ![file, formerPath.get(file) ?? file].some(isAnnounced))
-    .map((fault) => red(causeFor(candidate, fault.file ?? ''), { ...fault, detail: `${fault.detail} ${WAY_OUT}` }));
+    .map((fault) => ({ ...fault, detail: `${fault.detail} ${WAY_OUT}` }));
 }
 
 async function weakenedTests({ changes, before, after, commands }: GuardInput): Promise<Fault[]> {

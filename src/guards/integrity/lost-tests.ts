@@ -1,6 +1,6 @@
 import { hasTestName, inTestFolder } from '../paths.ts';
 import type { Fault } from '../red.ts';
-import { isSuite, type Suite, type SuiteChange, type TestCase } from './suites.ts';
+import { isSuite, surplusOver, type Suite, type SuiteChange, type TestCase } from './suites.ts';
 
 const PARKED =
   /(^|\/)([._](?!_tests__)[^/]*|archived?|attic|backup|broken|build|disabled|dist|ignored?|old|skip(ped)?|vendor)\//i;
@@ -45,13 +45,8 @@ export function lostTests(changes: SuiteChange[]): Fault[] {
 
 /** The tests of `suite` whose names `other` lacks, or has fewer of. */
 function missingFrom(other: Suite, suite: Suite): TestCase[] {
-  const available = new Map<string, number>();
-  for (const { name } of other.cases) available.set(name, (available.get(name) ?? 0) + 1);
-  return suite.cases.filter(({ name }) => {
-    const left = available.get(name) ?? 0;
-    available.set(name, left - 1);
-    return left <= 0;
-  });
+  const isSurplus = surplusOver(other.cases.map(({ name }) => name));
+  return suite.cases.filter(({ name }) => isSurplus(name));
 }
 
 /** Tests that are new to their files. Each can account for one that left. */

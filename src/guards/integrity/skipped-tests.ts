@@ -1,19 +1,12 @@
 import type { Fault } from '../red.ts';
-import type { Marker, SuiteChange } from './suites.ts';
+import { surplusOver, type Marker, type SuiteChange } from './suites.ts';
 
 const identityOf = ({ text, test }: Marker) => `${text} ${test ?? ''}`;
 
 /** Tests that are newly skipped, expected to fail, or shut out by `.only`. A new test may skip on a condition. */
 export function skippedTests(changes: SuiteChange[]): Fault[] {
-  const inherited = new Map<string, number>();
-  for (const identity of changes.flatMap(({ before }) => before.markers.map(identityOf))) {
-    inherited.set(identity, (inherited.get(identity) ?? 0) + 1);
-  }
-  const isNew = (marker: Marker) => {
-    const left = inherited.get(identityOf(marker)) ?? 0;
-    inherited.set(identityOf(marker), left - 1);
-    return left <= 0;
-  };
+  const isSurplus = surplusOver(changes.flatMap(({ before }) => before.markers.map(identityOf)));
+  const isNew = (marker: Marker) => isSurplus(identityOf(marker));
   const existing = new Set(changes.flatMap(({ before }) => before.cases.map(({ name }) => name)));
 
   return changes.flatMap(({ before, after }) => {

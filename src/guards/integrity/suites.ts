@@ -108,3 +108,11 @@ function markersIn(code: string, dialect: Dialect, cases: TestCase[]): Marker[] 
 }
 
 const decorates = (upToTest: string) => /^(@|#\[)/.test(upToTest) && !/\b(class|mod) /.test(upToTest);
+
+/** Tells whether a name has now been asked about more often than it is in the list. */
+export function surplusOver(names: string[]): (name: string) => boolean {
+  const left = new Map<string, number>();
+  const count = (name: string, step: number) => left.set(name, (left.get(name) ?? 0) + step).get(name) ?? 0;
+  for (const name of names) count(name, 1);
+  return (name) => count(name, -1) < 0;
+}

@@ -1,6 +1,7 @@
 import type { Snapshot } from '../../schema/change.ts';
 import type { ChangeNote, LoggedCommit, ReleasePlan } from '../../schema/style.ts';
 import { fieldAt, parseJson, parseToml, textAt, textOf } from '../../toolchains/common/manifests.ts';
+import { isUnreleasedHeading } from '../changelog-headings.ts';
 import { isCode, isTest } from '../paths.ts';
 
 const CHANGELOG = /^(docs?\/)?change(s|log)(\.(md|markdown|rst|adoc|txt))?$|^(history|news)\.(md|rst|txt)$/i;
@@ -11,11 +12,6 @@ const RELEASE_TOOL =
   /^(\.github\/)?(\.?release-please[\w.-]*|\.releaserc[\w.]*|release\.config\.[cm]?js|\.versionrc[\w.]*)$/;
 /** The entries that are waiting for a release come first. */
 const TOP_LINES = 60;
-const UNRELEASED =
-  /^(?![-*+] )(?!\[.*\]:)(?=.{0,60}$).*\b(?:unreleased|not yet released|in development|(?:next|upcoming) release)\b[^.]*$/i;
-
-/** What stands before the number in a release's heading: `## [`, `Version `, or nothing. */
-export const RELEASE_HEADING = String.raw`^(?![ \t]|[-*+] )[^\w\n]*(?:[\w-]+ )?\[?v?`;
 
 export const isChangelog = (path: string) => CHANGELOG.test(path);
 export const changelogsOf = (tree: Snapshot) => [...tree.files.keys()].filter(isChangelog);
@@ -43,9 +39,7 @@ export async function changeNoteFileOf(tree: Snapshot, recent: LoggedCommit[]): 
   const [file] = changelogsOf(tree);
   if (!file || (await hasReleaseTool(tree))) return undefined;
   const top = (await textOf(tree, file)).replace(/<!--[^]*?(?:-->|$)/g, '').split('\n', TOP_LINES);
-  return top.some((line) => UNRELEASED.test(line)) || isWrittenWithCode(recent)
-    ? { kind: 'changelog', file }
-    : undefined;
+  return top.some(isUnreleasedHeading) || isWrittenWithCode(recent) ? { kind: 'changelog', file } : undefined;
 }
 
 async function towncrierFolder(tree: Snapshot): Promise<string | undefined> {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { COMMITTED_ACTION } from '../../schema/installed.ts';
+import { parseJson } from '../../toolchains/common/manifests.ts';
 import type { Worktree } from './worktree.ts';
 
 const RECORD = '.github/slipway/installed.json';
@@ -14,13 +15,7 @@ const EarlierRecord = z.object({
 });
 
 /** Without it, every file is taken to hold a person's edits. */
-export function readEarlierRecord(tree: Worktree) {
-  try {
-    return EarlierRecord.parse(JSON.parse(tree.text(RECORD)));
-  } catch {
-    return undefined;
-  }
-}
+export const readEarlierRecord = (tree: Worktree) => EarlierRecord.safeParse(parseJson(tree.text(RECORD))).data;
 
 /** Removes what earlier releases put in the repository, and nothing needs now. */
 export async function removeLeftovers(tree: Worktree, configPath: string): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Order, Rewrite, Untouched } from '../../schema/order.ts';
 import { isGreen, type CheckResult, type Result } from '../../schema/result.ts';
 import type { OrderContext } from '../execution.ts';
-import { fromListing, readable } from '../workspace/listing.ts';
+import { readable } from '../workspace/listing.ts';
 import type { Checkout } from '../workspace/order-dirs.ts';
 import { differences, surveyAll } from '../workspace/survey.ts';
 import { haltIfBroken } from './broken-environment.ts';
@@ -96,7 +96,7 @@ export class UntouchedBase {
   }
 
   async #record({ workspace }: Checkout, checks: CheckResult[]) {
-    const files = fromListing(await workspace.git(['ls-files', '-z'])).map(readable);
+    const files = (await workspace.trackedFiles()).map(readable);
     // A full disk fails this too, and is reported by the command that met it.
     const { tree } = await surveyAll(workspace, { deliverables: [], forced: [] }).catch(() => workspace);
     const rewrites = await rewritesBetween(workspace, workspace.tree, tree);

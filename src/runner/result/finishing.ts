@@ -6,7 +6,7 @@ import { isExplainedBy, rewritesBetween, rewrittenAgain } from '../checks/rewrit
 import type { UntouchedBase } from '../checks/untouched-base.ts';
 import type { OrderContext } from '../execution.ts';
 import { foldersOf } from '../workspace/clutter.ts';
-import { fromListing, listed, readable, toListing } from '../workspace/listing.ts';
+import { onDisk, readable, toListing } from '../workspace/listing.ts';
 import type { Checkout } from '../workspace/order-dirs.ts';
 import {
   differences,
@@ -119,7 +119,7 @@ export class Finishing {
     const { workspace } = this.#checkout;
     const written = all.filter(({ path }) => !this.#own.has(path));
     const isNew = ({ path }: Difference) => this.#survey.untracked.has(path);
-    const tracked = fromListing(await workspace.git(['ls-files', '-z']));
+    const tracked = await workspace.trackedFiles();
     const folders = new Set(tracked.flatMap(foldersOf));
     /** The nearest folder below the root that holds tracked files. */
     const homeOf = (path: string) => foldersOf(path).findLast((folder) => folders.has(folder));
@@ -162,12 +162,11 @@ export class Finishing {
     if (files.length === 0) return;
     const { workspace } = this.#checkout;
     const index = await workspace.copyIndex();
-    const input = toListing(files.map(({ mode, id, path }) => `${mode} ${id}\t${path}`));
     await workspace.git(['read-tree', this.#survey.tree], { index });
-    await workspace.git(['update-index', '-z', '--index-info'], { index, input });
+    await workspace.stage(index, files);
     const present = files.filter(({ mode }) => mode !== DELETED).map(({ path }) => path);
     for (const { path } of files.filter(({ mode }) => mode === DELETED))
-      await rm(Buffer.from(`${listed(workspace.dir)}/${path}`, 'latin1'), { force: true });
+      await rm(onDisk(workspace, path), { force: true });
     await workspace.git(['checkout-index', '--force', '-z', '--stdin'], { index, input: toListing(present) });
     this.#survey = await surveyAll(workspace, this.#expected, this.#survey);
   }

@@ -12,8 +12,6 @@ export const listed = (path: string) => Buffer.from(path).toString('latin1');
 /** The path in a row of `ls-tree` or `ls-files --stage`. */
 export const pathIn = (row: string) => row.slice(row.indexOf('\t') + 1);
 
-export const SUBMODULE = '160000';
-
 export const onDisk = ({ dir }: { dir: string }, path: string) => Buffer.from(`${listed(dir)}/${path}`, 'latin1');
 
 export function statOf(folder: { dir: string }, path: string) {

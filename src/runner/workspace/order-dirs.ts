@@ -7,6 +7,7 @@ import { Sandbox } from '../sandbox/sandbox.ts';
 import { Services } from '../services/services.ts';
 import type { RunContext } from '../start/run-context.ts';
 import { remove, type Cache } from './cache.ts';
+import { settled } from './settled.ts';
 import type { Store } from './store.ts';
 import { Workspace } from './workspace.ts';
 
@@ -68,9 +69,7 @@ export class OrderDirs {
   async checkout(name: string, order: Order, store: Store, commit: string, base = commit): Promise<Checkout> {
     const checkingOut = Workspace.checkOut(store, join(this.root, name), { commit, base, upstream: order.upstream });
     const warming = (this.#ready ??= this.#startSandbox(order));
-    // Neither may still be writing when a failure of the other has the folders cleared.
-    await Promise.allSettled([checkingOut, warming]);
-    const [workspace] = await Promise.all([checkingOut, warming]);
+    const [workspace] = await settled([checkingOut, warming]);
     const launcher = await this.launcher(name, order, [...workspace.readable, this.images]);
     const services = new Services(launcher, this.cache);
     this.#services.push(services);

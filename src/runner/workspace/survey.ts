@@ -1,9 +1,10 @@
 import { rm } from 'node:fs/promises';
+import { SUBMODULE } from '../../schema/change.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { RECORDS_ROOT } from '../../schema/names.ts';
 import { Halt } from '../result/halt.ts';
 import { clutterBeside } from './clutter.ts';
-import { fromListing, listed, onDisk, statOf, SUBMODULE, toListing } from './listing.ts';
+import { listed, onDisk, statOf, toListing } from './listing.ts';
 import { changesInSubmodules } from './submodule-edits.ts';
 import { newFiles, touchedFiles, type Touched } from './touched.ts';
 import type { Workspace } from './workspace.ts';
@@ -40,7 +41,7 @@ export async function surveyTracked(workspace: Workspace): Promise<Survey> {
 
 /** All files that could be work. With `before`, what is new since then is held to the limits before any of it is read. */
 export async function surveyAll(workspace: Workspace, expected: Expectations, before?: Survey): Promise<Survey> {
-  const tracked = fromListing(await workspace.git(['ls-files', '-z']));
+  const tracked = await workspace.trackedFiles();
   const source = [...tracked, ...expected.deliverables.map(listed)];
   const list = async () => {
     const others = await newFiles(workspace, [`/${RECORDS_ROOT}`]);

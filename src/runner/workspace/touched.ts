@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
+import { SUBMODULE } from '../../schema/change.ts';
 import { remove } from './cache.ts';
 import { CLUTTER } from './clutter.ts';
-import { fromListing, onDisk, statOf, SUBMODULE, toListing } from './listing.ts';
+import { fromListing, onDisk, statOf, toListing } from './listing.ts';
 import type { Worktree } from './worktree.ts';
 
 export interface Touched {

@@ -7,7 +7,7 @@ import type { Change } from '../../schema/change.ts';
 import { LFS_FOLDER, parsePointer } from '../../schema/lfs.ts';
 import { BUNDLE_REF } from '../../schema/result.ts';
 import { toPointers } from './lfs.ts';
-import { readable, toListing } from './listing.ts';
+import { readable } from './listing.ts';
 import { differences, limitFiles, type Difference } from './survey.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -18,14 +18,10 @@ export async function commitWork(workspace: Workspace, changes: Difference[]) {
 
   const repository = new Repository(store.dir);
   const index = await workspace.copyIndex();
-  const stage = async (files: Difference[]) => {
-    const input = toListing(files.map(({ mode, id, path }) => `${mode} ${id}\t${path}`));
-    if (files.length > 0) await workspace.git(['update-index', '-z', '--index-info'], { index, input });
-  };
   await workspace.git(['read-tree', commit], { index });
-  await stage(changes);
+  await workspace.stage(index, changes);
   const large = await toPointers(store, repository, index, changes);
-  await stage(large);
+  await workspace.stage(index, large);
   const tree = (await workspace.git(['write-tree'], { index })).text();
   const files = (await differences(workspace, commit, tree)).length;
   if (files === 0) return undefined;

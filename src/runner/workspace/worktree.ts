@@ -4,7 +4,7 @@ import type { Submodule } from '../../git/submodules.ts';
 import { IDENTITY } from '../../schema/names.ts';
 import { CLUTTER, PLACEHOLDERS } from './clutter.ts';
 import { fetchLfs, LFS_FILTER, type Lfs } from './lfs.ts';
-import { lines } from './listing.ts';
+import { fromListing, lines, toListing } from './listing.ts';
 import type { Store } from './store.ts';
 
 /** What commands find in `.git`. */
@@ -85,6 +85,16 @@ export class Worktree {
     const writesFiles = args.includes('checkout-index') || args.includes('read-tree');
     const flags = (writesFiles && this.lfs?.flags) || [];
     return this.store.git([...flags, ...args], { cwd: dir, input, env: { GIT_WORK_TREE: dir, GIT_INDEX_FILE: index } });
+  }
+
+  /** Puts files in a copy of the index. Mode 0 takes one out. */
+  async stage(index: string, files: { path: string; mode: string; id: string }[]) {
+    const input = toListing(files.map(({ mode, id, path }) => `${mode} ${id}\t${path}`));
+    if (files.length > 0) await this.git(['update-index', '-z', '--index-info'], { index, input });
+  }
+
+  async trackedFiles() {
+    return fromListing(await this.git(['ls-files', '-z']));
   }
 
   async copyIndex(copy = `${this.#index}.copy`) {

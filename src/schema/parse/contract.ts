@@ -24,11 +24,6 @@ export function parseContract(
   if (!parsed.ok) return parsed;
   const written = parsed.value;
 
-  const criteria = written.deliverables.flatMap(({ acceptance }) => acceptance).length;
-  if (criteria > LIMITS.criteria) {
-    const message = `The sprint has ${criteria} criteria; the limit is ${LIMITS.criteria}.`;
-    return refuse(file, message, yaml.value.lineOf(['deliverables']));
-  }
   const verify = written.verify ?? (defaults.verify && [defaults.verify]);
   if (!verify) {
     const message = 'verify is missing, and there is no test command to use instead. Add it, or set commands.test.';

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { LIMITS } from '../limits.ts';
 import type { Parsed } from '../problem.ts';
 import { refuse } from './text.ts';
+import { isMapping } from './tidy.ts';
 import { readYaml } from './yaml.ts';
 
 /** A workflow's `on`, in any of its three forms, as settings by event. */
@@ -10,6 +11,10 @@ export const Triggers = z.union([
   z.array(z.string()).transform((events) => Object.fromEntries(events.map((event) => [event, null]))),
   z.record(z.string(), z.unknown()),
 ]);
+
+/** Whether the filters of `on.push` let no push to a branch start the workflow. */
+export const isForTagsOnly = (push: unknown) =>
+  isMapping(push) && Boolean(push.tags ?? push['tags-ignore']) && !(push.branches ?? push['branches-ignore']);
 
 /** An Actions workflow. Its keys are GitHub's, so none is corrected as a key of Slipway's own files would be. */
 export function parseWorkflow<T>(file: string, bytes: Uint8Array, schema: z.ZodType<T>): Parsed<T> {

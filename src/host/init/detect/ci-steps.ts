@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { parseWorkflow, Triggers } from '../../../schema/parse/workflow.ts';
+import { isForTagsOnly, parseWorkflow, Triggers } from '../../../schema/parse/workflow.ts';
 import { describeProblem } from '../../../schema/problem.ts';
 import { quoteIfNeeded } from '../../../schema/shell.ts';
 import { publishes, splitCommands } from '../../../toolchains/common/effects.ts';
@@ -65,8 +65,7 @@ export function readCi(tree: Worktree) {
 
   const commands = [...workflows].flatMap(([file, { on }]) => {
     const onPulls = 'pull_request' in on || 'merge_group' in on;
-    const onlyTags = json(on.push).includes('"tags"') && !json(on.push).includes('"branches');
-    return onPulls || ('push' in on && !onlyTags) ? commandsOf(file, onPulls, []) : [];
+    return onPulls || ('push' in on && !isForTagsOnly(on.push)) ? commandsOf(file, onPulls, []) : [];
   });
   return { commands, problems };
 }
