@@ -5,7 +5,7 @@ import { GitError, isolatedEnv } from './git.ts';
 const IDLE_MS = 2000;
 const ARGS = ['cat-file', '--batch'];
 
-export interface GitObject {
+interface GitObject {
   type: string;
   size: number;
   bytes: Buffer;

@@ -13,7 +13,7 @@ import { red, type Fault } from './red.ts';
 
 export type { GuardInput };
 
-export interface GuardResult {
+interface GuardResult {
   /** Each one is red. */
   findings: Finding[];
   /** Changed files that the contract does not name. */

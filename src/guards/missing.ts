@@ -2,7 +2,7 @@ import type { CheckResult } from '../schema/result.ts';
 import type { Toolchain } from '../toolchains/toolchain.ts';
 import { fromToolchains } from '../toolchains/toolchains.ts';
 
-export interface Missing {
+interface Missing {
   kind: 'script' | 'module' | 'file' | 'program';
   name: string;
 }

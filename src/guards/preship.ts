@@ -9,7 +9,7 @@ import { releasedVersion, versionRow } from './release/version.ts';
 
 export type { Release };
 
-export interface ReleaseRow extends Omit<RowOutcome, 'findings'> {
+interface ReleaseRow extends Omit<RowOutcome, 'findings'> {
   name: 'version' | 'changelog' | 'test-count' | 'secrets' | 'placeholders';
 }
 

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 
-export type Written = 'created' | 'updated' | 'unchanged' | 'removed';
+type Written = 'created' | 'updated' | 'unchanged' | 'removed';
 
 /** The files of a person's clone, and an account of what was done to them. */
 export class Worktree {

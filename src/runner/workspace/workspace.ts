@@ -15,7 +15,7 @@ const BRANCH = 'refs/heads/work';
 /** Worded to pass a repository's own checks of commit messages. */
 const message = (subject: string) => `chore: ${subject}\n\nSigned-off-by: ${AUTHOR}`;
 
-export type CheckoutOptions = Pick<Order, 'commit' | 'upstream'> & { base: string };
+type CheckoutOptions = Pick<Order, 'commit' | 'upstream'> & { base: string };
 
 /** A checkout for commands and agents, like that of a CI job but without the job's own commits. */
 export class Workspace extends Worktree {

@@ -8,7 +8,7 @@ import { fromListing, lines, toListing } from './listing.ts';
 import type { Store } from './store.ts';
 
 /** What commands find in `.git`. */
-export interface View {
+interface View {
   /** A commit, or `ref: ` and a branch. */
   head: string;
   /** Folders with the `objects` that it reads. */

@@ -10,7 +10,7 @@ const MAX_EXPANSION = 4;
 /** The library searches the document again for each one. */
 const MAX_ALIASES = 500;
 
-export interface YamlFile {
+interface YamlFile {
   file: string;
   data: unknown;
   /** The line of a field or, if it is missing, of what should hold it. */
