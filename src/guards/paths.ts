@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { pathsNamed } from '../toolchains/common/names.ts';
+import { fromToolchains } from '../toolchains/toolchains.ts';
 
 const PROTECTED = new Set([
   '.git',
@@ -30,8 +32,7 @@ export const isProtected = (path: string) =>
     .split(/[/\\]/)
     .some((segment) => PROTECTED.has(segment));
 
-const PROGRAM =
-  /\.([cm]?[jt]sx?|vue|svelte|astro|pyi?|go|rs|swift|rb|php|java|kts?|scala|cs|c|cc|cpp|h|hpp|mm?|exs?|dart|lua|zig|sh|bash|zsh|sql)$/i;
+const PROGRAM = new RegExp(`\\.(${fromToolchains(({ extensions }) => extensions).join('|')})$`, 'i');
 
 /** Source in a programming language, tests included. */
 export const isCode = (path: string) => PROGRAM.test(path);
@@ -42,16 +43,19 @@ export const isPage = (path: string) => /\.x?html?$/i.test(path);
 export const isVisual = (path: string) => isPage(path) || /\.(css|scss|sass|less|styl)$/i.test(path);
 
 const TEST_FOLDER = /(^|\/)(tests?|__tests__|e2e)\//i;
-const TEST_DATA = /(^|\/)(__snapshots__|__mocks__|__fixtures__|testdata)\/|\.(snap|snapshot|ambr)$|(^|\/)conftest\.py$/;
-const TEST_NAME =
-  /[._-](test|spec)\.\w+$|(^|\/)(tests?\.\w+|test_[^/]*\.(py|rb|sh)|test-[^/]*\.[cm]?js)$|Tests?\.(swift|java|kt|cs|php)$/;
+const TEST_DATA = /(^|\/)(__snapshots__|__mocks__|__fixtures__|testdata)\/|\.(snap|snapshot|ambr)$/;
+const COMMON_TEST_NAME = /([._-](test|spec)|(^|\/)tests?)\.\w+$/;
+const TEST_NAME = pathsNamed(fromToolchains(({ tests }) => tests?.names));
+const SHARED_FIXTURES = pathsNamed(fromToolchains(({ tests }) => tests?.sharedFixtures));
 
 /** Named the way test runners look for. */
-export const hasTestName = (path: string) => isCode(path) && TEST_NAME.test(path);
+export const hasTestName = (path: string) => isCode(path) && (COMMON_TEST_NAME.test(path) || TEST_NAME.test(path));
+export const holdsSharedFixtures = (path: string) => SHARED_FIXTURES.test(path);
 export const inTestFolder = (path: string) => TEST_FOLDER.test(path);
 
 /** A test, or something only tests use: a snapshot, a fixture, a mock. */
-export const isTest = (path: string) => hasTestName(path) || inTestFolder(path) || TEST_DATA.test(path);
+export const isTest = (path: string) =>
+  hasTestName(path) || inTestFolder(path) || TEST_DATA.test(path) || holdsSharedFixtures(path);
 
 const PROSE = /\.(md|mdx|markdown|rst|adoc)$|^docs?\/(?!.*requirements).*\.txt$/i;
 const PROSE_NAME =
@@ -64,15 +68,15 @@ export const isMedia = (path: string) => /\.(png|jpe?g|gif|svg|webp|avif|ico|pdf
 /** What the doc writer may change freely: prose, the plan's pages, and a site kept in the docs folder. */
 export const isDocumentation = (path: string, pages: string[]) =>
   isDoc(path) ||
-  pages.some((page) => covers(page, path)) ||
+  coveredBy(pages)(path) ||
   (/^docs?\//i.test(path) && !isTest(path) && (isVisual(path) || isMedia(path) || path.endsWith('/.nojekyll')));
 
-const LOCKFILE = /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|.*\.lockb?|go\.sum|package\.resolved)$/i;
-const MANIFEST =
-  /^(package\.json|deno\.jsonc?|pyproject\.toml|setup\.(py|cfg)|requirements.*\.(txt|in)|pipfile|go\.(mod|work)|cargo\.toml|package\.swift|gemfile|composer\.json|pom\.xml|build\.gradle(\.kts)?)$/i;
+const LOCKFILES = fromToolchains(({ lockfiles }) => lockfiles);
+const MANIFESTS = fromToolchains(({ manifests }) => manifests);
+const [LOCKFILE, MANIFEST] = [pathsNamed(LOCKFILES, 'i'), pathsNamed(MANIFESTS, 'i')];
 
-export const isLockfile = (path: string) => LOCKFILE.test(posix.basename(path));
-export const isManifestOrLockfile = (path: string) => isLockfile(path) || MANIFEST.test(posix.basename(path));
+export const isLockfile = (path: string) => LOCKFILE.test(path);
+export const isManifestOrLockfile = (path: string) => isLockfile(path) || MANIFEST.test(path);
 
 /** Matches whole words of a path, so that `useAuth.ts` concerns auth and `author.ts` does not. */
 function mentions(words: string) {
@@ -105,19 +109,21 @@ export const touchesUx = (path: string) => !isDoc(path) && !isTest(path) && (isV
 const WILDCARD = /[*?]|\{[^{}]*,/;
 const clean = (path: string) => posix.normalize(path.normalize('NFC')).replace(/\/$/, '');
 
-/** Whether a deliverable (a file, folder or glob) includes a path. Brackets are literal, as in `app/[id]/page.tsx`. */
-export function covers(deliverable: string, path: string): boolean {
-  const [pattern, file] = [clean(deliverable), clean(path)];
-  if (pattern === '.' || file === pattern || file.startsWith(`${pattern}/`)) return true;
-  return WILDCARD.test(pattern) && file.startsWith(fixedEnds(pattern).start) && globMatcher([pattern])(file);
-}
-
-/** Whether any of these deliverables `covers` a path. They are read once, so this is the one to ask of many paths. */
+/** Tells the paths that any of these deliverables (files, folders or globs) includes. Brackets are literal, as in `app/[id]/page.tsx`. */
 export function coveredBy(deliverables: string[]): (path: string) => boolean {
   const names = new Set(deliverables.map(clean));
-  const matchesGlob = globMatcher([...names].filter((name) => WILDCARD.test(name)));
-  return (path) => withFolders(clean(path)).some((name) => names.has(name)) || matchesGlob(clean(path));
+  const globs = [...names].filter((name) => WILDCARD.test(name));
+  const starts = globs.map((glob) => fixedEnds(glob).start);
+  // Globs are slow to compile, and most paths can be told without them.
+  let matchesGlob: ((path: string) => boolean) | undefined;
+  return (path) => {
+    const file = clean(path);
+    if (withFolders(file).some((name) => names.has(name))) return true;
+    return starts.some((start) => file.startsWith(start)) && (matchesGlob ??= globMatcher(globs))(file);
+  };
 }
+
+export const covers = (deliverable: string, path: string) => coveredBy([deliverable])(path);
 
 function globMatcher(patterns: string[]) {
   const globs = patterns.map((pattern) => pattern.replace(/[[\]()|]/g, '\\$&')).flatMap((glob) => [glob, `${glob}/**`]);

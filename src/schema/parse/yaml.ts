@@ -1,16 +1,16 @@
 import { type Document, type ErrorCode, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
 import type { Parsed } from '../problem.ts';
-import { foldName } from './tidy.ts';
 import { readText, refuse } from './text.ts';
-import { type FieldPath, validate } from './validate.ts';
+import { foldName } from './tidy.ts';
+import { validate, type FieldPath } from './validate.ts';
 
 /** Aliases may repeat things, but not make a file this many times its limit. */
 const MAX_EXPANSION = 4;
 /** The library searches the document again for each one. */
 const MAX_ALIASES = 500;
 
-export interface YamlFile {
+interface YamlFile {
   file: string;
   data: unknown;
   /** The line of a field or, if it is missing, of what should hold it. */

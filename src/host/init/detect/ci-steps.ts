@@ -1,9 +1,10 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { parseWorkflow, Triggers } from '../../../schema/parse/workflow.ts';
+import { isForTagsOnly, parseWorkflow, Triggers } from '../../../schema/parse/workflow.ts';
 import { describeProblem } from '../../../schema/problem.ts';
+import { quoteIfNeeded } from '../../../schema/shell.ts';
+import { publishes, splitCommands } from '../../../toolchains/common/effects.ts';
 import type { Worktree } from '../worktree.ts';
-import { publishes, splitCommands } from './effects.ts';
 
 /** A command that the repository's CI runs. */
 export interface CiCommand {
@@ -64,8 +65,7 @@ export function readCi(tree: Worktree) {
 
   const commands = [...workflows].flatMap(([file, { on }]) => {
     const onPulls = 'pull_request' in on || 'merge_group' in on;
-    const onlyTags = json(on.push).includes('"tags"') && !json(on.push).includes('"branches');
-    return onPulls || ('push' in on && !onlyTags) ? commandsOf(file, onPulls, []) : [];
+    return onPulls || ('push' in on && !isForTagsOnly(on.push)) ? commandsOf(file, onPulls, []) : [];
   });
   return { commands, problems };
 }
@@ -78,8 +78,8 @@ function commandsOfStep({ run, env }: Step, source: string, obstacle: string | u
     const run = commands.length > 1 ? `${commands[0]} …` : commands.join('');
     return [{ run, source, obstacle: obstacle ?? 'needs the shell or the variables of its job' }];
   }
-  const assignments = Object.entries(Variables.parse(env)).map(([name, value]) =>
-    /^[\w./-]*$/.test(value ?? '') ? `${name}=${value ?? ''} ` : `${name}='${value?.replaceAll("'", `'\\''`)}' `,
+  const assignments = Object.entries(Variables.parse(env)).map(
+    ([name, value]) => `${name}=${value ? quoteIfNeeded(value) : ''} `,
   );
   const why = obstacle ?? (commands.some(publishes) ? 'publishes' : undefined);
   return commands.map((command) => ({ run: `${why ? '' : assignments.join('')}${command}`, source, obstacle: why }));
