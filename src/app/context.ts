@@ -1,7 +1,8 @@
 import type { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import type { Mirror, Remote } from '../git/mirror.ts';
-import type { Identity, RepositoryClient } from '../github/github.ts';
+import type { RepositoryClient } from '../github/client.ts';
+import type { Identity } from '../github/github.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { AppSettings } from '../schema/app-settings.ts';
 import type { Config } from '../schema/config.ts';

@@ -12,6 +12,7 @@ import { sortByJob } from './observe/activity-by-job.ts';
 import { ActivityCursor, type JobActivity, type RecentActivity } from './observe/activity.ts';
 import { observeCi } from './observe/ci.ts';
 import { isSuspended, observe } from './observe/observe.ts';
+import { observeDismissal } from './observe/reviews.ts';
 import { listRuns } from './observe/runs.ts';
 import { OpenJobs, type LoadedJob } from './open-jobs.ts';
 import { passForeignPulls } from './publish/foreign.ts';
@@ -168,6 +169,7 @@ export class Passes {
       for (const event of visit.events) await applyEvent(pass, job, event);
       await observe(pass, job, visit.activity, runs);
       if (scope.ci) await observeCi(pass, job);
+      if (scope.activity) await observeDismissal(pass, job);
     }
     visit.wasSuspended ||= isSuspended(pass, job);
     visit.advanced = await decide(pass, job);

@@ -40,6 +40,8 @@ export function listenToWebhooks(probot: Probot, repos: RepoLoops): void {
     const scope = scopeFor(name, payload, payload.sender.login === repos.identity?.login);
     if (event) loop?.post(event);
     if (scope) loop?.wake(scope);
+    // GitHub's list of runs may trail its webhook.
+    if (scope?.runs && loop) setTimeout(() => loop.wake(scope), loop.repo.timing.pollRuns).unref();
   });
 }
 

@@ -4,32 +4,23 @@ import type { CheckRun } from '../schema/check-run.ts';
 import type { Api } from './api.ts';
 import { checkRunBody } from './check-run-body.ts';
 import { unless } from './errors.ts';
-import { Time, maybe, Text } from './fields.ts';
+import { fields, maybe, Text, Time } from './fields.ts';
 import { readTail } from './streams.ts';
 
 const LOG_TAIL_BYTES = 24 * 1024;
 const DEPLOYMENTS_TRIED = 5;
 
-const ReportedCheck = z
-  .object({
-    id: z.number(),
-    name: z.string(),
-    app: z.object({ id: z.number() }).nullish(),
-    status: z.string(),
-    conclusion: maybe(z.string()),
-    external_id: Text,
-    completed_at: maybe(Time),
-    output: z.object({ title: Text, summary: Text, text: Text }),
-    html_url: Text,
-  })
-  .transform(({ app, external_id, completed_at, output, html_url, ...check }) => ({
-    ...check,
-    ...output,
-    appId: app?.id,
-    externalId: external_id || undefined,
-    completedAt: completed_at,
-    url: html_url,
-  }));
+const ReportedCheck = fields({
+  id: z.number(),
+  name: z.string(),
+  app: z.object({ id: z.number() }).nullish(),
+  status: z.string(),
+  conclusion: maybe(z.string()),
+  external_id: Text.transform((id) => id || undefined),
+  completed_at: maybe(Time),
+  output: z.object({ title: Text, summary: Text, text: Text }),
+  html_url: Text,
+}).transform(({ app, output, ...check }) => ({ ...check, ...output, appId: app?.id }));
 export type ReportedCheck = z.infer<typeof ReportedCheck>;
 
 const CommitStatus = z
@@ -38,7 +29,7 @@ const CommitStatus = z
 
 const Checks = z.object({ check_runs: z.array(ReportedCheck) }).transform(({ check_runs }) => check_runs);
 const Statuses = z.object({ statuses: z.array(CommitStatus) }).transform(({ statuses }) => statuses);
-const Posted = z.object({ id: z.number(), html_url: Text }).transform(({ id, html_url }) => ({ id, url: html_url }));
+const Posted = fields({ id: z.number(), html_url: Text });
 const Deployments = z.array(z.object({ id: z.number() }));
 const DeploymentStatuses = z.array(z.object({ state: z.string(), environment_url: Text }));
 

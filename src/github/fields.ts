@@ -18,3 +18,15 @@ export const User = z
 export type User = z.infer<typeof User>;
 
 export const Ignored = z.unknown().transform((): void => undefined);
+
+type Camel<Name> = Name extends `${infer First}_${infer Rest}` ? `${First}${Capitalize<Camel<Rest>>}` : Name;
+type Renamed<T> = { [Name in keyof T as Name extends 'html_url' ? 'url' : Camel<Name>]: T[Name] };
+
+const renamed = (name: string) => name.replace(/^html_|_(.)/g, (_, letter = '') => String(letter).toUpperCase());
+
+/** An object of GitHub's, with its fields in camel case, and `html_url` as `url`. */
+export const fields = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.object(shape).transform((object) => {
+    const entries = Object.entries(object).map(([name, value]) => [renamed(name), value]);
+    return Object.fromEntries(entries) as Renamed<typeof object>;
+  });

@@ -6,13 +6,10 @@ import { createClient, type RepositoryClient } from './client.ts';
 import { Connection } from './connection.ts';
 import type { DiagnosisContext } from './diagnose/context.ts';
 import { RateLimited, unless } from './errors.ts';
-import { Time } from './fields.ts';
+import { fields, Time } from './fields.ts';
 import { fetchGitHub } from './probot.ts';
 import { listRepositories, type RepositoryInfo } from './repositories.ts';
 import { InstallationToken } from './token.ts';
-
-export { RateLimited, statusOf } from './errors.ts';
-export type { RepositoryClient, RepositoryInfo };
 
 const Identity = z
   .object({ id: z.number(), slug: z.string() })
@@ -21,9 +18,7 @@ export type Identity = z.infer<typeof Identity>;
 
 const Installations = z.array(z.object({ id: z.number(), suspended_at: z.string().nullish() }));
 
-const Token = z
-  .object({ token: z.string(), expires_at: Time })
-  .transform(({ token, expires_at }) => ({ token, expiresAt: expires_at }));
+const Token = fields({ token: z.string(), expires_at: Time });
 
 interface Installation {
   token: InstallationToken;

@@ -2,38 +2,31 @@ import { z } from 'zod';
 import { LABEL } from '../schema/names.ts';
 import type { Api, Since } from './api.ts';
 import { unless } from './errors.ts';
-import { Ignored, Text, Time, User } from './fields.ts';
+import { fields, Ignored, Text, Time, User } from './fields.ts';
 
 const Label = z.union([z.string(), z.object({ name: Text }).transform(({ name }) => name)]);
 
-const Issue = z
-  .object({
-    number: z.number(),
-    title: z.string(),
-    body: Text,
-    user: User,
-    labels: z.array(Label),
-    state: z.enum(['open', 'closed']),
-    pull_request: z.object({}).nullish(),
-    created_at: Time,
-    updated_at: Time,
-  })
-  .transform(({ pull_request, created_at, updated_at, ...issue }) => ({
-    ...issue,
-    isPull: Boolean(pull_request),
-    createdAt: created_at,
-    updatedAt: updated_at,
-  }));
+const Issue = fields({
+  number: z.number(),
+  title: z.string(),
+  body: Text,
+  user: User,
+  labels: z.array(Label),
+  state: z.enum(['open', 'closed']),
+  pull_request: z.object({}).nullish(),
+  created_at: Time,
+  updated_at: Time,
+}).transform(({ pullRequest, ...issue }) => ({ ...issue, isPull: Boolean(pullRequest) }));
 export type Issue = z.infer<typeof Issue>;
 
-const Comment = z
-  .object({ id: z.number(), issue_url: z.string(), body: Text, user: User, created_at: Time, updated_at: Time })
-  .transform(({ issue_url, created_at, updated_at, ...comment }) => ({
-    ...comment,
-    issue: Number(issue_url.split('/').at(-1)),
-    createdAt: created_at,
-    updatedAt: updated_at,
-  }));
+const Comment = fields({
+  id: z.number(),
+  issue_url: z.string(),
+  body: Text,
+  user: User,
+  created_at: Time,
+  updated_at: Time,
+}).transform(({ issueUrl, ...comment }) => ({ ...comment, issue: Number(issueUrl.split('/').at(-1)) }));
 export type Comment = z.infer<typeof Comment>;
 
 const Issues = z.array(Issue);

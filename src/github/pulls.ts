@@ -1,45 +1,39 @@
 import { z } from 'zod';
 import type { Api, Since } from './api.ts';
 import { statusOf } from './errors.ts';
-import { Ignored, maybe, Text, Time, User } from './fields.ts';
+import { fields, Ignored, maybe, Text, Time, User } from './fields.ts';
 import { NEWEST_FIRST } from './issues.ts';
 import type { RepositoryInfo } from './repositories.ts';
 
 const Side = z.object({ ref: z.string(), sha: z.string(), repo: z.object({ id: z.number() }).nullish() });
 
-const Pull = z
-  .object({
-    number: z.number(),
-    node_id: z.string(),
-    state: z.enum(['open', 'closed']),
-    draft: z.boolean().default(false),
-    merged_at: maybe(Time),
-    merge_commit_sha: maybe(z.string()),
-    merged_by: User,
-    body: Text,
-    title: z.string(),
-    head: Side,
-    base: Side,
-    user: User,
-    html_url: z.string(),
-    updated_at: Time,
-  })
-  .transform(({ node_id, merged_at, merge_commit_sha, merged_by, head, base, html_url, updated_at, ...pull }) => ({
-    ...pull,
-    nodeId: node_id,
-    merged: merged_at !== undefined,
-    mergedAt: merged_at,
-    // Until the merge, this field names a trial commit.
-    mergeCommit: merged_at && merge_commit_sha,
-    /** Only `pull` knows: lists leave it out. */
-    mergedBy: merged_by.login === 'ghost' ? undefined : merged_by,
-    headRef: head.ref,
-    headSha: head.sha,
-    /** A fork can name its branch like one of Slipway's. */
-    isFork: head.repo?.id !== base.repo?.id,
-    url: html_url,
-    updatedAt: updated_at,
-  }));
+const Pull = fields({
+  number: z.number(),
+  node_id: z.string(),
+  state: z.enum(['open', 'closed']),
+  draft: z.boolean().default(false),
+  merged_at: maybe(Time),
+  merge_commit_sha: maybe(z.string()),
+  merged_by: User,
+  body: Text,
+  title: z.string(),
+  head: Side,
+  base: Side,
+  user: User,
+  html_url: z.string(),
+  updated_at: Time,
+}).transform(({ mergeCommitSha, mergedBy, head, base, ...pull }) => ({
+  ...pull,
+  merged: pull.mergedAt !== undefined,
+  // Until the merge, this field names a trial commit.
+  mergeCommit: pull.mergedAt && mergeCommitSha,
+  /** Only `pull` knows: lists leave it out. */
+  mergedBy: mergedBy.login === 'ghost' ? undefined : mergedBy,
+  headRef: head.ref,
+  headSha: head.sha,
+  /** A fork can name its branch like one of Slipway's. */
+  isFork: head.repo?.id !== base.repo?.id,
+}));
 export type Pull = z.infer<typeof Pull>;
 
 const Pulls = z.array(Pull);

@@ -1,14 +1,13 @@
 import { z } from 'zod';
 import type { Api } from './api.ts';
+import { fields } from './fields.ts';
 
-const Release = z
-  .object({ id: z.number(), tag_name: z.string(), target_commitish: z.string(), html_url: z.string() })
-  .transform(({ tag_name, target_commitish, html_url, ...release }) => ({
-    ...release,
-    tag: tag_name,
-    commit: target_commitish,
-    url: html_url,
-  }));
+const Release = fields({
+  id: z.number(),
+  tag_name: z.string(),
+  target_commitish: z.string(),
+  html_url: z.string(),
+}).transform(({ tagName, targetCommitish, ...release }) => ({ ...release, tag: tagName, commit: targetCommitish }));
 export type Release = z.infer<typeof Release>;
 
 type NewRelease = Pick<Release, 'tag' | 'commit'> & { name: string; body: string; draft: boolean };

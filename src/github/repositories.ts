@@ -1,46 +1,25 @@
 import { z } from 'zod';
 import type { Api } from './api.ts';
+import { fields } from './fields.ts';
 
-export interface RepositoryInfo {
-  id: number;
-  owner: string;
-  name: string;
-  defaultBranch: string;
-  installationId: number;
-  /** Its page on the web. */
-  url: string;
-  cloneUrl: string;
-}
+const Repository = fields({
+  id: z.number(),
+  owner: z.object({ login: z.string() }).transform(({ login }) => login),
+  name: z.string(),
+  default_branch: z.string(),
+  archived: z.boolean().optional(),
+  disabled: z.boolean().optional(),
+  html_url: z.string(),
+  clone_url: z.string(),
+});
+export type RepositoryInfo = Omit<z.infer<typeof Repository>, 'archived' | 'disabled'> & { installationId: number };
 
-const Repositories = z
-  .object({
-    repositories: z.array(
-      z.object({
-        id: z.number(),
-        owner: z.object({ login: z.string() }),
-        name: z.string(),
-        default_branch: z.string(),
-        archived: z.boolean().optional(),
-        disabled: z.boolean().optional(),
-        html_url: z.string(),
-        clone_url: z.string(),
-      }),
-    ),
-  })
-  .transform(({ repositories }) => repositories);
+const Repositories = z.object({ repositories: z.array(Repository) }).transform(({ repositories }) => repositories);
 
 /** The repositories of one installation that can be written to. */
 export async function listRepositories(api: Api<object>, installationId: number): Promise<RepositoryInfo[]> {
   const repositories = await api.list('GET /installation/repositories', {}, Repositories);
-  return repositories
-    .filter(({ archived, disabled }) => !archived && !disabled)
-    .map((repository) => ({
-      id: repository.id,
-      owner: repository.owner.login,
-      name: repository.name,
-      defaultBranch: repository.default_branch,
-      installationId,
-      url: repository.html_url,
-      cloneUrl: repository.clone_url,
-    }));
+  return repositories.flatMap(({ archived, disabled, ...info }) =>
+    archived || disabled ? [] : { ...info, installationId },
+  );
 }

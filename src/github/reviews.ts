@@ -1,18 +1,16 @@
 import { z } from 'zod';
 import type { Api } from './api.ts';
-import { Ignored, maybe, Text, Time, User } from './fields.ts';
+import { fields, Ignored, maybe, Text, Time, User } from './fields.ts';
 import type { RepositoryInfo } from './repositories.ts';
 
-const Review = z
-  .object({
-    id: z.number(),
-    user: User,
-    state: z.enum(['APPROVED', 'CHANGES_REQUESTED', 'COMMENTED', 'DISMISSED', 'PENDING']),
-    body: Text,
-    commit_id: maybe(z.string()),
-    submitted_at: maybe(Time),
-  })
-  .transform(({ commit_id, submitted_at, ...review }) => ({ ...review, commit: commit_id, submittedAt: submitted_at }));
+const Review = fields({
+  id: z.number(),
+  user: User,
+  state: z.enum(['APPROVED', 'CHANGES_REQUESTED', 'COMMENTED', 'DISMISSED', 'PENDING']),
+  body: Text,
+  commit_id: maybe(z.string()),
+  submitted_at: maybe(Time),
+}).transform(({ commitId, ...review }) => ({ ...review, commit: commitId }));
 export type Review = z.infer<typeof Review> & { submittedAt: string };
 
 const ReviewComment = z
@@ -66,10 +64,8 @@ const Threads = z
   })
   .transform(({ repository }) => repository.pullRequest.reviewThreads);
 
-export interface Thread {
-  /** Oldest first. Replies go to the first. */
-  comments: ReviewComment[];
-}
+/** Oldest first. Replies go to the first. */
+type Thread = { comments: ReviewComment[] };
 
 export function reviews(api: Api, { owner, name }: RepositoryInfo) {
   const threadComments = (pull_number: number) =>

@@ -2,39 +2,24 @@ import { z } from 'zod';
 import { WORKFLOW_FILE } from '../schema/names.ts';
 import type { Api, Since } from './api.ts';
 import { unless } from './errors.ts';
-import { Ignored, maybe, Text, Time, User } from './fields.ts';
+import { fields, Ignored, maybe, Text, Time, User } from './fields.ts';
 import type { RepositoryInfo } from './repositories.ts';
 
-export const Run = z
-  .object({
-    id: z.number(),
-    run_attempt: z.number().default(1),
-    display_title: Text,
-    status: Text,
-    conclusion: maybe(z.string()),
-    path: z.string(),
-    event: z.string(),
-    head_branch: Text,
-    actor: User,
-    created_at: Time,
-    updated_at: Time,
-    html_url: z.string(),
-  })
-  .transform((run) => ({
-    id: run.id,
-    attempt: run.run_attempt,
-    title: run.display_title,
-    status: run.status,
-    conclusion: run.conclusion,
-    // GitHub may append `@ref`.
-    path: run.path.replace(/(?<=\.ya?ml)@.*/, ''),
-    event: run.event,
-    headBranch: run.head_branch,
-    actor: run.actor,
-    createdAt: run.created_at,
-    updatedAt: run.updated_at,
-    url: run.html_url,
-  }));
+export const Run = fields({
+  id: z.number(),
+  run_attempt: z.number().default(1),
+  display_title: Text,
+  status: Text,
+  conclusion: maybe(z.string()),
+  // GitHub may append `@ref`.
+  path: z.string().transform((path) => path.replace(/(?<=\.ya?ml)@.*/, '')),
+  event: z.string(),
+  head_branch: Text,
+  actor: User,
+  created_at: Time,
+  updated_at: Time,
+  html_url: z.string(),
+}).transform(({ runAttempt, displayTitle, ...run }) => ({ ...run, attempt: runAttempt, title: displayTitle }));
 export type Run = z.infer<typeof Run>;
 
 const Runs = z.object({ workflow_runs: z.array(Run) }).transform(({ workflow_runs }) => workflow_runs);

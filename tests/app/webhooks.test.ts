@@ -2,7 +2,11 @@ import { expect, test, vi } from 'vitest';
 import { listenToWebhooks } from '../../src/app/webhooks.ts';
 
 function receive(name, payload) {
-  const loop = { repo: { client: { info: { owner: 'acme', name: 'app' } } }, post: vi.fn(), wake: vi.fn() };
+  const loop = {
+    repo: { timing: { pollRuns: 5000 }, client: { info: { owner: 'acme', name: 'app' } } },
+    post: vi.fn(),
+    wake: vi.fn(),
+  };
   const common = { repository: { id: 1, full_name: 'acme/app' }, sender: { login: 'writer' } };
   const probot = { onAny: (listener) => listener({ id: 'a1', name, payload: { ...common, ...payload } }) };
   listenToWebhooks(probot as never, { loops: new Map([[1, loop]]), identity: { login: 'slipway[bot]' } } as never);

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { record } from '../../src/pipeline/ledger/job.ts';
 import { requiredCheck } from '../../src/views/check-runs/required-check.ts';
 import { pullBody } from '../../src/views/pull/description.ts';
 import { planOf, READER, sprint, World } from '../simulation/world.ts';
@@ -102,13 +101,13 @@ test('a new candidate or a changed contract loses its ticks', async () => {
   expect(/\*\*Sprint 1.*/.exec(bodyOf(job))![0]).toMatch(/running(?!.*PASS)/);
 });
 
-test('the clock and the facts of bookkeeping redraw nothing', async () => {
+test('the clock alone redraws nothing', async () => {
   const { world, job } = habitTracker();
   await world.pass();
   const shown = () => [bodyOf(job), requiredCheck(contextOf(job))];
   const before = shown();
   world.sleep(30);
-  record(job, { type: 'running', order: '1-1' }, { type: 'intended', keys: ['pull'], by: 'app' });
+
   expect(shown()).toEqual(before);
 });
 

@@ -1,10 +1,11 @@
 import type { Review } from '../../github/reviews.ts';
 import { record, type MutableJob } from '../../pipeline/ledger/job.ts';
-import { isOpen, pullOf, waitsOf } from '../../pipeline/ledger/ledger.ts';
-import { holdsFor } from '../../pipeline/ledger/waits.ts';
+import { isOpen, passed, pullOf, waitsOf } from '../../pipeline/ledger/ledger.ts';
+import { holdsFor, isInDoubt } from '../../pipeline/ledger/waits.ts';
 import { revise, type Remark } from '../../pipeline/people/feedback.ts';
 import { evaluateApproval, isHeard, withdrawApproval } from '../../pipeline/people/reviews.ts';
 import { currentGate } from '../../pipeline/steps/gates.ts';
+import { shipApproval } from '../../pipeline/tasks/ship.ts';
 import { recordPaths } from '../../schema/names.ts';
 import { visibleText } from '../../schema/parse/issue.ts';
 import type { WaitOf } from '../../schema/wait.ts';
@@ -21,8 +22,7 @@ export async function observeReviews(pass: Pass, job: MutableJob, pull: number):
   const all = (await pass.client.reviews(pull)).filter(({ user }) => !user.isBot);
   const reviews = all.filter((review) => !ledger.heard.has(sourceOf(review)));
 
-  const dismissed = all.flatMap(({ id, state }) => (state === 'DISMISSED' ? id : []));
-  record(job, ...withdrawApproval(job, dismissed));
+  record(job, ...withdrawApproval(job, all));
 
   let isContested = false;
   for (const review of reviews.filter(({ state }) => state === 'CHANGES_REQUESTED')) {
@@ -58,6 +58,14 @@ export async function observeReviews(pass: Pass, job: MutableJob, pull: number):
     });
     record(job, ...facts);
   }
+}
+
+/** Dismissing a review need not change its pull request, so an approved job's reviews are read regardless. */
+export async function observeDismissal(pass: Pass, job: MutableJob): Promise<void> {
+  const { ledger } = job;
+  const pull = pullOf(ledger)?.id;
+  if (pull && !ledger.end && !isInDoubt(ledger) && passed(ledger, shipApproval(job).key))
+    record(job, ...withdrawApproval(job, await pass.client.reviews(pull)));
 }
 
 /** Whether someone's last word is a request for changes to this very content. */

@@ -1,6 +1,5 @@
 import type { Api } from '../api.ts';
 import type { InstallationToken } from '../token.ts';
-import type { Octokit } from '@octokit/rest';
 
 /** A repository under diagnosis. */
 export interface DiagnosisContext {

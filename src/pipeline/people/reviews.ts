@@ -72,11 +72,11 @@ export function evaluateApproval(job: Job, approval: Approval): NewFact[] {
   ];
 }
 
-/** Takes back the ship approval if its review is among these. Earlier gates have been acted on, so theirs stand. */
-export function withdrawApproval(job: Job, dismissed: number[]): NewFact[] {
+/** Takes back the ship approval if its review is dismissed. Earlier gates have been acted on, so theirs stand. */
+export function withdrawApproval(job: Job, reviews: { id: number; state: string }[]): NewFact[] {
   const { key } = shipApproval(job);
   const review = evidenceFor(job.ledger, 'approval', key)?.review;
-  return review !== undefined && dismissed.includes(review) ? [{ type: 'withdrawn', key }] : [];
+  return reviews.some(({ id, state }) => id === review && state === 'DISMISSED') ? [{ type: 'withdrawn', key }] : [];
 }
 
 /** An approver's merge at an open ship gate, with CI passed and every sign-off ticked, counts as approval. */

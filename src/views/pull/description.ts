@@ -10,7 +10,7 @@ import {
   signoffRows,
 } from '../sections/cautions.ts';
 import { estimate } from '../sections/estimate.ts';
-import { settledTime, spendInFull } from '../sections/status-line.ts';
+import { runningTime, spendInFull } from '../sections/status-line.ts';
 import { inert } from '../text/escape.ts';
 import { recordUrl } from '../text/links.ts';
 import { blocks, dotted, link, stacked } from '../text/markdown.ts';
@@ -84,7 +84,7 @@ function figures(context: ViewContext): string {
   );
   return stacked(
     `**Spend** ${spendInFull(context)}`,
-    `**Time** ${settledTime(context)} running`,
+    `**Time** ${runningTime(context)} running`,
     planDraft && !end && !context.progress.done.has('plan') && `**Rough estimate** ${estimate(context)}`,
     documents && `**Read** ${documents}`,
   );

@@ -1,4 +1,4 @@
-import { html } from '../text/escape.ts';
+import { escapeMarkup as html } from '../../schema/markup.ts';
 import { duration } from '../text/units.ts';
 import type { JobFigures, Report } from './figures.ts';
 import { STYLE } from './style.ts';

@@ -11,17 +11,12 @@ const estimatedUsd = ({ ledger }: Job) =>
 
 const spent = (job: Job) => `${estimatedUsd(job) > 0 ? '≈' : ''}${dollars(job.ledger.spentUsd)}`;
 
-const runningTime = (job: Job, until = job.ledger.at) => minutes(runningMs({ ...job, now: new Date(until ?? 0) }));
+/** As of the last fact, so that the same ledger always reads the same. */
+export const runningTime = (job: Job) => minutes(runningMs({ ...job, now: new Date(job.ledger.at ?? 0) }));
 
 /** `#41 · sprint 2 · held · attempt 2/3 · $3.10 · 38m` */
 export const statusLine = (job: Job, ...parts: Part[]) =>
   dotted(`#${job.ledger.issue}`, ...parts, spent(job), runningTime(job));
-
-/** Running time as of the last order to begin or end. The facts in between are not worth redrawing for. */
-export function settledTime(job: Job): string {
-  const times = [...job.ledger.orders.values()].map(({ at, closed }) => closed?.at ?? at);
-  return runningTime(job, times.toSorted().at(-1));
-}
 
 export function spendInFull(job: Job): string {
   const { target, alarm, stop } = budgetOf(job);

@@ -122,5 +122,3 @@ export const diagramLabel = (raw: string, most = 40) =>
     /direction|www|gh(?=-)/gi,
     `$&${JOINER}`,
   );
-
-export const html = (raw: string) => raw.replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
