@@ -24,7 +24,11 @@ test("CI is waited for until it appears, ends and has been quiet, and Slipway's 
   expect(await ciAfter(30)).toBe('pending');
   github.addCheck(main, 'lint', 'success');
   expect(await ciAfter(5)).toBe('pending');
-  expect(await ciAfter(10)).toEqual({ rows: [{ name: 'ci', status: 'pass', detail: 'lint' }], findings: [] });
+  expect(await ciAfter(10)).toEqual({
+    proof: 'ci',
+    rows: [{ name: 'ci', status: 'pass', detail: 'lint' }],
+    findings: [],
+  });
 
   github.addCheck(main, 'test');
   expect(await ciAfter(60)).toBe('pending');
@@ -45,6 +49,16 @@ test('a failure becomes a finding with its log, less credentials, and one withou
   github.statuses.push({ context: 'deploy', state: 'error', updated_at: new Date().toISOString() });
   expect(await ciAfter(1)).toEqual({ stuck: 'deploy failed, and left no log to give a builder.' });
 });
+
+test.each(['cancelled', 'timed_out', 'action_required'])(
+  'a check that ended as %s has not passed',
+  async (conclusion) => {
+    const { github, main, ciAfter } = await pushed();
+    github.addCheck(main, 'lint', 'success');
+    github.addCheck(main, 'test', conclusion);
+    expect(await ciAfter(60)).toEqual({ stuck: 'test failed, and left no log to give a builder.' });
+  },
+);
 
 test('a merge is judged by the failures before it, and a cancelled check is none', async () => {
   const { github, main, sleep, passNow } = await pushed();
