@@ -54,6 +54,25 @@ describe('lost runs', () => {
   });
 });
 
+test('a result gets no refund by claiming to replay an order that it was not offered', async () => {
+  const world = new World();
+  const job = world.start({ route: 'plan' });
+  world.onPass = () => {
+    for (const { request, result } of world.running) if (request.role === 'builder') result.replays = '1-1';
+  };
+  expect(await world.until(job, 'ship')).toBe('ship');
+  expect(job.ledger.orders.get('1-1').closed.costUsd).toBe(0.1);
+});
+
+test('a retry of some other hold leaves the alarm set', async () => {
+  const agent = as('builder', (_, nth) => (nth === 1 ? lost({ ending: 'credential', costUsd: 0 }) : { costUsd: 4 }));
+  const { world, job } = await build({ agent }, { budget: { target: 2, alarm: 3 } });
+  expect(holds(job)).toEqual(['credential']);
+  world.command(job, retry);
+  await world.settle();
+  expect(holds(job)).toEqual(['alarm']);
+});
+
 test('a usage limit that never lifts is a hold in the end', async () => {
   const { world, job } = await build({ agent: as('builder', () => lost({ ending: 'usage-limit', costUsd: 0 })) });
   expect([holds(job), ordersTo(job, 'builder').length]).toEqual([['sprint:1 usage-limit'], 24]);

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { judgement, planOf, READER, runChecks, sprint } from '../simulation/world.ts';
+import { record } from '../../src/pipeline/ledger/job.ts';
+import { judgement, planOf, READER, runChecks, sprint, World } from '../simulation/world.ts';
 import { as, build, verdicts } from './scripts.ts';
 
 test.each([
@@ -14,6 +15,15 @@ test.each([
   await world.settle();
   world.merge(job);
   expect(job.ledger.end?.how).toBe(how);
+});
+
+test("an approver's merge at the ship gate does not ship while CI is withheld, and so has not run", async () => {
+  const world = new World();
+  const job = world.start({ route: 'build' });
+  record(job, { type: 'ci-withheld', workflows: [{ file: 'deploy.yml', skippable: true }] });
+  expect(await world.until(job, 'ship')).toBe('ship');
+  world.merge(job);
+  expect(job.ledger.end?.how).toBe('merged-without-passing');
 });
 
 test("one judge's green checks do not replace the red that the other has just seen", async () => {
