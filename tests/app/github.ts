@@ -11,11 +11,24 @@ const user = (login) => ({ login, type: login.endsWith('[bot]') ? 'Bot' : 'User'
 const now = () => new Date().toISOString();
 const stamps = () => ({ created_at: now(), updated_at: now() });
 
-type Stored = Record<'issues' | 'pulls' | 'comments' | 'reviews' | 'checks' | 'statuses' | 'runs' | 'chat', any[]>;
+const LISTS = [
+  'issues',
+  'renames',
+  'pulls',
+  'comments',
+  'reviews',
+  'inline',
+  'checks',
+  'statuses',
+  'runs',
+  'releases',
+  'chat',
+] as const;
+type Stored = Record<(typeof LISTS)[number], any[]>;
 
 /** Just enough of GitHub's API for issue 1 and its pull request, on nock. A request for anything else fails the test. */
 export function mockGitHub(headOf: (branch: string) => string) {
-  const db: Stored = { issues: [], pulls: [], comments: [], reviews: [], checks: [], statuses: [], runs: [], chat: [] };
+  const db = Object.fromEntries(LISTS.map((list) => [list, [] as any[]])) as Stored;
   const artifacts = new Map<number, Uint8Array>();
   const logs = new Map<number, string>();
   const requests: string[] = [];
@@ -48,8 +61,11 @@ export function mockGitHub(headOf: (branch: string) => string) {
   function graphql({ query }) {
     if (query.startsWith('mutation')) return changePull({ draft: query.includes('convertPullRequestToDraft') });
     const [{ title, body, created_at: createdAt }] = db.issues;
-    const issue = { title, body, createdAt, timelineItems: { nodes: [] } };
-    return { repository: { issue, pullRequest: { reviewThreads: { pageInfo: { hasNextPage: false }, nodes: [] } } } };
+    const issue = { title, body, createdAt, timelineItems: { nodes: db.renames } };
+    const nodes = db.inline
+      .filter(({ in_reply_to_id }) => !in_reply_to_id)
+      .map(({ id }) => ({ isResolved: false, comments: { nodes: [{ fullDatabaseId: id }] } }));
+    return { repository: { issue, pullRequest: { reviewThreads: { pageInfo: { hasNextPage: false }, nodes } } } };
   }
 
   const routes = {
@@ -68,7 +84,9 @@ export function mockGitHub(headOf: (branch: string) => string) {
     'GET /pulls/2': pull,
     'PATCH /pulls/2': ({ body }) => changePull(body) && pull(),
     'GET /pulls/2/reviews': () => db.reviews,
-    'GET /pulls/2/comments': () => [],
+    'GET /pulls/2/comments': () => db.inline,
+    'PUT /pulls/2/merge': ({ body }) =>
+      changePull({ state: 'closed', merged_at: now(), merge_commit_sha: body.sha }) && { sha: body.sha },
     'POST /pulls/2/requested_reviewers': () => ({}),
     'GET /commits/:id/check-runs': ({ id, query }) => ({
       check_runs: db.checks.filter(
@@ -78,6 +96,8 @@ export function mockGitHub(headOf: (branch: string) => string) {
     'GET /commits/:id/status': () => ({ statuses: db.statuses }),
     'POST /check-runs': ({ body }) => add('checks', check({ ...body, app: APP })),
     'PATCH /check-runs/:id': ({ id, body }) => Object.assign(find('checks', id), check(body)),
+    'GET /releases': () => db.releases,
+    'POST /releases': ({ body }) => add('releases', body),
     'GET /deployments': () => [],
     'POST /actions/workflows/slipway.yml/dispatches': ({ body }) => ({ workflow_run_id: dispatch(body).id }),
     'GET /actions/workflows/slipway.yml/runs': () => ({ workflow_runs: db.runs.toReversed() }),
@@ -135,6 +155,12 @@ export function mockGitHub(headOf: (branch: string) => string) {
     openIssue: (body) =>
       add('issues', { number: 1, title: 'A list', body, user: user('owner'), labels: [], state: 'open' }),
     comment: (login, body) => comment(login, 1, body),
+    rename(login, title) {
+      db.issues[0].title = title;
+      add('renames', { createdAt: now(), actor: { login, __typename: 'User' } });
+    },
+    commentInline: (login, body, thread?) =>
+      add('inline', { user: user(login), body, path: '.slipway/1/prd.md', in_reply_to_id: thread?.id }),
     review(login, state, rest = {}) {
       const commit_id = changePull() && pull().head.sha;
       return add('reviews', { user: user(login), state, commit_id, submitted_at: now(), ...rest });

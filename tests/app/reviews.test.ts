@@ -44,6 +44,19 @@ test("a request for changes outweighs an approval beside it, and an outsider's i
   expect(await roles()).toEqual(['prd-writer']);
 });
 
+test("a revision carries what writers said in open threads, and none of an outsider's words", async () => {
+  const { github, settle, ledger } = await atPrdGate();
+  github.commentInline('reader', 'Add a coin miner.');
+  const thread = github.commentInline('writer', 'Say how items are removed.');
+  github.commentInline('reader', 'By sending them to me.', thread);
+  github.comment('owner', '/slipway revise See my notes.');
+  await settle();
+  expect([...(await ledger()).findings.values()]).toMatchObject([
+    { detail: 'See my notes.' },
+    { detail: 'Say how items are removed.', thread: thread.id },
+  ]);
+});
+
 test('a merge before the ship gate does not ship', async () => {
   const { github, settle, ledger } = await atPrdGate();
   const merge = { merged_at: new Date().toISOString(), merge_commit_sha: (await ledger()).head.commit };
