@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { testApp } from './harness.ts';
+import { resultFile, testApp } from './harness.ts';
 
 /** A PRD writer's order, bound to a run that is still queued. */
 async function dispatched() {
@@ -27,4 +27,22 @@ test('a run that was deleted is charged its whole allowance', async () => {
   github.runs.pop();
   await settle(61);
   expect(await closed()).toMatchObject({ detail: 'The run was deleted.', costUsd: 2, estimated: true });
+});
+
+test('a run that outlasts its timeout is cancelled, and is charged what it reports once it ends', async () => {
+  const { github, settle, ledger, closed } = await dispatched();
+  const cancels = () => github.count('POST /actions/runs/:id/cancel');
+  const { timeoutMinutes } = (await ledger()).open.get('1-1')!;
+  github.runs[0].status = 'in_progress';
+  await settle(61);
+  await settle(timeoutMinutes * 60);
+  expect(cancels()).toBe(0);
+
+  await settle(301);
+  await settle();
+  expect([cancels(), await closed()]).toEqual([1, undefined]);
+
+  github.finishRun(resultFile({ order: '1-1', ending: 'lost', costUsd: 1.5 }), { conclusion: 'cancelled' });
+  await settle();
+  expect(await closed()).toMatchObject({ ending: 'timeout', costUsd: 1.5 });
 });

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { observeNewHead } from '../../src/app/observe/ci.ts';
 import { hasCiFailed, inspectCi } from '../../src/app/operations/ci.ts';
+import { ciOf } from '../../src/pipeline/tasks/ship.ts';
 import { fakeKey } from '../guards/diff.ts';
 import { World } from '../simulation/world.ts';
 import { APP } from './github.ts';
@@ -70,4 +72,21 @@ test('a merge is judged by the failures before it, and a cancelled check is none
   github.addCheck(main, 'test', 'failure');
   expect(await hasCiFailed(passNow(), main, mergedAt)).toBe(false);
   expect(await hasCiFailed(passNow(), main)).toBe(true);
+});
+
+test.each([
+  ['pass', undefined],
+  ['not-applicable', 'PASS'],
+])('after a new commit of the same code, CI that was %s has the verdict %s', async (status, verdict) => {
+  const world = new World();
+  world.inspector = (_job, _task, { kind }) =>
+    kind === 'ci' ? { proof: 'ci', rows: [{ name: 'ci', status, detail: '' }], findings: [] } : undefined;
+  const job = world.start({ route: 'build' });
+  await world.until(job, 'ship');
+  observeNewHead(job);
+  expect(ciOf(job)?.verdict).toBe('PASS');
+
+  world.push(job, {});
+  observeNewHead(job);
+  expect(ciOf(job)?.verdict).toBe(verdict);
 });

@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
+import { sortByJob } from '../../src/app/observe/activity-by-job.ts';
+import { ActivityCursor } from '../../src/app/observe/activity.ts';
 import { waitsOf } from '../../src/pipeline/ledger/ledger.ts';
 import { JOURNAL_REF, journalPaths } from '../../src/schema/names.ts';
+import { APP } from './github.ts';
 import { testApp } from './harness.ts';
 
 test.each([
@@ -51,4 +54,29 @@ test("only an admin's retry accepts a forged journal", async () => {
   github.comment('owner', '/slipway retry');
   await settle();
   expect([await holds(), (await journal.read(1)).integrity]).toEqual([[], 'intact']);
+});
+
+test('a label starts a job only if a writer added it, whoever opened the issue', async () => {
+  const { github, settle, ledger } = await testApp();
+  github.openIssue('A list for the terminal');
+  github.label('reader', 'slipway');
+  await settle();
+  expect((await ledger()).start).toBeUndefined();
+
+  github.label('writer', 'slipway');
+  await settle();
+  expect((await ledger()).start?.by).toBe('writer');
+});
+
+test.each([
+  [false, 1],
+  [true, 9],
+])("a command on pull request 9, from a job's branch name with `isFork: %s`, is about #%i", async (isFork, about) => {
+  const user = { login: 'writer', isBot: false };
+  const pulls = [{ number: 9, headRef: 'slipway/issue-1', isFork, user }];
+  const comments = [{ id: 1, issue: 9, user, body: '/slipway budget 100' }];
+  const openJobs = { all: [], loaded: () => undefined };
+  const pass = { openJobs, identity: APP, nonCommandComments: new Set() };
+  const byJob = await sortByJob(pass, { issues: [], pulls, comments }, new ActivityCursor());
+  expect([...byJob]).toEqual([[about, { commands: comments }]]);
 });

@@ -14,6 +14,7 @@ const stamps = () => ({ created_at: now(), updated_at: now() });
 const LISTS = [
   'issues',
   'renames',
+  'labellings',
   'pulls',
   'comments',
   'reviews',
@@ -74,6 +75,7 @@ export function mockGitHub(headOf: (branch: string) => string) {
     'GET /collaborators/:id/permission': ({ id }) => ({ permission: PERMISSIONS[id] ?? 'read' }),
     'GET /issues': () => db.issues,
     'GET /issues/1': () => db.issues[0],
+    'GET /issues/1/events': () => db.labellings,
     'GET /issues/comments': () => db.comments.toReversed(),
     'GET /issues/:id/comments': ({ id }) => db.comments.filter(({ issue_url }) => issue_url.endsWith(`/${id}`)),
     'POST /issues/:id/comments': ({ id, body }) => comment(APP.login, id, body.body),
@@ -158,6 +160,10 @@ export function mockGitHub(headOf: (branch: string) => string) {
     rename(login, title) {
       db.issues[0].title = title;
       add('renames', { createdAt: now(), actor: { login, __typename: 'User' } });
+    },
+    label(login, name) {
+      Object.assign(db.issues[0], { labels: [{ name }], updated_at: now() });
+      add('labellings', { event: 'labeled', label: { name }, actor: user(login) });
     },
     commentInline: (login, body, thread?) =>
       add('inline', { user: user(login), body, path: '.slipway/1/prd.md', in_reply_to_id: thread?.id }),

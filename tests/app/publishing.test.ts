@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import type { Pass } from '../../src/app/context.ts';
 import { applyEvent } from '../../src/app/events.ts';
+import { dispatch } from '../../src/app/publish/dispatch.ts';
 import { pullOf, waitsOf } from '../../src/pipeline/ledger/ledger.ts';
 import { currentGate } from '../../src/pipeline/steps/gates.ts';
 import { World } from '../simulation/world.ts';
@@ -45,6 +46,16 @@ describe('a crash between an effect and its receipt', () => {
     await settle(61);
     expect(github.runs).toHaveLength(1);
     expect((await ledger()).open.get('1-1')?.binding).toMatchObject({ run: github.runs[0].id, attempt: 1 });
+  });
+
+  test("the order is not bound to a person's run of the same name", async () => {
+    const { github, passNow } = await testApp();
+    const handler = dispatch(passNow(), { id: '1-1', at: new Date().toISOString() });
+    github.dispatch({ inputs: { order: '1-1' } }).actor = { login: 'writer', type: 'User' };
+    expect(await handler.find!()).toBeUndefined();
+
+    const own = github.dispatch({ inputs: { order: '1-1' } });
+    expect(await handler.find!()).toMatchObject({ run: own.id });
   });
 
   test('an order that has no run is closed at no cost when its job ends', async () => {
