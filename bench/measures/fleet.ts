@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { NO_FAULTS } from '../../src/local/faults.ts';
+import { SWITCHES_OFF } from '../../tests/support/stand-in/faults.ts';
 import { figure, rounded, times } from '../figures.ts';
 import { timed, withRig } from '../rig.ts';
 import { addFinishedJobs, CONTRACT, FROM_CONTRACT } from '../seeds.ts';
@@ -11,7 +11,7 @@ const POLLING = { webhookSecret: undefined };
 
 export function fleet({ sized }) {
   const repositories = sized(20);
-  return withRig({ files: CONTRACT, github: { faults: NO_FAULTS } }, async (rig) => {
+  return withRig({ files: CONTRACT, github: { faults: SWITCHES_OFF } }, async (rig) => {
     await populate(rig, repositories);
     const cold = await restart(rig, { loseCache: true });
     const warm = await restart(rig, { loseCache: false });

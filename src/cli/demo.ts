@@ -48,7 +48,7 @@ async function ship(product: string, stateDir: string, equipment: Equipment, sig
     CHROME_PATH: equipment.browser,
     npm_config_update_notifier: 'false',
   };
-  const stack = await startLocalStack({ from: product, config, stateDir, env, logLevel: 'error' });
+  const stack = await startLocalStack({ from: product, config, stateDir, env });
   const keyboard = process.stdin.isTTY ? new Keyboard() : undefined;
   try {
     const { issue } = await ownerOf(stack).issueFor(CONCEPT);

@@ -4,8 +4,9 @@ import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { startApp } from '../app/start.ts';
 import { writePrivately, type Variables } from '../host/home.ts';
-import { startStandIn, type StandIn } from '../local/stand-in.ts';
-import type { AppSettings } from '../schema/app-settings.ts';
+import { nodeAction } from '../local/actions/process.ts';
+import { startStandIn } from '../local/stand-in.ts';
+import { APP } from '../local/state/state.ts';
 import type { Config } from '../schema/config.ts';
 import { packagePath } from '../schema/package.ts';
 import { runnerSettings } from './local/runner-settings.ts';
@@ -21,18 +22,17 @@ export interface LocalStackSettings {
   stateDir: string;
   /** The account that the runners belong to. */
   env: Variables;
-  logLevel: AppSettings['logLevel'];
-  /** Other programs use it, so their CI gets as long as it would on GitHub. */
+  /** Other programs use it, so their CI gets as long as it would on GitHub, and the App logs what it does. */
   isShared?: boolean;
 }
 
 /** The whole of Slipway on one machine: the stand-in for GitHub with its runners, and the App. */
-export async function startLocalStack({ from, config, stateDir, env, logLevel, isShared }: LocalStackSettings) {
+export async function startLocalStack({ from, config, stateDir, env, isShared }: LocalStackSettings) {
   const submodules = await localSubmodules(from);
   const { secrets, runnerEnv } = runnerSettings(env, config, stateDir);
   const standIn = await startStandIn({
     stateDir: join(stateDir, 'github'),
-    actionBundle: packagePath('action', 'dist', 'index.mjs'),
+    execute: nodeAction(packagePath('action', 'dist', 'index.mjs')),
     slots: config.runner.slots,
     timeScale: TIME_SCALE,
     secrets,
@@ -41,14 +41,25 @@ export async function startLocalStack({ from, config, stateDir, env, logLevel, i
   try {
     const hosted = await standIn.addRepository({ name: repositoryName(from), from });
     await submodules.copyTo(hosted.gitDir);
+    const { url, registration } = standIn.state;
     const app = await startApp({
-      ...(await appSettings(standIn, stateDir, logLevel)),
+      appId: APP.id,
+      privateKey: registration.privateKey,
+      webhookSecret: registration.webhookSecret,
+      journalKeys: [await journalKey(join(stateDir, 'journal.key'))],
+      apiUrl: url,
+      cacheDir: join(stateDir, 'app-cache'),
+      host: '127.0.0.1',
+      port: 0,
+      notifyUrls: [],
+      logLevel: isShared ? 'info' : 'error',
+      timeScale: TIME_SCALE,
       patienceScale: isShared ? 1 : TIME_SCALE,
     });
     standIn.deliverTo(`${app.url}/api/github/webhooks`);
     return {
       ...hosted,
-      standIn,
+      standIn: standIn.state,
       config,
       /** The App stops first, so that it orders nothing in place of the runs that are then wound up. */
       async close() {
@@ -68,25 +79,7 @@ const repositoryName = (folder: string) =>
     .replace(/[^\w-]+/g, '-')
     .slice(0, 100) || 'repository';
 
-async function appSettings(
-  standIn: StandIn,
-  stateDir: string,
-  logLevel: AppSettings['logLevel'],
-): Promise<AppSettings> {
-  const { id, privateKey, webhookSecret } = standIn.app;
-  const keyFile = join(stateDir, 'journal.key');
-  if (!existsSync(keyFile)) await writePrivately(keyFile, randomBytes(32).toString('hex'));
-  return {
-    appId: id,
-    privateKey,
-    webhookSecret,
-    journalKeys: [await readFile(keyFile, 'utf8')],
-    apiUrl: standIn.apiUrl,
-    cacheDir: join(stateDir, 'app-cache'),
-    host: '127.0.0.1',
-    port: 0,
-    notifyUrls: [],
-    logLevel,
-    timeScale: TIME_SCALE,
-  };
+async function journalKey(file: string): Promise<string> {
+  if (!existsSync(file)) await writePrivately(file, randomBytes(32).toString('hex'));
+  return readFile(file, 'utf8');
 }

@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { mkdir } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -8,35 +8,30 @@ import { Hono } from 'hono';
 import { artifactService } from './actions/artifact-service.ts';
 import { downloads } from './actions/downloads.ts';
 import type { JobSettings } from './actions/job-setup.ts';
-import { nodeAction, type Execute } from './actions/process.ts';
+import type { Execute } from './actions/process.ts';
 import { startRunner } from './actions/runner.ts';
 import { restApi } from './api/rest.ts';
-import { attachments } from './attachments.ts';
-import { controlsFor } from './controls.ts';
-import { diceFor, NO_FAULTS, type Faults } from './faults.ts';
+import type { Routes } from './api/route.ts';
+import { NO_FAULTS, type Faults } from './faults.ts';
 import { host, recover } from './git/hosting.ts';
 import { lfs } from './git/lfs.ts';
 import { smartHttp } from './git/smart-http.ts';
 import { register } from './registration.ts';
 import { ROUTES } from './routes/all.ts';
-import { manifestFlow } from './routes/manifest.ts';
 import { openDatabase } from './state/database.ts';
-import { APP, findRepo, fullNameOf, gitDirOf, OWNER, type Exchange, type StandInState } from './state/state.ts';
+import { findRepo, fullNameOf, gitDirOf, OWNER, type StandInState } from './state/state.ts';
 import { isLoopback, Webhooks } from './webhooks.ts';
 
-export type { Exchange, Execute, Faults };
-
-export interface StandInOptions extends JobSettings {
+interface StandInOptions extends JobSettings {
   stateDir: string;
-  actionBundle: string;
   slots: number;
-  faults?: Partial<Faults>;
-  /** By default the port that this state folder had before, or else any free one. */
-  port?: number;
-  /** Multiplies the windows of rate limits and stale reads. */
-  timeScale?: number;
-  /** Carries out a job in place of `node <actionBundle>`. */
-  execute?: Execute;
+  execute: Execute;
+  /** Multiplies the windows of rate limits. */
+  timeScale: number;
+  faults?: Faults;
+  /** Routes of the API, and pages outside it, that only tests need. */
+  extraRoutes?: Routes;
+  extraPages?: (standIn: StandInState) => Hono;
 }
 
 /** The part of GitHub that Slipway and its users touch, on loopback and over real git. */
@@ -46,39 +41,30 @@ export async function startStandIn(options: StandInOptions) {
     await mkdir(join(stateDir, folder), { recursive: true, mode: 0o700 });
   const db = openDatabase(join(stateDir, 'state.jsonl'));
   const [saved] = db.registrations.all();
-  const server = await listen(options.port ?? saved?.port ?? 0, stateDir);
+  // The port that this state folder had before, so that its addresses still hold.
+  const server = await listen(saved?.port ?? 0, stateDir);
   const { port } = server.address() as AddressInfo;
   const registration = saved ? db.registrations.update(saved, { port }) : await register(db, port);
 
-  const faults = { ...NO_FAULTS, ...options.faults };
-  const listeners = new Set<(exchange: Exchange) => void>();
   const webhooks = new Webhooks();
   const standIn: StandInState = {
     url: `http://127.0.0.1:${port}`,
     stateDir,
     db,
     registration,
-    faults,
-    dice: diceFor(faults),
-    timeScale: options.timeScale ?? 1,
-    ciStarts: [],
-    report: (exchange) => listeners.forEach((listener) => listener(exchange)),
+    faults: options.faults ?? NO_FAULTS,
+    timeScale: options.timeScale,
+    events: new EventEmitter(),
     announce: (...event) => webhooks.send(standIn, ...event),
   };
-  const runner = startRunner(standIn, {
-    ...options,
-    execute: options.execute ?? nodeAction(resolve(options.actionBundle)),
-  });
+  const runner = startRunner(standIn, options);
 
-  const attached = attachments(standIn);
-  const app = new Hono()
-    .route('/', attached.routes)
-    .route('/', manifestFlow(standIn))
+  const app = (options.extraPages?.(standIn) ?? new Hono())
     .route('/', artifactService(standIn, runner))
     .route('/', downloads(standIn))
     .route('/', smartHttp(standIn, runner))
     .route('/', lfs(standIn, runner))
-    .route('/', restApi(standIn, runner, ROUTES));
+    .route('/', restApi(standIn, runner, { ...ROUTES, ...options.extraRoutes }));
   const recovered = Promise.all(db.repos.all().map((repo) => recover(standIn, repo)));
   const inFlight = new Set<Promise<unknown>>();
   const handle = getRequestListener(app.fetch, { overrideGlobalObjects: false });
@@ -90,17 +76,8 @@ export async function startStandIn(options: StandInOptions) {
   await recovered;
 
   return {
-    apiUrl: standIn.url,
-    serverUrl: standIn.url,
-    tokens: registration.tokens,
-    faults,
-    /** Registering from a manifest replaces the key and the secret. */
-    get app() {
-      const { privateKey, webhookSecret } = registration;
-      return { id: APP.id, slug: APP.slug, installationId: APP.installationId, privateKey, webhookSecret };
-    },
-    ...controlsFor(standIn, runner),
-    attach: attached.attach,
+    state: standIn,
+    runner,
 
     async addRepository({ name, from }: { name: string; from: string }) {
       const repo = findRepo(standIn, `${OWNER}/${name}`) ?? (await host(standIn, name, from));
@@ -112,12 +89,6 @@ export async function startStandIn(options: StandInOptions) {
       if (webhookUrl && !isLoopback(webhookUrl))
         throw new Error(`The stand-in delivers to loopback only, not ${webhookUrl}.`);
       db.registrations.update(registration, { webhookUrl });
-    },
-
-    /** Returns a function that stops the listening. */
-    onExchange(listener: (exchange: Exchange) => void) {
-      listeners.add(listener);
-      return () => void listeners.delete(listener);
     },
 
     async close() {

@@ -1,13 +1,10 @@
 import { createHmac, randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { repoShape, userShape } from './shapes/accounts.ts';
 import type { Login, Repo } from './state/records.ts';
 import { APP, type StandInState } from './state/state.ts';
 
 const REPLY_TIMEOUT_MS = 10_000;
-/** How long a reordered delivery lets others overtake it. */
-const HELD_BACK_MS = 300;
 /** Sent whatever the App subscribed to. */
 const UNSOLICITED = ['installation', 'check_run'];
 
@@ -38,16 +35,22 @@ export class Webhooks {
       'x-hub-signature-256': `sha256=${createHmac('sha256', webhookSecret).update(body).digest('hex')}`,
     };
     const report = (status: number) =>
-      standIn.report({ kind: 'webhook', actor: sender, route, url, request: JSON.parse(body), status });
-    // A manifest may name a public address, and nothing here may leave the machine.
-    if (!isLoopback(url) || standIn.dice.strikes('dropWebhooks')) return report(0);
-
-    const deliver = async () => {
-      if (standIn.dice.strikes('reorderWebhooks')) await sleep(HELD_BACK_MS, undefined, { ref: false });
-      await this.#queue.add(async () => report(await this.#post(url, headers, body)));
-    };
-    void deliver();
-    if (standIn.dice.strikes('doubleWebhooks')) void deliver();
+      standIn.events.emit('exchange', {
+        kind: 'webhook',
+        actor: sender,
+        route,
+        url,
+        request: JSON.parse(body),
+        status,
+      });
+    // Nothing here may leave the machine.
+    const delays = isLoopback(url) ? standIn.faults.deliveryDelaysMs() : [];
+    if (delays.length === 0) report(0);
+    const deliver = () => void this.#queue.add(async () => report(await this.#post(url, headers, body)));
+    for (const delay of delays) {
+      if (delay > 0) setTimeout(deliver, delay).unref();
+      else deliver();
+    }
   }
 
   async close() {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import Ajv from 'ajv';
 import addFormats from 'ajv-formats';
-import type { Exchange } from '../../src/local/stand-in.ts';
+import type { Exchange } from '../../src/local/state/state.ts';
 
 // Read as a file: importing the package would load every edition of the API.
 const description = JSON.parse(

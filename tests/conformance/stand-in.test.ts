@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { ROUTES } from '../../src/local/routes/all.ts';
 import { eventually, hosted, inbox, UPLOADING_ACTION } from '../local/harness.ts';
+import { TEST_ROUTES } from '../support/stand-in/routes.ts';
 import { audit } from './openapi.ts';
 
 const WEBHOOKS = {
@@ -175,7 +176,7 @@ async function actions({ standIn, app, owner, dispatch, runReaches }) {
   await runReaches(id, 'completed');
   const [job] = (await app(`GET ${run}/jobs`)).body.jobs;
   const [artifact] = (await app(`GET ${run}/artifacts`)).body.artifacts;
-  await get(app, `actions/jobs/${job.id}/logs`, `actions/artifacts/${artifact.id}/zip`, `${run}/attempts/1`);
+  await get(app, `actions/jobs/${job.id}/logs`, `actions/artifacts/${artifact.id}/zip`);
   standIn.runner.expireArtifacts();
   standIn.runner.takeOffline();
   for (const cancel of ['cancel', 'force-cancel']) {
@@ -187,8 +188,6 @@ async function actions({ standIn, app, owner, dispatch, runReaches }) {
   const workflow = 'actions/workflows/slipway.yml';
   await app(`POST ${workflow}/dispatches`, { ref: 'main', inputs: { order: '1-2', hash: 'abc' } });
   await get(app, workflow, `${workflow}/runs`, 'actions/runs', `actions/artifacts/${artifact.id}/zip`);
-  await owner('GET actions/runners');
-  await owner('POST actions/runners/registration-token');
 }
 
 async function upheavals({ standIn, app }) {
@@ -211,6 +210,8 @@ test("every route and webhook of the stand-in agrees with GitHub's description",
     names.map((name) => (name ? `${event}.${name}` : event)),
   );
   await eventually(() => expect(succeeded('webhook')).toEqual(new Set(webhooks)));
-  expect(succeeded('rest')).toEqual(new Set([...Object.keys(ROUTES), 'POST /app-manifests/{code}/conversions']));
+  expect(succeeded('rest')).toEqual(
+    new Set([...Object.keys({ ...ROUTES, ...TEST_ROUTES }), 'POST /app-manifests/{code}/conversions']),
+  );
   expect(problems()).toEqual([]);
 });

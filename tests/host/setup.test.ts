@@ -2,9 +2,9 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { readSettings } from '../../src/host/settings.ts';
-import { startStandIn } from '../../src/local/stand-in.ts';
 import { COMMITTED_ACTION, RUNNER_ACTION, WORKFLOW_PATH } from '../../src/schema/installed.ts';
 import { packagePath } from '../../src/schema/package.ts';
+import { startTestStandIn } from '../support/stand-in/stand-in.ts';
 import { build, newcomer } from './cli.ts';
 
 beforeAll(build);
@@ -12,7 +12,7 @@ beforeAll(build);
 async function onStandIn() {
   const person = newcomer();
   const actionBundle = packagePath('action/dist/index.mjs');
-  const github = await startStandIn({ stateDir: join(person.home, 'github'), actionBundle, slots: 1 });
+  const github = await startTestStandIn({ stateDir: join(person.home, 'github'), actionBundle, slots: 1 });
   onTestFinished(() => github.close());
   Object.assign(person.env, { GITHUB_API_URL: github.apiUrl, GITHUB_SERVER_URL: github.serverUrl });
   const clone = person.folder('shop');

@@ -17,8 +17,8 @@ test('each kind of credential can do what it can on GitHub, and no more', async 
   expect((await outsider('POST issues', { title: 'Idea' })).body.author_association).toBe('NONE');
   expect((await reader('POST issues/1/labels', { labels: ['slipway'] })).status).toBe(403);
   expect((await reader('PATCH issues/1', { state: 'closed' })).status).toBe(403);
-  expect((await app('GET actions/runners')).body.message).toBe('Resource not accessible by integration');
-  expect((await owner('GET actions/runners')).body.total_count).toBe(1);
+  expect((await app('GET branches/main/protection')).body.message).toBe('Resource not accessible by integration');
+  expect((await owner('GET branches/main/protection')).body.message).toContain('Upgrade to GitHub Pro');
 
   await standIn.addRepository({ name: 'other', from: work.cwd });
   const narrow = as(await mint({ repositories: ['demo'], permissions: { issues: 'read' } }));

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { diceFor, NO_FAULTS } from '../../src/local/faults.ts';
+import { diceFor, SWITCHES_OFF } from '../support/stand-in/faults.ts';
 import { eventually, hosted, inbox } from './harness.ts';
 
 test('the same seed gives the same faults, at about the rate asked for', () => {
   const throws = (seed) => {
-    const dice = diceFor({ ...NO_FAULTS, seed, failBefore: 0.1 });
+    const dice = diceFor({ ...SWITCHES_OFF, seed, failBefore: 0.1 });
     return Array.from({ length: 1000 }, () => dice.strikes('failBefore'));
   };
   expect(throws(1)).toEqual(throws(1));

@@ -7,7 +7,7 @@ import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { onTestFinished, vi } from 'vitest';
 import { authenticatedAs, git } from '../../src/git/git.ts';
-import { startStandIn } from '../../src/local/stand-in.ts';
+import { startTestStandIn } from '../support/stand-in/stand-in.ts';
 
 const IDENTITY = {
   GIT_AUTHOR_NAME: 'A',
@@ -72,7 +72,7 @@ export async function hosted({ action = '', ...options } = {}) {
   const actionBundle = join(root, 'action.mjs');
   writeFileSync(actionBundle, action);
   const settings = { stateDir: join(root, 'state'), actionBundle, slots: 1, ...options };
-  const [standIn, work] = await Promise.all([startStandIn(settings), workingCopy(join(root, 'work'))]);
+  const [standIn, work] = await Promise.all([startTestStandIn(settings), workingCopy(join(root, 'work'))]);
   onTestFinished(() => standIn.close());
   const { gitDir } = await standIn.addRepository({ name: 'demo', from: work.cwd });
 

@@ -5,17 +5,17 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
-import { startStandIn } from '../../src/local/stand-in.ts';
 import { openDatabase } from '../../src/local/state/database.ts';
+import { startTestStandIn } from '../support/stand-in/stand-in.ts';
 import { clientFor, eventually, hosted, scratch } from './harness.ts';
 
 /** Starts the stand-in in a process that the test can kill. */
 async function startApart(settings) {
   const outfile = join(scratch(), 'stand-in.mjs');
-  const contents = `import { startStandIn } from './stand-in.ts';
-    await startStandIn(${JSON.stringify(settings)});
+  const contents = `import { startTestStandIn } from './stand-in.ts';
+    await startTestStandIn(${JSON.stringify(settings)});
     console.log('ready');`;
-  const stdin = { contents, resolveDir: fileURLToPath(new URL('../../src/local', import.meta.url)) };
+  const stdin = { contents, resolveDir: fileURLToPath(new URL('../support/stand-in', import.meta.url)) };
   const banner = { js: 'import{createRequire as cr}from"node:module";const require=cr(import.meta.url);' };
   const define = { 'import.meta.url': JSON.stringify(import.meta.url) };
   await build({ stdin, outfile, banner, define, bundle: true, platform: 'node', format: 'esm' });
@@ -39,7 +39,7 @@ test('after a SIGKILL everything is still there: the running job has failed and 
       }`,
   });
   const said = () => readFileSync(join(settings.stateDir, 'runner', 'home', 'state'), 'utf8');
-  await expect(startStandIn(settings)).rejects.toThrow('Is another Slipway using');
+  await expect(startTestStandIn(settings)).rejects.toThrow('Is another Slipway using');
   await standIn.close();
 
   const child = await startApart(settings);
@@ -50,7 +50,7 @@ test('after a SIGKILL everything is still there: the running job has failed and 
   await once(child, 'exit');
   await eventually(() => expect(said()).toBe('stopped'));
 
-  const again = await startStandIn(settings);
+  const again = await startTestStandIn(settings);
   onTestFinished(() => again.close());
   expect([again.apiUrl, again.app, again.tokens]).toEqual([standIn.apiUrl, standIn.app, standIn.tokens]);
   await again.addRepository({ name: 'demo', from: '/nowhere' });

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, expect, test } from 'vitest';
-import { diceFor } from '../../src/local/faults.ts';
 import { expectNothingTwice, openDocsJob, requiredCheckOf, serve, startQuickStack } from '../support/stack/recovery.ts';
+import { diceFor } from '../support/stand-in/faults.ts';
 
 const JOBS = Number(process.env.SOAK_JOBS ?? 4);
 const SEED = Number(process.env.SOAK_SEED ?? 1);

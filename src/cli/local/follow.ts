@@ -78,5 +78,5 @@ function waitIn({ ledger, status }: JobSnapshot): PersonWait | undefined {
 
 function contextOf({ config, standIn, repo }: LocalStack, ledger: Ledger): ViewContext {
   const job = { ledger, config, now: new Date() };
-  return { ...job, progress: progressOf(job), repoUrl: `${standIn.serverUrl}/${repo}` };
+  return { ...job, progress: progressOf(job), repoUrl: `${standIn.url}/${repo}` };
 }

@@ -1,3 +1,4 @@
+import { logFileOf } from '../../local/state/state.ts';
 import { lastClosed, unlandedWork, type Ledger } from '../../pipeline/ledger/ledger.ts';
 import { commandLine } from '../../schema/shell.ts';
 import type { HoldRule, WaitOf } from '../../schema/wait.ts';
@@ -47,7 +48,7 @@ export function holdPointers({ standIn, gitDir }: LocalStack, ledger: Ledger, { 
   const work = task && unlandedWork(ledger, task);
   const fetch = work && commandLine(['git', 'fetch', '--quiet', gitDir, work]);
   return [
-    ...(run ? [`Log of the last run: ${standIn.runner.logOf(run)}`] : []),
+    ...(run ? [`Log of the last run: ${logFileOf(standIn, standIn.db.runs.get(run).jobId)}`] : []),
     ...(fetch ? [`To read the held work: ${fetch} && git diff ${ledger.base.slice(0, 12)} FETCH_HEAD`] : []),
   ];
 }

@@ -14,14 +14,7 @@ export async function hostCopy(project: Project, { json, state }: { json?: boole
   // The App reports an invalid configuration on the issue, as it would on GitHub.
   const config = project.config.ok ? project.config.value : Config.parse({});
   try {
-    const stack = await startLocalStack({
-      from: project.root,
-      config,
-      stateDir,
-      env: process.env,
-      logLevel: 'info',
-      isShared: true,
-    });
+    const stack = await startLocalStack({ from: project.root, config, stateDir, env: process.env, isShared: true });
     const access = accessTo(stack);
     console.log(json ? JSON.stringify(access) : describe(access));
     await stopped;
@@ -32,8 +25,8 @@ export async function hostCopy(project: Project, { json, state }: { json?: boole
 }
 
 function accessTo({ standIn, repo, clone }: LocalStack) {
-  const { owner, writer, reader } = standIn.tokens;
-  return { api: standIn.apiUrl, repo, clone, tokens: { owner, writer, reader } };
+  const { owner, writer, reader } = standIn.registration.tokens;
+  return { api: standIn.url, repo, clone, tokens: { owner, writer, reader } };
 }
 
 const describe = ({ api, repo, clone, tokens }: ReturnType<typeof accessTo>) =>

@@ -1,7 +1,8 @@
-import { EventEmitter, once } from 'node:events';
+import { once } from 'node:events';
 import { git } from '../../git/git.ts';
 import { Repository } from '../../git/repository.ts';
 import { readJobs, readStatus } from '../../journal/jobs.ts';
+import type { StandInState } from '../../local/state/state.ts';
 import { fold } from '../../pipeline/fold/fold.ts';
 import type { Ledger } from '../../pipeline/ledger/ledger.ts';
 import { Fact } from '../../schema/fact.ts';
@@ -21,17 +22,14 @@ export interface JobSnapshot {
 export class JobWatch {
   readonly #repository: Repository;
   readonly #issue: number;
-  readonly #events = new EventEmitter();
-  readonly #unsubscribe: () => void;
+  readonly #events: StandInState['events'];
   #pushes = 0;
 
   constructor({ gitDir, standIn }: LocalStack, issue: number) {
     this.#repository = new Repository(gitDir);
     this.#issue = issue;
-    this.#unsubscribe = standIn.onExchange(({ route }) => {
-      if (route !== 'git push') return;
-      this.#pushes += 1;
-      this.#events.emit('push');
+    this.#events = standIn.events.on('exchange', ({ route }) => {
+      if (route === 'git push') this.#pushes += 1;
     });
   }
 
@@ -45,18 +43,17 @@ export class JobWatch {
     return { facts, ledger: fold(this.#issue, facts), status, pushes };
   }
 
-  /** The first later sighting that `wanted` accepts. */
+  /** The first later snapshot that `wanted` accepts. */
   async after(last: JobSnapshot, signal: AbortSignal, wanted?: (seen: JobSnapshot) => boolean): Promise<JobSnapshot> {
     for (let seen = last; ;) {
       signal.throwIfAborted();
-      if (seen.pushes === this.#pushes) await once(this.#events, 'push', { signal });
+      while (seen.pushes === this.#pushes) await once(this.#events, 'exchange', { signal });
       seen = await this.look();
       if (!wanted || wanted(seen)) return seen;
     }
   }
 
   close(): void {
-    this.#unsubscribe();
     this.#repository.objects.release();
   }
 }

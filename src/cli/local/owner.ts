@@ -20,7 +20,7 @@ export function requireApprover(config: Config): void {
 
 /** What the repository's owner does, through the same API as on GitHub. */
 export function ownerOf({ standIn, repo: fullName }: LocalStack) {
-  const { issues, pulls } = new Octokit({ baseUrl: standIn.apiUrl, auth: standIn.tokens.owner }).rest;
+  const { issues, pulls } = new Octokit({ baseUrl: standIn.url, auth: standIn.registration.tokens.owner }).rest;
   const [owner = '', repo = ''] = fullName.split('/');
   const pull = (ledger: Ledger) => ({ owner, repo, pull_number: pullOf(ledger)?.id ?? 0 });
 

@@ -26,7 +26,7 @@ export async function runConcept(project: Project, concept: string, state: strin
 
   const signal = interruption();
   const stateDir = state ?? join(homeOf(process.env).dir, 'local', keyOf(project.gitDir, concept));
-  const stack = await startLocalStack({ from: project.root, config, stateDir, env: process.env, logLevel: 'error' });
+  const stack = await startLocalStack({ from: project.root, config, stateDir, env: process.env });
   const keyboard = new Keyboard();
   try {
     await catchUp(project, stack);

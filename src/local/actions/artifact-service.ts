@@ -27,7 +27,7 @@ export function artifactService(standIn: StandInState, runner: Runner) {
 
   const methods: Record<string, Method> = {
     CreateArtifact(job, { name }) {
-      if (standIn.faults.artifactQuotaFull)
+      if (standIn.faults.strikes('artifactQuotaFull'))
         return failure(403, 'permission_denied', 'insufficient usage to create artifact');
       if (artifactsOf(job).some((artifact) => artifact.name === name)) {
         return failure(409, 'already_exists', 'an artifact with this name already exists on the workflow run');

@@ -23,16 +23,11 @@ const DIES_WITHIN_MS = 2000;
 /** Self-hosted runners: each slot takes the oldest queued job of any repository. */
 export function startRunner(standIn: StandInState, options: JobSettings & { slots: number; execute: Execute }) {
   const { db } = standIn;
-  const pool = { slots: options.slots, online: true, closed: false };
+  let { slots } = options;
+  let isClosed = false;
   const queued = new Set<Job>();
   const running = new Map<Running, Promise<void>>();
   const findRunning = (matches: (entry: Running) => boolean) => [...running.keys()].find(matches);
-  const machines = () =>
-    Array.from({ length: pool.slots }, (_, index) => index + 1).map((slot) => ({
-      slot,
-      online: pool.online,
-      busy: findRunning((entry) => entry.slot === slot) !== undefined,
-    }));
 
   function advance(job: Job, action: string, changes: Partial<Job> = {}) {
     db.jobs.update(job, { ...changes, updatedAt: timestamp() });
@@ -50,15 +45,16 @@ export function startRunner(standIn: StandInState, options: JobSettings & { slot
 
   function pickUp() {
     for (const job of queued) {
-      const free = machines().find(({ online, busy }) => online && !busy);
-      if (!free || running.size >= pool.slots || pool.closed) return;
+      if (running.size >= slots || isClosed) return;
       queued.delete(job);
-      if (standIn.dice.strikes('dropQueuedJobs')) conclude(job, 'cancelled');
-      else start(job, free.slot);
+      if (standIn.faults.strikes('dropQueuedJobs')) conclude(job, 'cancelled');
+      else start(job);
     }
   }
 
-  function start(job: Job, slot: number) {
+  function start(job: Job) {
+    let slot = 1;
+    while (findRunning((it) => it.slot === slot)) slot++;
     const entry: Running = {
       job,
       slot,
@@ -68,20 +64,17 @@ export function startRunner(standIn: StandInState, options: JobSettings & { slot
     };
     advance(job, 'in_progress', {
       status: 'in_progress',
-      started: { at: timestamp(), slot, lacksAction: standIn.faults.actionMissing },
+      started: { at: timestamp(), slot, lacksAction: standIn.faults.strikes('actionMissing') },
     });
-    const finished = carryOut(entry).then((code) => {
+    const finished = runJob(entry).then((code) => {
       running.delete(entry);
       conclude(job, entry.fate ?? (code === 0 ? 'success' : 'failure'));
       pickUp();
     });
     running.set(entry, finished);
-    if (standIn.dice.strikes('killRunner')) {
-      setTimeout(() => stop(entry, 'failure', true), standIn.dice.roll('killAfter') * DIES_WITHIN_MS).unref();
-    }
   }
 
-  async function carryOut(entry: Running) {
+  async function runJob(entry: Running) {
     const { job, slot, token, runtimeToken } = entry;
     const secrets = [token, runtimeToken, ...Object.values(options.secrets ?? {})];
     const { log, keepSummary } = openJobLog(logFileOf(standIn, job.id), secrets);
@@ -100,8 +93,10 @@ export function startRunner(standIn: StandInState, options: JobSettings & { slot
     }
   }
 
-  function stop(entry: Running, fate: Conclusion, force: boolean) {
-    if (!running.has(entry)) return;
+  /** Ends an unfinished job as `fate`. Unless forced, a running one is given time to wind up. */
+  function stop(job: Job, fate: Conclusion, force: boolean) {
+    const entry = findRunning((it) => it.job === job);
+    if (!entry) return conclude(job, fate);
     entry.fate ??= fate;
     (force ? entry.kill : entry.cancel).abort();
   }
@@ -110,7 +105,7 @@ export function startRunner(standIn: StandInState, options: JobSettings & { slot
     setTimeout(() => {
       if (job.status === 'queued') queued.add(job);
       pickUp();
-    }, standIn.faults.pickUpDelayMs).unref();
+    }, standIn.faults.pickUpDelayMs()).unref();
   }
 
   for (const job of db.jobs.all()) {
@@ -119,8 +114,6 @@ export function startRunner(standIn: StandInState, options: JobSettings & { slot
   }
 
   return {
-    machines,
-
     /** Queues the run's next attempt. */
     enqueue(run: Run, author: Login) {
       const attempt = db.jobs.where('runId', run.id).length + 1;
@@ -131,21 +124,11 @@ export function startRunner(standIn: StandInState, options: JobSettings & { slot
       offer(job);
     },
 
-    cancel(job: Job, force: boolean) {
-      const entry = findRunning((it) => it.job === job);
-      if (entry) stop(entry, 'cancelled', force);
-      else conclude(job, 'cancelled');
-    },
+    stop,
 
-    /** Kills that run's job, or every running job. Returns the ids of the runs it killed. */
-    kill(runId?: number) {
-      const victims = [...running.keys()].filter(({ job }) => job.runId === (runId ?? job.runId));
-      for (const entry of victims) stop(entry, 'failure', true);
-      return victims.map(({ job }) => job.runId);
-    },
-
-    configure(changes: { slots?: number; online?: boolean }) {
-      Object.assign(pool, changes);
+    /** With none, running jobs finish and queued ones wait. */
+    setSlots(count: number) {
+      slots = count;
       pickUp();
     },
 
@@ -158,8 +141,8 @@ export function startRunner(standIn: StandInState, options: JobSettings & { slot
     },
 
     async close() {
-      pool.closed = true;
-      for (const entry of running.keys()) stop(entry, 'failure', false);
+      isClosed = true;
+      for (const { job } of running.keys()) stop(job, 'failure', false);
       await Promise.all(running.values());
     },
   };

@@ -1,7 +1,9 @@
 import { verify } from 'node:crypto';
+import type { HonoRequest } from 'hono';
 import { z } from 'zod';
+import type { Runner } from '../actions/runner.ts';
 import { PEOPLE, type Login, type Permissions, type Repo } from '../state/records.ts';
-import { APP, type StandInState } from '../state/state.ts';
+import { APP, type Exchange, type StandInState } from '../state/state.ts';
 import { ApiError, found } from './reply.ts';
 
 export interface Actor {
@@ -35,17 +37,15 @@ export const roleOf = (login: Login) => ROLES[login] ?? 'none';
 export const canWrite = ({ kind, login }: Actor) =>
   kind === 'installation' || roleOf(login) === 'admin' || roleOf(login) === 'write';
 
-/** `runOf` knows the tokens of the jobs now running. */
-export function identify(
-  standIn: StandInState,
-  authorization: string | undefined,
-  runOf: (token: string) => Actor | undefined,
-) {
-  const [, scheme, value] = /^(token|bearer|basic) +(\S+)$/i.exec(authorization ?? '') ?? [];
+/** Who sent the request. The exchange is put down to them. */
+export function identify(standIn: StandInState, runner: Runner, request: HonoRequest, exchange: Exchange) {
+  const [, scheme, value] = /^(token|bearer|basic) +(\S+)$/i.exec(request.header('authorization') ?? '') ?? [];
   if (!scheme || !value) throw new ApiError(401, 'Requires authentication');
   const secret = scheme.toLowerCase() === 'basic' ? passwordIn(value) : value;
-  const actor = account(standIn, secret) ?? runOf(secret) ?? installation(standIn, secret) ?? app(standIn, secret);
+  const actor =
+    account(standIn, secret) ?? runner.actorOf(secret) ?? installation(standIn, secret) ?? app(standIn, secret);
   if (!actor) throw new ApiError(401, 'Bad credentials');
+  exchange.actor = actor.login;
   return actor;
 }
 

@@ -1,10 +1,9 @@
+import type { KnownRequest } from '../faults.ts';
 import type { StandInState } from '../state/state.ts';
-import type { Actor } from './actor.ts';
 import { ApiError } from './reply.ts';
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
-const USUAL_LIMIT = 1_000_000;
 
 /** Counts each actor's requests by the hour and its writes by the minute. */
 export function rateLimits(standIn: StandInState) {
@@ -17,20 +16,23 @@ export function rateLimits(standIn: StandInState) {
     return next;
   };
 
-  return (actor: Actor, resource: 'core' | 'graphql') => {
+  let refusals = 0;
+  return (request: KnownRequest) => {
+    const { actor, route, writes } = request;
+    const resource = route === 'POST /graphql' ? 'graphql' : 'core';
     const hour = windowOf(`${actor.kind} ${actor.login} ${resource}`, HOUR_MS);
     const minute = windowOf(`${actor.kind} ${actor.login} writes`, MINUTE_MS);
-    const limit = actor.kind === 'account' ? USUAL_LIMIT : standIn.faults.primaryLimit;
+    const { perHour: limit, writesPerMinute, isThrottled } = standIn.faults.limitsOn(request);
     return {
       /** Throws if the request is over a limit. */
-      admit(writes: boolean) {
+      admit() {
         if (hour.used >= limit) throw new ApiError(403, `API rate limit exceeded for ${actor.login}.`);
-        if (!standIn.dice.strikes('throttle') && !(writes && minute.used >= standIn.faults.secondaryLimit)) return;
+        if (!isThrottled && !(writes && minute.used >= writesPerMinute)) return;
         const headers = { 'retry-after': String(Math.max(Math.ceil((minute.endsAt - Date.now()) / 1000), 1)) };
-        const status = standIn.dice.roll('secondaryStatus') < 0.5 ? 403 : 429;
+        const status = refusals++ % 2 === 0 ? 403 : 429; // GitHub uses both.
         throw new ApiError(status, 'You have exceeded a secondary rate limit. Please wait a few minutes.', { headers });
       },
-      charge(writes: boolean) {
+      charge() {
         hour.used++;
         if (writes) minute.used++;
       },

@@ -2,10 +2,10 @@ import { renameSync } from 'node:fs';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { git } from '../../git/git.ts';
-import { announcePull, openPulls, touch } from '../lifecycle.ts';
+import { openPulls } from '../lifecycle.ts';
 import { fresh, timestamp, type Repo } from '../state/records.ts';
 import { gitDirOf, OWNER, type StandInState } from '../state/state.ts';
-import { bare, exclusively, NO_COMMIT } from './bare.ts';
+import { NO_COMMIT } from './bare.ts';
 import { copyLfsObjects } from './lfs-objects.ts';
 import { followBranches } from './ref-moves.ts';
 
@@ -27,7 +27,7 @@ echo "refusing to allow a GitHub App to create or update workflow \\\`$file\\\` 
 exit 1
 `;
 
-function assertRepoName(name: string) {
+export function assertRepoName(name: string) {
   if (!/^[\w.-]{1,100}$/.test(name) || /^\.+$|\.git$/.test(name)) {
     throw new Error(`"${name}" is not a repository name: use letters, digits, ".", "-" and "_".`);
   }
@@ -64,24 +64,3 @@ export async function recover(standIn: StandInState, repo: Repo) {
   }
   for (const issue of openPulls(standIn, repo)) await followBranches(standIn, issue, OWNER);
 }
-
-export function renameRepository(standIn: StandInState, repo: Repo, name: string) {
-  assertRepoName(name);
-  const from = repo.name;
-  standIn.db.repos.update(repo, { name, formerNames: [...repo.formerNames, from], updatedAt: timestamp() });
-  standIn.announce('repository.renamed', OWNER, repo, () => ({ changes: { repository: { name: { from } } } }));
-}
-
-/** Open pull requests follow the branch to its new name. */
-export const renameDefaultBranch = (standIn: StandInState, repo: Repo, name: string) =>
-  exclusively(repo, async () => {
-    const from = repo.defaultBranch;
-    await bare(standIn, repo).run(['branch', '-m', '--', from, name]);
-    standIn.db.repos.update(repo, { defaultBranch: name, updatedAt: timestamp() });
-    standIn.announce('repository.edited', OWNER, repo, () => ({ changes: { default_branch: { from } } }));
-    for (const issue of openPulls(standIn, repo).filter(({ pull }) => pull.base === from)) {
-      touch(standIn, issue, { pull: { ...issue.pull, base: name } });
-      const base = { ref: { from }, sha: { from: issue.pull.baseSha } };
-      announcePull(standIn, issue, 'edited', OWNER, { changes: { base } });
-    }
-  });

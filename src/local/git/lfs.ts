@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Hono, type HonoRequest } from 'hono';
+import { Hono, type Context, type HonoRequest } from 'hono';
 import { z } from 'zod';
 import { replaceFile } from '../../git/replace-file.ts';
 import { sha256 } from '../../schema/hash.ts';
@@ -8,14 +8,13 @@ import { LFS_MEDIA_TYPE, objectPath, Pointer } from '../../schema/lfs.ts';
 import { isSigned, signedUrl } from '../actions/downloads.ts';
 import type { Runner } from '../actions/runner.ts';
 import { authorize, identify } from '../api/actor.ts';
-import { isExposed, unreliably } from '../api/outages.ts';
+import { respond } from '../api/exchange.ts';
 import { ApiError, found, ok, replyTo, type Reply } from '../api/reply.ts';
-import { respond } from '../api/rest.ts';
 import type { Repo } from '../state/records.ts';
-import { findRepo, gitDirOf, type Exchange, type StandInState } from '../state/state.ts';
+import { gitDirOf, type Exchange, type StandInState } from '../state/state.ts';
+import { repoAt } from './smart-http.ts';
 
 const LIFETIME_MS = 3_600_000;
-const OVER_QUOTA = 'This repository exceeded its LFS budget.';
 
 const Batch = z.object({ operation: z.enum(['download', 'upload']), objects: z.array(Pointer).max(100) });
 
@@ -33,22 +32,21 @@ export function lfs(standIn: StandInState, runner: Runner) {
     return { oid, size, error: { code: 404, message: 'Object does not exist on the server' } };
   }
 
-  async function batch(request: HonoRequest, fullName: string, exchange: Exchange) {
-    const actor = identify(standIn, request.header('authorization'), runner.actorOf);
-    exchange.actor = actor.login;
-    const repo = found(findRepo(standIn, fullName));
+  async function batch(request: HonoRequest, exchange: Exchange) {
+    const actor = identify(standIn, runner, request, exchange);
+    const repo = repoAt(standIn, request);
     const { operation, objects } = await bodyOf(request, Batch);
     exchange.route = `lfs ${operation}`;
     authorize(actor, repo, operation === 'upload' ? 'contents:write' : 'contents:read');
-    if (operation === 'upload' && standIn.faults.lfsQuotaFull) throw new ApiError(403, OVER_QUOTA);
     const serve = async () =>
       ok({ transfer: 'basic', objects: await Promise.all(objects.map((object) => offer(repo, operation, object))) });
-    return isExposed(standIn, actor, exchange.route) ? unreliably(standIn, false, serve) : serve();
+    return standIn.faults.serve({ actor, route: exchange.route, writes: false }, serve);
   }
 
-  async function transfer(request: HonoRequest, repoId: string, oid: string): Promise<Reply> {
+  async function transfer(request: HonoRequest): Promise<Reply> {
     if (!isSigned(standIn, request)) throw new ApiError(403, 'Request has expired');
-    const repo = standIn.db.repos.get(Number(repoId));
+    const repo = standIn.db.repos.get(Number(request.param('repo')));
+    const oid = request.param('oid') ?? '';
     if (request.method === 'GET') return ok(await readFile(fileOf(repo, oid)));
     if (request.method === 'POST') {
       found((await bodyOf(request, Pointer)).size === (await sizeOf(repo, oid)));
@@ -60,26 +58,18 @@ export function lfs(standIn: StandInState, runner: Runner) {
     return { status: 200 };
   }
 
-  async function answer(request: HonoRequest, route: string, serve: (exchange: Exchange) => Promise<Reply>) {
-    const exchange: Exchange = { kind: 'git', actor: 'anonymous', route, url: request.url, status: 0 };
-    const reply = await serve(exchange).catch(replyTo);
-    const type = reply.body instanceof Uint8Array ? 'application/octet-stream' : LFS_MEDIA_TYPE;
-    return respond(standIn, exchange, { ...reply, headers: { 'content-type': type } });
-  }
+  const route = (name: string, serve: typeof batch) => (context: Context) =>
+    respond(standIn, context.req, 'git', name, async (exchange) => {
+      const reply = await serve(context.req, exchange).catch(replyTo);
+      const type = reply.body instanceof Uint8Array ? 'application/octet-stream' : LFS_MEDIA_TYPE;
+      return { ...reply, headers: { 'content-type': type } };
+    });
 
   return new Hono()
-    .post('/:owner/:name/info/lfs/objects/batch', ({ req }) => {
-      const fullName = `${req.param('owner')}/${req.param('name').replace(/\.git$/, '')}`;
-      return answer(req, 'lfs', (exchange) => batch(req, fullName, exchange));
-    })
-    .get('/_lfs/download/:repo/:oid/:until', ({ req }) =>
-      answer(req, 'lfs get', () => transfer(req, req.param('repo'), req.param('oid'))),
-    )
-    .on(['PUT', 'POST'], '/_lfs/upload/:repo/:oid/:until', ({ req }) =>
-      answer(req, req.method === 'PUT' ? 'lfs put' : 'lfs verify', () =>
-        transfer(req, req.param('repo'), req.param('oid')),
-      ),
-    );
+    .post('/:owner/:name/info/lfs/objects/batch', route('lfs', batch))
+    .get('/_lfs/download/:repo/:oid/:until', route('lfs get', transfer))
+    .put('/_lfs/upload/:repo/:oid/:until', route('lfs put', transfer))
+    .post('/_lfs/upload/:repo/:oid/:until', route('lfs verify', transfer));
 }
 
 async function bodyOf<T>(request: HonoRequest, schema: z.ZodType<T>) {

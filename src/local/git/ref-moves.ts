@@ -1,4 +1,3 @@
-import { skipsWorkflows } from '../actions/skipping.ts';
 import { announcePull, close, closeReferenced, logEvent, openPulls, touch } from '../lifecycle.ts';
 import { urlsOf } from '../shapes/accounts.ts';
 import { commitSummaryShape } from '../shapes/commits.ts';
@@ -30,8 +29,7 @@ export async function refMoved(standIn: StandInState, repo: Repo, by: Login, { r
   const range = created ? ['-1', after] : [`-${PUSH_EVENT_COMMITS}`, `${before}..${after}`];
   const commits = deleted ? [] : await git.log(...range);
   standIn.db.repos.update(repo, { pushedAt: timestamp() });
-  const [head] = commits.length > 0 || deleted ? commits.slice(-1) : await git.log('-1', after);
-  if (head && !skipsWorkflows(head.message)) standIn.ciStarts.push({ repoId: repo.id, ref, commit: after });
+  standIn.events.emit('refMoved', { repo, ref, after });
 
   standIn.announce('push', by, repo, () => {
     const { web } = urlsOf(standIn, repo.id);
@@ -83,7 +81,7 @@ async function moveHead(standIn: StandInState, issue: Pull, by: Login, after: st
   for (const comment of db.reviewComments.where('issueId', issue.id)) {
     if (changed.includes(comment.place.path)) db.reviewComments.update(comment, { outdated: true });
   }
-  for (const review of standIn.faults.moveApprovals ? db.reviews.where('issueId', issue.id) : []) {
+  for (const review of standIn.faults.strikes('moveApprovals') ? db.reviews.where('issueId', issue.id) : []) {
     if (review.state === 'APPROVED') db.reviews.update(review, { commit: after });
   }
   touch(standIn, issue, { pull: { ...issue.pull, headSha: after, baseSha: base } });

@@ -1,60 +1,53 @@
-import { Hono, type HonoRequest } from 'hono';
+import { Hono, type Context, type HonoRequest } from 'hono';
 import type { Runner } from '../actions/runner.ts';
 import { authorize, identify, type Actor } from '../api/actor.ts';
-import { isExposed, unreliably } from '../api/outages.ts';
+import { respond } from '../api/exchange.ts';
 import { found, replyTo, type Reply } from '../api/reply.ts';
-import { respond } from '../api/rest.ts';
 import type { Repo } from '../state/records.ts';
 import { findRepo, gitDirOf, type Exchange, type StandInState } from '../state/state.ts';
 import { bare, exclusively, NO_COMMIT } from './bare.ts';
 import { movesIn, withReasonsInline } from './pkt-lines.ts';
 import { isWatched, refMoved } from './ref-moves.ts';
 
+/** The repository that a route's `/:owner/:name` stands for. */
+export const repoAt = (standIn: StandInState, request: HonoRequest) =>
+  found(findRepo(standIn, `${request.param('owner')}/${request.param('name')}`.replace(/\.git$/, '')));
+
 /** Serves clones, fetches and pushes through `git http-backend`. */
 export function smartHttp(standIn: StandInState, runner: Runner) {
   /** Version 2 of the protocol opens every fetch with the same list of capabilities, so git is asked for it once. */
   let greeting: BackendReply | undefined;
 
-  async function answer(request: HonoRequest, fullName: string, path: string, exchange: Exchange) {
-    const actor = identify(standIn, request.header('authorization'), runner.actorOf);
-    exchange.actor = actor.login;
-    const repo = found(findRepo(standIn, fullName));
-    const pushes = path === 'git-receive-pack';
-    authorize(
-      actor,
-      repo,
-      pushes || request.query('service') === 'git-receive-pack' ? 'contents:write' : 'contents:read',
-    );
+  async function answer(request: HonoRequest, exchange: Exchange) {
+    const actor = identify(standIn, runner, request, exchange);
+    const repo = repoAt(standIn, request);
+    const { route } = exchange;
+    const service = request.query('service');
+    const writes = route === 'git push';
+    authorize(actor, repo, writes || service === 'git-receive-pack' ? 'contents:write' : 'contents:read');
 
     const body = Buffer.from(await request.arrayBuffer());
     const greets =
-      path === 'info/refs' &&
-      request.query('service') === 'git-upload-pack' &&
-      request.header('git-protocol') === 'version=2';
+      route === 'git refs' && service === 'git-upload-pack' && request.header('git-protocol') === 'version=2';
     const backend = async () => {
-      const reply = (greets && greeting) || (await runBackend(standIn, repo, actor, request, path, body));
+      const reply = (greets && greeting) || (await runBackend(standIn, repo, actor, request, body));
       if (greets && reply.status === 200) greeting = reply;
       return reply;
     };
-    const serve = pushes ? () => exclusively(repo, () => receive(standIn, repo, actor, body, backend)) : backend;
-    return isExposed(standIn, actor, exchange.route) ? unreliably(standIn, pushes, serve) : serve();
+    const serve = writes ? () => exclusively(repo, () => receive(standIn, repo, actor, body, backend)) : backend;
+    return standIn.faults.serve({ actor, route, writes }, serve);
   }
 
-  const app = new Hono();
-  for (const [method, path, route] of [
-    ['GET', 'info/refs', 'git refs'],
-    ['POST', 'git-upload-pack', 'git fetch'],
-    ['POST', 'git-receive-pack', 'git push'],
-  ] as const) {
-    app.on(method, `/:owner/:name/${path}`, async ({ req }) => {
-      const fullName = `${req.param('owner')}/${req.param('name').replace(/\.git$/, '')}`;
-      const exchange: Exchange = { kind: 'git', actor: 'anonymous', route, url: req.url, status: 0 };
-      const reply = await answer(req, fullName, path, exchange).catch(replyTo);
-      const challenge = reply.status === 401 && { 'www-authenticate': 'Basic realm="GitHub"' };
-      return respond(standIn, exchange, { ...reply, headers: { ...reply.headers, ...challenge } });
+  const route = (name: string) => (context: Context) =>
+    respond(standIn, context.req, 'git', name, async (exchange) => {
+      const reply = await answer(context.req, exchange).catch(replyTo);
+      return reply.status === 401 ? { ...reply, headers: { 'www-authenticate': 'Basic realm="GitHub"' } } : reply;
     });
-  }
-  return app;
+
+  return new Hono()
+    .get('/:owner/:name/info/refs', route('git refs'))
+    .post('/:owner/:name/git-upload-pack', route('git fetch'))
+    .post('/:owner/:name/git-receive-pack', route('git push'));
 }
 
 type BackendReply = Reply & { body: Buffer };
@@ -78,18 +71,11 @@ async function receive(
   return { ...reply, body: withReasonsInline(reply.body) };
 }
 
-async function runBackend(
-  standIn: StandInState,
-  repo: Repo,
-  actor: Actor,
-  request: HonoRequest,
-  path: string,
-  input: Buffer,
-) {
+async function runBackend(standIn: StandInState, repo: Repo, actor: Actor, request: HonoRequest, input: Buffer) {
   const env = {
     GIT_PROJECT_ROOT: gitDirOf(standIn, repo),
     GIT_HTTP_EXPORT_ALL: '1',
-    PATH_INFO: `/${path}`,
+    PATH_INFO: `/${request.path.split('/').slice(3).join('/')}`,
     REQUEST_METHOD: request.method,
     QUERY_STRING: new URL(request.url).search.slice(1),
     CONTENT_TYPE: request.header('content-type') ?? '',

@@ -6,9 +6,8 @@ import { filtered, page } from '../api/lists.ts';
 import { ApiError, created, found, noContent, ok, redirect } from '../api/reply.ts';
 import { authored, inRepo, named, parse, queryOf, type RepoCall } from '../api/route.ts';
 import { bare } from '../git/bare.ts';
-import { newSecret } from '../registration.ts';
-import { artifactShape, jobShape, runnerShape, runShape, WORKFLOW, workflowShape } from '../shapes/actions.ts';
-import { timestamp, type Artifact, type Run } from '../state/records.ts';
+import { artifactShape, jobShape, runShape, WORKFLOW, workflowShape } from '../shapes/actions.ts';
+import type { Artifact, Run } from '../state/records.ts';
 import { logFileOf } from '../state/state.ts';
 
 const Dispatch = z.object({
@@ -17,8 +16,8 @@ const Dispatch = z.object({
   return_run_details: z.boolean().default(false),
 });
 
-const assertWorkflow = ({ standIn, param }: RepoCall) =>
-  found(!standIn.faults.workflowMissing && [WORKFLOW_FILE, String(WORKFLOW.id)].includes(param('workflow_id')));
+const assertWorkflow = ({ param }: RepoCall) =>
+  found([WORKFLOW_FILE, String(WORKFLOW.id)].includes(param('workflow_id')));
 const runOf = (call: RepoCall) => named(call, call.standIn.db.runs, 'run_id');
 const latestJob = (call: RepoCall, run = runOf(call)) => call.standIn.db.jobs.get(run.jobId);
 
@@ -34,8 +33,7 @@ async function dispatch(call: RepoCall) {
   const number = standIn.db.runs.where('repoId', repo.id).length + 1;
   const run = standIn.db.runs.add({ ...authored(call), number, inputs, branch, commit, jobId: 0 });
   runner.enqueue(run, actor.login);
-  const { dispatchReply } = standIn.faults;
-  if (dispatchReply === 'empty' || (dispatchReply === 'as-asked' && !return_run_details)) return noContent;
+  if (!return_run_details) return noContent;
   const { url, html_url } = runShape(standIn, run);
   return ok({ workflow_run_id: run.id, run_url: url, html_url });
 }
@@ -59,16 +57,10 @@ function listRuns(call: RepoCall) {
   return page(call, runs.filter((run) => createdWithin(range, run)).reverse(), runShape, 'workflow_runs');
 }
 
-function getAttempt(call: RepoCall) {
-  const run = runOf(call);
-  const job = call.standIn.db.jobs.where('runId', run.id)[Number(call.param('attempt_number')) - 1];
-  return ok(runShape(call.standIn, run, found(job)));
-}
-
 const cancel = (force: boolean) => (call: RepoCall) => {
   const job = latestJob(call);
   if (job.conclusion) throw new ApiError(409, 'Cannot cancel a workflow run that is completed.');
-  call.runner.cancel(job, force);
+  call.runner.stop(job, 'cancelled', force);
   return { status: 202, body: {} };
 };
 
@@ -113,7 +105,6 @@ export const actionRoutes = inRepo({
   'GET /actions/workflows/{workflow_id}/runs': ['actions:read', (call) => assertWorkflow(call) && listRuns(call)],
   'GET /actions/runs': ['actions:read', listRuns],
   'GET /actions/runs/{run_id}': ['actions:read', (call) => ok(runShape(call.standIn, runOf(call)))],
-  'GET /actions/runs/{run_id}/attempts/{attempt_number}': ['actions:read', getAttempt],
   'POST /actions/runs/{run_id}/cancel': ['actions:write', cancel(false)],
   'POST /actions/runs/{run_id}/force-cancel': ['actions:write', cancel(true)],
   'POST /actions/runs/{run_id}/rerun': ['actions:write', rerun],
@@ -124,9 +115,4 @@ export const actionRoutes = inRepo({
     (call) => listArtifacts(call, call.standIn.db.artifacts.where('runId', runOf(call).id)),
   ],
   'GET /actions/artifacts/{artifact_id}/{archive_format}': ['actions:read', downloadArtifact],
-  'GET /actions/runners': ['administration:read', (call) => page(call, call.runner.machines(), runnerShape, 'runners')],
-  'POST /actions/runners/registration-token': [
-    'administration:write',
-    () => created({ token: newSecret('A'), expires_at: timestamp(Date.now() + 3_600_000) }),
-  ],
 });

@@ -14,9 +14,7 @@ const TokenRequest = z.object({
   permissions: PermissionSet.optional(),
 });
 
-const WebhookConfig = z.object({ url: z.url().optional(), secret: z.string().optional() });
-
-const asApp =
+export const asApp =
   (handle: Handler): Handler =>
   (call) => {
     if (call.actor.kind !== 'app') throw new ApiError(401, 'A JSON web token could not be decoded');
@@ -45,23 +43,13 @@ function createToken(call: ApiCall) {
     throw new ApiError(422, 'There is at least one repository that does not exist or is not accessible.');
   }
 
-  const expiresAt = Date.now() + standIn.faults.tokenLifetimeMs;
+  const expiresAt = Date.now() + standIn.faults.tokenLifetimeMs();
   const { secret } = standIn.db.tokens.add({ secret: newSecret(`ghs_${APP.id}_`), permissions, repoIds, expiresAt });
   const selection = repoIds ? 'selected' : 'all';
   return created({ token: secret, expires_at: timestamp(expiresAt), permissions, repository_selection: selection });
 }
 
-function configureWebhook({ standIn, body }: ApiCall) {
-  const { webhookUrl, webhookSecret } = standIn.registration;
-  const { url = webhookUrl, secret = webhookSecret } = parse(WebhookConfig, body);
-  // An App whose webhook is off has no configuration to change.
-  found(webhookUrl);
-  standIn.db.registrations.update(standIn.registration, { webhookUrl: url, webhookSecret: secret });
-  return ok({ url, secret: '********', content_type: 'json', insecure_ssl: '0' });
-}
-
 export const appRoutes: Routes = {
-  'PATCH /app/hook/config': asApp(configureWebhook),
   'GET /app': asApp((call) => ok({ ...appShape(call.standIn), installations_count: isInstalled(call) ? 1 : 0 })),
   'GET /app/installations': asApp((call) => page(call, isInstalled(call) ? [call.standIn] : [], installationShape)),
   'POST /app/installations/{installation_id}/access_tokens': asApp(createToken),

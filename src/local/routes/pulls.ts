@@ -41,7 +41,7 @@ async function measure(call: RepoCall, issue: Pull): Promise<typeof UNMEASURED> 
     mergedTree(git, base, head),
   ]);
   const size = { ...diff, commits: Number(commits.text()) };
-  if (issue.closed || (actor.kind !== 'account' && standIn.dice.strikes('mergeableUnknown'))) {
+  if (issue.closed || (actor.kind !== 'account' && standIn.faults.strikes('mergeableUnknown'))) {
     return { ...UNMEASURED, ...size };
   }
   if (!tree) return { ...size, mergeable: false, mergeable_state: 'dirty' };

@@ -1,7 +1,7 @@
 import { COPY_STEP, runNameOf, WORKFLOW_FILE } from '../../schema/names.ts';
 import { timestamp, type Artifact, type Job, type Repo, type Run } from '../state/records.ts';
 import type { StandInState } from '../state/state.ts';
-import { dated, identified, linked, repoShape, urlsOf, userShape } from './accounts.ts';
+import { dated, linked, repoShape, urlsOf, userShape } from './accounts.ts';
 import { commitSummaryShape } from './commits.ts';
 
 export const WORKFLOW = { id: 3001, name: 'Slipway', path: `.github/workflows/${WORKFLOW_FILE}` };
@@ -20,7 +20,8 @@ export function workflowShape(standIn: StandInState, repo: Repo) {
   };
 }
 
-export function runShape(standIn: StandInState, run: Run, job = standIn.db.jobs.get(run.jobId)) {
+export function runShape(standIn: StandInState, run: Run) {
+  const job = standIn.db.jobs.get(run.jobId);
   const { api, web } = urlsOf(standIn, run.repoId);
   const url = `${api}/actions/runs/${run.id}`;
   const repository = repoShape(standIn, standIn.db.repos.get(run.repoId));
@@ -106,15 +107,3 @@ export function artifactShape(standIn: StandInState, artifact: Artifact) {
     },
   };
 }
-
-export const runnerShape = (
-  _: StandInState,
-  { slot, online, busy }: { slot: number; online: boolean; busy: boolean },
-) => ({
-  ...identified('RU', slot),
-  name: `local-${slot}`,
-  os: process.platform === 'darwin' ? 'macOS' : 'Linux',
-  status: online ? 'online' : 'offline',
-  busy,
-  labels: RUNNER_LABELS.map((name) => ({ name })),
-});

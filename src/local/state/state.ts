@@ -1,5 +1,6 @@
+import type { EventEmitter } from 'node:events';
 import { join } from 'node:path';
-import type { diceFor, Faults } from '../faults.ts';
+import type { Faults } from '../faults.ts';
 import type { Database } from './database.ts';
 import type { Login, Registration, Repo } from './records.ts';
 
@@ -25,11 +26,8 @@ export interface StandInState {
   db: Database;
   registration: Registration;
   faults: Faults;
-  dice: ReturnType<typeof diceFor>;
   timeScale: number;
-  /** Each head, since start-up, on which GitHub would have started the repository's own CI. */
-  ciStarts: { repoId: number; ref: string; commit: string }[];
-  report(exchange: Exchange): void;
+  events: EventEmitter<{ exchange: [Exchange]; refMoved: [{ repo: Repo; ref: string; after: string }] }>;
   /** Sends a webhook. The payload is only built if someone will receive it. */
   announce(route: string, sender: Login, repo: Repo | undefined, payload: () => object): void;
 }

@@ -41,7 +41,7 @@ export class Table<T extends Row> {
     return row;
   }
 
-  update(row: T, changes: Partial<T> = {}) {
+  update(row: T, changes: Partial<T>) {
     this.#record(row.id, Object.assign(row, changes));
     return row;
   }

@@ -6,10 +6,10 @@ import { fileURLToPath } from 'node:url';
 import { expect, inject, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { startApp } from '../../../src/app/start.ts';
-import { startStandIn } from '../../../src/local/stand-in.ts';
 import { CONFIG_PATHS } from '../../../src/schema/names.ts';
 import { javascript } from '../projects.ts';
 import { ScriptedAgents, writeFiles } from '../scripted-agents.ts';
+import { startTestStandIn } from '../stand-in/stand-in.ts';
 import { Repository } from './repository.ts';
 
 export { CONCEPT, REQUEST } from './repository.ts';
@@ -60,7 +60,7 @@ export class TestStack {
   async open() {
     const { project, plan, agents, github } = this.#options;
     this.agents = await ScriptedAgents.start({ scripts: agents, project, plan });
-    this.github = await startStandIn({
+    this.github = await startTestStandIn({
       stateDir: join(this.root, 'github'),
       actionBundle: ACTION,
       slots: 3,

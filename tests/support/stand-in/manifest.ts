@@ -1,10 +1,10 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { ApiError, created } from '../api/reply.ts';
-import { respond } from '../api/rest.ts';
-import { Grant, newApp, newSecret } from '../registration.ts';
-import { appShape } from '../shapes/accounts.ts';
-import { APP, type StandInState } from '../state/state.ts';
+import { respond } from '../../../src/local/api/exchange.ts';
+import { ApiError, created } from '../../../src/local/api/reply.ts';
+import { Grant, newApp, newSecret } from '../../../src/local/registration.ts';
+import { appShape } from '../../../src/local/shapes/accounts.ts';
+import { APP, type StandInState } from '../../../src/local/state/state.ts';
 
 const CODE_LIFETIME_MS = 3_600_000;
 
@@ -21,7 +21,7 @@ export function manifestFlow(standIn: StandInState) {
   async function convert(code: string) {
     const offer = offered.get(code);
     offered.delete(code);
-    if (!offer || offer.expiresAt < Date.now()) return new ApiError(404, 'Not Found').reply;
+    if (!offer || offer.expiresAt < Date.now()) throw new ApiError(404, 'Not Found');
     const hook = offer.manifest.hook_attributes;
     const { privateKey, webhookSecret } = standIn.db.registrations.update(standIn.registration, {
       ...(await newApp(offer.manifest)),
@@ -44,12 +44,7 @@ export function manifestFlow(standIn: StandInState) {
       if (state) back.searchParams.set('state', state);
       return c.redirect(back);
     })
-    .post('/app-manifests/:code/conversions', async ({ req }) => {
-      const route = 'POST /app-manifests/{code}/conversions';
-      return respond(
-        standIn,
-        { kind: 'rest', actor: 'anonymous', route, url: req.url },
-        await convert(req.param('code')),
-      );
-    });
+    .post('/app-manifests/:code/conversions', ({ req }) =>
+      respond(standIn, req, 'rest', 'POST /app-manifests/{code}/conversions', () => convert(req.param('code'))),
+    );
 }

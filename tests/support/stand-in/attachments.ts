@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Hono } from 'hono';
-import type { StandInState } from './state/state.ts';
+import type { StandInState } from '../../../src/local/state/state.ts';
 
 /** Files that people drop into an issue. They last until the stand-in closes. */
 export function attachments(standIn: StandInState) {
