@@ -4,8 +4,8 @@ import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import colors from 'picocolors';
 import { git } from '../git/git.ts';
-import { findEquipment, shortcomings, type Equipment } from './demo/equipment.ts';
 import { seedRepository } from './demo/seed.ts';
+import { findTools, missingToolNotes, type Tools } from './demo/tools.ts';
 import { INTERRUPTED, interruption } from './interruption.ts';
 import { startLocalStack } from './local-stack.ts';
 import { followJob, type AskPerson } from './local/follow.ts';
@@ -18,13 +18,13 @@ The rest is real: the App, the Action, git and every check, against a local stan
 
 export async function demo(): Promise<void> {
   const signal = interruption();
-  const equipment = await findEquipment();
-  console.log([INTRODUCTION, ...shortcomings(equipment), '', `Opening an issue: "${CONCEPT}"`, ''].join('\n'));
+  const tools = await findTools();
+  console.log([INTRODUCTION, ...missingToolNotes(tools), '', `Opening an issue: "${CONCEPT}"`, ''].join('\n'));
 
   const folder = await mkdtemp(join(tmpdir(), 'slipway-demo-'));
   const [product, stateDir] = [join(folder, 'moon'), join(folder, 'state')];
   try {
-    await ship(product, stateDir, equipment, signal);
+    await ship(product, stateDir, tools, signal);
   } catch (error) {
     if (!signal.aborted && !(error instanceof NobodyThere)) throw error;
     await rm(folder, { recursive: true, force: true });
@@ -36,16 +36,16 @@ export async function demo(): Promise<void> {
   await show(product, ['--test', '--test-reporter=spec']);
   await show(product, ['moon.js']);
   console.log(`\nThe shipped product and its passing tests are in ${colors.bold(product)}`);
-  if (equipment.browser) console.log('Its landing page is docs/index.html.');
+  if (tools.browser) console.log('Its landing page is docs/index.html.');
   console.log('Next, with real agents, in a repository of yours: slipway local "<your concept>"');
 }
 
-async function ship(product: string, stateDir: string, equipment: Equipment, signal: AbortSignal): Promise<void> {
-  const config = await seedRepository(product, equipment);
+async function ship(product: string, stateDir: string, tools: Tools, signal: AbortSignal): Promise<void> {
+  const config = await seedRepository(product, tools);
   // None of the account's keys or settings.
   const env = {
     PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
-    CHROME_PATH: equipment.browser,
+    CHROME_PATH: tools.browser,
     npm_config_update_notifier: 'false',
   };
   const stack = await startLocalStack({ from: product, config, stateDir, env });

@@ -15,7 +15,7 @@ import { Cache } from '../runner/workspace/cache.ts';
 import { ok, warn, type Diagnosis } from '../schema/diagnosis.ts';
 
 export async function doctor({ repo, json }: { repo?: string; json?: boolean }): Promise<void> {
-  const repository = await repositoryFrom(repo, process.cwd());
+  const repository = await repositoryFrom(repo);
   const diagnoses = await readSettings().then(
     (settings) => diagnoseApp(settings, repository),
     (error: Error) => [obstacle('Settings', error)],

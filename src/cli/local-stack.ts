@@ -30,7 +30,7 @@ export interface LocalStackSettings {
 export async function startLocalStack({ from, config, stateDir, env, isShared }: LocalStackSettings) {
   const submodules = await localSubmodules(from);
   const { secrets, runnerEnv } = runnerSettings(env, config, stateDir);
-  const standIn = await startStandIn({
+  const server = await startStandIn({
     stateDir: join(stateDir, 'github'),
     execute: nodeAction(packagePath('action', 'dist', 'index.mjs')),
     slots: config.runner.slots,
@@ -39,9 +39,9 @@ export async function startLocalStack({ from, config, stateDir, env, isShared }:
     runnerEnv: { ...runnerEnv, ...submodules.runnerEnv },
   });
   try {
-    const hosted = await standIn.addRepository({ name: repositoryName(from), from });
+    const hosted = await server.addRepository({ name: repositoryName(from), from });
     await submodules.copyTo(hosted.gitDir);
-    const { url, registration } = standIn.state;
+    const { url, registration } = server.state;
     const app = await startApp({
       appId: APP.id,
       privateKey: registration.privateKey,
@@ -56,19 +56,19 @@ export async function startLocalStack({ from, config, stateDir, env, isShared }:
       timeScale: TIME_SCALE,
       patienceScale: isShared ? 1 : TIME_SCALE,
     });
-    standIn.deliverTo(`${app.url}/api/github/webhooks`);
+    server.deliverTo(`${app.url}/api/github/webhooks`);
     return {
       ...hosted,
-      standIn: standIn.state,
+      standIn: server.state,
       config,
       /** The App stops first, so that it orders nothing in place of the runs that are then wound up. */
       async close() {
-        standIn.deliverTo(undefined);
-        await app.stop().finally(() => standIn.close());
+        server.deliverTo(undefined);
+        await app.stop().finally(() => server.close());
       },
     };
   } catch (error) {
-    await standIn.close();
+    await server.close();
     throw error;
   }
 }

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import { hostCopy } from './local/host-copy.ts';
 import { openProject } from './local/project.ts';
 import { runConcept } from './local/run-concept.ts';
+import { serveCopy } from './local/serve-copy.ts';
 
 export interface LocalOptions {
   repo?: string;
@@ -21,5 +21,5 @@ export async function local(
 
   const project = await openProject(repo);
   const stateDir = state && resolve(state);
-  await (concept ? runConcept(project, concept, stateDir) : hostCopy(project, { json, state: stateDir }));
+  await (concept ? runConcept(project, concept, stateDir) : serveCopy(project, { json, state: stateDir }));
 }

@@ -26,7 +26,7 @@ export async function report(issue: number | undefined, { json, html }: { json?:
 }
 
 async function readJournals(only: number | undefined) {
-  const journal = await fetchJournal(process.cwd());
+  const journal = await fetchJournal();
   if (!journal) return [];
   const repository = new Repository(journal.gitDir);
   const jobs = await readJobs(repository, journal.commit, only).finally(() => repository.objects.release());

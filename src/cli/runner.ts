@@ -42,7 +42,7 @@ async function allSteps(system: System, options: Options): Promise<Step[]> {
   }
 
   const { GITHUB_API_URL, GITHUB_SERVER_URL } = await readEnvironment(GitHubAddresses, process.env);
-  const target = org ?? (await repositoryFrom(repo, process.cwd()).then((name) => `${name.owner}/${name.repo}`));
+  const target = org ?? (await repositoryFrom(repo).then((name) => `${name.owner}/${name.repo}`));
   const tokenPage = `${GITHUB_SERVER_URL}/${org ? 'organizations/' : ''}${target}/settings/actions/runners/new`;
   let tarball: Promise<Uint8Array> | undefined;
   let token: Promise<string> | undefined;

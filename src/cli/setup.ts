@@ -4,14 +4,14 @@ import { execa } from 'execa';
 import { z } from 'zod';
 import { unless } from '../github/errors.ts';
 import { readManifest } from '../github/manifest.ts';
-import { appService } from '../host/app-service.ts';
 import { connectAsApp } from '../host/connect.ts';
-import { type Home, homeOf, saveVariables, writePrivately } from '../host/home.ts';
+import { homeOf, saveVariables, writePrivately, type Home } from '../host/home.ts';
 import { registerApp } from '../host/register.ts';
-import { serviceSteps } from '../host/service.ts';
+import { serviceSteps, type Service } from '../host/service.ts';
 import { GitHubAddresses, readEnvironment, readSettings } from '../host/settings.ts';
 import { performSteps } from '../host/steps.ts';
 import { thisSystem } from '../host/system.ts';
+import { packagePath } from '../schema/package.ts';
 
 interface Options {
   org?: string;
@@ -91,3 +91,14 @@ async function register(home: Home, known: Known, hook: string | undefined, { or
     },
   });
 }
+
+/** `slipway serve`, under the account that holds the App's key. Its secrets stay in that account's own files. */
+const appService = (home: Home): Service => ({
+  name: 'slipway.app',
+  account: userInfo().username,
+  command: [process.execPath, packagePath('dist/slipway.js'), 'serve'],
+  cwd: home.dir,
+  env: { SLIPWAY_HOME: home.dir, PATH: process.env.PATH ?? '' },
+  log: home.log,
+  restart: true,
+});

@@ -16,7 +16,7 @@ const WAITING_FOR: Record<NonNullable<Status['waitingFor']>, string> = {
 };
 
 export async function status(issue: number, { json }: { json?: boolean }): Promise<void> {
-  const journal = await fetchJournal(process.cwd());
+  const journal = await fetchJournal();
   const text = await journal?.read(journalPaths.status(issue));
   if (text === undefined) {
     console.error(`slipway: There is no job for issue #${issue}. Comment \`/slipway start\` on it to start one.`);

@@ -1,16 +1,7 @@
 import { execFile } from 'node:child_process';
 
 /** The clone that a person runs Slipway in. Git runs there as theirs would: same configuration, same credentials. */
-export interface Clone {
-  /** The working tree or, for a bare repository, the git folder. */
-  root: string;
-  gitDir: string;
-  hasWorktree: boolean;
-  git(...args: string[]): Promise<string>;
-  succeeds(...args: string[]): Promise<boolean>;
-}
-
-export async function openClone(cwd: string): Promise<Clone> {
+export async function openClone(cwd: string) {
   const run = (args: string[]) => runGit(args, cwd);
   const [common, top] = await Promise.all([
     run(['rev-parse', '--path-format=absolute', '--git-common-dir']),
@@ -22,17 +13,19 @@ export async function openClone(cwd: string): Promise<Clone> {
   }
 
   return {
+    /** The working tree or, for a bare repository, the git folder. */
     root: top.failed ? common.stdout : top.stdout,
     gitDir: common.stdout,
     hasWorktree: !top.failed,
-    async git(...args) {
+    async git(...args: string[]) {
       const { failed, stdout, stderr } = await run(args);
       if (failed) throw new Error(`git ${args[0]} failed: ${stderr}`);
       return stdout;
     },
-    succeeds: async (...args) => !(await run(args)).failed,
+    succeeds: async (...args: string[]) => !(await run(args)).failed,
   };
 }
+export type Clone = Awaited<ReturnType<typeof openClone>>;
 
 /** Not execa, which is slow to load, and `slipway status` should answer at once. */
 const runGit = (args: string[], cwd: string) =>

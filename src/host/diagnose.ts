@@ -2,9 +2,10 @@ import { stat } from 'node:fs/promises';
 import semver from 'semver';
 import { git } from '../git/git.ts';
 import { diagnoseRepository } from '../github/diagnose.ts';
+import { unless } from '../github/errors.ts';
 import type { AppSettings } from '../schema/app-settings.ts';
 import { examine, fail, ok, warn, type Diagnosis, type DiagnosisOutcome } from '../schema/diagnosis.ts';
-import { connectTo } from './connect.ts';
+import { connectAsApp } from './connect.ts';
 import { probeRefs } from './probe-refs.ts';
 import type { RepositoryName } from './repository.ts';
 
@@ -24,6 +25,16 @@ export async function diagnoseApp(settings: AppSettings, repository: RepositoryN
     ...(await diagnoseRepository(context)),
     ...(await probeRefs(context, remote)),
   ];
+}
+
+async function connectTo(repository: RepositoryName, settings: AppSettings) {
+  const { github, about } = await connectAsApp(settings);
+  const name = `${repository.owner}/${repository.repo}`;
+  const context = await unless([404], github.diagnosisContext(repository));
+  if (!context) throw new Error(`The App is not installed on ${name}. Open ${about.html_url}/installations/new`);
+
+  const { clone_url } = await context.api.request('GET /repos/{owner}/{repo}', {});
+  return { context, remote: { url: clone_url, token: await context.token.get() }, about };
 }
 
 /** An error whose message is its own fix, and which keeps later checks from running. */

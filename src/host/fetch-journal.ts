@@ -1,14 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { JOURNAL_REF } from '../schema/names.ts';
-import { type Clone, openClone, remoteOf } from './clone.ts';
-
-export interface FetchedJournal {
-  /** The journal's newest commit. Its objects are in `gitDir`, though no ref names them. */
-  commit: string;
-  gitDir: string;
-  read(path: string): Promise<string | undefined>;
-}
+import { openClone, remoteOf, type Clone } from './clone.ts';
 
 const OBJECTS_ONLY = [
   '--no-write-fetch-head',
@@ -20,9 +13,9 @@ const OBJECTS_ONLY = [
   '--no-auto-maintenance',
 ];
 
-/** The journal of the clone at `cwd`, if its remote has one. Refs, FETCH_HEAD and shallowness stay as they were. */
-export async function fetchJournal(cwd: string): Promise<FetchedJournal | undefined> {
-  const clone = await openClone(cwd);
+/** The journal of this clone, if its remote has one. Refs, FETCH_HEAD and shallowness stay as they were. */
+export async function fetchJournal() {
+  const clone = await openClone(process.cwd());
   const remote = await remoteOf(clone);
   const listed = (await clone.git('ls-remote', '--', remote, JOURNAL_REF)).split('\n').map((line) => line.split('\t'));
   const commit = listed.find(([, ref]) => ref === JOURNAL_REF)?.[0];
@@ -30,9 +23,10 @@ export async function fetchJournal(cwd: string): Promise<FetchedJournal | undefi
 
   await fetchObjects(clone, remote, commit);
   return {
+    /** The journal's newest commit. Its objects are in `gitDir`, though no ref names them. */
     commit,
     gitDir: clone.gitDir,
-    async read(path) {
+    async read(path: string) {
       const present = await clone.git('ls-tree', '--full-tree', commit, path);
       return present ? clone.git('cat-file', 'blob', `${commit}:${path}`) : undefined;
     },

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { getRequestListener } from '@hono/node-server';
+import { createAdaptorServer } from '@hono/node-server';
 import { Octokit } from '@octokit/rest';
 import { Hono } from 'hono';
 import { html } from 'hono/html';
@@ -31,18 +31,18 @@ interface Registration {
 /** GitHub's manifest flow: a page on loopback posts the manifest, and GitHub sends the browser back with a code. */
 export async function registerApp({ manifest, apiUrl, formUrl, port, visit, store }: Registration): Promise<void> {
   const state = randomUUID();
-  const site = new Hono();
-  const server = createServer((request, response) => void getRequestListener(site.fetch)(request, response));
+  const pages = new Hono();
+  const server = createAdaptorServer({ fetch: pages.fetch }) as Server;
   await once(server.listen(port, '127.0.0.1'), 'listening').catch((cause: Error) => {
     throw new Error(`${cause.message}. Choose another --port, or leave it out.`, { cause });
   });
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
-  site.get(`/${state}`, (c) =>
+  pages.get(`/${state}`, (c) =>
     c.html(formPage(`${formUrl}?state=${state}`, { ...manifest, redirect_url: `${origin}/registered` })),
   );
   const registered = new Promise<void>((resolve, reject) => {
-    site.get('/registered', async (c) => {
+    pages.get('/registered', async (c) => {
       const code = c.req.query('code');
       if (!code || c.req.query('state') !== state) return c.text('Open the address that `slipway setup` printed.', 400);
 
@@ -54,7 +54,7 @@ export async function registerApp({ manifest, apiUrl, formUrl, port, visit, stor
       resolve();
       return c.redirect(`${app.html_url}/installations/new`);
     });
-    site.onError((error, c) => {
+    pages.onError((error, c) => {
       reject(
         new Error(`Registration did not finish: ${error.message}\nDelete the App on GitHub, then run this again.`),
       );

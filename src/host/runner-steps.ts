@@ -1,8 +1,9 @@
+import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { ENGINES, type EngineId } from '../schema/engine.ts';
 import { JOB_HOOK } from '../schema/installed.ts';
+import { packagePath } from '../schema/package.ts';
 import { installActionStep } from './action-archive.ts';
-import { installHookStep } from './job-hook.ts';
 import { serviceSteps, stopStepsIfLacking } from './service.ts';
 import type { Step } from './steps.ts';
 import type { System } from './system.ts';
@@ -70,6 +71,16 @@ function toolSteps(host: RunnerHost): Step[] {
     ...agents.map((agent) => ({ title: `Install ${agent}`, run: npm('install', agent), unless: npm('ls', agent) })),
   ];
 }
+
+// Renamed into place, since a job that started meanwhile would pass an empty script.
+const WRITE = 'umask 022 && mkdir -p "${0%/*}" && cat >"$0.$$" && mv -f "$0.$$" "$0"';
+
+/** As root, in a folder of root's, so that the runner's account can neither change nor replace it. */
+export const installHookStep = (path = JOB_HOOK.path): Step => ({
+  title: `Install ${path}, which refuses any job but Slipway's`,
+  run: ['sudo', 'sh', '-c', WRITE, path],
+  input: readFileSync(packagePath('templates/job-started.sh'), 'utf8'),
+});
 
 function instanceSteps(host: RunnerHost, number: number): Step[] {
   const { system, hostname, account, url } = host;

@@ -16,6 +16,9 @@ export const openPulls = (standIn: StandInState, repo: Repo) =>
     .filter(isPull)
     .filter(({ closed }) => !closed);
 
+export const hasOpenPull = (standIn: StandInState, repo: Repo, { head, base }: { head: string; base: string }) =>
+  openPulls(standIn, repo).some(({ pull }) => pull.head === head && pull.base === base);
+
 export const touch = (standIn: StandInState, issue: Issue, changes: Partial<Issue> = {}) =>
   standIn.db.issues.update(issue, { ...changes, updatedAt: timestamp() });
 
@@ -24,7 +27,7 @@ export function logEvent(standIn: StandInState, issue: Issue, author: Login, eve
 }
 
 export function announcePull(standIn: StandInState, issue: Pull, action: string, by: Login, details: object = {}) {
-  standIn.announce(`pull_request.${action}`, by, standIn.db.repos.get(issue.repoId), () => ({
+  standIn.announce(`pull_request.${action}`, by, issue.repoId, () => ({
     number: issue.number,
     pull_request: pullShape(standIn, issue),
     ...details,
@@ -34,8 +37,7 @@ export function announcePull(standIn: StandInState, issue: Pull, action: string,
 /** Announces a change to either kind. */
 export function announceIssue(standIn: StandInState, issue: Issue, action: string, by: Login, details: object = {}) {
   if (isPull(issue)) return announcePull(standIn, issue, action, by, details);
-  const repo = standIn.db.repos.get(issue.repoId);
-  standIn.announce(`issues.${action}`, by, repo, () => ({ issue: issueShape(standIn, issue), ...details }));
+  standIn.announce(`issues.${action}`, by, issue.repoId, () => ({ issue: issueShape(standIn, issue), ...details }));
 }
 
 export function close(

@@ -100,7 +100,6 @@ export async function startStandIn(options: StandInOptions) {
     },
   };
 }
-export type StandIn = Awaited<ReturnType<typeof startStandIn>>;
 
 async function listen(port: number, stateDir: string) {
   // Idle connections stay open, so that a client never reuses one at the moment it is closed.

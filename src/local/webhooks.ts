@@ -1,7 +1,7 @@
 import { createHmac, randomUUID } from 'node:crypto';
 import PQueue from 'p-queue';
 import { repoShape, userShape } from './shapes/accounts.ts';
-import type { Login, Repo } from './state/records.ts';
+import type { Login } from './state/records.ts';
 import { APP, type StandInState } from './state/state.ts';
 
 const REPLY_TIMEOUT_MS = 10_000;
@@ -15,7 +15,7 @@ export class Webhooks {
   readonly #queue = new PQueue({ concurrency: 1 });
   readonly #closed = new AbortController();
 
-  send(standIn: StandInState, route: string, sender: Login, repo: Repo | undefined, details: () => object) {
+  send(standIn: StandInState, route: string, sender: Login, repoId: number | undefined, details: () => object) {
     const { webhookUrl: url, webhookSecret, events, installation } = standIn.registration;
     const [event = route, action] = route.split('.');
     if (!url || ![...events, ...UNSOLICITED].includes(event)) return;
@@ -24,7 +24,7 @@ export class Webhooks {
     const body = JSON.stringify({
       action,
       sender: userShape(standIn, sender),
-      repository: repo && repoShape(standIn, repo),
+      repository: repoId && repoShape(standIn, standIn.db.repos.get(repoId)),
       installation: { id: APP.installationId, node_id: `I_${APP.installationId}` },
       ...details(),
     });

@@ -2,8 +2,7 @@ import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { installHookStep } from '../../src/host/job-hook.ts';
-import { runnerSteps } from '../../src/host/runner-steps.ts';
+import { installHookStep, runnerSteps } from '../../src/host/runner-steps.ts';
 import { JOB_HOOK, WORKFLOW_PATH } from '../../src/schema/installed.ts';
 import { newcomer } from './cli.ts';
 

@@ -34,7 +34,7 @@ export async function runConcept(project: Project, concept: string, state: strin
     console.log(`${isNew ? 'Working on a copy of what is committed in' : 'Resuming the job for'} ${project.root}.`);
     console.log(`Agents may spend up to ${dollars(config.budget.stop)}. Ctrl-C saves the job in ${stateDir}.\n`);
 
-    const ledger = await followJob(stack, issue, personAt(keyboard, project, stack), signal);
+    const ledger = await followJob(stack, issue, askAtKeyboard(keyboard, project, stack), signal);
     console.log(`\nSpent ${dollars(ledger.spentUsd)}. ${await whereToLook(project, stack, ledger)}`.trimEnd());
   } catch (error) {
     if (!signal.aborted && !(error instanceof NobodyThere)) throw error;
@@ -46,7 +46,7 @@ export async function runConcept(project: Project, concept: string, state: strin
   }
 }
 
-const personAt =
+const askAtKeyboard =
   (keyboard: Keyboard, project: Project, stack: LocalStack): AskPerson =>
   async (wait, ledger, signal) => {
     if (wait.kind === 'hold') for (const line of holdPointers(stack, ledger, wait)) console.log(line);

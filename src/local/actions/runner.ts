@@ -31,9 +31,8 @@ export function startRunner(standIn: StandInState, options: JobSettings & { slot
 
   function advance(job: Job, action: string, changes: Partial<Job> = {}) {
     db.jobs.update(job, { ...changes, updatedAt: timestamp() });
-    const repo = db.repos.get(job.repoId);
-    standIn.announce(`workflow_run.${action}`, job.author, repo, () => ({
-      workflow: workflowShape(standIn, repo),
+    standIn.announce(`workflow_run.${action}`, job.author, job.repoId, () => ({
+      workflow: workflowShape(standIn, db.repos.get(job.repoId)),
       workflow_run: runShape(standIn, db.runs.get(job.runId)),
     }));
   }

@@ -36,8 +36,21 @@ export function bare(standIn: StandInState, repo: Repo) {
     });
   }
 
+  /** The refs that are `prefix` or lie under it. `commit` looks through an annotated tag. */
+  async function refs(prefix: string) {
+    const listed = await run([
+      'for-each-ref',
+      '--format=%(refname) %(objecttype) %(objectname) %(*objectname)',
+      prefix,
+    ]);
+    const rows = [...listed.text().matchAll(/^(\S+) (\S+) (\S+)(?: (\S+))?/gm)];
+    return rows.map(([, ref = '', type = '', sha = '', commit = sha]) => ({ ref, type, sha, commit }));
+  }
+
   return {
     run,
+    refs,
+    ref: async (name: string) => (await refs(name)).find(({ ref }) => ref === name),
     commitAt,
     /** Oldest first. */
     log,
@@ -52,16 +65,6 @@ export function bare(standIn: StandInState, repo: Repo) {
     },
     contains: async (tip: string, commit: string) =>
       (await run(['merge-base', '--is-ancestor', commit, tip], { allow: [1] })).code === 0,
-    /** The refs that are `prefix` or lie under it. `commit` looks through an annotated tag. */
-    async refs(prefix: string) {
-      const listed = await run([
-        'for-each-ref',
-        '--format=%(refname) %(objecttype) %(objectname) %(*objectname)',
-        prefix,
-      ]);
-      const rows = [...listed.text().matchAll(/^(\S+) (\S+) (\S+)(?: (\S+))?/gm)];
-      return rows.map(([, ref = '', type = '', sha = '', commit = sha]) => ({ ref, type, sha, commit }));
-    },
   };
 }
 export type Bare = ReturnType<typeof bare>;

@@ -14,7 +14,7 @@ export async function mergedTree(repo: Bare, ours: string, theirs: string) {
   return merge.code === 0 ? merge.text() : undefined;
 }
 
-export async function commit(repo: Bare, tree: string, parents: string[], message: string, author: Author) {
+export async function makeCommit(repo: Bare, tree: string, parents: string[], message: string, author: Author) {
   const env = {
     GIT_AUTHOR_NAME: author.name,
     GIT_AUTHOR_EMAIL: author.email,
@@ -31,22 +31,22 @@ type Method = (repo: Bare, base: string, head: string, message: string, by: Logi
 export const MERGE_METHODS: Record<'merge' | 'squash' | 'rebase', Method> = {
   async merge(repo, base, head, message, by) {
     const tree = await mergedTree(repo, base, head);
-    return tree && commit(repo, tree, [base, head], message, authorFor(by));
+    return tree && makeCommit(repo, tree, [base, head], message, authorFor(by));
   },
 
   async squash(repo, base, head, message, by) {
     const tree = await mergedTree(repo, base, head);
-    return tree && commit(repo, tree, [base], message, authorFor(by));
+    return tree && makeCommit(repo, tree, [base], message, authorFor(by));
   },
 
   async rebase(repo, base, head) {
     let tip = base;
     for (const picked of await repo.log('--no-merges', '--topo-order', `${base}..${head}`)) {
       // A cherry-pick without a working tree: the tip's files, given the picked commit's parent as their merge base.
-      const ours = await commit(repo, `${tip}^{tree}`, picked.parents, 'Rebase', GITHUB);
+      const ours = await makeCommit(repo, `${tip}^{tree}`, picked.parents, 'Rebase', GITHUB);
       const tree = await mergedTree(repo, ours, picked.sha);
       if (!tree) return undefined;
-      tip = await commit(repo, tree, [tip], picked.message, picked);
+      tip = await makeCommit(repo, tree, [tip], picked.message, picked);
     }
     return tip;
   },

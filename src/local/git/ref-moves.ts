@@ -31,7 +31,7 @@ export async function refMoved(standIn: StandInState, repo: Repo, by: Login, { r
   standIn.db.repos.update(repo, { pushedAt: timestamp() });
   standIn.events.emit('refMoved', { repo, ref, after });
 
-  standIn.announce('push', by, repo, () => {
+  standIn.announce('push', by, repo.id, () => {
     const { web } = urlsOf(standIn, repo.id);
     const shown = commits.map((commit) => ({
       ...commitSummaryShape(commit),

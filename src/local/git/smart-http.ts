@@ -60,8 +60,7 @@ async function receive(
   backend: () => Promise<BackendReply>,
 ) {
   const asked = movesIn(request).filter(({ ref }) => isWatched(ref));
-  const valueOf = async (name: string) =>
-    (await bare(standIn, repo).refs(name)).find(({ ref }) => ref === name)?.sha ?? NO_COMMIT;
+  const valueOf = async (name: string) => (await bare(standIn, repo).ref(name))?.sha ?? NO_COMMIT;
   const before = await Promise.all(asked.map(({ ref }) => valueOf(ref)));
   const reply = await backend();
   for (const [index, move] of asked.entries()) {

@@ -4,7 +4,7 @@ import { page } from '../api/lists.ts';
 import { ApiError, created, found, ok } from '../api/reply.ts';
 import { inRepo, parse, type ApiCall, type Handler, type Routes } from '../api/route.ts';
 import { newSecret, PermissionSet } from '../registration.ts';
-import { all, appShape, dated, installationShape, LOGINS, repoShape, userShape } from '../shapes/accounts.ts';
+import { allSetTo, appShape, dated, findLogin, installationShape, repoShape, userShape } from '../shapes/accounts.ts';
 import { timestamp } from '../state/records.ts';
 import { APP, findRepo, OWNER } from '../state/state.ts';
 
@@ -70,8 +70,8 @@ export const appRoutes: Routes = {
     return ok({
       ...dated('U', standIn.registration),
       ...userShape(standIn, actor.login),
-      ...all(null, 'bio blog company email hireable location name'),
-      ...all(0, 'followers following public_gists public_repos'),
+      ...allSetTo(null, 'bio blog company email hireable location name'),
+      ...allSetTo(0, 'followers following public_gists public_repos'),
     });
   },
 
@@ -80,7 +80,7 @@ export const appRoutes: Routes = {
     'GET /collaborators/{username}/permission': [
       'metadata:read',
       ({ standIn, param }) => {
-        const login = found(LOGINS.find((known) => known === param('username').toLowerCase()));
+        const login = found(findLogin(param('username')));
         const role = roleOf(login);
         return ok({ permission: role, role_name: role, user: { ...userShape(standIn, login), role_name: role } });
       },

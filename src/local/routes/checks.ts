@@ -56,8 +56,8 @@ const NewRun = z.object({
 export function announceCheck(standIn: StandInState, run: CheckRun, action: string, by: Login, details: object = {}) {
   // What a person asks of a check run goes only to the App that made it.
   if (action.includes('requested') && run.author !== APP.login) return;
-  const repo = standIn.db.repos.get(run.repoId);
-  standIn.announce(`check_run.${action}`, by, repo, () => ({ check_run: checkRunShape(standIn, run), ...details }));
+  const payload = () => ({ check_run: checkRunShape(standIn, run), ...details });
+  standIn.announce(`check_run.${action}`, by, run.repoId, payload);
 }
 
 function apply(standIn: StandInState, run: CheckRun, changes: z.infer<typeof Changes>) {
@@ -115,12 +115,8 @@ async function listForRef(call: RepoCall) {
     status: ({ status }) => status,
     app_id: ({ author }) => appOf(author).id,
   });
-  return page(
-    call,
-    runs.sort((a, b) => b.id - a.id),
-    checkRunShape,
-    'check_runs',
-  );
+  runs.sort((a, b) => b.id - a.id);
+  return page(call, runs, checkRunShape, 'check_runs');
 }
 
 function listAnnotations(call: RepoCall) {

@@ -2,19 +2,17 @@ import { z } from 'zod';
 import { canWrite } from '../api/actor.ts';
 import { arranged, page } from '../api/lists.ts';
 import { ApiError, created, noContent, ok } from '../api/reply.ts';
-import { authored, inRepo, named, parse, queryOf, type RepoCall } from '../api/route.ts';
+import { authored, inRepo, parse, queryOf, type RepoCall } from '../api/route.ts';
 import { touch } from '../lifecycle.ts';
 import { commentShape, issueShape } from '../shapes/issues.ts';
 import { timestamp, type Comment } from '../state/records.ts';
-import { issueOf } from './subjects.ts';
+import { commentOf, issueOf } from './subjects.ts';
 
 /** The limit is in bytes, whatever GitHub's message says. */
 export const CommentText = z
   .string()
   .refine((text) => Buffer.byteLength(text) <= 262_144, 'Body is too long (maximum is 65536 characters)');
 export const NewComment = z.object({ body: CommentText.regex(/\S/, 'Body cannot be blank') });
-
-const commentOf = (call: RepoCall) => named(call, call.standIn.db.comments, 'comment_id');
 
 /** Writers may change other people's comments. */
 function editable(call: RepoCall) {
@@ -25,7 +23,7 @@ function editable(call: RepoCall) {
 
 function announce({ standIn, repo, actor }: RepoCall, action: string, comment: Comment, details: object = {}) {
   const issue = touch(standIn, standIn.db.issues.get(comment.issueId));
-  standIn.announce(`issue_comment.${action}`, actor.login, repo, () => ({
+  standIn.announce(`issue_comment.${action}`, actor.login, repo.id, () => ({
     issue: issueShape(standIn, issue),
     comment: commentShape(standIn, comment),
     ...details,

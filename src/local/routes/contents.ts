@@ -4,7 +4,7 @@ import { Repository } from '../../git/repository.ts';
 import { ApiError, created, found, ok, plainText } from '../api/reply.ts';
 import { inRepo, parse, queryOf, type RepoCall } from '../api/route.ts';
 import { bare, exclusively } from '../git/bare.ts';
-import { authorFor, commit as makeCommit } from '../git/merges.ts';
+import { authorFor, makeCommit } from '../git/merges.ts';
 import { moveRef } from '../git/ref-moves.ts';
 import { urlsOf } from '../shapes/accounts.ts';
 import { commitShape } from '../shapes/commits.ts';

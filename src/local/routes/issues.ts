@@ -5,7 +5,7 @@ import { ApiError, created, invalid, ok } from '../api/reply.ts';
 import { authored, inRepo, parse, queryOf, type RepoCall } from '../api/route.ts';
 import { bare, exclusively } from '../git/bare.ts';
 import { followBranches } from '../git/ref-moves.ts';
-import { announceIssue, close, logEvent, openPulls, touch } from '../lifecycle.ts';
+import { announceIssue, close, hasOpenPull, logEvent, touch } from '../lifecycle.ts';
 import { eventShape, issueShape } from '../shapes/issues.ts';
 import { isPull, timestamp, type Issue } from '../state/records.ts';
 import { addLabels, findLabel, LabelNames, setLabels } from './labels.ts';
@@ -65,10 +65,7 @@ const reopen = ({ standIn, repo, actor }: RepoCall, issue: Issue) =>
     if (pull?.merged) throw refusal('The pull request has been merged.');
     if (pull && !(await bare(standIn, repo).tipOf(pull.head)))
       throw refusal(`The ${pull.head} branch has been deleted.`);
-    if (
-      pull &&
-      openPulls(standIn, repo).some((other) => other.pull.head === pull.head && other.pull.base === pull.base)
-    ) {
+    if (pull && hasOpenPull(standIn, repo, pull)) {
       throw refusal(`There is already an open pull request from ${pull.head}.`);
     }
     touch(standIn, issue, { closed: undefined });

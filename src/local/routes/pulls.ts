@@ -5,7 +5,7 @@ import { inRepo, parse, queryOf, type RepoCall } from '../api/route.ts';
 import { bare, exclusively } from '../git/bare.ts';
 import { changedFiles, diffOf, sizeOf } from '../git/diff.ts';
 import { mergedTree } from '../git/merges.ts';
-import { announcePull, openPulls } from '../lifecycle.ts';
+import { announcePull, hasOpenPull } from '../lifecycle.ts';
 import { commitShape, fileShape } from '../shapes/commits.ts';
 import { pullShape, pullSummaryShape, UNMEASURED } from '../shapes/pulls.ts';
 import { isPull, type Pull } from '../state/records.ts';
@@ -70,7 +70,7 @@ async function create(call: RepoCall) {
   const issue = await exclusively(repo, async () => {
     const [headSha, baseSha] = await Promise.all([git.tipOf(head), git.tipOf(base)]);
     if (!headSha || !baseSha) throw invalid('PullRequest', 'No such branch', headSha ? 'base' : 'head', 'invalid');
-    if (openPulls(standIn, repo).some(({ pull }) => pull.head === head && pull.base === base)) {
+    if (hasOpenPull(standIn, repo, { head, base })) {
       throw invalid('PullRequest', `A pull request already exists for ${OWNER}:${head}.`);
     }
     const common = await git.mergeBase(baseSha, headSha);

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { filtered, page } from '../api/lists.ts';
 import { created, ok } from '../api/reply.ts';
-import { authored, inRepo, named, parse, type RepoCall } from '../api/route.ts';
+import { authored, inRepo, parse, type RepoCall } from '../api/route.ts';
 import { REACTIONS, reactionShape } from '../shapes/issues.ts';
 import type { Row } from '../state/records.ts';
-import { issueOf } from './subjects.ts';
+import { commentOf, issueOf, reviewCommentOf } from './subjects.ts';
 
 const NewReaction = z.object({ content: z.enum(REACTIONS) });
 
@@ -30,10 +30,6 @@ function reactionsOn(path: string, scope: 'issues' | 'pull_requests', subjectOf:
 
 export const reactionRoutes = {
   ...reactionsOn('/issues/{issue_number}', 'issues', issueOf),
-  ...reactionsOn('/issues/comments/{comment_id}', 'issues', (call) =>
-    named(call, call.standIn.db.comments, 'comment_id'),
-  ),
-  ...reactionsOn('/pulls/comments/{comment_id}', 'pull_requests', (call) =>
-    named(call, call.standIn.db.reviewComments, 'comment_id'),
-  ),
+  ...reactionsOn('/issues/comments/{comment_id}', 'issues', commentOf),
+  ...reactionsOn('/pulls/comments/{comment_id}', 'pull_requests', reviewCommentOf),
 };

@@ -6,10 +6,7 @@ import { moveRef } from '../git/ref-moves.ts';
 import { linked, urlsOf } from '../shapes/accounts.ts';
 import { requiredOn } from './protection.ts';
 
-async function refOf({ standIn, repo, param }: RepoCall) {
-  const name = `refs/${param('ref')}`;
-  return (await bare(standIn, repo).refs(name)).find(({ ref }) => ref === name);
-}
+const refOf = ({ standIn, repo, param }: RepoCall) => bare(standIn, repo).ref(`refs/${param('ref')}`);
 
 async function getRef(call: RepoCall) {
   const { ref, type, sha } = found(await refOf(call));

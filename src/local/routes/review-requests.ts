@@ -3,7 +3,7 @@ import { roleOf } from '../api/actor.ts';
 import { ApiError, created, ok } from '../api/reply.ts';
 import { inRepo, parse, type RepoCall } from '../api/route.ts';
 import { announcePull, logEvent, touch } from '../lifecycle.ts';
-import { LOGINS, userShape } from '../shapes/accounts.ts';
+import { findLogin, userShape } from '../shapes/accounts.ts';
 import { pullSummaryShape } from '../shapes/pulls.ts';
 import { pullOf } from './subjects.ts';
 
@@ -13,7 +13,7 @@ function requestReviewers(call: RepoCall) {
   const { standIn, actor } = call;
   const issue = pullOf(call);
   const reviewers = parse(ReviewRequest, call.body).reviewers.map((name) => {
-    const login = LOGINS.find((known) => known === name.toLowerCase());
+    const login = findLogin(name);
     if (login === issue.author) throw new ApiError(422, 'Review cannot be requested from pull request author.');
     if (!login || roleOf(login) === 'none')
       throw new ApiError(422, 'Reviews may only be requested from collaborators.');

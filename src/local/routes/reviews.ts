@@ -9,7 +9,7 @@ import { pullSummaryShape, reviewCommentShape, reviewShape } from '../shapes/pul
 import type { Review, ReviewComment } from '../state/records.ts';
 import { CommentText, NewComment } from './comments.ts';
 import { baseOf } from './pulls.ts';
-import { commitOf, pullOf } from './subjects.ts';
+import { commitOf, pullOf, reviewCommentOf } from './subjects.ts';
 
 const STATES = { APPROVE: 'APPROVED', REQUEST_CHANGES: 'CHANGES_REQUESTED', COMMENT: 'COMMENTED' } as const;
 
@@ -30,7 +30,7 @@ type Remark = Pick<ReviewComment, 'body' | 'place' | 'replyTo' | 'outdated'>;
 
 function announce(call: RepoCall, route: string, details: object) {
   const { standIn, repo, actor } = call;
-  standIn.announce(route, actor.login, repo, () => ({
+  standIn.announce(route, actor.login, repo.id, () => ({
     pull_request: pullSummaryShape(standIn, pullOf(call)),
     ...details,
   }));
@@ -139,7 +139,7 @@ export const reviewRoutes = inRepo({
   'GET /pulls/comments': ['pull_requests:read', (call) => listComments(call, 'repoId', call.repo.id)],
   'GET /pulls/comments/{comment_id}': [
     'pull_requests:read',
-    (call) => ok(reviewCommentShape(call.standIn, named(call, call.standIn.db.reviewComments, 'comment_id'))),
+    (call) => ok(reviewCommentShape(call.standIn, reviewCommentOf(call))),
   ],
   'POST /pulls/{pull_number}/comments': ['pull_requests:join', createComment],
   'POST /pulls/{pull_number}/comments/{comment_id}/replies': ['pull_requests:join', reply],

@@ -21,7 +21,7 @@ async function create(call: RepoCall) {
   const sha = await commitOf(call, call.param('sha'));
   const commit = commitShape(standIn, repo.id, await bare(standIn, repo).describe(sha));
   const status = statusShape(standIn, standIn.db.statuses.add({ ...authored(call), ...fields, targetUrl, sha }));
-  standIn.announce('status', actor.login, repo, () => ({
+  standIn.announce('status', actor.login, repo.id, () => ({
     ...status,
     sha,
     name: fullNameOf(repo),

@@ -1,10 +1,10 @@
 import { ApiError, found } from '../api/reply.ts';
-import type { RepoCall } from '../api/route.ts';
+import { named, type RepoCall } from '../api/route.ts';
 import { bare } from '../git/bare.ts';
 import { findIssue } from '../lifecycle.ts';
 import { isPull } from '../state/records.ts';
 
-/** The issue, pull request or commit that a request is about. */
+/** The issue, pull request, comment or commit that a request is about. */
 
 export const issueOf = ({ standIn, repo, param }: RepoCall) =>
   found(findIssue(standIn, repo, Number(param('issue_number'))));
@@ -13,6 +13,9 @@ export function pullOf({ standIn, repo, param }: RepoCall, number = Number(param
   const issue = found(findIssue(standIn, repo, number));
   return found(isPull(issue) && issue);
 }
+
+export const commentOf = (call: RepoCall) => named(call, call.standIn.db.comments, 'comment_id');
+export const reviewCommentOf = (call: RepoCall) => named(call, call.standIn.db.reviewComments, 'comment_id');
 
 export async function commitOf({ standIn, repo, param }: RepoCall, ref = param('ref')) {
   const sha = await bare(standIn, repo).commitAt(ref);

@@ -1,7 +1,8 @@
 import { PEOPLE, type Dated, type Login, type Repo } from '../state/records.ts';
 import { APP, CI_APP, fullNameOf, OWNER, type StandInState } from '../state/state.ts';
 
-export const LOGINS: Login[] = [...PEOPLE, APP.login, 'github-actions[bot]'];
+const LOGINS: Login[] = [...PEOPLE, APP.login, 'github-actions[bot]'];
+export const findLogin = (name: string) => LOGINS.find((login) => login === name.toLowerCase());
 export const isBot = (login: Login) => login.includes('bot');
 
 /** `linked(url, 'forks keys')` is `{ forks_url, keys_url }`: links that GitHub's schemas require. */
@@ -37,7 +38,7 @@ export function userShape(standIn: StandInState, login: Login) {
 }
 
 const ASSOCIATIONS: Partial<Record<Login, string>> = { owner: 'OWNER', writer: 'COLLABORATOR', reader: 'COLLABORATOR' };
-export const byline = (standIn: StandInState, login: Login) => ({
+export const authorFields = (standIn: StandInState, login: Login) => ({
   user: userShape(standIn, login),
   author_association: ASSOCIATIONS[login] ?? 'NONE',
 });
@@ -84,17 +85,21 @@ export function installationShape(standIn: StandInState) {
   };
 }
 
-export const all = <T>(value: T, names: string) => Object.fromEntries(names.split(/\s+/).map((name) => [name, value]));
+export const allSetTo = <T>(value: T, names: string) =>
+  Object.fromEntries(names.split(/\s+/).map((name) => [name, value]));
 
 const REPO_LINKS = `archive assignees blobs branches collaborators comments commits compare contents contributors
   deployments downloads events forks git_commits git_refs git_tags hooks issue_comment issue_events issues keys labels
   languages merges milestones notifications pulls releases stargazers statuses subscribers subscription tags teams trees`;
 
 const REPO_CONSTANTS = {
-  ...all(0, 'forks forks_count open_issues open_issues_count size stargazers_count watchers watchers_count'),
-  ...all(0, 'network_count subscribers_count'),
-  ...all(false, 'fork archived disabled is_template has_downloads has_projects has_wiki has_pages has_discussions'),
-  ...all(null, 'description homepage language license mirror_url'),
+  ...allSetTo(0, 'forks forks_count open_issues open_issues_count size stargazers_count watchers watchers_count'),
+  ...allSetTo(0, 'network_count subscribers_count'),
+  ...allSetTo(
+    false,
+    'fork archived disabled is_template has_downloads has_projects has_wiki has_pages has_discussions',
+  ),
+  ...allSetTo(null, 'description homepage language license mirror_url'),
   has_issues: true,
   topics: [],
 };
@@ -105,7 +110,7 @@ export function repoShape(standIn: StandInState, repo: Repo) {
     ...dated('R', repo),
     ...REPO_CONSTANTS,
     ...linked(api, REPO_LINKS),
-    ...all(`${web}.git`, 'clone_url git_url ssh_url svn_url'),
+    ...allSetTo(`${web}.git`, 'clone_url git_url ssh_url svn_url'),
     name: repo.name,
     full_name: fullNameOf(repo),
     owner: userShape(standIn, OWNER),

@@ -1,6 +1,6 @@
 import type { Comment, Issue, IssueEvent, Label, Login, Reaction } from '../state/records.ts';
 import type { StandInState } from '../state/state.ts';
-import { appShape, byline, dated, identified, isBot, linked, urlsOf, userShape } from './accounts.ts';
+import { appShape, authorFields, dated, identified, isBot, linked, urlsOf, userShape } from './accounts.ts';
 
 export const REACTIONS = ['+1', '-1', 'laugh', 'confused', 'heart', 'hooray', 'rocket', 'eyes'] as const;
 
@@ -37,7 +37,7 @@ export const pageOf = (standIn: StandInState, issue: Issue) =>
 /** What an issue and a pull request have in common. */
 export const topicShape = (standIn: StandInState, issue: Issue) => ({
   ...dated(issue.pull ? 'PR' : 'I', issue),
-  ...byline(standIn, issue.author),
+  ...authorFields(standIn, issue.author),
   number: issue.number,
   title: issue.title,
   body: issue.body,
@@ -84,7 +84,7 @@ export function commentShape(standIn: StandInState, comment: Comment) {
   const url = `${api}/issues/comments/${comment.id}`;
   return {
     ...dated('IC', comment),
-    ...byline(standIn, comment.author),
+    ...authorFields(standIn, comment.author),
     ...viaApp(standIn, comment.author),
     body: comment.body,
     url,

@@ -1,6 +1,6 @@
 import type { Pull, Review, ReviewComment } from '../state/records.ts';
 import { OWNER, type StandInState } from '../state/state.ts';
-import { byline, dated, identified, repoShape, urlsOf, userShape } from './accounts.ts';
+import { authorFields, dated, identified, repoShape, urlsOf, userShape } from './accounts.ts';
 import { pageOf, reactionCounts, topicShape } from './issues.ts';
 
 const hrefs = (links: Record<string, string>) =>
@@ -68,7 +68,7 @@ function remarkShape(standIn: StandInState, remark: Review | ReviewComment, anch
     pull_request: `${api}/pulls/${issue.number}`,
   };
   return {
-    ...byline(standIn, remark.author),
+    ...authorFields(standIn, remark.author),
     body: remark.body,
     commit_id: remark.commit,
     html_url: links.html,

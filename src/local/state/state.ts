@@ -29,7 +29,7 @@ export interface StandInState {
   timeScale: number;
   events: EventEmitter<{ exchange: [Exchange]; refMoved: [{ repo: Repo; ref: string; after: string }] }>;
   /** Sends a webhook. The payload is only built if someone will receive it. */
-  announce(route: string, sender: Login, repo: Repo | undefined, payload: () => object): void;
+  announce(route: string, sender: Login, repoId: number | undefined, payload: () => object): void;
 }
 
 export const OWNER = 'owner';

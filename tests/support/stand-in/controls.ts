@@ -101,7 +101,7 @@ function renameRepository(standIn: StandInState, repo: Repo, name: string) {
   assertRepoName(name);
   const from = repo.name;
   standIn.db.repos.update(repo, { name, formerNames: [...repo.formerNames, from], updatedAt: timestamp() });
-  standIn.announce('repository.renamed', OWNER, repo, () => ({ changes: { repository: { name: { from } } } }));
+  standIn.announce('repository.renamed', OWNER, repo.id, () => ({ changes: { repository: { name: { from } } } }));
 }
 
 /** Open pull requests follow the branch to its new name. */
@@ -110,7 +110,7 @@ const renameDefaultBranch = (standIn: StandInState, repo: Repo, name: string) =>
     const from = repo.defaultBranch;
     await bare(standIn, repo).run(['branch', '-m', '--', from, name]);
     standIn.db.repos.update(repo, { defaultBranch: name, updatedAt: timestamp() });
-    standIn.announce('repository.edited', OWNER, repo, () => ({ changes: { default_branch: { from } } }));
+    standIn.announce('repository.edited', OWNER, repo.id, () => ({ changes: { default_branch: { from } } }));
     for (const issue of openPulls(standIn, repo).filter(({ pull }) => pull.base === from)) {
       touch(standIn, issue, { pull: { ...issue.pull, base: name } });
       const base = { ref: { from }, sha: { from: issue.pull.baseSha } };

@@ -8,7 +8,7 @@ import { startLocalStack, type LocalStack } from '../local-stack.ts';
 import type { Project } from './project.ts';
 
 /** Serves a copy of the repository to scripts, until told to stop. */
-export async function hostCopy(project: Project, { json, state }: { json?: boolean; state?: string }): Promise<void> {
+export async function serveCopy(project: Project, { json, state }: { json?: boolean; state?: string }): Promise<void> {
   const stopped = once(interruption(), 'abort');
   const stateDir = state ?? (await mkdtemp(join(tmpdir(), 'slipway-local-')));
   // The App reports an invalid configuration on the issue, as it would on GitHub.

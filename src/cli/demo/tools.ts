@@ -11,18 +11,18 @@ const SANDBOX_PROBES: [string, ...string[]][] =
         ['rg', '--version'],
       ];
 
-export interface Equipment {
+export interface Tools {
   sandbox: boolean;
   browser: string | undefined;
 }
 
 /** What this machine has, beyond Node and git. */
-export async function findEquipment(): Promise<Equipment> {
+export async function findTools(): Promise<Tools> {
   const probes = await Promise.all(SANDBOX_PROBES.map(([program, ...args]) => execa(program, args, { reject: false })));
   return { sandbox: probes.every(({ failed }) => !failed), browser: findBrowser() };
 }
 
-export const shortcomings = ({ sandbox, browser }: Equipment) => [
+export const missingToolNotes = ({ sandbox, browser }: Tools) => [
   ...(sandbox
     ? []
     : ['The sandbox cannot start here (Linux needs bubblewrap, socat and ripgrep): going on without it.']),
