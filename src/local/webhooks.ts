@@ -43,7 +43,7 @@ export class Webhooks {
         request: JSON.parse(body),
         status,
       });
-    // Nothing here may leave the machine.
+    // A manifest may name a public address, and nothing here may leave the machine.
     const delays = isLoopback(url) ? standIn.faults.deliveryDelaysMs() : [];
     if (delays.length === 0) report(0);
     const deliver = () => void this.#queue.add(async () => report(await this.#post(url, headers, body)));

@@ -5,10 +5,9 @@ import { z } from 'zod';
 import { newSecret } from '../registration.ts';
 import { fresh, type Job } from '../state/records.ts';
 import { artifactFileOf, type StandInState } from '../state/state.ts';
-import { downloadUrl } from './downloads.ts';
 import type { Runner } from './runner.ts';
 
-const Request = z.object({ name: z.string().default(''), name_filter: z.string().optional() });
+const Request = z.object({ name: z.string().default('') });
 type Method = (job: Job, request: z.infer<typeof Request>) => Response;
 
 interface Upload {
@@ -20,16 +19,15 @@ interface Upload {
 
 const failure = (status: number, code: string, msg: string) => Response.json({ code, msg }, { status });
 
-/** What `@actions/artifact` talks to: a Twirp service, and the blob store that it points at. */
+/** What `@actions/artifact` uploads to: a Twirp service, and the blob store that it points at. */
 export function artifactService(standIn: StandInState, runner: Runner) {
   const uploads = new Map<string, Upload>();
-  const artifactsOf = (job: Job) => standIn.db.artifacts.where('jobId', job.id);
 
   const methods: Record<string, Method> = {
     CreateArtifact(job, { name }) {
       if (standIn.faults.strikes('artifactQuotaFull'))
         return failure(403, 'permission_denied', 'insufficient usage to create artifact');
-      if (artifactsOf(job).some((artifact) => artifact.name === name)) {
+      if (standIn.db.artifacts.where('jobId', job.id).some((artifact) => artifact.name === name)) {
         return failure(409, 'already_exists', 'an artifact with this name already exists on the workflow run');
       }
       for (const [key, abandoned] of uploads) if (abandoned.job.conclusion) uploads.delete(key);
@@ -54,26 +52,6 @@ export function artifactService(standIn: StandInState, runner: Runner) {
       });
       writeFileSync(artifactFileOf(standIn, id), content);
       return Response.json({ ok: true, artifact_id: String(id) });
-    },
-
-    ListArtifacts(job, { name_filter }) {
-      const backendIds = { workflow_run_backend_id: String(job.runId), workflow_job_run_backend_id: String(job.id) };
-      const artifacts = artifactsOf(job)
-        .filter(({ name }) => name === (name_filter ?? name))
-        .map(({ id, name, size, digest }) => ({
-          ...backendIds,
-          database_id: String(id),
-          name,
-          size: String(size),
-          digest,
-        }));
-      return Response.json({ artifacts });
-    },
-
-    GetSignedArtifactURL(job, request) {
-      const artifact = artifactsOf(job).find(({ name }) => name === request.name);
-      if (!artifact) return failure(404, 'not_found', 'artifact not found');
-      return Response.json({ signed_url: downloadUrl(standIn, 'artifact', artifact.id) });
     },
   };
 

@@ -18,8 +18,6 @@ interface Running extends Credentials {
   fate?: Conclusion;
 }
 
-const DIES_WITHIN_MS = 2000;
-
 /** Self-hosted runners: each slot takes the oldest queued job of any repository. */
 export function startRunner(standIn: StandInState, options: JobSettings & { slots: number; execute: Execute }) {
   const { db } = standIn;

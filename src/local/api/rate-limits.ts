@@ -29,7 +29,8 @@ export function rateLimits(standIn: StandInState) {
         if (hour.used >= limit) throw new ApiError(403, `API rate limit exceeded for ${actor.login}.`);
         if (!isThrottled && !(writes && minute.used >= writesPerMinute)) return;
         const headers = { 'retry-after': String(Math.max(Math.ceil((minute.endsAt - Date.now()) / 1000), 1)) };
-        const status = refusals++ % 2 === 0 ? 403 : 429; // GitHub uses both.
+        // GitHub answers with either.
+        const status = refusals++ % 2 === 0 ? 403 : 429;
         throw new ApiError(status, 'You have exceeded a secondary rate limit. Please wait a few minutes.', { headers });
       },
       charge() {
