@@ -99,7 +99,15 @@ describe.each([
   ['Linux', 'systemctl stop'],
 ])('on %s', (system, stop) => {
   const url = new URL('https://github.com/acme/shop');
-  const steps = runnerSteps({ system, hostname: 'mini', account: 'agents', url, count: 1, actionArchive: '/a/1.tar' });
+  const steps = runnerSteps({
+    system,
+    hostname: 'mini',
+    account: 'agents',
+    url,
+    count: 1,
+    engines: [],
+    actionArchive: '/a/1.tar',
+  });
   const indexOf = (title) => steps.findIndex((step) => step.title.startsWith(title));
   const write = steps[indexOf('Write /')];
 
