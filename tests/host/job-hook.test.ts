@@ -2,8 +2,7 @@ import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { installHookStep } from '../../src/host/job-hook.ts';
-import { runnerSteps } from '../../src/host/runner-steps.ts';
+import { installHookStep, runnerSteps } from '../../src/host/runner-steps.ts';
 import { JOB_HOOK, WORKFLOW_PATH } from '../../src/schema/installed.ts';
 import { newcomer } from './cli.ts';
 
@@ -100,7 +99,15 @@ describe.each([
   ['Linux', 'systemctl stop'],
 ])('on %s', (system, stop) => {
   const url = new URL('https://github.com/acme/shop');
-  const steps = runnerSteps({ system, hostname: 'mini', account: 'agents', url, count: 1, actionArchive: '/a/1.tar' });
+  const steps = runnerSteps({
+    system,
+    hostname: 'mini',
+    account: 'agents',
+    url,
+    count: 1,
+    engines: [],
+    actionArchive: '/a/1.tar',
+  });
   const indexOf = (title) => steps.findIndex((step) => step.title.startsWith(title));
   const write = steps[indexOf('Write /')];
 
