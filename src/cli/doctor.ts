@@ -38,7 +38,7 @@ async function tryTheSandbox(): Promise<Diagnosis> {
   const env = { PATH: process.env.PATH, HOME: scratch };
   const sandbox = await Sandbox.open({ enabled: true, network: [], env: [] }, env, new Cache(env));
   try {
-    const launcher = await Launcher.at({ workspace: scratch, home: scratch, tmp: scratch, readable: [] }, sandbox);
+    const launcher = new Launcher({ workspace: scratch, home: scratch, tmp: scratch, readable: [] }, sandbox);
     await launcher.proveSandbox();
     await proveProcessesHidden(launcher);
     return { name, ...ok('It starts, and hides other processes.') };

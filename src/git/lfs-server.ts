@@ -6,8 +6,8 @@ import type { Remote } from './remote.ts';
 /** GitHub takes no more objects in one request. */
 const BATCH = 100;
 const TIMEOUT_MS = 10 * 60_000;
-/** Statuses that pass by themselves. LFS gives 507 and 509 for a quota. */
-const PASSING = [401, 408, 429, 500, 502, 503, 504];
+/** Statuses that go away by themselves. LFS gives 507 and 509 for a quota. */
+const TRANSIENT = [401, 408, 429, 500, 502, 503, 504];
 
 const Action = z.object({ href: z.url({ protocol: /^https?$/ }), header: z.record(z.string(), z.string()).optional() });
 const Batch = z.object({
@@ -69,6 +69,6 @@ async function send(method: string, action: z.infer<typeof Action>, type?: strin
   if (response.ok) return bytes;
   const problem = `${response.status} ${bytes.toString('utf8', 0, 1000)}`;
   // The status is the one by which the App knows trouble that no job is to blame for.
-  if (PASSING.includes(response.status)) throw Object.assign(new Error(`Git LFS: ${problem}`), { status: 503 });
+  if (TRANSIENT.includes(response.status)) throw Object.assign(new Error(`Git LFS: ${problem}`), { status: 503 });
   throw new LfsRefusal(problem);
 }

@@ -12,6 +12,8 @@ export interface NewCommit {
   tree: string;
   parents: string[];
   message: string;
+  /** Now, unless it is given. */
+  date?: Date;
 }
 
 /** Only full ids reach git: a name could move, or be read as an option. */
@@ -72,8 +74,8 @@ export class ObjectStore {
     return id;
   }
 
-  writeCommit({ tree, parents, message }: NewCommit) {
-    const signature = `${AUTHOR} ${Math.floor(Date.now() / 1000)} +0000`;
+  writeCommit({ tree, parents, message, date }: NewCommit) {
+    const signature = `${AUTHOR} ${Math.floor((date?.getTime() || Date.now()) / 1000)} +0000`;
     const text = [
       `tree ${objectId(tree)}`,
       ...[...new Set(parents)].map((parent) => `parent ${objectId(parent)}`),

@@ -12,16 +12,15 @@ import { locate } from './engines/command.ts';
 import { INSTALL } from './engines/engine.ts';
 import { askTool } from './processes/tool.ts';
 import { requireProcessesHidden } from './sandbox/canary.ts';
-import type { RunContext } from './start/run-context.ts';
 import type { OrderDirs } from './workspace/order-dirs.ts';
 
 const OLDEST_GIT = '2.30.0';
 
 /** Inspects the runner as an order finds it. Calls no model. */
-export async function diagnose(order: Order, runContext: RunContext, dirs: OrderDirs): Promise<Diagnosis[]> {
+export async function diagnose(order: Order, dirs: OrderDirs): Promise<Diagnosis[]> {
   const { engines = [], keyPath } = order.doctor ?? {};
-  const { env } = runContext;
-  const agents = await Promise.all(engines.flatMap((engine) => examineEngine(engine, runContext, dirs)));
+  const { env } = dirs.runContext;
+  const agents = await Promise.all(engines.flatMap((engine) => examineEngine(engine, dirs)));
   const confinement = await examine('Sandbox', () => sandbox(order, dirs));
   return [
     { name: 'Action version', ...ok(VERSION) },
@@ -36,7 +35,8 @@ export async function diagnose(order: Order, runContext: RunContext, dirs: Order
   ];
 }
 
-function examineEngine(engine: Engine, { env, credentials }: RunContext, dirs: OrderDirs) {
+function examineEngine(engine: Engine, dirs: OrderDirs) {
+  const { env, credentials } = dirs.runContext;
   if (typeof engine !== 'string') return [examine('Agent program', () => ownProgram(engine.command, env))];
   const { name, secrets } = ENGINES[engine];
   const credential = secrets.some((secret) => credentials[secret])
@@ -108,6 +108,6 @@ const appKey = (path: string) =>
   );
 
 async function versionOf(program: string, dirs: OrderDirs) {
-  const env = { PATH: dirs.job.env.PATH, HOME: dirs.tmp };
+  const env = { PATH: dirs.runContext.env.PATH, HOME: dirs.tmp };
   return semver.coerce(await askTool(program, ['--version'], { cwd: dirs.tmp, env }))?.version;
 }

@@ -3,11 +3,10 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync,
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
-import { capturePages } from '../../src/runner/browser/capture.ts';
 import { findBrowser } from '../../src/runner/browser/find.ts';
-import { printPages } from '../../src/runner/browser/print.ts';
+import { capturePages, printPages } from '../../src/runner/browser/pages.ts';
 import { Launcher } from '../../src/runner/processes/launcher.ts';
-import { Unequipped } from '../../src/runner/result/unequipped.ts';
+import { Unequipped } from '../../src/runner/result/halt.ts';
 import { Sandbox } from '../../src/runner/sandbox/sandbox.ts';
 import { Cache } from '../../src/runner/workspace/cache.ts';
 import { packagePath } from '../../src/schema/package.ts';
@@ -40,8 +39,8 @@ const FILES = {
 };
 
 describe.skipIf(!hasSandbox() || !has(findBrowser() ?? 'chromium'))('the browser, in the sandbox', () => {
-  let root, sandbox, browsing;
-  const capture = (urls, serve?) => capturePages({ capture: { urls, serve }, ...browsing });
+  let root, sandbox, options;
+  const capture = (urls, serve?) => capturePages({ urls, serve }, join(root, 'evidence'), options);
   const sizeOf = ({ screenshot }) => {
     const png = readFileSync(join(root, screenshot));
     return [png.readUInt32BE(16), png.readUInt32BE(20)];
@@ -57,9 +56,9 @@ describe.skipIf(!hasSandbox() || !has(findBrowser() ?? 'chromium'))('the browser
     }
     const env = { PATH: process.env.PATH, HOME: home };
     sandbox = await Sandbox.open({ enabled: true, network: [], env: [] }, env, new Cache(env));
-    const launcher = await Launcher.at({ workspace, home, tmp, readable: [] }, sandbox);
+    const launcher = new Launcher({ workspace, home, tmp, readable: [] }, sandbox);
     const driver = packagePath('action/dist/browser.mjs');
-    browsing = { workspace, launcher, driver, evidenceDir: join(root, 'evidence') };
+    options = { launcher, driver };
   });
   afterEach(() => vi.unstubAllEnvs());
   afterAll(async () => {
@@ -105,18 +104,18 @@ describe.skipIf(!hasSandbox() || !has(findBrowser() ?? 'chromium'))('the browser
   });
 
   test('prints a PDF, and leaves no old one where printing failed', async () => {
-    writeFileSync(join(browsing.workspace, 'old.pdf'), 'old');
+    writeFileSync(join(root, 'workspace', 'old.pdf'), 'old');
     const print = [
       { page: 'site/index.html', pdf: 'docs/menu.pdf' },
       { page: 'absent.html', pdf: 'old.pdf' },
       { page: 'site/index.html', pdf: '../home/out.pdf' },
     ];
-    expect(await printPages({ print, ...browsing })).toEqual([
+    expect(await printPages(print, options)).toEqual([
       expect.stringMatching(/^old.pdf .*404/),
       expect.stringContaining('outside the repository'),
     ]);
-    expect(readFileSync(join(browsing.workspace, 'docs/menu.pdf'), 'latin1')).toMatch(/^%PDF/);
-    expect(existsSync(join(browsing.workspace, 'old.pdf'))).toBe(false);
+    expect(readFileSync(join(root, 'workspace', 'docs/menu.pdf'), 'latin1')).toMatch(/^%PDF/);
+    expect(existsSync(join(root, 'workspace', 'old.pdf'))).toBe(false);
   });
 
   test.each(['/no/such/chrome', '/usr/bin/false'])('a runner whose browser is %s is unequipped', async (path) => {

@@ -16,7 +16,7 @@ test('with no sandbox, the canary is read', async () => {
   const { home } = new World();
   const env = { PATH: `${home}/bin:/usr/bin:/bin`, HOME: home };
   const sandbox = await Sandbox.open({ ...SANDBOXED, enabled: false }, env, new Cache(env));
-  const launcher = await Launcher.at({ workspace: home, home, tmp: home, readable: [] }, sandbox);
+  const launcher = new Launcher({ workspace: home, home, tmp: home, readable: [] }, sandbox);
   await expect(proveProcessesHidden(launcher)).rejects.toThrow(EXPOSED);
 });
 

@@ -3,12 +3,7 @@ import { Order } from '../../schema/order.ts';
 import { PageReport } from '../../schema/result.ts';
 
 /** What the Action asks of the driver, which runs in the sandbox with the browser and the repository's server. */
-export const BrowserRequest = z.object({
-  browser: z.string(),
-  workspace: z.string(),
-  capture: Order.shape.capture,
-  print: Order.shape.print,
-});
+export const BrowserRequest = z.object({ browser: z.string(), capture: Order.shape.capture, print: Order.shape.print });
 export type BrowserRequest = z.infer<typeof BrowserRequest>;
 
 /** Pictures travel inside the reply, so that the Action never opens a path that repository code could have planted. */

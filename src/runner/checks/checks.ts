@@ -3,23 +3,18 @@ import { countTests } from '../../guards/test-count.ts';
 import { failingLines } from '../../schema/failing-lines.ts';
 import type { Check } from '../../schema/order.ts';
 import { isGreen, type CheckResult } from '../../schema/result.ts';
-import type { Deadline } from '../processes/deadline.ts';
+import type { CheckoutContext } from '../execution.ts';
 import type { ProcessOutcome } from '../processes/launcher.ts';
-import type { Artifact } from '../result/artifact.ts';
 import { log } from '../result/log.ts';
-import { stockDownloads } from '../workspace/dependencies.ts';
-import type { Checkout, OrderDirs } from '../workspace/order-dirs.ts';
+import { restoreDownloads } from '../workspace/dependencies.ts';
 import { obstacleTo } from './obstacles.ts';
 import { unrunTestFile } from './unrun-tests.ts';
 
 const OUTPUT_CHARACTERS = 12_000;
 
-export interface CheckContext extends Checkout {
+export interface CheckContext extends CheckoutContext {
   /** Names this set of checks in the log and the evidence. */
   label: 'check' | 'baseline' | 'base';
-  dirs: OrderDirs;
-  deadline: Deadline;
-  artifact: Artifact;
   /** Called after each of the project's own commands. */
   afterCommand?: (check: Check) => Promise<void>;
 }
@@ -32,9 +27,7 @@ type Attempt = ProcessOutcome & { refused: string[] };
  * After a time-out, or a failed set-up or service, the rest are not run. Services are left running.
  */
 export async function runOnce(checks: Check[], context: CheckContext, nth: number, results: CheckResult[] = []) {
-  const { dirs, deadline } = context;
-  const signal = deadline.forCommand();
-  await stockDownloads({ ...context, checks, cache: dirs.cache, repository: dirs.job.repository, signal });
+  await restoreDownloads(checks, context);
 
   const services = checks.filter(({ kind }) => kind === 'service');
   const found = new Map<string, CheckOutcome>();

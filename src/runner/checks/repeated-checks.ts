@@ -4,8 +4,9 @@ import { untilFree } from '../processes/ports.ts';
 import { log } from '../result/log.ts';
 import { takeTurn } from '../services/turn.ts';
 import { haltIfDiskFull } from '../workspace/disk.ts';
-import { renew } from '../workspace/order-dirs.ts';
+import { renew, type Checkout } from '../workspace/order-dirs.ts';
 import { runOnce, type CheckContext } from './checks.ts';
+import { retryIfTransient } from './transient-faults.ts';
 
 /** A builder costs more than a third try at checks that have been this quick. */
 const QUICK_MS = 2 * 60_000;
@@ -22,7 +23,7 @@ const mayPassNextTime = ({ kind, status, obstacle }: CheckResult) =>
  * Runs checks and, if one fails, runs them all again in a clean checkout.
  * So a command is flaky only if it passes without whatever its failure left behind.
  */
-export async function runChecks(checks: Check[], context: CheckContext, results: CheckResult[] = []) {
+export async function runChecks(checks: Check[], context: CheckContext, results: CheckResult[]) {
   const startedAt = performance.now();
   const isWorthThirdTry = () =>
     context.label === 'check' && performance.now() - startedAt < QUICK_MS && !obstacleAmong(results, 'time');
@@ -32,7 +33,17 @@ export async function runChecks(checks: Check[], context: CheckContext, results:
     const again = await runAgain(checks, context, nth, results);
     results.splice(0, results.length, ...results.map((earlier, index) => combine(earlier, again[index] ?? earlier)));
   }
-  return results;
+}
+
+type Labelled = Omit<CheckContext, keyof Checkout>;
+
+/** Runs checks on another commit than the order's, in a checkout of its own. */
+export async function runChecksAt(commit: string, checks: Check[], labelled: Labelled, results: CheckResult[]) {
+  const { dirs, label, order, store } = labelled;
+  const context = { ...labelled, ...(await dirs.checkOut(label, order, store, commit)) };
+  await runChecks(checks, context, results).finally(() => context.services.stop());
+  await retryIfTransient(results, context);
+  return context.workspace;
 }
 
 async function runAgain(checks: Check[], context: CheckContext, nth: number, earlier: CheckResult[]) {

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { plainOutput } from '../../guards/test-count.ts';
 import { certainTest, NAME_FILTER, reportedNames } from '../../guards/unrun-tests.ts';
 import { JAVASCRIPT } from '../../toolchains/node/tests.ts';
-import { fromListing, readable } from '../workspace/listing.ts';
+import { decoded, fromListing } from '../workspace/listing.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 /** A file that node:test passed although none of its tests ran. It is read from the commit, which no command can change. */
@@ -13,7 +13,7 @@ export async function unrunTestFile(run: string, output: string, workspace: Work
   if (paths.length === 0 || (await mayBeFiltered(`${run}\n${output}`, workspace))) return undefined;
 
   const namesakes = new Map<string, string[]>();
-  for (const file of fromListing(await store.git(['ls-tree', '-rz', '--name-only', commit])).map(readable)) {
+  for (const file of fromListing(await store.git(['ls-tree', '-rz', '--name-only', commit])).map(decoded)) {
     const alike = namesakes.get(posix.basename(file)) ?? [];
     alike.push(file);
     namesakes.set(posix.basename(file), alike);

@@ -1,12 +1,11 @@
-import type { Order, Rewrite, Untouched } from '../../schema/order.ts';
-import { isGreen, type CheckResult, type Result } from '../../schema/result.ts';
-import type { OrderContext } from '../execution.ts';
-import { readable } from '../workspace/listing.ts';
-import type { Checkout } from '../workspace/order-dirs.ts';
+import type { Rewrite, Untouched } from '../../schema/order.ts';
+import { isGreen, type CheckResult } from '../../schema/result.ts';
+import type { CheckoutContext } from '../execution.ts';
+import { decoded } from '../workspace/listing.ts';
 import { differences, surveyAll } from '../workspace/survey.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { haltIfBroken } from './broken-environment.ts';
-import { retryIfPassing } from './passing-faults.ts';
-import { runChecks } from './repeated-checks.ts';
+import { runChecksAt } from './repeated-checks.ts';
 import { rewritesBetween } from './rewrites.ts';
 
 /** More than this is not worth the journal's space, and is found again when it is needed. */
@@ -22,34 +21,29 @@ interface Examined {
 
 /** What the project's commands do without the job's work. That tells a fault of the work from one that was there. */
 export class UntouchedBase {
-  readonly #terms: Untouched;
-  readonly #order: Order;
-  readonly #context: OrderContext;
-  readonly #work: Checkout;
-  readonly #result: Result;
+  readonly #untouched: Untouched;
+  readonly #context: CheckoutContext;
   #examined: Examined | undefined;
 
-  constructor(terms: Untouched, order: Order, context: OrderContext, work: Checkout, result: Result) {
-    this.#terms = terms;
-    this.#order = order;
+  constructor(untouched: Untouched, context: CheckoutContext) {
+    this.#untouched = untouched;
     this.#context = context;
-    this.#work = work;
-    this.#result = result;
   }
 
   async beforeChecks() {
-    const { examine, rewrites, checks } = this.#terms;
+    const { examine, rewrites, checks } = this.#untouched;
     if (examine === 'first') return this.#haltIfBroken(await this.#examine());
     // The base's services may want the same ports, so a judge's cannot be running by then.
-    const judgeNeedsServices = this.#order.onRed === 'stop' && checks.some(({ kind }) => kind === 'service');
+    const judgeNeedsServices = this.#context.order.onRed === 'stop' && checks.some(({ kind }) => kind === 'service');
     if (examine === 'if-needed' && !rewrites && judgeNeedsServices) await this.#examine();
   }
 
   /** Ends the order if its own checks met an obstacle that is there without the work. */
   async afterChecks(results: CheckResult[]) {
-    if (this.#terms.examine === 'here') return this.#haltIfBroken(await this.#record(this.#work, results));
+    if (this.#untouched.examine === 'here')
+      return this.#haltIfBroken(await this.#record(this.#context.workspace, results));
     const comparable = results.filter(
-      ({ run, obstacle }) => obstacle && this.#terms.checks.some((check) => check.run === run),
+      ({ run, obstacle }) => obstacle && this.#untouched.checks.some((check) => check.run === run),
     );
     if (comparable.length === 0) return;
     const examined = await this.#examine();
@@ -59,7 +53,7 @@ export class UntouchedBase {
   }
 
   readonly #markIfSlow = (result: CheckResult): CheckResult => {
-    const { commandMinutes = Infinity } = this.#order;
+    const { commandMinutes = Infinity } = this.#context.order;
     if (result.obstacle || result.seconds < commandMinutes * 60 * SLOW_SHARE) return result;
     const what = `It takes ${Math.round(result.seconds)} seconds without the change.`;
     return { ...result, obstacle: { kind: 'time', what } };
@@ -72,36 +66,33 @@ export class UntouchedBase {
 
   /** The same, if that takes no run. */
   get knownRewrites() {
-    return this.#examined?.rewrites ?? this.#terms.rewrites;
+    return this.#examined?.rewrites ?? this.#untouched.rewrites;
   }
 
   /** The files that the job had changed before this order. */
   async changedFiles() {
-    const { workspace } = this.#work;
-    await workspace.store.fetchCommits([this.#terms.commit]);
-    return new Set((await differences(workspace, this.#terms.commit, workspace.tree)).map(({ path }) => path));
+    const { workspace } = this.#context;
+    await workspace.store.fetchCommits([this.#untouched.commit]);
+    return new Set((await differences(workspace, this.#untouched.commit, workspace.tree)).map(({ path }) => path));
   }
 
   async #examine() {
     if (this.#examined) return this.#examined;
-    const { commit, checks } = this.#terms;
-    const { dirs, store, artifact, deadline } = this.#context;
+    const { commit, checks } = this.#untouched;
+    const { launcher, services } = this.#context;
     // The base's servers may want the same ports.
-    if (!this.#work.launcher.sandbox.isolatesLoopback) await this.#work.services.stop();
-    const checkout = await dirs.checkout('clean', this.#order, store, commit);
-    const context = { ...checkout, label: 'base' as const, dirs, artifact, deadline };
-    const results = await runChecks(checks, context).finally(() => checkout.services.stop());
-    await retryIfPassing(this.#order, results, checkout);
-    return this.#record(checkout, results);
+    if (!launcher.sandbox.isolatesLoopback) await services.stop();
+    const results: CheckResult[] = [];
+    return this.#record(await runChecksAt(commit, checks, { ...this.#context, label: 'base' }, results), results);
   }
 
-  async #record({ workspace }: Checkout, checks: CheckResult[]) {
-    const files = (await workspace.trackedFiles()).map(readable);
+  async #record(workspace: Workspace, checks: CheckResult[]) {
+    const files = (await workspace.trackedFiles()).map(decoded);
     // A full disk fails this too, and is reported by the command that met it.
     const { tree } = await surveyAll(workspace, { deliverables: [], forced: [] }).catch(() => workspace);
     const rewrites = await rewritesBetween(workspace, workspace.tree, tree);
-    this.#result.untouched = {
-      commit: this.#terms.commit,
+    this.#context.result.untouched = {
+      commit: this.#untouched.commit,
       code: workspace.tree,
       checks: checks.map((check) => (isGreen(check) ? { ...check, output: '' } : check)),
       rewrites: rewrites.length <= REPORTED_REWRITES ? rewrites : undefined,
@@ -110,6 +101,6 @@ export class UntouchedBase {
   }
 
   #haltIfBroken({ checks, files }: Examined) {
-    haltIfBroken(checks, this.#terms, files);
+    haltIfBroken(checks, this.#untouched, files);
   }
 }

@@ -34,7 +34,7 @@ type Conclusion = Omit<AgentResult, 'transcript' | 'costUsd'>;
 /** What Claude Code's stream of JSON lines says about a run. */
 export class ClaudeEvents {
   /** The credential was rejected. Claude Code would go on trying for minutes. */
-  isHopeless = false;
+  isCredentialRejected = false;
   #hasStarted = false;
   #final: z.infer<typeof Final> | undefined;
   #resetsAt: Date | undefined;
@@ -48,7 +48,7 @@ export class ClaudeEvents {
     this.#hasStarted = true;
     if (event.type === 'result') this.#final = event;
     else if (event.type === 'system')
-      this.isHopeless ||= event.subtype === 'api_retry' && isRejectedCredential(event.error_status);
+      this.isCredentialRejected ||= event.subtype === 'api_retry' && isRejectedCredential(event.error_status);
     else if (event.type === 'rate_limit_event') {
       const { status, resetsAt } = event.rate_limit_info;
       this.#resetsAt = status === 'rejected' && resetsAt ? new Date(resetsAt * 1000) : undefined;
@@ -70,7 +70,7 @@ export class ClaudeEvents {
   }
 
   conclusion(outcome: ProcessOutcome): Conclusion {
-    if (this.isHopeless) return endingOfRefusal(401, '');
+    if (this.isCredentialRejected) return endingOfRefusal(401, '');
     if (!this.#hasStarted) return didNotStart('claude', outcome);
     if (!this.#final) return { ending: 'lost', detail: `Claude Code exited with code ${outcome.code} and no result.` };
 

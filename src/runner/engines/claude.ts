@@ -3,11 +3,10 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Writable } from 'node:stream';
 import { ROLES, writesFiles } from '../../schema/role.ts';
-import { networkSettings, pick } from '../sandbox/environment.ts';
+import { assignments, networkSettings, pick } from '../sandbox/environment.ts';
 import { openPorts } from '../sandbox/forwarding.ts';
-import { assignments } from '../sandbox/quote.ts';
 import { ClaudeEvents } from './claude-events.ts';
-import { interruption, limitsOf, requireEngine, type AgentResult, type AgentRun } from './engine.ts';
+import { interruption, limitsOf, requireEngine, type AgentRequest, type AgentResult } from './engine.ts';
 
 /** On a descriptor, a credential is in no process's environment. */
 const CREDENTIAL_DESCRIPTOR = 3;
@@ -32,39 +31,39 @@ const FIXED_ENV = {
 const NOT_FOR_COMMANDS = ['AI_AGENT', 'CLAUDECODE', 'ANTHROPIC_BASE_URL', 'GIT_EDITOR', ...Object.keys(FIXED_ENV)];
 
 /** Claude Code runs outside the sandbox, to hold the credential. It puts each command in one, with the order's rules. */
-export async function runClaude(run: AgentRun): Promise<AgentResult> {
-  const { runContext, launcher } = run;
-  const { program, credential } = requireEngine('claude', run);
+export async function runClaude(request: AgentRequest): Promise<AgentResult> {
+  const { runContext, launcher } = request;
+  const { program, credential } = requireEngine('claude', request);
   if (launcher.sandbox.enabled) await launcher.proveSandbox();
 
   const ownTmp = await mkdtemp(`${launcher.paths.tmp}-`);
   const events = new ClaudeEvents();
   const outcome = await launcher.run({
-    argv: [program, ...(await flagsFor(run, ownTmp))],
+    argv: [program, ...(await flagsFor(request, ownTmp))],
     env: {
       ...FIXED_ENV,
       ...networkSettings(runContext.env),
       ...pick(runContext.env, ['ANTHROPIC_BASE_URL']),
-      ...(await privateHome(run, ownTmp)),
+      ...(await privateHome(request, ownTmp)),
       [DESCRIPTOR_VARIABLES[credential.secret]]: String(CREDENTIAL_DESCRIPTOR),
     },
-    input: await messageFor(run),
+    input: await messageFor(request),
     selfConfined: true,
     pipes: 1,
-    ...limitsOf(run),
+    ...limitsOf(request),
     onStart(running) {
       (running.child.stdio[CREDENTIAL_DESCRIPTOR] as Writable).end(credential.value);
       createInterface(running.child.stdout).on('line', (line) => {
         events.add(line);
-        if (events.isHopeless) void running.stop();
+        if (events.isCredentialRejected) void running.stop();
       });
     },
   });
-  return { ...events.account(), ...(interruption(outcome, run) ?? events.conclusion(outcome)) };
+  return { ...events.account(), ...(interruption(outcome, request) ?? events.conclusion(outcome)) };
 }
 
 /** Claude Code reads shell profiles outside its sandbox, so only its commands get the home that commands can write. */
-async function privateHome({ folder, launcher }: AgentRun, ownTmp: string) {
+async function privateHome({ folder, launcher }: AgentRequest, ownTmp: string) {
   const { home, tmp } = launcher.paths;
   const profile = join(folder, 'commands.sh');
   const { sandbox, forwards } = launcher;
@@ -80,7 +79,7 @@ async function privateHome({ folder, launcher }: AgentRun, ownTmp: string) {
   };
 }
 
-async function flagsFor({ agent, launcher, folder }: AgentRun, ownTmp: string) {
+async function flagsFor({ agent, launcher, folder }: AgentRequest, ownTmp: string) {
   const { role, model, allowanceUsd } = agent;
   const instructions = join(folder, 'instructions.md');
   await writeFile(instructions, agent.instructions);
@@ -109,7 +108,7 @@ async function flagsFor({ agent, launcher, folder }: AgentRun, ownTmp: string) {
 }
 
 /** `client_composed` keeps an `@path` in the brief from attaching that file. */
-async function messageFor({ brief, images }: AgentRun) {
+async function messageFor({ brief, images }: AgentRequest) {
   const pictures = await Promise.all(
     images.map(async ({ path, caption, mediaType }) => [
       { type: 'text', text: caption },

@@ -25,7 +25,7 @@ const Request = z.object({ model: z.string(), stream: z.literal(true) });
 /** Headers that belong to one hop. */
 const NOT_FORWARDED = /^(host|connection|content-length|transfer-encoding|accept-encoding|authorization|proxy-.*)$/;
 
-interface Terms {
+interface RelayOptions {
   upstream: string;
   key: string;
   model: string;
@@ -37,47 +37,33 @@ interface Terms {
  * Stands between Codex and the provider. Codex's own sandbox hides no files, so all of it runs in Slipway's, where it may
  * not hold the key. The relay adds the key, prices each response, and passes nothing on once the allowance is spent.
  */
-export class Relay {
-  /** Codex's stand-in for the key. */
-  readonly token = randomUUID();
-  costUsd = 0;
-  /** A request was turned away for lack of allowance. */
-  isSpent = false;
-  /** The provider's status, if it refused the latest request. */
-  refusal: { status: number; resetsAt?: Date } | undefined;
-  readonly #terms: Terms;
-  readonly #ending = new AbortController();
-  readonly #server = createServer((request, response) => {
-    this.#forward(request, response).catch(() => response.destroy());
-  });
+export async function startRelay({ upstream, key, model, price, allowanceUsd }: RelayOptions) {
+  const closing = new AbortController();
+  const server = createServer((request, response) => void forward(request, response).catch(() => response.destroy()));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const relay = {
+    host: `127.0.0.1:${(server.address() as AddressInfo).port}`,
+    /** Codex's stand-in for the key. */
+    token: randomUUID(),
+    costUsd: 0,
+    /** A request was turned away for lack of allowance. */
+    isSpent: false,
+    /** The provider's status, if it refused the latest request. */
+    refusal: undefined as { status: number; resetsAt?: Date } | undefined,
+    close() {
+      closing.abort();
+      server.close().closeAllConnections();
+    },
+  };
+  return relay;
 
-  private constructor(terms: Terms) {
-    this.#terms = terms;
-  }
-
-  static async start(terms: Terms) {
-    const relay = new Relay(terms);
-    await once(relay.#server.listen(0, '127.0.0.1'), 'listening');
-    return relay;
-  }
-
-  get host() {
-    return `127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
-  }
-
-  close() {
-    this.#ending.abort();
-    this.#server.close().closeAllConnections();
-  }
-
-  async #forward(request: IncomingMessage, response: ServerResponse) {
-    const { upstream, key, model, allowanceUsd } = this.#terms;
-    const isOurs = request.headers.authorization === `Bearer ${this.token}` && request.url === '/responses';
+  async function forward(request: IncomingMessage, response: ServerResponse) {
+    const isOurs = request.headers.authorization === `Bearer ${relay.token}` && request.url === '/responses';
     const body = isOurs ? (await buffer(request)).toString() : '';
     // Only a streamed response from the priced model can be counted.
     if (readJson(Request, body)?.model !== model) return void response.writeHead(404).end();
-    this.isSpent = this.costUsd >= allowanceUsd;
-    if (this.isSpent) return void response.writeHead(400).end('The allowance is spent.');
+    relay.isSpent = relay.costUsd >= allowanceUsd;
+    if (relay.isSpent) return void response.writeHead(400).end('The allowance is spent.');
 
     const headers = Object.entries(request.headers).filter(([name]) => !NOT_FORWARDED.test(name));
     const reply = await fetch(`${upstream}/responses`, {
@@ -87,25 +73,28 @@ export class Relay {
         authorization: `Bearer ${key}`,
       },
       body,
-      signal: this.#ending.signal,
+      signal: closing.signal,
     });
     const waitSeconds = Number(reply.headers.get('retry-after'));
     const resetsAt = waitSeconds > 0 ? new Date(Date.now() + waitSeconds * 1000) : undefined;
-    this.refusal = reply.ok ? undefined : { status: reply.status, resetsAt };
+    relay.refusal = reply.ok ? undefined : { status: reply.status, resetsAt };
 
     response.writeHead(reply.status, { 'content-type': reply.headers.get('content-type') ?? 'text/plain' });
     const stream = Readable.fromWeb(reply.body as ReadableStream);
     createInterface(stream)
-      .on('line', (line) => this.#count(line))
+      .on('line', (line) => count(line))
       .on('error', () => {});
     await pipeline(stream, response);
   }
 
-  #count(line: string) {
+  function count(line: string) {
     const usage = line.includes('"usage"') ? readJson(Finished, line.replace(/^data:/, ''))?.response.usage : undefined;
     if (!usage) return;
-    const { input, cachedInput = input, output } = this.#terms.price;
+    const { input, cachedInput = input, output } = price;
     const cached = usage.input_tokens_details?.cached_tokens ?? 0;
-    this.costUsd += ((usage.input_tokens - cached) * input + cached * cachedInput + usage.output_tokens * output) / 1e6;
+    relay.costUsd +=
+      ((usage.input_tokens - cached) * input + cached * cachedInput + usage.output_tokens * output) / 1e6;
   }
 }
+
+export type Relay = Awaited<ReturnType<typeof startRelay>>;

@@ -5,11 +5,10 @@ import { stringify } from 'smol-toml';
 import { z } from 'zod';
 import { readJson } from '../json.ts';
 import type { ProcessOutcome } from '../processes/launcher.ts';
-import { Unequipped } from '../result/unequipped.ts';
-import { pick } from '../sandbox/environment.ts';
-import { assignments } from '../sandbox/quote.ts';
-import { Relay } from './codex-relay.ts';
-import { didNotStart, interruption, limitsOf, requireEngine, type AgentResult, type AgentRun } from './engine.ts';
+import { Unequipped } from '../result/halt.ts';
+import { assignments, pick } from '../sandbox/environment.ts';
+import { startRelay, type Relay } from './codex-relay.ts';
+import { didNotStart, interruption, limitsOf, requireEngine, type AgentRequest, type AgentResult } from './engine.ts';
 import { endingOfRefusal } from './refusal.ts';
 
 const PROVIDER = 'https://api.openai.com/v1';
@@ -50,20 +49,20 @@ const Event = z.discriminatedUnion('type', [
   }),
 ]);
 
-export async function runCodex(run: AgentRun): Promise<AgentResult> {
-  const { agent, runContext, launcher, folder, images } = run;
+export async function runCodex(request: AgentRequest): Promise<AgentResult> {
+  const { agent, runContext, launcher, folder, images } = request;
   const { model, price, allowanceUsd } = agent;
   if (!model || !price) {
     throw new Unequipped(
       `Codex reports no cost. Give the ${agent.role} a \`model\` under \`roles\`, and give that model a price under \`prices\`.`,
     );
   }
-  const { program, credential } = requireEngine('codex', run);
+  const { program, credential } = requireEngine('codex', request);
 
   const upstream = runContext.env.OPENAI_BASE_URL || PROVIDER;
-  const relay = await Relay.start({ upstream, key: credential.value, model, price, allowanceUsd });
+  const relay = await startRelay({ upstream, key: credential.value, model, price, allowanceUsd });
   try {
-    await writeFile(join(folder, 'config.toml'), stringify(configFor(run, model, relay)));
+    await writeFile(join(folder, 'config.toml'), stringify(configFor(request, model, relay)));
     const restored = assignments(pick(launcher.sandbox.env, IMPOSED));
     await writeFile(
       join(folder, SHELL_PROFILE),
@@ -81,20 +80,20 @@ export async function runCodex(run: AgentRun): Promise<AgentResult> {
         ...images.map(({ path }) => `--image=${path}`),
       ],
       env: { CODEX_HOME: folder, [TOKEN_VARIABLE]: relay.token },
-      input: promptFor(run),
+      input: promptFor(request),
       readable: [installationOf(program)],
       writable: [folder],
       reachable: [relay.host],
-      ...limitsOf(run),
+      ...limitsOf(request),
     });
-    const ending = interruption(outcome, run) ?? conclusion(outcome, relay);
+    const ending = interruption(outcome, request) ?? conclusion(outcome, relay);
     return { ...ending, costUsd: relay.costUsd, transcript: outcome.output };
   } finally {
     relay.close();
   }
 }
 
-function configFor({ agent, launcher, folder }: AgentRun, model: string, relay: Relay) {
+function configFor({ agent, launcher, folder }: AgentRequest, model: string, relay: Relay) {
   return {
     model,
     model_provider: 'relay',
@@ -121,7 +120,7 @@ function configFor({ agent, launcher, folder }: AgentRun, model: string, relay: 
 }
 
 /** The provider's own schema mode allows no optional field, so the schema goes in the prompt. The App validates the answer. */
-const promptFor = ({ agent, brief, images }: AgentRun) =>
+const promptFor = ({ agent, brief, images }: AgentRequest) =>
   [
     brief,
     ...images.map(({ caption }, position) => `Image ${position + 1}: ${caption}`),

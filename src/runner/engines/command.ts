@@ -3,8 +3,8 @@ import { dirname, isAbsolute } from 'node:path';
 import { z } from 'zod';
 import { readJson } from '../json.ts';
 import type { ProcessOutcome } from '../processes/launcher.ts';
-import { Unequipped } from '../result/unequipped.ts';
-import { findProgram, interruption, lastWords, limitsOf, type AgentResult, type AgentRun } from './engine.ts';
+import { Unequipped } from '../result/halt.ts';
+import { findProgram, interruption, lastLines, limitsOf, type AgentRequest, type AgentResult } from './engine.ts';
 
 const LastLine = z.object({ answer: z.unknown().optional(), costUsd: z.number().nonnegative().nullable().catch(null) });
 
@@ -15,8 +15,8 @@ export function locate(program: string, path: string | undefined) {
 }
 
 /** Any program as an agent: one JSON object in, and one on its last line out. */
-export async function runCommand([name = '', ...args]: string[], run: AgentRun): Promise<AgentResult> {
-  const { agent, launcher, issue, brief, images } = run;
+export async function runCommand([name = '', ...args]: string[], request: AgentRequest): Promise<AgentResult> {
+  const { agent, launcher, issue, brief, images } = request;
   const program = locate(name, launcher.sandbox.env.PATH);
   if (!program)
     throw new Unequipped(`The agent program ${name} is not on the runner. Install it, or correct \`engine.command\`.`);
@@ -28,17 +28,17 @@ export async function runCommand([name = '', ...args]: string[], run: AgentRun):
     argv: [program, ...args],
     input: `${JSON.stringify({ ...task, images: images.map(({ path }) => path) })}\n`,
     readable: ownFiles([program, ...args]),
-    ...limitsOf(run),
+    ...limitsOf(request),
   });
 
   const stdout = outcome.stdout.trimEnd();
   const last = readJson(LastLine, stdout.slice(stdout.lastIndexOf('\n') + 1));
-  const ending = interruption(outcome, run) ?? endingOf(outcome, last?.answer);
+  const ending = interruption(outcome, request) ?? endingOf(outcome, last?.answer);
   return { ...ending, costUsd: last?.costUsd ?? null, transcript: outcome.output };
 }
 
 function endingOf(outcome: ProcessOutcome, answer: unknown) {
-  const malformed = (why: string) => ({ ending: 'malformed', detail: `${why}\n${lastWords(outcome)}`.trim() }) as const;
+  const malformed = (why: string) => ({ ending: 'malformed', detail: `${why}\n${lastLines(outcome)}`.trim() }) as const;
   if (outcome.code !== 0) return malformed(`The agent exited with code ${outcome.code}.`);
   if (answer === undefined) return malformed('The last line of output was not a JSON object with an "answer".');
   return { ending: 'complete', answer } as const;

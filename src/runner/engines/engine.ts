@@ -5,15 +5,14 @@ import type { AgentOrder } from '../../schema/order.ts';
 import type { Result } from '../../schema/result.ts';
 import type { Deadline } from '../processes/deadline.ts';
 import type { Launcher, ProcessOutcome } from '../processes/launcher.ts';
-import { Halt } from '../result/halt.ts';
-import { Unequipped } from '../result/unequipped.ts';
+import { Halt, Unequipped } from '../result/halt.ts';
 import type { RunContext } from '../start/run-context.ts';
 import type { Image } from './images.ts';
 
 export const INSTALL = 'Run `slipway runner` on the runner.';
 
-/** One agent's task, and the means to run it. */
-export interface AgentRun {
+/** What an engine needs to run one agent. */
+export interface AgentRequest {
   issue: number;
   agent: AgentOrder;
   /** The order's brief, with check results and page measurements. */
@@ -31,13 +30,13 @@ export type AgentResult = Pick<Result, 'ending' | 'detail' | 'costUsd' | 'answer
   transcript: string;
 };
 
-export const limitsOf = ({ agent, deadline }: AgentRun) => ({
+export const limitsOf = ({ agent, deadline }: AgentRequest) => ({
   signal: deadline.signal,
   silenceMs: agent.silenceMinutes * 60_000,
 });
 
 /** The ending of an agent that the launcher stopped, if it did. */
-export function interruption({ stopped }: ProcessOutcome, { agent, deadline }: AgentRun) {
+export function interruption({ stopped }: ProcessOutcome, { agent, deadline }: AgentRequest) {
   if (!stopped) return undefined;
   const { ending, message } =
     stopped === 'silent'
@@ -46,7 +45,7 @@ export function interruption({ stopped }: ProcessOutcome, { agent, deadline }: A
   return { ending, detail: message };
 }
 
-export const lastWords = ({ output }: ProcessOutcome) => output.trim().split('\n').slice(-20).join('\n');
+export const lastLines = ({ output }: ProcessOutcome) => output.trim().split('\n').slice(-20).join('\n');
 
 export function findProgram(name: string, path = '') {
   return path
@@ -65,7 +64,7 @@ function isProgram(path: string) {
 }
 
 /** The engine's program and credential. The order ends here if either is missing. */
-export function requireEngine<Id extends EngineId>(id: Id, { launcher, runContext: { credentials } }: AgentRun) {
+export function requireEngine<Id extends EngineId>(id: Id, { launcher, runContext: { credentials } }: AgentRequest) {
   const program = findProgram(ENGINES[id].program, launcher.sandbox.env.PATH);
   if (!program) throw new Unequipped(`${ENGINES[id].program} is not on the runner's PATH. ${INSTALL}`);
   const secrets: readonly EngineSecret<Id>[] = ENGINES[id].secrets;
@@ -77,4 +76,4 @@ export function requireEngine<Id extends EngineId>(id: Id, { launcher, runContex
 }
 
 export const didNotStart = (id: EngineId, outcome: ProcessOutcome) =>
-  ({ ending: 'unequipped', detail: `${ENGINES[id].name} did not start. ${INSTALL}\n${lastWords(outcome)}` }) as const;
+  ({ ending: 'unequipped', detail: `${ENGINES[id].name} did not start. ${INSTALL}\n${lastLines(outcome)}` }) as const;

@@ -1,8 +1,7 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, extname, join } from 'node:path';
 import type { AgentOrder } from '../../schema/order.ts';
-import type { PageReport } from '../../schema/result.ts';
-import type { Store } from '../workspace/store.ts';
+import type { OrderContext } from '../execution.ts';
 
 export interface Image {
   /** A copy that the agent can read. */
@@ -15,17 +14,14 @@ export interface Image {
 const SIGNATURES = { png: /^\x89PNG/, jpeg: /^\xff\xd8\xff/, gif: /^GIF8/, webp: /^RIFF.{4}WEBP/s };
 
 /** Copies the screenshots, then the issue's images, to a folder for the agent. */
-export async function gatherImages(
-  sources: { agent: AgentOrder; pages: PageReport[]; artifactDir: string; store: Store },
-  folder: string,
-) {
-  const { agent, pages, artifactDir, store } = sources;
-  const screenshots = pages.flatMap(({ screenshot, url, width }) =>
+export async function gatherImages(agent: AgentOrder, { result, artifact, store, dirs }: OrderContext) {
+  if (agent.images) await store.fetchCommits([agent.images.commit]);
+  const screenshots = result.pages.flatMap(({ screenshot, url, width }) =>
     screenshot
       ? {
           name: screenshot,
           caption: `Screenshot of ${JSON.stringify(url)}, ${width} px wide`,
-          read: () => readFile(join(artifactDir, screenshot)),
+          read: () => readFile(join(artifact.dir, screenshot)),
         }
       : [],
   );
@@ -42,8 +38,8 @@ export async function gatherImages(
     const [format] =
       Object.entries(SIGNATURES).find(([, sign]) => sign.test(bytes?.toString('latin1', 0, 12) ?? '')) ?? [];
     if (!bytes || !format) continue;
-    const path = join(folder, `${images.length + 1}-${basename(name, extname(name))}.${format}`);
-    await mkdir(folder, { recursive: true });
+    const path = join(dirs.images, `${images.length + 1}-${basename(name, extname(name))}.${format}`);
+    await mkdir(dirs.images, { recursive: true });
     await writeFile(path, bytes);
     images.push({ path, caption, mediaType: `image/${format}` });
   }

@@ -1,15 +1,15 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdir } from 'node:fs/promises';
+import { mkdirSync } from 'node:fs';
 import { constants } from 'node:os';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Unequipped } from '../result/unequipped.ts';
+import { Unequipped } from '../result/halt.ts';
 import type { Forwards } from '../sandbox/forwarding.ts';
 import type { Access, Sandbox } from '../sandbox/sandbox.ts';
 import { MARK, signalTree, treeOf } from './process-tree.ts';
-import { Tail } from './tail.ts';
+import { tailOf } from './tail.ts';
 
 const OUTPUT_BYTES = 16 * 1024 * 1024;
 const GRACE_MS = 2000;
@@ -33,17 +33,7 @@ export interface Launch extends Partial<Access> {
   selfConfined?: boolean;
 }
 
-export interface Running {
-  child: ChildProcessWithoutNullStreams;
-  /** The exit code, once the whole tree is dead and its output is read. */
-  exited: Promise<number>;
-  stop(): Promise<number>;
-  /** The processes that it has now. */
-  pids(): number[];
-  /** Those that the command's `marking` started. */
-  markedPids(): number[];
-  signalAll(signal: NodeJS.Signals): void;
-}
+export type Running = ReturnType<typeof supervise>;
 
 export interface ProcessOptions extends Launch {
   input?: string;
@@ -73,21 +63,17 @@ export class Launcher {
   /** The ports of this workspace's services, where each launch has its own loopback. */
   readonly servicePorts = new Map<number, string>();
 
-  private constructor(sandbox: Sandbox, paths: SandboxPaths) {
+  constructor(paths: SandboxPaths, sandbox: Sandbox) {
     this.sandbox = sandbox;
     this.paths = paths;
-  }
-
-  static async at(paths: SandboxPaths, sandbox: Sandbox) {
-    await Promise.all([paths.workspace, paths.home, paths.tmp].map((folder) => mkdir(folder, { recursive: true })));
-    return new Launcher(sandbox, paths);
+    for (const folder of [paths.workspace, paths.home, paths.tmp]) mkdirSync(folder, { recursive: true });
   }
 
   get forwards(): Forwards {
     return new Map([...this.sandbox.hostPorts, ...this.servicePorts]);
   }
 
-  /** What a launch may touch: this place, and what it asks for. */
+  /** What a launch may touch: the workspace's folders, and what it asks for. */
   access({ readable = [], writable = [], reachable = [], forwards = this.forwards }: Partial<Access> = {}): Access {
     const { workspace, home, tmp } = this.paths;
     return {
@@ -126,8 +112,8 @@ export class Launcher {
   }
 
   /** Runs a program to its end. */
-  async run(run: ProcessOptions): Promise<ProcessOutcome> {
-    const outcome = await this.#collect(run);
+  async run(options: ProcessOptions): Promise<ProcessOutcome> {
+    const outcome = await this.#collect(options);
     // A sandbox that cannot start looks like a failing command, and must not be blamed on the work.
     if (outcome.code !== 0 && /^(bwrap|sandbox-exec): /.test(outcome.output)) await this.proveSandbox();
     return outcome;
@@ -141,30 +127,25 @@ export class Launcher {
   async #collect({ input, silenceMs, onStart, ...launch }: ProcessOptions): Promise<ProcessOutcome> {
     const running = await this.start(launch);
     const { stdin, stdout, stderr } = running.child;
-    const tails = { stdout: new Tail(OUTPUT_BYTES), output: new Tail(OUTPUT_BYTES) };
+    const tails = { stdout: tailOf([stdout], OUTPUT_BYTES), output: tailOf([stdout, stderr], OUTPUT_BYTES) };
     let stopped: ProcessOutcome['stopped'];
     const onSilence = () => {
       stopped = 'silent';
       void running.stop();
     };
     const silence = silenceMs === undefined ? undefined : setTimeout(onSilence, silenceMs);
-    const hear = (chunk: Buffer) => {
-      tails.output.add(chunk);
-      silence?.refresh();
-    };
-    stdout.on('data', (chunk: Buffer) => tails.stdout.add(chunk)).on('data', hear);
-    stderr.on('data', hear);
+    for (const stream of [stdout, stderr]) stream.on('data', () => silence?.refresh());
     onStart?.(running);
     stdin.end(input);
 
     const code = await running.exited;
     clearTimeout(silence);
     if (launch.signal?.aborted) stopped ??= 'aborted';
-    return { code, stdout: tails.stdout.text(), output: tails.output.text(), stopped };
+    return { code, stdout: tails.stdout(), output: tails.output(), stopped };
   }
 }
 
-function supervise(child: ChildProcessWithoutNullStreams, mark: string, graceMs: number): Running {
+function supervise(child: ChildProcessWithoutNullStreams, mark: string, graceMs: number) {
   const signalAll = (signal: NodeJS.Signals) => child.pid && signalTree(child.pid, mark, signal);
   const kill = () => signalAll('SIGKILL');
   const closed = new Promise((resolve) => child.once('close', resolve));
@@ -185,10 +166,12 @@ function supervise(child: ChildProcessWithoutNullStreams, mark: string, graceMs:
   }
   return {
     child,
+    /** The exit code, once the whole tree is dead and its output is read. */
     exited,
     stop,
     signalAll,
     pids: () => (child.pid ? treeOf(child.pid, mark) : []),
+    /** The processes that the command's `marking` started. */
     markedPids: () => treeOf(-1, `${mark}+`),
   };
 }

@@ -1,26 +1,15 @@
-/** The end of a stream of any length, in bounded memory. */
-export class Tail {
-  readonly #limit: number;
-  #chunks: Buffer[] = [];
-  #bytes = 0;
+import type { Readable } from 'node:stream';
 
-  constructor(limit: number) {
-    this.#limit = limit;
-  }
-
-  add(chunk: Buffer) {
-    this.#chunks.push(chunk);
-    this.#bytes += chunk.length;
-    if (this.#bytes < 2 * this.#limit) return;
-    this.#chunks = [this.#end()];
-    this.#bytes = this.#limit;
-  }
-
-  text() {
-    return this.#end().toString();
-  }
-
-  #end() {
-    return Buffer.concat(this.#chunks).subarray(-this.#limit);
-  }
+/** Keeps the end of what these streams print, in bounded memory. The function returned gives it as it stands. */
+export function tailOf(streams: Readable[], limit: number) {
+  let chunks: Buffer[] = [];
+  let bytes = 0;
+  const end = () => Buffer.concat(chunks).subarray(-limit);
+  const add = (chunk: Buffer) => {
+    chunks.push(chunk);
+    bytes += chunk.length;
+    if (bytes >= 2 * limit) [chunks, bytes] = [[end()], limit];
+  };
+  for (const stream of streams) stream.on('data', add);
+  return () => end().toString();
 }

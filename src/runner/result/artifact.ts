@@ -1,4 +1,5 @@
-import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { mkdirSync } from 'node:fs';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { artifactNameOf } from '../../schema/names.ts';
 import { BUNDLE_FILE, Result, RESULT_FILE } from '../../schema/result.ts';
@@ -19,17 +20,12 @@ export class Artifact {
   readonly bundleFile: string;
   readonly scrubber: Scrubber;
 
-  private constructor(dir: string, scrubber: Scrubber) {
+  constructor(dir: string, scrubber: Scrubber) {
     this.dir = dir;
     this.evidenceDir = join(dir, 'evidence');
     this.bundleFile = join(dir, BUNDLE_FILE);
     this.scrubber = scrubber;
-  }
-
-  static async at(dir: string, scrubber: Scrubber) {
-    const artifact = new Artifact(dir, scrubber);
-    await mkdir(artifact.evidenceDir, { recursive: true });
-    return artifact;
+    mkdirSync(this.evidenceDir, { recursive: true });
   }
 
   /** Saves the end of a log, and returns what was saved. */

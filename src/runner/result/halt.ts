@@ -9,3 +9,10 @@ export class Halt extends Error {
     this.ending = ending;
   }
 }
+
+/** The runner lacks something that the order needs. The message says what, and how to fix it. */
+export class Unequipped extends Halt {
+  constructor(detail: string) {
+    super('unequipped', detail);
+  }
+}

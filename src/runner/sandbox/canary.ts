@@ -6,10 +6,10 @@ import { keyOf } from '../../schema/hash.ts';
 import { VERSION } from '../../schema/version.ts';
 import type { Launcher } from '../processes/launcher.ts';
 import { askTool } from '../processes/tool.ts';
-import { Unequipped } from '../result/unequipped.ts';
+import { Unequipped } from '../result/halt.ts';
 import { remove, type Cache } from '../workspace/cache.ts';
 
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 /** A reader ends with this whether or not it was refused, so that one that never ran is no proof. */
 const LOOKED = 'the reader has looked';
 
@@ -47,7 +47,7 @@ export async function proveProcessesHidden(launcher: Launcher) {
     if (!(await askTool(program, args, { env }))?.includes(value))
       throw untested(`${program} could not read a test process even outside the sandbox.`);
 
-    const { output } = await launcher.run({ argv: [program, ...args], silenceMs: PATIENCE_MS });
+    const { output } = await launcher.run({ argv: [program, ...args], silenceMs: TIMEOUT_MS });
     if (output.includes(value)) throw new Unequipped(EXPOSED);
     if (!output.includes(LOOKED)) throw untested(`${program} did not run in it: ${output.trim()}`);
   } finally {

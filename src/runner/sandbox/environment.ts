@@ -1,5 +1,6 @@
+import { quote } from '../../schema/shell.ts';
 import { fromToolchains } from '../../toolchains/toolchains.ts';
-import { Unequipped } from '../result/unequipped.ts';
+import { Unequipped } from '../result/halt.ts';
 
 /** The runner ends a job's stray processes by RUNNER_TRACKING_ID, should the Action itself be killed. */
 const INHERITED = ['LANG', 'LANGUAGE', 'TZ', 'USER', 'LOGNAME', 'SHELL', 'RUNNER_TRACKING_ID'];
@@ -23,3 +24,8 @@ export function allowedEnvironment(env: NodeJS.ProcessEnv, named: string[]) {
   const locale = Object.keys(env).filter((name) => name.startsWith('LC_'));
   return { ...FIXED, ...pick(env, [...INHERITED, ...FOR_TOOLCHAINS, ...locale, ...named]) };
 }
+
+export const assignments = (variables: Record<string, string>) =>
+  Object.entries(variables)
+    .map(([name, value]) => `${name}=${quote(value)}`)
+    .join(' ');

@@ -2,12 +2,11 @@ import { existsSync } from 'node:fs';
 import type { SandboxManager, SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import type { Sandbox as Settings } from '../../schema/config.ts';
 import { quote } from '../../schema/shell.ts';
-import { Unequipped } from '../result/unequipped.ts';
+import { Unequipped } from '../result/halt.ts';
 import type { Cache } from '../workspace/cache.ts';
-import { allowedEnvironment, networkSettings, pick } from './environment.ts';
+import { allowedEnvironment, assignments, networkSettings, pick } from './environment.ts';
 import { forwardHostPorts, loopbackPort, openPorts, type Forwards } from './forwarding.ts';
 import { isWithin, privateFolders, toolchainsOf } from './paths.ts';
-import { assignments } from './quote.ts';
 import { registriesOf, type Registries } from './registries.ts';
 import { hideOtherProcesses } from './seatbelt.ts';
 

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Check } from '../../schema/order.ts';
 import { marking, shell, type Launcher, type ProcessOutcome, type Running } from '../processes/launcher.ts';
 import { unlessGone } from '../processes/process-tree.ts';
-import { Tail } from '../processes/tail.ts';
+import { tailOf } from '../processes/tail.ts';
 import { canForward, isListeningOnHost, sharingPorts, type Forwards } from '../sandbox/forwarding.ts';
 import { listenersAmong } from './listeners.ts';
 
@@ -24,7 +24,7 @@ export class Service {
   /** The ports that were passed in to it, and the folder in which it passes on its own. */
   readonly #given: Forwards;
   readonly #sockets: string;
-  readonly #output = new Tail(OUTPUT_BYTES);
+  readonly #output: () => string;
   #code: number | undefined;
 
   private constructor(launcher: Launcher, running: Running, given: Forwards, sockets: string) {
@@ -32,8 +32,7 @@ export class Service {
     this.#running = running;
     this.#given = given;
     this.#sockets = sockets;
-    for (const stream of [running.child.stdout, running.child.stderr])
-      stream.on('data', (chunk: Buffer) => this.#output.add(chunk));
+    this.#output = tailOf([running.child.stdout, running.child.stderr], OUTPUT_BYTES);
     void running.exited.then((code) => (this.#code = code));
   }
 
@@ -57,17 +56,13 @@ export class Service {
     );
     const ending = new RegExp(`${end} (\\d+)\n`);
     let found = null;
-    while (!(found = ending.exec(service.#output.text())) && service.#code === undefined && !signal.aborted)
+    while (!(found = ending.exec(service.#output())) && service.#code === undefined && !signal.aborted)
       await sleep(POLL_MS / 10);
 
-    const output = service.#output.text().slice(0, found?.index);
+    const output = service.#output().slice(0, found?.index);
     const code = found ? Number(found[1]) : service.#code || 1;
-    const outcome: ProcessOutcome = {
-      code,
-      stdout: '',
-      output,
-      stopped: found || !signal.aborted ? undefined : 'aborted',
-    };
+    const wasAborted = !found && signal.aborted;
+    const outcome: ProcessOutcome = { code, stdout: '', output, stopped: wasAborted ? 'aborted' : undefined };
     if (code === 0 && (await service.#comesToListen(signal))) return { outcome, service };
     await service.stop();
     if (!found && !signal.aborted) await launcher.proveSandbox();
@@ -157,6 +152,6 @@ export class Service {
   }
 
   #outcome(code: number, note = ''): ProcessOutcome {
-    return { code, stdout: '', output: `${this.#output.text().trimEnd()}\n${note}`.trim() };
+    return { code, stdout: '', output: `${this.#output().trimEnd()}\n${note}`.trim() };
   }
 }

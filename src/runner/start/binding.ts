@@ -6,21 +6,10 @@ import { readJson } from '../json.ts';
 import type { Store } from '../workspace/store.ts';
 import type { RunContext } from './run-context.ts';
 
-const PATIENCE_MS = 5 * 60_000;
+const TIMEOUT_MS = 5 * 60_000;
 
-export interface DispatchedOrder {
-  /** Absent if this Action cannot read it. */
-  order: Order | undefined;
-  /** Settles once the journal names a run: with nothing if it is this one, else with why this one stands down. */
-  refusal: Promise<string | undefined>;
-}
-
-/** Reads an order from the journal, and starts waiting for it to be bound. Nothing, if it is no longer open. */
-export async function readOrder(
-  runContext: RunContext,
-  store: Store,
-  signal: AbortSignal,
-): Promise<DispatchedOrder | undefined> {
+/** Reads an order from the journal, if it is still open. `order` is absent if this Action cannot parse it. */
+export async function readOrder(runContext: RunContext, store: Store, signal: AbortSignal) {
   const tip = await store.fetchJournal();
   const file = await store.read(tip, journalPaths.order(runContext.order));
   if (!file) return undefined;
@@ -30,9 +19,10 @@ export async function readOrder(
   return { order: readJson(Order, file.toString()), refusal };
 }
 
+/** Settles once the journal names a run: with nothing if it is this one, else with why this one must not go on. */
 async function awaitBinding(runContext: RunContext, store: Store, firstTip: string, signal: AbortSignal) {
   const { run, attempt } = runContext.binding;
-  const giveUpAt = Date.now() + PATIENCE_MS;
+  const giveUpAt = Date.now() + TIMEOUT_MS;
   let tip = firstTip;
   for (let delay = 100; Date.now() < giveUpAt; delay = Math.min(delay * 1.5, 5000)) {
     const file = await store.read(tip, journalPaths.binding(runContext.order));

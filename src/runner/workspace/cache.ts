@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readdir, rename, rm, stat, utimes, writeFile } from 'node:fs/promises';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
+import { mkdir, readdir, rename, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { runTool } from '../processes/tool.ts';
@@ -9,7 +9,7 @@ const DAY = 24 * HOUR;
 const GB = 1024 ** 3;
 
 /** What the runner keeps between orders. An entry is spared for `busyMs` after its last use, whatever its size. */
-const SHELVES = {
+const SECTIONS = {
   mirrors: { maxAgeMs: 8 * DAY, maxBytes: 10 * GB, busyMs: 6 * HOUR },
   dependencies: { maxAgeMs: 14 * DAY, maxBytes: 10 * GB, busyMs: HOUR / 6 },
   results: { maxAgeMs: 7 * DAY, maxBytes: GB, busyMs: HOUR / 6 },
@@ -18,7 +18,7 @@ const SHELVES = {
   /** Orders clear their own folder here, unless they were killed. */
   work: { maxAgeMs: DAY, maxBytes: Infinity, busyMs: DAY },
 };
-type Shelf = keyof typeof SHELVES;
+type Section = keyof typeof SECTIONS;
 
 /** The account's cache. All runner instances share it without locks: entries appear whole, by rename. */
 export class Cache {
@@ -30,17 +30,17 @@ export class Cache {
   }
 
   /** An entry's folder, if it is there. */
-  async find(shelf: Shelf, key: string) {
-    const entry = join(this.root, shelf, key);
+  async find(section: Section, key: string) {
+    const entry = join(this.root, section, key);
     if (!existsSync(entry)) return undefined;
     await utimes(entry, new Date(), new Date());
     return entry;
   }
 
   /** Makes an entry. If another runner made it meanwhile, that one stands. */
-  async put(shelf: Shelf, key: string, fill: (folder: string) => Promise<unknown>) {
-    const entry = join(this.root, shelf, key);
-    const draft = await this.scratch();
+  async put(section: Section, key: string, fill: (folder: string) => Promise<unknown>) {
+    const entry = join(this.root, section, key);
+    const draft = this.scratch();
     try {
       await fill(draft);
       await mkdir(dirname(entry), { recursive: true });
@@ -53,9 +53,10 @@ export class Cache {
     return entry;
   }
 
-  async scratch() {
-    await mkdir(join(this.root, 'work'), { recursive: true, mode: 0o700 });
-    return mkdtemp(join(this.root, 'work/'));
+  /** A new, empty folder, by its real path. */
+  scratch() {
+    mkdirSync(join(this.root, 'work'), { recursive: true, mode: 0o700 });
+    return realpathSync(mkdtempSync(join(this.root, 'work/')));
   }
 
   /** Drops what is old, then the least recently used. Measuring is slow, so it happens once an hour. */
@@ -64,9 +65,9 @@ export class Cache {
     const last = await stat(stamp).catch(() => undefined);
     if (last && now - last.mtimeMs < HOUR) return;
     await writeFile(stamp, '');
-    for (const [shelf, bounds] of Object.entries(SHELVES)) {
+    for (const [section, bounds] of Object.entries(SECTIONS)) {
       let bytes = 0;
-      for (const { path, usedAt } of await newestFirst(join(this.root, shelf))) {
+      for (const { path, usedAt } of await newestFirst(join(this.root, section))) {
         const idleMs = now - usedAt;
         if (idleMs <= bounds.maxAgeMs && bounds.maxBytes < Infinity) bytes += await sizeOf(path);
         if (idleMs > bounds.maxAgeMs || (bytes > bounds.maxBytes && idleMs > bounds.busyMs)) await this.#evict(path);
@@ -75,7 +76,7 @@ export class Cache {
   }
 
   async #evict(entry: string) {
-    const bin = await this.scratch();
+    const bin = this.scratch();
     await rename(entry, join(bin, 'evicted'));
     await remove(bin);
   }

@@ -1,8 +1,11 @@
 import { covers, isDocumentation, isLockfile, isManifestOrLockfile, isMedia, isPage } from '../../guards/paths.ts';
-import type { Role } from '../../schema/role.ts';
-import { readable } from './listing.ts';
+import { ROLES, type Role } from '../../schema/role.ts';
+import { decoded } from './listing.ts';
 import { differences, surveyAll, surveyTracked, type Difference, type Expectations, type Survey } from './survey.ts';
 import type { Workspace } from './workspace.ts';
+
+/** An agent's changes, and the workspace as it left it. */
+export type AgentChanges = Awaited<ReturnType<typeof changesSince>>;
 
 /** Which of the changes in a workspace are the agent's work. */
 export async function changesSince(workspace: Workspace, role: Role, expected: Expectations, before: Survey) {
@@ -11,14 +14,14 @@ export async function changesSince(workspace: Workspace, role: Role, expected: E
   const generated = await differences(workspace, workspace.tree, before.tree);
   const edits = await differences(workspace, before.tree, after.tree);
   const changes =
-    role === 'doc-writer' ? writtenByHand(edits, generated) : [...delivered(generated, expected), ...edits];
+    ROLES[role].concern === 'docs' ? writtenByHand(edits, generated) : [...delivered(generated, expected), ...edits];
   return { changes, survey: after };
 }
 
 /** What the project's own commands left is work only if the contract asks for that very file, or for a lockfile's folder. */
 const delivered = (generated: Difference[], { deliverables }: Expectations) =>
   generated.filter(({ path }) => {
-    const file = readable(path);
+    const file = decoded(path);
     return deliverables.some((named) => covers(named, file) && (isLockfile(file) || covers(file, named)));
   });
 
@@ -36,5 +39,5 @@ export async function tamperedFiles(workspace: Workspace, before: Survey) {
   const changed = await differences(workspace, before.tree, after.tree);
   if (changed.length === 0) return [];
   const rewritten = new Set((await differences(workspace, workspace.tree, before.tree)).map(({ path }) => path));
-  return changed.filter(({ path }) => !rewritten.has(path)).map(({ path }) => readable(path));
+  return changed.filter(({ path }) => !rewritten.has(path)).map(({ path }) => decoded(path));
 }

@@ -6,11 +6,11 @@ import type { Check } from '../../schema/order.ts';
 import { pathsNamed } from '../../toolchains/common/names.ts';
 import { fromToolchains } from '../../toolchains/toolchains.ts';
 import { isDownloadFailure } from '../checks/obstacles.ts';
+import type { CheckoutContext } from '../execution.ts';
 import { Launcher } from '../processes/launcher.ts';
 import { runTool } from '../processes/tool.ts';
-import { remove, type Cache } from './cache.ts';
+import { remove } from './cache.ts';
 import { fromListing, pathIn, toListing } from './listing.ts';
-import type { Workspace } from './workspace.ts';
 
 const LOCKFILE = pathsNamed(
   fromToolchains(({ downloads, lockfiles }) => downloads && [...lockfiles, ...(downloads.pins ?? [])]),
@@ -22,43 +22,31 @@ const MANIFEST = pathsNamed([
 const DOWNLOADS = ['.cache', 'Library/Caches', ...fromToolchains(({ downloads }) => downloads?.folders)];
 const PREPARE = fromToolchains(({ downloads }) => downloads?.prepare);
 
-interface Stocking {
-  checks: Check[];
-  workspace: Workspace;
-  launcher: Launcher;
-  cache: Cache;
-  repository: string;
-  signal: AbortSignal;
-}
-
 /**
  * Gives a workspace its own copy of the downloads that set-up needs.
  *
  * They come from running set-up once in a folder that holds only the manifests and lockfiles, and are keyed by those files.
  * So an entry owes nothing to any agent, or to any code that is not in the very commit that uses it.
  */
-export async function stockDownloads(stocking: Stocking) {
-  const { checks, workspace, launcher, cache, repository } = stocking;
+export async function restoreDownloads(checks: Check[], context: CheckoutContext) {
+  const { workspace, launcher } = context;
+  const { cache, runContext } = context.dirs;
   const setup = checks.filter(({ kind }) => kind === 'setup').map(({ run }) => run);
   if (setup.length === 0) return;
   const rows = fromListing(await workspace.git(['ls-files', '-z', '--stage']));
   const inputs = rows.filter((row) => LOCKFILE.test(pathIn(row)) || MANIFEST.test(pathIn(row)));
   if (!inputs.some((row) => LOCKFILE.test(pathIn(row)))) return;
 
-  const key = keyOf(repository, setup, inputs, launcher.sandbox.enabled);
-  const entry = (await cache.find('dependencies', key)) ?? (await download(key, setup, inputs.map(pathIn), stocking));
+  const key = keyOf(runContext.repository, setup, inputs, launcher.sandbox.enabled);
+  const entry = (await cache.find('dependencies', key)) ?? (await download(key, setup, inputs.map(pathIn), context));
   // Clones share their blocks where the file system can. Hard links would let an order write to the entry.
   const clone = process.platform === 'darwin' ? ['-cRp'] : ['-a', '--reflink=auto'];
   if (entry) await runTool('/bin/cp', [...clone, `${entry}/.`, launcher.paths.home]);
 }
 
-async function download(
-  key: string,
-  setup: string[],
-  files: string[],
-  { workspace, launcher, cache, signal }: Stocking,
-) {
-  const root = realpathSync(await cache.scratch());
+async function download(key: string, setup: string[], files: string[], context: CheckoutContext) {
+  const { workspace, launcher, deadline, dirs } = context;
+  const root = dirs.cache.scratch();
   try {
     const paths = {
       workspace: join(root, 'workspace'),
@@ -66,13 +54,13 @@ async function download(
       tmp: join(root, 'tmp'),
       readable: [],
     };
-    const alone = await Launcher.at(paths, launcher.sandbox);
+    const alone = new Launcher(paths, launcher.sandbox);
     await workspace.git(['checkout-index', '-z', '--stdin'], { dir: paths.workspace, input: toListing(files) });
     // Set-up may well fail without the sources. It has done its downloading by then.
     const argv = ['bash', '-c', [...PREPARE, ...setup].join('\n')];
-    const { code, output, stopped } = await alone.run({ argv, signal });
+    const { code, output, stopped } = await alone.run({ argv, signal: deadline.forCommand() });
     if (stopped || (code !== 0 && isDownloadFailure(output))) return undefined;
-    return await cache.put('dependencies', key, async (entry) => {
+    return await dirs.cache.put('dependencies', key, async (entry) => {
       for (const folder of DOWNLOADS) {
         const from = join(paths.home, folder);
         // A symlink could lead anywhere that this account can write.

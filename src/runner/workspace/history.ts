@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { replaceFile } from '../../git/replace-file.ts';
 import { sha256 } from '../../schema/hash.ts';
-import { type Order, Sha } from '../../schema/order.ts';
+import { Sha, type Order } from '../../schema/order.ts';
 import { readJson } from '../json.ts';
 import { settled } from './settled.ts';
 import type { Store } from './store.ts';
@@ -14,8 +14,8 @@ const Tags = z.record(z.string(), Sha);
  * The default branch's history up to a commit, and the tags in it. It has a mirror of its own, which never holds a job's
  * commits, so a workspace can borrow the whole of it and nothing is copied.
  */
-export async function fetchHistory(code: Store, { branch, commit }: NonNullable<Order['upstream']>) {
-  const store = await code.separate(['history', branch]);
+export async function fetchHistory(jobStore: Store, { branch, commit }: NonNullable<Order['upstream']>) {
+  const store = await jobStore.separate(['history', branch]);
   const [{ bytes }, shallow] = await settled([
     store.online(['ls-remote', '--tags', '--', store.source.remote.url]),
     store.fetchHistory(commit),

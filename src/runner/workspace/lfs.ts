@@ -1,12 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { GitError } from '../../git/git.ts';
-import type { Repository } from '../../git/repository.ts';
 import { sha256 } from '../../schema/hash.ts';
 import { formatPointer, objectPath, parsePointer, type Pointer } from '../../schema/lfs.ts';
 import { Halt } from '../result/halt.ts';
 import { toListing } from './listing.ts';
 import type { Store } from './store.ts';
+import type { Difference } from './survey.ts';
 
 export const LFS_FILTER = { 'filter.lfs.process': 'git-lfs filter-process', 'filter.lfs.required': 'true' };
 
@@ -71,12 +71,7 @@ const asFlags = (settings: Record<string, string>) =>
  * Pointers for those files of an index that fall under an LFS pattern. This needs no git-lfs, so that work which brings
  * a repository's first pattern is not lost for lack of it.
  */
-export async function toPointers<File extends { path: string; mode: string; id: string }>(
-  store: Store,
-  { objects }: Repository,
-  index: string,
-  changes: File[],
-) {
+export async function toPointers(store: Store, index: string, changes: Difference[]) {
   const files = [...new Map(changes.map((file) => [file.path, file])).values()];
   const { bytes } = await store.git(['check-attr', '--cached', '-z', '--stdin', 'filter'], {
     input: toListing(files.map(({ path }) => path)),
@@ -86,10 +81,15 @@ export async function toPointers<File extends { path: string; mode: string; id: 
   const answers = bytes.toString('latin1').split('\0');
   const converted = [];
   for (const file of files.filter(({ mode }, at) => mode.startsWith('100') && answers[at * 3 + 2] === 'lfs')) {
-    const content = await objects.blob(file.id);
+    const content = await store.objects.blob(file.id);
     if (content.length === 0 || parsePointer(content)) continue;
     const oid = sha256(content);
-    converted.push({ ...file, id: objects.writeBlob(formatPointer({ oid, size: content.length })), oid, content });
+    converted.push({
+      ...file,
+      id: store.objects.writeBlob(formatPointer({ oid, size: content.length })),
+      oid,
+      content,
+    });
   }
   return converted;
 }

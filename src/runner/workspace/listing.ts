@@ -6,13 +6,13 @@ export const toListing = (rows: string[]) => Buffer.from(rows.map((row) => `${ro
 export const lines = (rows: string[]) => rows.map((row) => `${row}\n`).join('');
 
 /** Between a listed name and the name that people read. */
-export const readable = (name: string) => Buffer.from(name, 'latin1').toString();
-export const listed = (path: string) => Buffer.from(path).toString('latin1');
+export const decoded = (name: string) => Buffer.from(name, 'latin1').toString();
+export const encoded = (path: string) => Buffer.from(path).toString('latin1');
 
 /** The path in a row of `ls-tree` or `ls-files --stage`. */
 export const pathIn = (row: string) => row.slice(row.indexOf('\t') + 1);
 
-export const onDisk = ({ dir }: { dir: string }, path: string) => Buffer.from(`${listed(dir)}/${path}`, 'latin1');
+export const onDisk = ({ dir }: { dir: string }, path: string) => Buffer.from(`${encoded(dir)}/${path}`, 'latin1');
 
 export function statOf(folder: { dir: string }, path: string) {
   try {

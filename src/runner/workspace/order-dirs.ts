@@ -1,4 +1,5 @@
-import { mkdir, mkdtemp, realpath } from 'node:fs/promises';
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Order } from '../../schema/order.ts';
 import { Launcher } from '../processes/launcher.ts';
@@ -6,7 +7,7 @@ import { requireProcessesHidden } from '../sandbox/canary.ts';
 import { Sandbox } from '../sandbox/sandbox.ts';
 import { Services } from '../services/services.ts';
 import type { RunContext } from '../start/run-context.ts';
-import { remove, type Cache } from './cache.ts';
+import { Cache, remove } from './cache.ts';
 import { settled } from './settled.ts';
 import type { Store } from './store.ts';
 import { Workspace } from './workspace.ts';
@@ -18,7 +19,7 @@ export interface Checkout {
   services: Services;
 }
 
-/** Makes a checkout as good as new: a fresh checkout, an empty home and temporary folder, and nothing running. */
+/** Resets a checkout: the files of its commit, an empty home and temporary folder, and nothing running. */
 export async function renew({ workspace, launcher, services }: Checkout) {
   await services.stop();
   for (const folder of [workspace.dir, launcher.paths.home, launcher.paths.tmp]) {
@@ -31,7 +32,7 @@ export async function renew({ workspace, launcher, services }: Checkout) {
 
 /** Everything that one order has on disk. Setting it up runs no code from the repository. */
 export class OrderDirs {
-  readonly job: RunContext;
+  readonly runContext: RunContext;
   readonly cache: Cache;
   readonly root: string;
   /** Apart from the rest, because a socket's path may not be much over 100 characters. */
@@ -40,33 +41,24 @@ export class OrderDirs {
   #sandbox: Promise<Sandbox> | undefined;
   #ready: Promise<void> | undefined;
 
-  private constructor(job: RunContext, cache: Cache, root: string, tmp: string) {
-    this.job = job;
-    this.cache = cache;
-    this.root = root;
-    this.tmp = tmp;
-  }
-
-  static async open(job: RunContext, cache: Cache) {
-    return new OrderDirs(
-      job,
-      cache,
-      await realpath(await cache.scratch()),
-      await realpath(await mkdtemp('/tmp/slipway-')),
-    );
+  constructor(runContext: RunContext) {
+    this.runContext = runContext;
+    this.cache = new Cache(runContext.env);
+    this.root = this.cache.scratch();
+    this.tmp = realpathSync(mkdtempSync('/tmp/slipway-'));
   }
 
   sandbox(order: Order) {
-    return (this.#sandbox ??= Sandbox.open(order.sandbox, this.job.env, this.cache, join(this.tmp, 'ports')));
+    return (this.#sandbox ??= Sandbox.open(order.sandbox, this.runContext.env, this.cache, join(this.tmp, 'ports')));
   }
 
   async launcher(name: string, order: Order, readable: string[] = []) {
     const [workspace, home] = [join(this.root, name, 'workspace'), join(this.root, name, 'home')];
-    return Launcher.at({ workspace, home, tmp: join(this.tmp, name), readable }, await this.sandbox(order));
+    return new Launcher({ workspace, home, tmp: join(this.tmp, name), readable }, await this.sandbox(order));
   }
 
   /** A fresh checkout with a home of its own. The sandbox starts while git works. */
-  async checkout(name: string, order: Order, store: Store, commit: string, base = commit): Promise<Checkout> {
+  async checkOut(name: string, order: Order, store: Store, commit: string, base = commit): Promise<Checkout> {
     const checkingOut = Workspace.checkOut(store, join(this.root, name), { commit, base, upstream: order.upstream });
     const warming = (this.#ready ??= this.#startSandbox(order));
     const [workspace] = await settled([checkingOut, warming]);
@@ -91,5 +83,6 @@ export class OrderDirs {
     for (const services of this.#services) await services.stop();
     await (await this.#sandbox?.catch(() => undefined))?.close();
     await Promise.all([remove(this.root), remove(this.tmp)]);
+    await this.cache.prune();
   }
 }

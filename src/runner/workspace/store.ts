@@ -3,10 +3,12 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import PQueue from 'p-queue';
 import { basicAuthorization, configured, git, type GitOptions } from '../../git/git.ts';
 import { replaceFile } from '../../git/replace-file.ts';
+import { Repository } from '../../git/repository.ts';
 import { keyOf } from '../../schema/hash.ts';
-import { IDENTITY, JOURNAL_REF } from '../../schema/names.ts';
+import { JOURNAL_REF } from '../../schema/names.ts';
 import { networkSettings } from '../sandbox/environment.ts';
 import type { RunContext } from '../start/run-context.ts';
 import { newestFirst, type Cache } from './cache.ts';
@@ -33,16 +35,15 @@ type Source = Pick<RunContext, 'repository' | 'env'> & { remote: Remote };
  * The mirror is only objects, and an empty file for each commit that arrived whole. With no refs it needs no lock and
  * no garbage collection: each week starts a new one, and the cache drops the old.
  */
-export class Store {
-  readonly dir: string;
+export class Store extends Repository {
   readonly mirror: string;
   readonly source: Source;
   readonly #cache: Cache;
   /** Fetches rewrite this folder's list of shallow commits, so they take turns. */
-  #fetching: Promise<unknown> = Promise.resolve();
+  readonly #fetches = new PQueue({ concurrency: 1 });
 
   private constructor(dir: string, mirror: string, source: Source, cache: Cache) {
-    this.dir = dir;
+    super(dir);
     this.mirror = mirror;
     this.source = source;
     this.#cache = cache;
@@ -105,7 +106,7 @@ export class Store {
   async fetchCommits(commits: string[]) {
     const missing = [...new Set(commits)].filter((commit) => !existsSync(join(this.mirror, 'code', commit)));
     if (missing.length > 0) await this.#fetch('code', missing);
-    await this.#inTurn(() => this.#cutHistoryAt(commits));
+    await this.#fetches.add(() => this.#cutHistoryAt(commits));
   }
 
   /** A commit with all its ancestors. Gives the commits at which the remote's own history is cut short, if it is. */
@@ -122,21 +123,8 @@ export class Store {
     if (tags.length > 0) await this.#download(tags, '--update-shallow');
   }
 
-  async read(commit: string, path: string) {
-    const { code, bytes } = await this.git(['cat-file', 'blob', `${commit}:${path}`], { allow: [128] });
-    return code === 0 ? bytes : undefined;
-  }
-
-  async commit(tree: string, message: string, parent?: string, date = '2000-01-01T00:00:00Z') {
-    const fields = Object.entries({ NAME: IDENTITY.name, EMAIL: IDENTITY.email, DATE: date });
-    const env = Object.fromEntries(
-      ['AUTHOR', 'COMMITTER'].flatMap((who) => fields.map(([key, value]) => [`GIT_${who}_${key}`, value])),
-    );
-    return (await this.git(['commit-tree', tree, '-m', message, ...(parent ? ['-p', parent] : [])], { env })).text();
-  }
-
   #fetch(kind: Kind, wanted: string[]) {
-    return this.#inTurn(async () => {
+    const fetch = async () => {
       const folder = join(this.mirror, kind);
       await mkdir(folder, { recursive: true });
       const known = await newestFirst(folder);
@@ -149,7 +137,8 @@ export class Store {
       await Promise.all(known.slice(REMEMBERED).map(({ path }) => rm(path, { force: true })));
       await Promise.all(arrived.map((commit) => writeFile(join(folder, commit), '')));
       return arrived;
-    });
+    };
+    return this.#fetches.add(fetch, { throwOnTimeout: true });
   }
 
   #download(wanted: string[], depth: '--depth=1' | '--update-shallow') {
@@ -167,12 +156,6 @@ export class Store {
 
   async #cutHistoryAt(commits: string[]) {
     if (commits.length > 0) await writeFile(join(this.dir, 'shallow'), lines(commits), { flag: 'a' });
-  }
-
-  #inTurn<T>(work: () => Promise<T>) {
-    const turn = this.#fetching.then(work);
-    this.#fetching = turn.catch(() => {});
-    return turn;
   }
 }
 

@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isJudge, writesFiles, type Role } from '../../schema/role.ts';
 import { Halt } from '../result/halt.ts';
-import { readable } from './listing.ts';
+import { decoded } from './listing.ts';
 import { touchedFiles } from './touched.ts';
 import type { Workspace } from './workspace.ts';
 import { isRealFolder, type Worktree } from './worktree.ts';
@@ -17,7 +17,7 @@ export async function changesInSubmodules(parent: Worktree, withNewFiles: boolea
     else if (!worktree) add(withNewFiles ? await readdir(dir) : []);
     else {
       const { modified, deleted } = await touchedFiles(worktree);
-      add([...modified, ...deleted].map(readable));
+      add([...modified, ...deleted].map(decoded));
       add(await changesInSubmodules(worktree, withNewFiles));
     }
   }

@@ -37,7 +37,7 @@ export async function checkOutSubmodules(root: Worktree, tree: string, defaultBr
       throw error instanceof GitError ? unreachable(error.stderr) : error;
     }
     worktree.view = { head: commit, shallow: [commit], borrowed: [worktree.store.mirror] };
-    for (const nested of await listed(worktree.store, commit))
+    for (const nested of await submodulesIn(worktree.store, commit))
       worktree.submodules.push({ ...nested, worktree: await checkOut(worktree, nested, `${prefix}${path}/`) });
     return worktree;
   }
@@ -45,7 +45,7 @@ export async function checkOutSubmodules(root: Worktree, tree: string, defaultBr
   /** A job takes the default branch in only late, so a correction made there has to be looked for. */
   async function corrected(submodule: Submodule, error: unknown) {
     if (!(error instanceof Halt) || !defaultBranch) throw error;
-    const newest = await listed(store, await store.fetchBranch(defaultBranch));
+    const newest = await submodulesIn(store, await store.fetchBranch(defaultBranch));
     const { url, update } = newest.find(({ path }) => path === submodule.path) ?? submodule;
     if (url === submodule.url && update === submodule.update) throw error;
     const dir = join(root.dir, submodule.path);
@@ -56,7 +56,7 @@ export async function checkOutSubmodules(root: Worktree, tree: string, defaultBr
     return { ...entry, worktree: await checkOut(root, entry, '') };
   }
 
-  for (const submodule of await listed(store, tree)) {
+  for (const submodule of await submodulesIn(store, tree)) {
     root.submodules.push(
       await checkOut(root, submodule, '').then(
         (worktree) => ({ ...submodule, worktree }),
@@ -66,7 +66,7 @@ export async function checkOutSubmodules(root: Worktree, tree: string, defaultBr
   }
 }
 
-const listed = (store: Store, tree: string) =>
+const submodulesIn = (store: Store, tree: string) =>
   submodulesOf((args) => store.git(args), tree).catch((error: unknown) => {
     throw error instanceof GitError ? new Halt('environment', `\`.gitmodules\` is invalid.\n\n${error.stderr}`) : error;
   });

@@ -4,7 +4,7 @@ import { LIMITS } from '../../schema/limits.ts';
 import { RECORDS_ROOT } from '../../schema/names.ts';
 import { Halt } from '../result/halt.ts';
 import { clutterBeside } from './clutter.ts';
-import { listed, onDisk, statOf, toListing } from './listing.ts';
+import { encoded, onDisk, statOf, toListing } from './listing.ts';
 import { changesInSubmodules } from './submodule-edits.ts';
 import { newFiles, touchedFiles, type Touched } from './touched.ts';
 import type { Workspace } from './workspace.ts';
@@ -31,7 +31,7 @@ export interface Expectations {
   forced: string[];
 }
 
-export const untouched = ({ tree }: Workspace): Survey => ({ tree, untracked: new Set(), inSubmodules: new Set() });
+export const asCheckedOut = ({ tree }: Workspace): Survey => ({ tree, untracked: new Set(), inSubmodules: new Set() });
 
 /** The tracked files only. */
 export async function surveyTracked(workspace: Workspace): Promise<Survey> {
@@ -42,7 +42,7 @@ export async function surveyTracked(workspace: Workspace): Promise<Survey> {
 /** All files that could be work. With `before`, what is new since then is held to the limits before any of it is read. */
 export async function surveyAll(workspace: Workspace, expected: Expectations, before?: Survey): Promise<Survey> {
   const tracked = await workspace.trackedFiles();
-  const source = [...tracked, ...expected.deliverables.map(listed)];
+  const source = [...tracked, ...expected.deliverables.map(encoded)];
   const list = async () => {
     const others = await newFiles(workspace, [`/${RECORDS_ROOT}`]);
     const isClutter = clutterBeside(source, others);
@@ -66,7 +66,7 @@ export async function surveyAll(workspace: Workspace, expected: Expectations, be
     limitBytes(sizeOf(workspace, [...added, ...touched.modified]));
   }
 
-  const forced = expected.forced.map(listed).filter((path) => !tracked.includes(path));
+  const forced = expected.forced.map(encoded).filter((path) => !tracked.includes(path));
   const tree = await record(workspace, touched, [...untracked.filter((path) => !path.endsWith('/')), ...forced]);
   return { tree, untracked: new Set(untracked), inSubmodules: new Set(await changesInSubmodules(workspace, true)) };
 }

@@ -1,13 +1,12 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { diffTrees } from '../../git/diff.ts';
-import { Repository } from '../../git/repository.ts';
 import { newText } from '../../guards/new-text.ts';
 import type { Change } from '../../schema/change.ts';
 import { LFS_FOLDER, parsePointer } from '../../schema/lfs.ts';
 import { BUNDLE_REF } from '../../schema/result.ts';
 import { toPointers } from './lfs.ts';
-import { readable } from './listing.ts';
+import { decoded } from './listing.ts';
 import { differences, limitFiles, type Difference } from './survey.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -16,21 +15,20 @@ export async function commitWork(workspace: Workspace, changes: Difference[]) {
   const { store, commit } = workspace;
   if (changes.length === 0) return undefined;
 
-  const repository = new Repository(store.dir);
   const index = await workspace.copyIndex();
   await workspace.git(['read-tree', commit], { index });
   await workspace.stage(index, changes);
-  const large = await toPointers(store, repository, index, changes);
+  const large = await toPointers(store, index, changes);
   await workspace.stage(index, large);
   const tree = (await workspace.git(['write-tree'], { index })).text();
   const files = (await differences(workspace, commit, tree)).length;
   if (files === 0) return undefined;
   limitFiles(files);
 
-  const work = await store.commit(tree, 'Work', commit);
-  const contents = new Map(large.map(({ path, content }) => [readable(path), content]));
+  const work = await store.commit({ tree, parents: [commit], message: 'Work' });
+  const contents = new Map(large.map(({ path, content }) => [decoded(path), content]));
   const before = async (path: string) => {
-    const file = await repository.read(commit, path);
+    const file = await store.read(commit, path);
     const pointer = parsePointer(file);
     return (pointer && (await workspace.lfs?.read(pointer))) ?? file;
   };
@@ -40,7 +38,7 @@ export async function commitWork(workspace: Workspace, changes: Difference[]) {
     ),
     /** For a file that has no diff, being binary, too large or in LFS. */
     textAddedTo: async ({ path, from = path }: Change) =>
-      newText(await before(from), contents.get(path) ?? (await repository.read(work, path))),
+      newText(await before(from), contents.get(path) ?? (await store.read(work, path))),
     /** Writes the bundle, and its LFS objects beside it. */
     async bundle(file: string) {
       const folder = join(dirname(file), LFS_FOLDER);

@@ -1,10 +1,10 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { AUTHOR, RECORDS_ROOT } from '../../schema/names.ts';
+import { AUTHOR } from '../../schema/names.ts';
 import type { Order } from '../../schema/order.ts';
 import { runTool } from '../processes/tool.ts';
 import { fetchHistory } from './history.ts';
-import { fromListing, lines, listed, pathIn, toListing } from './listing.ts';
+import { encoded, lines } from './listing.ts';
 import { settled } from './settled.ts';
 import type { Store } from './store.ts';
 import { checkOutSubmodules } from './submodules.ts';
@@ -32,17 +32,16 @@ export class Workspace extends Worktree {
     this.history = join(root, 'history');
   }
 
-  static async checkOut(store: Store, root: string, checkout: CheckoutOptions) {
-    const { commit, base, upstream } = checkout;
+  static async checkOut(store: Store, root: string, { commit, base, upstream }: CheckoutOptions) {
     const prepare = async () => {
       await store.fetchCommits([commit, base, upstream?.commit ?? commit]);
-      const workspace = new Workspace(store, root, commit, await withoutRecords(store, commit));
+      const workspace = new Workspace(store, root, commit, await store.codeTreeOf(commit));
       const folders = [workspace.dir, join(workspace.history, 'objects/pack')];
       await Promise.all(folders.map((folder) => mkdir(folder, { recursive: true })));
       const filling = workspace
         .fill(commit, workspace.tree)
         .then(() => checkOutSubmodules(workspace, workspace.tree, upstream?.branch));
-      const [refs] = await settled([workspace.#squash(checkout), filling]);
+      const [refs] = await settled([workspace.#squash(base, upstream?.commit), filling]);
       return { workspace, refs };
     };
     const [{ workspace, refs }, history] = await settled([prepare(), upstream && fetchHistory(store, upstream)]);
@@ -69,19 +68,22 @@ export class Workspace extends Worktree {
   }
 
   /** At most two new commits stand in for the job's own, which hold records and the builder's words. Gives their refs. */
-  async #squash({ base, upstream }: CheckoutOptions): Promise<Record<string, string>> {
+  async #squash(base: string, upstream: string | undefined): Promise<Record<string, string>> {
     const { store } = this;
-    const codeOf = async (commit: string) => (commit === this.commit ? this.tree : withoutRecords(store, commit));
-    const [baseTree, start] = await Promise.all([codeOf(base), upstream && this.#describe(upstream.commit, codeOf)]);
+    const baseTree = await store.codeTreeOf(base);
+    const start = upstream
+      ? { ...(await store.objects.header(upstream)), codeTree: await store.codeTreeOf(upstream) }
+      : undefined;
     // Git's walks go wrong if a commit is older than its parent.
+    const date = start?.committedAt ?? new Date('2000-01-01');
     const add = (tree: string, subject: string, parent?: string) =>
-      store.commit(tree, message(subject), parent, start?.date);
-    const earlier = baseTree === start?.code ? start.commit : await add(baseTree, 'add earlier work', start?.commit);
+      store.commit({ tree, parents: parent ? [parent] : [], message: message(subject), date });
+    const earlier =
+      upstream && baseTree === start?.codeTree ? upstream : await add(baseTree, 'add earlier work', upstream);
     const head = baseTree === this.tree ? earlier : await add(this.tree, 'add current work', earlier);
-
     // Records of older jobs would look deleted by this one, so git is told to read the tree without them.
-    const replaced = start && start.tree !== start.code ? { [`refs/replace/${start.tree}`]: start.code } : {};
-    const known = start ? [`^${start.commit}`, `^${start.tree}`] : [];
+    const replaced = start && start.tree !== start.codeTree ? { [`refs/replace/${start.tree}`]: start.codeTree } : {};
+    const known = start ? [`^${upstream}`, `^${start.tree}`] : [];
     const pack = ['pack-objects', '--quiet', '--revs', '--window=0', '--compression=1'];
     await store.git([...pack, join(this.history, 'objects/pack/pack')], {
       input: lines([head, ...Object.values<string>(replaced), ...known]),
@@ -89,23 +91,11 @@ export class Workspace extends Worktree {
     // `base` is no tag, or `git describe --tags` would find it.
     return { [BRANCH]: head, 'refs/base': earlier, ...replaced };
   }
-
-  async #describe(commit: string, codeOf: (commit: string) => Promise<string>) {
-    const [shown, code] = await Promise.all([this.store.git(['log', '-1', '--format=%T %cI', commit]), codeOf(commit)]);
-    const [tree = '', date] = shown.text().split(' ');
-    return { commit, tree, code, date };
-  }
 }
 
 function branchRefs({ branch, commit }: NonNullable<Order['upstream']>) {
-  const local = `refs/heads/${listed(branch)}`;
+  const local = `refs/heads/${encoded(branch)}`;
   const clashes = `${local}/`.toLowerCase().startsWith(`${BRANCH}/`);
-  const refs = ['refs/remotes/origin/HEAD', `refs/remotes/origin/${listed(branch)}`, ...(clashes ? [] : [local])];
+  const refs = ['refs/remotes/origin/HEAD', `refs/remotes/origin/${encoded(branch)}`, ...(clashes ? [] : [local])];
   return Object.fromEntries(refs.map((ref) => [ref, commit]));
-}
-
-async function withoutRecords(store: Store, commit: string) {
-  const rows = fromListing(await store.git(['ls-tree', '-z', commit]));
-  const input = toListing(rows.filter((row) => pathIn(row) !== RECORDS_ROOT));
-  return (await store.git(['mktree', '-z'], { input })).text();
 }

@@ -8,18 +8,12 @@ import { load } from './load.ts';
 import { startServer } from './server.ts';
 import { onOrigin, serveWorkspace, type ResolveUrl } from './urls.ts';
 
-/** Throws only if the browser itself does not work. */
-export async function drive({
-  browser: program,
-  workspace,
-  capture,
-  print = [],
-}: BrowserRequest): Promise<BrowserReply> {
-  process.chdir(workspace);
+/** Works in the current folder, which is the workspace. Throws only if the browser itself does not work. */
+export async function drive({ browser: program, capture, print = [] }: BrowserRequest): Promise<BrowserReply> {
   const browser = await launchBrowser(program);
   try {
     const reply: BrowserReply = { pages: [], unprinted: [] };
-    const resolveUrl = capture?.serve ? appSite(capture.serve) : serveWorkspace;
+    const resolveUrl = capture?.serve ? serveApp(capture.serve) : serveWorkspace;
     for (const url of capture?.urls ?? []) {
       for (const viewport of VIEWPORTS) reply.pages.push(await inspect(browser, resolveUrl, url, viewport));
     }
@@ -35,7 +29,7 @@ export async function drive({
   }
 }
 
-function appSite(command: string): ResolveUrl {
+function serveApp(command: string): ResolveUrl {
   let origin: Promise<string> | undefined;
   return async (page) => onOrigin(await (origin ??= startServer(command)), page);
 }

@@ -36,9 +36,9 @@ export async function inspect(
         overflowPx: await page.evaluate(() => Math.max(0, document.documentElement.scrollWidth - innerWidth)),
         png: await photograph(page, width),
         violations: await findViolations(page),
-        consoleErrors: listed(consoleErrors),
-        brokenLinks: listed([...missing, ...(await findBrokenLinks(page, address.origin))]),
-        blocked: listed(blocked),
+        consoleErrors: abridged(consoleErrors),
+        brokenLinks: abridged([...missing, ...(await findBrokenLinks(page, address.origin))]),
+        blocked: abridged(blocked),
       };
     });
   } catch (error) {
@@ -54,12 +54,12 @@ async function findViolations(page: Page): Promise<CapturedPage['violations']> {
     return (await inPage.run({ resultTypes: ['violations'], iframes: false, preload: false })).violations;
   });
   return violations.map(({ id, impact, help, nodes }) => {
-    return { id, impact: impact ?? 'unknown', help, targets: listed(nodes.map(({ target }) => target.join(' '))) };
+    return { id, impact: impact ?? 'unknown', help, targets: abridged(nodes.map(({ target }) => target.join(' '))) };
   });
 }
 
 /** Short enough for a prompt, however much the page has to say. */
-function listed(items: string[]): string[] {
+function abridged(items: string[]): string[] {
   const distinct = [...new Set(items)];
   const rest = distinct.length - MOST_LISTED;
   return distinct

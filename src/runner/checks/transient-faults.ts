@@ -1,15 +1,14 @@
-import type { Order } from '../../schema/order.ts';
 import type { CheckResult } from '../../schema/result.ts';
+import type { CheckoutContext } from '../execution.ts';
 import { portOf } from '../processes/ports.ts';
 import { Halt } from '../result/halt.ts';
 import { isListeningOnHost } from '../sandbox/forwarding.ts';
-import type { Checkout } from '../workspace/order-dirs.ts';
 
-/** How often a run is ordered again for a fault that may pass. */
+/** How often a run is ordered again for a fault that may go away. */
 const RETRIES = 2;
 
 /** Ends the order as lost, so that it is tried again after a pause, if a registry was down or a port was taken. */
-export async function retryIfPassing(order: Order, results: CheckResult[], checkout: Checkout) {
+export async function retryIfTransient(results: CheckResult[], { order, services }: CheckoutContext) {
   const mayRetry = order.resumes.length < RETRIES;
   const setup = results.find(({ kind, obstacle }) => kind === 'setup' && obstacle?.kind === 'network');
   const isServiceDown = results.some(({ kind, obstacle }) => kind === 'service' && obstacle);
@@ -22,7 +21,7 @@ export async function retryIfPassing(order: Order, results: CheckResult[], check
     if (mayRetry) throw new Halt('lost', `A port was in use.\n\n${quoted}`);
     const port = portOf(result.obstacle);
     if (!port) continue;
-    await checkout.services.stop();
+    await services.stop();
     if (await isListeningOnHost(port)) {
       const remedy =
         'Stop that program, `/slipway replan` with another port, or set `runner.slots: 1` if it is another order.';
