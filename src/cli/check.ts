@@ -4,16 +4,16 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { stripVTControlCharacters } from 'node:util';
 import { stringify } from 'yaml';
-import { contractProblems, criteriaOf, orderProblems, pageProblems, type SprintProblem } from '../guards/plan.ts';
+import { contractProblems, criteriaOf, orderProblems, pageProblems } from '../guards/plan.ts';
 import type { Contract } from '../schema/contract.ts';
 import { LIMITS } from '../schema/limits.ts';
 import { parseConfig } from '../schema/parse/config.ts';
-import { DEFAULTABLE, type LoadedContract, parseContract } from '../schema/parse/contract.ts';
-import { type FileKind, kindOf } from '../schema/parse/file-kind.ts';
+import { DEFAULTABLE, parseContract, type LoadedContract } from '../schema/parse/contract.ts';
+import { kindOf, type FileKind } from '../schema/parse/file-kind.ts';
 import { parsePlanFile } from '../schema/parse/plan.ts';
 import { parsePrd } from '../schema/parse/prd.ts';
 import { refuse } from '../schema/parse/text.ts';
-import { readYaml } from '../schema/parse/yaml.ts';
+import { locate } from '../schema/parse/yaml.ts';
 import { describeProblem, type Parsed, type Problem } from '../schema/problem.ts';
 
 interface Source {
@@ -114,15 +114,6 @@ const read = async (file: string): Promise<Source> => ({
   file,
   bytes: await buffer(createReadStream(file, { end: Math.max(LIMITS.contractBytes, LIMITS.prdBytes) })),
 });
-
-function locate({ file, bytes }: Source, problems: Omit<SprintProblem, 'contract'>[]): Problem[] {
-  const yaml = readYaml(file, bytes, LIMITS.contractBytes);
-  return problems.map(({ field, message }) => ({
-    file,
-    line: yaml.ok ? yaml.value.lineOf(field) : undefined,
-    message,
-  }));
-}
 
 function complain(problems: Problem[]): void {
   for (const problem of problems) {

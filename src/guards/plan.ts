@@ -1,12 +1,20 @@
-import type { Contract, Criterion, Deliverable, Pages, Plan } from '../schema/contract.ts';
+import {
+  criterionId,
+  type Contract,
+  type Criterion,
+  type Deliverable,
+  type Pages,
+  type Plan,
+} from '../schema/contract.ts';
 import { LIMITS } from '../schema/limits.ts';
+import type { FieldFault } from '../schema/parse/validate.ts';
 import { isProtected } from './paths.ts';
 
 /** Every criterion of a contract. Ids are positions, so they are the same whichever deliverables are kept. */
 export function criteriaOf(contract: Contract, keep: (deliverable: Deliverable) => boolean = () => true): Criterion[] {
   return contract.deliverables.flatMap((deliverable, d) =>
     keep(deliverable)
-      ? deliverable.acceptance.map((text, c) => ({ id: `${d + 1}.${c + 1}`, text: `${deliverable.file}: ${text}` }))
+      ? deliverable.acceptance.map((text, c) => ({ id: criterionId(d, c), text: `${deliverable.file}: ${text}` }))
       : [],
   );
 }
@@ -37,11 +45,7 @@ export function pageProblems(pages: Pages = {}): string[] {
 }
 
 /** A reason to refuse a plan, with the contract and the field that it lies in. */
-export interface SprintProblem {
-  contract: Contract;
-  field: (string | number)[];
-  message: string;
-}
+type SprintProblem = FieldFault & { contract: Contract };
 
 const problem = (contract: Contract, field: SprintProblem['field'], fault: string): SprintProblem => ({
   contract,

@@ -1,8 +1,9 @@
-import { planProblems } from '../../guards/plan.ts';
+import { contractProblems, planProblems } from '../../guards/plan.ts';
 import type { Contract, Plan } from '../../schema/contract.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { parseContract } from '../../schema/parse/contract.ts';
 import { refuse } from '../../schema/parse/text.ts';
+import { locate } from '../../schema/parse/yaml.ts';
 import type { Parsed, Problem } from '../../schema/problem.ts';
 import type { Pass } from '../context.ts';
 
@@ -29,6 +30,7 @@ export async function readContracts(
   const sprints: Contract[] = [];
   const defaulted: string[] = [];
   const problems: Problem[] = [];
+  const located: Problem[] = [];
   for (const file of files) {
     const bytes = await mirror.read(commit, file, LIMITS.contractBytes);
     if (!bytes) return refuse(file, 'There is no contract here.');
@@ -40,11 +42,15 @@ export async function readContracts(
     }
     const { contract } = parsed.value;
     sprints.push(contract);
+    located.push(...locate({ file, bytes }, contractProblems(contract)));
     defaulted.push(...parsed.value.defaulted.map((field) => `sprint ${contract.sprint}: ${field}`));
   }
   if (problems.length > 0) return { ok: false, problems };
 
   const plan = amend({ ...rest, sprints });
-  const faults = planProblems(plan).map((message) => ({ file: path, message }));
+  // Only the amended plan decides what is wrong. A fault that lies in one file is given its place there.
+  const faults = planProblems(plan).map(
+    (message) => located.find((each) => each.message === message) ?? { file: path, message },
+  );
   return faults.length > 0 ? { ok: false, problems: faults } : { ok: true, value: { plan, defaulted } };
 }

@@ -1,8 +1,7 @@
 import { Contract } from '../contract.ts';
 import { LIMITS } from '../limits.ts';
 import type { Parsed } from '../problem.ts';
-import { refuse } from './text.ts';
-import { readYaml, validateYaml } from './yaml.ts';
+import { locate, parseYaml } from './yaml.ts';
 
 export const DEFAULTABLE = ['verify', 'needs', 'complexity'] as const;
 const WrittenContract = Contract.partial({ verify: true, needs: true, complexity: true });
@@ -18,16 +17,14 @@ export function parseContract(
   bytes: Uint8Array,
   defaults: { verify: string | undefined; previous: number | undefined },
 ): Parsed<LoadedContract> {
-  const yaml = readYaml(file, bytes, LIMITS.contractBytes);
-  if (!yaml.ok) return yaml;
-  const parsed = validateYaml(yaml.value, WrittenContract);
+  const parsed = parseYaml(file, bytes, LIMITS.contractBytes, WrittenContract);
   if (!parsed.ok) return parsed;
   const written = parsed.value;
 
   const verify = written.verify ?? (defaults.verify && [defaults.verify]);
   if (!verify) {
     const message = 'verify is missing, and there is no test command to use instead. Add it, or set commands.test.';
-    return refuse(file, message, yaml.value.lineOf([]));
+    return { ok: false, problems: locate({ file, bytes }, [{ field: [], message }]) };
   }
   const needs = written.needs ?? (defaults.previous === undefined ? [] : [defaults.previous]);
   const contract = { ...written, verify, needs, complexity: written.complexity ?? 'complex' };

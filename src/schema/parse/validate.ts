@@ -4,7 +4,7 @@ import { choicesOf, fieldOf, isMapping, keysOf, tidy } from './tidy.ts';
 
 export type FieldPath = readonly PropertyKey[];
 
-interface FieldFault {
+export interface FieldFault {
   field: FieldPath;
   message: string;
 }

@@ -1,9 +1,10 @@
 import { type Document, type ErrorCode, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
-import type { Parsed } from '../problem.ts';
+import { LIMITS } from '../limits.ts';
+import type { Parsed, Problem } from '../problem.ts';
 import { readText, refuse } from './text.ts';
 import { foldName } from './tidy.ts';
-import { validate, type FieldPath } from './validate.ts';
+import { validate, type FieldFault, type FieldPath } from './validate.ts';
 
 /** Aliases may repeat things, but not make a file this many times its limit. */
 const MAX_EXPANSION = 4;
@@ -11,7 +12,6 @@ const MAX_EXPANSION = 4;
 const MAX_ALIASES = 500;
 
 interface YamlFile {
-  file: string;
   data: unknown;
   /** The line of a field or, if it is missing, of what should hold it. */
   lineOf: (field: FieldPath) => number;
@@ -30,22 +30,27 @@ export function readYaml(file: string, bytes: Uint8Array, limit: number): Parsed
     if (fault) return refuse(file, `Invalid YAML: ${fault.message}.`, lineAt(fault.offset));
     const data: unknown = document.toJS() ?? {};
     if (JSON.stringify(data).length > limit * MAX_EXPANSION) throw new RangeError('Too much is repeated');
-    return { ok: true, value: { file, data, lineOf: (field) => lineAt(offsetOf(document, field)) } };
+    return { ok: true, value: { data, lineOf: (field) => lineAt(offsetOf(document, field)) } };
   } catch {
     return refuse(file, 'Invalid YAML: its aliases or nesting expand past the limit.', 1);
   }
 }
 
-export function validateYaml<T>({ file, data, lineOf }: YamlFile, schema: z.ZodType<T>): Parsed<T> {
+/** One of Slipway's own files, checked against its schema. */
+export function parseYaml<T>(file: string, bytes: Uint8Array, limit: number, schema: z.ZodType<T>): Parsed<T> {
+  const yaml = readYaml(file, bytes, limit);
+  if (!yaml.ok) return yaml;
+  const { data, lineOf } = yaml.value;
   const result = validate(schema, data);
   if (result.ok) return result;
   const problems = result.faults.map(({ field, message }) => ({ file, line: lineOf(field), message }));
   return { ok: false, problems: problems.sort((a, b) => a.line - b.line) };
 }
 
-interface Fault {
-  offset: number;
-  message: string;
+/** Gives each fault in a contract or plan the line of its field. */
+export function locate({ file, bytes }: { file: string; bytes: Uint8Array }, faults: FieldFault[]): Problem[] {
+  const yaml = readYaml(file, bytes, LIMITS.contractBytes);
+  return faults.map(({ field, message }) => ({ file, line: yaml.ok ? yaml.value.lineOf(field) : undefined, message }));
 }
 
 const PLAIN_WORDS: Partial<Record<ErrorCode, string>> = {
@@ -56,16 +61,15 @@ const PLAIN_WORDS: Partial<Record<ErrorCode, string>> = {
 };
 
 /** Only the first error: the rest follow from it. */
-function syntaxFault({ errors: [error] }: Document): Fault | undefined {
-  if (!error) return undefined;
-  return { offset: error.pos[0], message: PLAIN_WORDS[error.code] ?? error.message };
+function syntaxFault({ errors: [error] }: Document) {
+  return error && { offset: error.pos[0], message: PLAIN_WORDS[error.code] ?? error.message };
 }
 
 /** Things that would otherwise lose part of what was written, such as the "!" of `! grep TODO src`. */
-function silentFault(document: Document): Fault | undefined {
+function silentFault(document: Document) {
   const anchors = new Set<string | undefined>();
   let aliases = 0;
-  let fault: Fault | undefined;
+  let fault: { offset: number; message: string } | undefined;
   const report = (node: unknown, message: string) => (fault ??= { offset: startOf(node) ?? 0, message });
   visit(document, {
     Alias(_, alias) {
