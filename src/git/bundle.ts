@@ -1,13 +1,12 @@
 import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { LIMITS } from '../schema/limits.ts';
 import { BUNDLE_REF } from '../schema/result.ts';
 import { git, GitError, type GitOptions } from './git.ts';
 import type { Mirror } from './mirror.ts';
 import { ObjectReader } from './object-reader.ts';
-import { MalformedPack, objectCount, unpacksPast } from './pack.ts';
+import { checkPack } from './pack.ts';
 import { SCRATCH } from './replace-file.ts';
-import { checkExtent, MAX_ENTRIES, TOO_LARGE, TOO_MANY, WorkRefusal } from './work-extent.ts';
+import { checkExtent, WorkRefusal } from './work-extent.ts';
 
 const MAX_HEADER_BYTES = 4096;
 const HOST_FAULT =
@@ -26,8 +25,7 @@ export async function importWork(
   const quarantine = await mkdtemp(join(mirror.dir, SCRATCH, 'import-'));
   try {
     const { commit, pack } = splitBundle(Buffer.from(bundle.buffer, bundle.byteOffset, bundle.byteLength));
-    if (objectCount(pack) > MAX_ENTRIES) throw new WorkRefusal(TOO_MANY);
-    if (await unpacksPast(pack, LIMITS.resultBytes)) throw new WorkRefusal(TOO_LARGE);
+    await checkPack(pack);
 
     await mkdir(join(quarantine, 'pack'));
     const alone = { cwd: mirror.dir, env: { GIT_OBJECT_DIRECTORY: quarantine } };
@@ -46,7 +44,6 @@ export async function importWork(
     return { ok: true, commit };
   } catch (error) {
     if (error instanceof WorkRefusal) return { ok: false, detail: error.message };
-    if (error instanceof MalformedPack) return { ok: false, detail: `The bundle is malformed: ${error.message}.` };
     throw error;
   } finally {
     await rm(quarantine, { recursive: true, force: true });

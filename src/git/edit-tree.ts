@@ -1,3 +1,4 @@
+import { groupBy } from '../schema/group-by.ts';
 import type { ObjectStore } from './object-store.ts';
 import { FOLDER, namesOf, type Entry } from './tree.ts';
 
@@ -19,26 +20,22 @@ export async function editTree(objects: ObjectStore, tree: string | undefined, e
   return root?.id ?? objects.writeTree(new Map());
 }
 
+const oneLevelDown = ({ names, entry }: TreeEdit) => ({ names: names.slice(1), entry });
+
 async function editFolder(objects: ObjectStore, old: Entry | undefined, edits: TreeEdit[]): Promise<Entry | undefined> {
   // What replaces a whole folder comes first, so that a folder can be emptied and refilled in one edit.
   const whole = edits.findLast(({ names }) => names.length === 0);
   const base = whole ? whole.entry : old;
 
-  const below = new Map<string, TreeEdit[]>();
-  for (const { names, entry } of edits) {
-    const [name, ...rest] = names;
-    if (name === undefined) continue;
-    const group = below.get(name) ?? [];
-    group.push({ names: rest, entry });
-    below.set(name, group);
-  }
+  const inside = edits.filter(({ names }) => names.length > 0);
+  const below = groupBy(inside, ({ names: [name = ''] }) => name);
   if (below.size === 0) return base;
 
   const folder = new Map(base?.mode === FOLDER ? await objects.tree(base.id) : []);
   let changed = false;
   for (const [name, group] of below) {
     const before = folder.get(name);
-    const after = await editFolder(objects, before, group);
+    const after = await editFolder(objects, before, group.map(oneLevelDown));
     changed ||= after?.id !== before?.id || after?.mode !== before?.mode;
     if (after) folder.set(name, after);
     else folder.delete(name);

@@ -1,28 +1,28 @@
 import { createInflate } from 'node:zlib';
+import { LIMITS } from '../schema/limits.ts';
+import { MAX_ENTRIES, TOO_LARGE, TOO_MANY, WorkRefusal } from './work-extent.ts';
 
 const HEADER_BYTES = 12;
 const OFFSET_DELTA = 6;
 const REF_DELTA = 7;
 
-export class MalformedPack extends Error {}
-
-export function objectCount(pack: Buffer) {
-  if (pack.length < HEADER_BYTES || pack.toString('latin1', 0, 4) !== 'PACK')
-    throw new MalformedPack('it holds no pack');
-  return pack.readUInt32BE(8);
-}
+const malformed = (why: string) => new WorkRefusal(`The bundle is malformed: ${why}.`);
 
 /**
- * Whether a pack's objects come to more than `maxBytes`. Git would build each one in memory to find out, and a delta of
- * a few bytes can ask for gigabytes.
+ * Refuses a pack whose objects are too many or too large. Git would build each one in memory to find out, and a delta
+ * of a few bytes can ask for gigabytes.
  */
-export async function unpacksPast(pack: Buffer, maxBytes: number): Promise<boolean> {
+export async function checkPack(pack: Buffer) {
+  if (pack.length < HEADER_BYTES || pack.toString('latin1', 0, 4) !== 'PACK') throw malformed('it holds no pack');
+  const objects = pack.readUInt32BE(8);
+  if (objects > MAX_ENTRIES) throw new WorkRefusal(TOO_MANY);
+
   let at = HEADER_BYTES;
   let total = 0;
-  for (let left = objectCount(pack); left > 0; left--) {
+  for (let left = objects; left > 0; left--) {
     const type = ((pack[at] ?? 0) >> 4) & 7;
     const size = varint(pack, at, 4);
-    if (total + size.value > maxBytes) return true;
+    if (total + size.value > LIMITS.resultBytes) throw new WorkRefusal(TOO_LARGE);
     at = size.end;
     if (type === OFFSET_DELTA) at = varint(pack, at).end;
     if (type === REF_DELTA) at += 20;
@@ -33,7 +33,7 @@ export async function unpacksPast(pack: Buffer, maxBytes: number): Promise<boole
     const built = type >= OFFSET_DELTA ? varint(start, varint(start, 0).end).value : 0;
     total += Math.max(size.value, built);
   }
-  return total > maxBytes;
+  if (total > LIMITS.resultBytes) throw new WorkRefusal(TOO_LARGE);
 }
 
 function varint(bytes: Buffer, at: number, firstBits = 7) {
@@ -44,7 +44,7 @@ function varint(bytes: Buffer, at: number, firstBits = 7) {
     value += (byte % 2 ** bits) * 2 ** shift;
     if (byte < 0x80) return { value, end: at };
   }
-  throw new MalformedPack('an object has no readable size');
+  throw malformed('an object has no readable size');
 }
 
 /** Inflates one object, keeping only its first bytes. */
@@ -59,8 +59,8 @@ async function skim(bytes: Buffer, size: number) {
       if (inflated > size) break;
     }
   } catch {
-    throw new MalformedPack('an object is cut short or damaged');
+    throw malformed('an object is cut short or damaged');
   }
-  if (inflated !== size) throw new MalformedPack('an object is not of the size it states');
+  if (inflated !== size) throw malformed('an object is not of the size it states');
   return { start, consumed: inflate.bytesWritten };
 }

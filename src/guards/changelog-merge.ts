@@ -11,13 +11,13 @@ const BOTH_ADDED = /^<{7} [^\n]*\n([^]*?)^\|{7} [^\n]*\n={7}\r?\n([^]*?)^>{7} [^
 export function withBothEntries(conflicted: string, base: string, sides: string[]): string | undefined {
   const old = placesIn(base);
   const added = sides.flatMap((side) => [...placesIn(side)].filter((place) => !old.has(place)));
-  return [settled(conflicted, true), settled(conflicted, false)].find((merged) => {
+  return [resolved(conflicted, true), resolved(conflicted, false)].find((merged) => {
     const places = placesIn(merged);
     return !markerLine(merged) && added.every((place) => places.has(place));
   });
 }
 
-const settled = (conflicted: string, mayLead: boolean) =>
+const resolved = (conflicted: string, mayLead: boolean) =>
   conflicted.replace(BOTH_ADDED, (whole, own: string, other: string, at: number) => {
     if (markerLine(own)) return whole;
     const isOldestFirst = hasReleaseHeading(own) && hasReleaseHeading(conflicted.slice(0, at));

@@ -2,10 +2,8 @@ import type { CheckResult } from '../schema/result.ts';
 import type { Toolchain } from '../toolchains/toolchain.ts';
 import { fromToolchains } from '../toolchains/toolchains.ts';
 
-interface Missing {
-  kind: 'script' | 'module' | 'file' | 'program';
-  name: string;
-}
+type FailedCommand = Pick<CheckResult, 'run' | 'status' | 'output'>;
+type Missing = { kind: 'script' | 'module' | 'file' | 'program'; name: string };
 
 /** In the words of the shells, env and Make. */
 const NO_PROGRAM = /([^\s:'‘’]+)['’]?: (?:(?:command )?not found|No such file or directory|Permission denied)/i;
@@ -27,11 +25,7 @@ export function mentions(text: string, name: string, word: RegExp) {
 }
 
 /** What a failed command calls for and does not find, if that is why it failed. */
-export function missingFor({
-  run,
-  status,
-  output,
-}: Pick<CheckResult, 'run' | 'status' | 'output'>): Missing | undefined {
+export function missingFor({ run, status, output }: FailedCommand): Missing | undefined {
   const script = reported('script', output)?.name;
   if (script && mentions(run, script, SCRIPT_NAME)) return { kind: 'script', name: script };
 

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import type { Deliverable } from '../schema/contract.ts';
 import { pathsNamed } from '../toolchains/common/names.ts';
 import { fromToolchains } from '../toolchains/toolchains.ts';
 
@@ -42,6 +43,8 @@ export const holdsCode = (paths: Iterable<string>) => [...paths].some((path) => 
 export const isPage = (path: string) => /\.x?html?$/i.test(path);
 export const isVisual = (path: string) => isPage(path) || /\.(css|scss|sass|less|styl)$/i.test(path);
 
+export const isVisualDeliverable = ({ file, kind }: Deliverable) => kind === 'ui' || isVisual(file);
+
 const TEST_FOLDER = /(^|\/)(tests?|__tests__|e2e)\//i;
 const TEST_DATA = /(^|\/)(__snapshots__|__mocks__|__fixtures__|testdata)\/|\.(snap|snapshot|ambr)$/;
 const COMMON_TEST_NAME = /([._-](test|spec)|(^|\/)tests?)\.\w+$/;
@@ -79,21 +82,21 @@ export const isLockfile = (path: string) => LOCKFILE.test(path);
 export const isManifestOrLockfile = (path: string) => isLockfile(path) || MANIFEST.test(path);
 
 /** Matches whole words of a path, so that `useAuth.ts` concerns auth and `author.ts` does not. */
-function mentions(words: string) {
+function hasWord(words: string) {
   const pattern = new RegExp(`(?<![a-z])(${words})s?(?![a-z])`);
   return (path: string) => pattern.test(path.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase());
 }
 
-const concernsAccess = mentions(
+const concernsAccess = hasWord(
   'o?auth[nz]?|authenticat[a-z]*|authori[sz][a-z]*|log.?in|sign.?(in|up)|session|password|credential|token|jwt|sso|permission|acl|rbac',
 );
-const concernsMoney = mentions('pay|payment|billing|checkout|invoice|refund|stripe|paypal|subscription');
-const concernsStoredData = mentions('migration|migrate|alembic|schema|sql|prisma');
-const concernsApi = mentions('api|openapi|swagger|graphql|proto|route|router|endpoint|d\\.ts');
-const concernsExposure = mentions(
+const concernsMoney = hasWord('pay|payment|billing|checkout|invoice|refund|stripe|paypal|subscription');
+const concernsStoredData = hasWord('migration|migrate|alembic|schema|sql|prisma');
+const concernsApi = hasWord('api|openapi|swagger|graphql|proto|route|router|endpoint|d\\.ts');
+const concernsExposure = hasWord(
   'security|secret|crypto|encrypt[a-z]*|cookie|cors|csrf|saniti[sz][a-z]*|upload|webhook|server|middleware|handler|controller|admin|db|database|query|exec|shell|env|dockerfile',
 );
-const concernsInterface = mentions(
+const concernsInterface = hasWord(
   'ui|component|page|view|screen|template|layout|cli|locale|i18n|[jt]sx|vue|svelte|astro',
 );
 

@@ -1,10 +1,5 @@
 import type { z } from 'zod';
+import { orNothing } from '../schema/or-nothing.ts';
 
 /** What a text holds, if it is JSON of this shape. */
-export function readJson<T>(schema: z.ZodType<T>, text: string): T | undefined {
-  try {
-    return schema.safeParse(JSON.parse(text)).data;
-  } catch {
-    return undefined;
-  }
-}
+export const readJson = <T>(schema: z.ZodType<T>, text: string) => orNothing(() => schema.parse(JSON.parse(text)));

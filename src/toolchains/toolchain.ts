@@ -13,8 +13,8 @@ export interface Toolchain {
   extensions: string[];
   manifests: string[];
   lockfiles: string[];
-  /** For `slipway init`. */
-  detect: Detector | undefined;
+  /** For `slipway init`. A language may have one for each build tool. */
+  detect: Detector | Detector[] | undefined;
   versions: Versions | undefined;
   tests: Tests | undefined;
   downloads: Downloads | undefined;

@@ -1,8 +1,7 @@
 import { cargo } from './cargo.ts';
 import { composer } from './composer.ts';
 import { go } from './go.ts';
-import { gradle } from './gradle.ts';
-import { maven } from './maven.ts';
+import { java } from './java.ts';
 import { node } from './node/node.ts';
 import { others } from './others.ts';
 import { python } from './python/python.ts';
@@ -11,7 +10,7 @@ import { swift } from './swift.ts';
 import type { Toolchain } from './toolchain.ts';
 
 /** In the order in which `slipway init` joins their commands. */
-const TOOLCHAINS: Toolchain[] = [node, python, cargo, go, maven, gradle, swift, ruby, composer, others];
+const TOOLCHAINS: Toolchain[] = [node, python, cargo, go, java, swift, ruby, composer, others];
 
 /** One part of every toolchain that has it, without repeats. */
 export const fromToolchains = <T>(part: (toolchain: Toolchain) => T | T[] | undefined): T[] => [

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { basicAuthorization } from '../../src/git/git.ts';
-import { unlessGone } from '../../src/runner/processes/process-tree.ts';
+import { orNothing } from '../../src/schema/or-nothing.ts';
 import { answer, bash, inTurns } from '../support/model-server.ts';
 import { hasSandbox } from '../support/needs.ts';
 import { RUNTIME_TOKEN, startAction } from './action-process.ts';
@@ -47,7 +47,7 @@ export async function watchOrder(engine, node = process.execPath) {
   const timer = setInterval(() => {
     const family = familyOf(child.pid);
     // Start-up is over once the Action has a child.
-    if (family.length > 1) for (const pid of family) seen.add(unlessGone(() => startOf(pid)) ?? '');
+    if (family.length > 1) for (const pid of family) seen.add(orNothing(() => startOf(pid)) ?? '');
   }, 25);
   const { ending } = await result.finally(() => clearInterval(timer));
 
@@ -72,10 +72,8 @@ const startOf = (pid) =>
 
 /** Goes down from one process, so that no other on the machine is looked at. */
 function familyOf(pid) {
-  const threads = unlessGone(() => readdirSync(`/proc/${pid}/task`)) ?? [];
-  const listed = threads.map((thread) =>
-    unlessGone(() => readFileSync(`/proc/${pid}/task/${thread}/children`, 'utf8')),
-  );
+  const threads = orNothing(() => readdirSync(`/proc/${pid}/task`)) ?? [];
+  const listed = threads.map((thread) => orNothing(() => readFileSync(`/proc/${pid}/task/${thread}/children`, 'utf8')));
   return [pid, ...(listed.join(' ').match(/\d+/g) ?? []).flatMap(familyOf)];
 }
 

@@ -1,7 +1,7 @@
 import type { Change, Snapshot } from '../../schema/change.ts';
 import type { Contract } from '../../schema/contract.ts';
 import type { Cause } from '../../schema/finding.ts';
-import { coveredBy, covers, isVisual } from '../paths.ts';
+import { coveredBy, covers, isVisualDeliverable } from '../paths.ts';
 
 /** An agent's work, and what it was allowed to do. */
 export interface GuardInput {
@@ -45,7 +45,7 @@ export const namedBy = (contract: Contract | undefined) =>
 export function causeFor({ contract, docsOnly }: GuardInput, path: string): Cause {
   if (docsOnly) return 'docs';
   const deliverables = contract?.deliverables ?? [];
-  const visual = deliverables.filter(({ file, kind }) => kind === 'ui' || isVisual(file));
+  const visual = deliverables.filter(isVisualDeliverable);
   const onlyVisual = visual.length > 0 && visual.length === deliverables.length;
   return onlyVisual || visual.some(({ file }) => covers(file, path)) ? 'ui' : 'code';
 }

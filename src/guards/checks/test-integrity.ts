@@ -2,7 +2,7 @@ import type { Snapshot } from '../../schema/change.ts';
 import { changedScripts } from '../integrity/command-scripts.ts';
 import { lostTests } from '../integrity/lost-tests.ts';
 import { skippedTests } from '../integrity/skipped-tests.ts';
-import { isSuite, readSuite, readSuiteChanges } from '../integrity/suites.ts';
+import { checksAnything, isSuite, readSuite, readSuiteChanges } from '../integrity/suites.ts';
 import { changedTestConfig } from '../integrity/test-config.ts';
 import { uncollectedTests } from '../integrity/uncollected-tests.ts';
 import { changedVerifyScripts } from '../integrity/verify-scripts.ts';
@@ -43,10 +43,7 @@ const onePerFile = (faults: Fault[]) => [...new Map(faults.map((fault) => [fault
 async function hasTests(tree: Snapshot): Promise<boolean> {
   const suites = [...tree.files.keys()].filter(isSuite);
   if (suites.some(hasTestName)) return true;
-  for (const path of suites) {
-    const { cases, asserts } = await readSuite(tree, path);
-    if (cases.length > 0 || asserts) return true;
-  }
+  for (const path of suites) if (checksAnything(await readSuite(tree, path))) return true;
   return false;
 }
 

@@ -1,6 +1,7 @@
+import { groupBy } from '../../schema/group-by.ts';
 import { hasTestName, inTestFolder } from '../paths.ts';
 import type { Fault } from '../red.ts';
-import { isSuite, surplusOver, type Suite, type SuiteChange, type TestCase } from './suites.ts';
+import { checksAnything, isSuite, surplusOver, type Suite, type SuiteChange, type TestCase } from './suites.ts';
 
 const PARKED =
   /(^|\/)([._](?!_tests__)[^/]*|archived?|attic|backup|broken|build|disabled|dist|ignored?|old|skip(ped)?|vendor)\//i;
@@ -20,11 +21,10 @@ const shapeOf = ({ body }: TestCase) =>
 
 /** Tests that were deleted or moved out of reach. A test may move to another file, or change its name or its body. */
 export function lostTests(changes: SuiteChange[]): Fault[] {
-  const arrivals = new Arrivals(changes.map(({ before, after }) => ({ ...after, cases: missingFrom(before, after) })));
+  const accountsFor = arrivalsIn(changes);
   return changes.flatMap(({ before, after, status }): Fault[] => {
     const file = before.path;
-    const holdsTests = before.cases.length > 0 || before.asserts || (hasTestName(file) && status !== 'modified');
-    if (!holdsTests) return [];
+    if (!checksAnything(before) && !(hasTestName(file) && status !== 'modified')) return [];
     if (!staysInReach(file, after.path)) {
       const detail = `As ${after.path}, the test runner may no longer find these tests. Move them back to ${file}.`;
       return [{ file, title: 'Tests moved out of reach', detail }];
@@ -35,7 +35,7 @@ export function lostTests(changes: SuiteChange[]): Fault[] {
         ? [{ file, title: 'Test deleted', detail: `Restore the checks in ${file}, and make them pass.` }]
         : [];
     }
-    const lost = missingFrom(after, before).filter((test) => !arrivals.claim(test, file));
+    const lost = missingFrom(after, before).filter((test) => !accountsFor(test, file));
     if (lost.length === 0) return [];
     const names = lost.slice(0, 10).map(({ name }) => `"${name}"`);
     const detail = `Gone from ${file}: ${names.join(', ')}. Restore each under its own name, and make the code pass it.`;
@@ -50,29 +50,17 @@ function missingFrom(other: Suite, suite: Suite): TestCase[] {
 }
 
 /** Tests that are new to their files. Each can account for one that left. */
-class Arrivals {
-  readonly #byTrait = new Map<string, { path: string; claimed: boolean }[]>();
+function arrivalsIn(changes: SuiteChange[]) {
+  const arrivals = changes.flatMap(({ before, after }) =>
+    missingFrom(before, after).map((test) => ({ test, path: after.path, isUsed: false })),
+  );
+  const byName = groupBy(arrivals, ({ test }) => test.name);
+  const byShape = groupBy(arrivals, ({ test }) => shapeOf(test));
 
-  constructor(suites: Suite[]) {
-    for (const { path, cases } of suites) {
-      for (const test of cases) {
-        const arrival = { path, claimed: false };
-        for (const trait of traitsOf(test)) {
-          const alike = this.#byTrait.get(trait) ?? [];
-          alike.push(arrival);
-          this.#byTrait.set(trait, alike);
-        }
-      }
-    }
-  }
-
-  claim(test: TestCase, from: string): boolean {
-    for (const trait of traitsOf(test)) {
-      const arrival = this.#byTrait.get(trait)?.find(({ path, claimed }) => !claimed && staysInReach(from, path));
-      if (arrival) return (arrival.claimed = true);
-    }
-    return false;
-  }
+  return (left: TestCase, from: string) => {
+    const fits = ({ path, isUsed }: (typeof arrivals)[number]) => !isUsed && staysInReach(from, path);
+    const arrival = byName.get(left.name)?.find(fits) ?? byShape.get(shapeOf(left))?.find(fits);
+    if (arrival) arrival.isUsed = true;
+    return arrival !== undefined;
+  };
 }
-
-const traitsOf = (test: TestCase) => [`name ${test.name}`, `shape ${shapeOf(test)}`];

@@ -3,7 +3,7 @@ import type { Snapshot } from '../../schema/change.ts';
 import { textOf } from '../../toolchains/common/manifests.ts';
 import { hasTestName, inTestFolder, isCode } from '../paths.ts';
 import type { Script, ScriptCall } from './script.ts';
-import { readSuite } from './suites.ts';
+import { checksAnything, readSuite } from './suites.ts';
 
 const SHELL = /^(sh|bash|zsh|dash|source|\.)$/;
 const INTERPRETER = /^(node|tsx|ts-node|bun|deno|python[\d.]*|ruby|perl|run)$/;
@@ -40,6 +40,5 @@ function siblingsOf(word: string, tree: Snapshot): string[] {
 
 async function isTestItself(tree: Snapshot, file: string, isShell: boolean): Promise<boolean> {
   if (isShell) return hasTestName(file) && /(^|\/)tests?\/(?!run|test\.)/.test(file);
-  const { cases, asserts } = await readSuite(tree, file);
-  return cases.length > 0 || asserts;
+  return checksAnything(await readSuite(tree, file));
 }

@@ -1,5 +1,5 @@
 import type { Fault } from '../red.ts';
-import { surplusOver, type Marker, type SuiteChange } from './suites.ts';
+import { checksAnything, surplusOver, type Marker, type SuiteChange } from './suites.ts';
 
 const identityOf = ({ text, test }: Marker) => `${text} ${test ?? ''}`;
 
@@ -10,7 +10,7 @@ export function skippedTests(changes: SuiteChange[]): Fault[] {
   const existing = new Set(changes.flatMap(({ before }) => before.cases.map(({ name }) => name)));
 
   return changes.flatMap(({ before, after }) => {
-    const hadTests = before.cases.length > 0 || before.asserts;
+    const hadTests = checksAnything(before);
     if (!hadTests && after.cases.length === 0) return [];
     const holdsExisting = hadTests || after.cases.some(({ name }) => existing.has(name));
     const affectsExisting = ({ test }: Marker) => (test === undefined ? holdsExisting : existing.has(test));

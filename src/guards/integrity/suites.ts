@@ -67,6 +67,8 @@ export async function readSuite(tree: Snapshot, path: string): Promise<Suite> {
   return { path, code, cases, markers: markersIn(code, dialect, cases), asserts };
 }
 
+export const checksAnything = ({ cases, asserts }: Suite) => cases.length > 0 || asserts;
+
 const ASSERTION = /\b(assert|expect|XCTAssert)\w*\s*[.(!]|^[ \t]*assert /im;
 const isTestFile = (path: string) => hasTestName(path) || inTestFolder(path);
 

@@ -20,19 +20,19 @@ const identityOf = ({ name, body }: TestCase) => `${name} ${body}`;
 export async function uncollectedTests(changes: SuiteChange[], tree: Snapshot): Promise<Fault[]> {
   const settings = await Promise.all(PYTEST_SETTINGS.map((file) => textOf(tree, file)));
   const namesOwnClasses = settings.some((text) => text.includes('python_classes'));
-  const standingsOn = (side: 'before' | 'after') => {
+  const reachabilityOn = (side: 'before' | 'after') => {
     const suites = changes.map((change) => change[side]);
     const used = new Set(suites.flatMap(({ code }) => code.match(/(?<!class |[\p{L}\p{N}_])[\p{L}\p{N}_]+/gu) ?? []));
     const mayBeFound = (name: string) => namesOwnClasses || used.has(name);
     return suites.flatMap((suite) => (suite.path.endsWith('.py') ? inPython(suite, mayBeFound) : inBraces(suite)));
   };
-  const [before, after] = [standingsOn('before'), standingsOn('after')];
+  const [before, after] = [reachabilityOn('before'), reachabilityOn('after')];
 
   const kept = new Set(after.filter(({ obstacle }) => !obstacle).map(identityOf));
   const gone = new Set(before.filter((test) => test.runs && !kept.has(identityOf(test))).map(({ name }) => name));
-  const dormant = new Set(before.filter(({ obstacle }) => obstacle).map(identityOf));
+  const neverRan = new Set(before.filter(({ obstacle }) => obstacle).map(identityOf));
   return after
-    .filter((test) => test.obstacle && gone.has(test.name) && !dormant.has(identityOf(test)))
+    .filter((test) => test.obstacle && gone.has(test.name) && !neverRan.has(identityOf(test)))
     .map(({ file, line, name, obstacle }) => ({
       file,
       line,

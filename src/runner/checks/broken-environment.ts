@@ -11,8 +11,8 @@ const QUOTED_COMMANDS = 3;
 type Obstructed = CheckResult & { obstacle: Obstacle };
 
 /** Ends the order if one of these results, from the untouched base, shows something that no builder is going to mend. */
-export function haltIfBroken(results: CheckResult[], untouched: Untouched, files: string[]) {
-  const broken = results
+export function haltIfBroken(untouched: Untouched, { checks, files }: { checks: CheckResult[]; files: string[] }) {
+  const broken = checks
     .filter((result): result is Obstructed => result.obstacle !== undefined)
     .filter((result) => untouched.checks.some(({ run }) => run === result.run))
     .filter((result) => !isExpected(result, untouched, files))

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { plainOutput } from '../../guards/test-count.ts';
 import { certainTest, NAME_FILTER, reportedNames } from '../../guards/unrun-tests.ts';
+import { groupBy } from '../../schema/group-by.ts';
 import { JAVASCRIPT } from '../../toolchains/node/tests.ts';
 import { decoded, fromListing } from '../workspace/listing.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -12,12 +13,7 @@ export async function unrunTestFile(run: string, output: string, workspace: Work
   const paths = [...reported].filter((name) => JAVASCRIPT.files.test(name));
   if (paths.length === 0 || (await mayBeFiltered(`${run}\n${output}`, workspace))) return undefined;
 
-  const namesakes = new Map<string, string[]>();
-  for (const file of fromListing(await store.git(['ls-tree', '-rz', '--name-only', commit])).map(decoded)) {
-    const alike = namesakes.get(posix.basename(file)) ?? [];
-    alike.push(file);
-    namesakes.set(posix.basename(file), alike);
-  }
+  const namesakes = groupBy((await workspace.trackedFiles()).map(decoded), (file) => posix.basename(file));
   // A test may also be named after a file whose own tests did run.
   const missesItsTest = async (file: string) => {
     const name = certainTest(String(await store.read(commit, file)));

@@ -32,7 +32,7 @@ export class UntouchedBase {
 
   async beforeChecks() {
     const { examine, rewrites, checks } = this.#untouched;
-    if (examine === 'first') return this.#haltIfBroken(await this.#examine());
+    if (examine === 'first') return haltIfBroken(this.#untouched, await this.#examine());
     // The base's services may want the same ports, so a judge's cannot be running by then.
     const judgeNeedsServices = this.#context.order.onRed === 'stop' && checks.some(({ kind }) => kind === 'service');
     if (examine === 'if-needed' && !rewrites && judgeNeedsServices) await this.#examine();
@@ -41,7 +41,7 @@ export class UntouchedBase {
   /** Ends the order if its own checks met an obstacle that is there without the work. */
   async afterChecks(results: CheckResult[]) {
     if (this.#untouched.examine === 'here')
-      return this.#haltIfBroken(await this.#record(this.#context.workspace, results));
+      return haltIfBroken(this.#untouched, await this.#record(this.#context.workspace, results));
     const comparable = results.filter(
       ({ run, obstacle }) => obstacle && this.#untouched.checks.some((check) => check.run === run),
     );
@@ -49,7 +49,7 @@ export class UntouchedBase {
     const examined = await this.#examine();
     const isShared = ({ run, obstacle }: CheckResult) =>
       comparable.some((own) => own.run === run && own.obstacle?.kind === obstacle?.kind);
-    this.#haltIfBroken({ ...examined, checks: examined.checks.map(this.#markIfSlow).filter(isShared) });
+    haltIfBroken(this.#untouched, { ...examined, checks: examined.checks.map(this.#markIfSlow).filter(isShared) });
   }
 
   readonly #markIfSlow = (result: CheckResult): CheckResult => {
@@ -98,9 +98,5 @@ export class UntouchedBase {
       rewrites: rewrites.length <= REPORTED_REWRITES ? rewrites : undefined,
     };
     return (this.#examined = { checks, rewrites, files });
-  }
-
-  #haltIfBroken({ checks, files }: Examined) {
-    haltIfBroken(checks, this.#untouched, files);
   }
 }

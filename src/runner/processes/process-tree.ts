@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { orNothing } from '../../schema/or-nothing.ts';
 
 /** Every launch gets its own value of this variable, so a child that left its session is still known as ours. */
 export const MARK = 'SLIPWAY_LAUNCH';
@@ -20,7 +21,7 @@ export function signalTree(group: number, mark: string, signal: NodeJS.Signals) 
     if (fresh.length === 0) return;
     for (const pid of fresh) {
       signalled.add(pid);
-      unlessGone(() => process.kill(pid, signal));
+      orNothing(() => process.kill(pid, signal));
     }
   }
 }
@@ -34,14 +35,15 @@ export function treeOf(group: number, mark: string) {
   return [...tree];
 }
 
+/** A process can end at any moment, or belong to another account, so any read of it may fail. */
 function linuxProcesses(mark: string): Process[] {
   const ownStart = statOf('self').start;
   return readdirSync('/proc')
     .filter((name) => /^\d+$/.test(name))
     .flatMap((pid) => {
-      const stat = unlessGone(() => statOf(pid));
+      const stat = orNothing(() => statOf(pid));
       if (!stat || stat.start < ownStart) return [];
-      const marked = unlessGone(() => readFileSync(`/proc/${pid}/environ`).includes(mark)) ?? false;
+      const marked = orNothing(() => readFileSync(`/proc/${pid}/environ`).includes(mark)) ?? false;
       return { pid: Number(pid), parent: stat.parent, group: stat.group, marked };
     });
 }
@@ -60,13 +62,4 @@ function bsdProcesses(mark: string): Process[] {
     group: Number(group),
     marked: line.includes(mark),
   }));
-}
-
-/** A process can end at any moment, or belong to another account. */
-export function unlessGone<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
 }

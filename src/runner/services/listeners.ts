@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import { unlessGone } from '../processes/process-tree.ts';
+import { orNothing } from '../../schema/or-nothing.ts';
 import { askTool } from '../processes/tool.ts';
 
 export interface Listener {
@@ -11,13 +11,13 @@ export interface Listener {
 
 /** The TCP ports on which these processes listen. */
 export const listenersAmong = async (pids: number[]) =>
-  process.platform === 'linux' ? pids.flatMap((pid) => unlessGone(() => fromProc(pid)) ?? []) : fromLsof(pids);
+  process.platform === 'linux' ? pids.flatMap((pid) => orNothing(() => fromProc(pid)) ?? []) : fromLsof(pids);
 
 /** A process's `net` folder describes its own network namespace. */
 function fromProc(pid: number): Listener[] {
-  const files = readdirSync(`/proc/${pid}/fd`).map((fd) => unlessGone(() => readlinkSync(`/proc/${pid}/fd/${fd}`)));
+  const files = readdirSync(`/proc/${pid}/fd`).map((fd) => orNothing(() => readlinkSync(`/proc/${pid}/fd/${fd}`)));
   return (['tcp', 'tcp6'] as const).flatMap((table) =>
-    (unlessGone(() => readFileSync(`/proc/${pid}/net/${table}`, 'utf8')) ?? '').split('\n').flatMap((row) => {
+    (orNothing(() => readFileSync(`/proc/${pid}/net/${table}`, 'utf8')) ?? '').split('\n').flatMap((row) => {
       const [, local = '', , state, , , , , , inode] = row.trim().split(/\s+/);
       if (state !== '0A' || !files.includes(`socket:[${inode}]`)) return [];
       // Java listens on 127.0.0.1 through an IPv6 socket.

@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { orNothing } from '../../schema/or-nothing.ts';
 import type { Check } from '../../schema/order.ts';
 import { marking, shell, type Launcher, type ProcessOutcome, type Running } from '../processes/launcher.ts';
-import { unlessGone } from '../processes/process-tree.ts';
 import { tailOf } from '../processes/tail.ts';
 import { canForward, isListeningOnHost, sharingPorts, type Forwards } from '../sandbox/forwarding.ts';
 import { listenersAmong } from './listeners.ts';
@@ -139,7 +139,7 @@ export class Service {
     this.signal('SIGCONT');
     for (const [port, socket] of servicePorts) if (socket.startsWith(this.#sockets)) servicePorts.delete(port);
     const pids = new Set((await this.#listeners()).map(({ pid }) => pid));
-    for (const pid of pids) unlessGone(() => process.kill(pid, 'SIGTERM'));
+    for (const pid of pids) orNothing(() => process.kill(pid, 'SIGTERM'));
     if (pids.size > 0) await Promise.race([this.#running.exited, sleep(SHUTDOWN_MS, undefined, { ref: false })]);
     await this.#running.stop();
   }

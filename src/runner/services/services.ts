@@ -34,18 +34,15 @@ export class Services {
     return outcome;
   }
 
-  /** Runs set-up. As in a CI job, a server that it leaves listening runs on, until set-up is run again. */
-  async #setUp(run: string, signal: AbortSignal): Promise<ProcessOutcome> {
+  /** Runs one of the project's commands beside the services. */
+  async run({ kind, run }: { kind: string; run: string }, signal: AbortSignal): Promise<ProcessOutcome> {
+    if (kind !== 'setup') return this.#launcher.run({ argv: shell(run), signal });
+    // As in a CI job, a server that set-up leaves listening runs on, until set-up is run again.
     await this.#started.get(run)?.stop();
     this.#started.delete(run);
     const { outcome, service } = await Service.fromSetup(run, this.#launcher, signal);
     if (service) this.#started.set(run, service);
     return outcome;
-  }
-
-  /** Runs one of the project's commands beside the services. */
-  run({ kind, run }: Pick<Check, 'run'> & { kind: string }, signal: AbortSignal): Promise<ProcessOutcome> {
-    return kind === 'setup' ? this.#setUp(run, signal) : this.#launcher.run({ argv: shell(run), signal });
   }
 
   /** How a service that had been ready has ended since, if it has. */

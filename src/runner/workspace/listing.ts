@@ -1,4 +1,5 @@
 import { lstatSync } from 'node:fs';
+import { orNothing } from '../../schema/or-nothing.ts';
 
 /** Git's `-z` lists, as Latin-1 text, so that any file name goes back to git byte for byte. */
 export const fromListing = ({ bytes }: { bytes: Buffer }) => bytes.toString('latin1').split('\0').filter(Boolean);
@@ -14,10 +15,4 @@ export const pathIn = (row: string) => row.slice(row.indexOf('\t') + 1);
 
 export const onDisk = ({ dir }: { dir: string }, path: string) => Buffer.from(`${encoded(dir)}/${path}`, 'latin1');
 
-export function statOf(folder: { dir: string }, path: string) {
-  try {
-    return lstatSync(onDisk(folder, path));
-  } catch {
-    return undefined;
-  }
-}
+export const statOf = (folder: { dir: string }, path: string) => orNothing(() => lstatSync(onDisk(folder, path)));

@@ -92,15 +92,13 @@ export class Store extends Repository {
   }
 
   /** The journal's newest commit, without its history. */
-  async fetchJournal() {
-    const [tip = ''] = await this.#fetch('journal', [JOURNAL_REF]);
-    return tip;
+  fetchJournal() {
+    return this.#fetch('journal', [JOURNAL_REF]);
   }
 
   /** A branch's newest commit, without its history. */
-  async fetchBranch(branch: string) {
-    const [tip = ''] = await this.#fetch('code', [`refs/heads/${branch}`]);
-    return tip;
+  fetchBranch(branch: string) {
+    return this.#fetch('code', [`refs/heads/${branch}`]);
   }
 
   async fetchCommits(commits: string[]) {
@@ -123,6 +121,7 @@ export class Store extends Repository {
     if (tags.length > 0) await this.#download(tags, '--update-shallow');
   }
 
+  /** Gives the commit that the first of `wanted` led to. */
   #fetch(kind: Kind, wanted: string[]) {
     const fetch = async () => {
       const folder = join(this.mirror, kind);
@@ -136,7 +135,7 @@ export class Store extends Repository {
       const arrived = (await readFile(join(this.dir, 'FETCH_HEAD'), 'utf8')).match(/^\w{40}/gm) ?? [];
       await Promise.all(known.slice(REMEMBERED).map(({ path }) => rm(path, { force: true })));
       await Promise.all(arrived.map((commit) => writeFile(join(folder, commit), '')));
-      return arrived;
+      return arrived[0] ?? '';
     };
     return this.#fetches.add(fetch, { throwOnTimeout: true });
   }

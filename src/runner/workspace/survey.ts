@@ -6,8 +6,10 @@ import { Halt } from '../result/halt.ts';
 import { clutterBeside } from './clutter.ts';
 import { encoded, onDisk, statOf, toListing } from './listing.ts';
 import { changesInSubmodules } from './submodule-edits.ts';
-import { newFiles, touchedFiles, type Touched } from './touched.ts';
+import { newFiles, touchedFiles } from './touched.ts';
 import type { Workspace } from './workspace.ts';
+
+type Touched = Awaited<ReturnType<typeof touchedFiles>>;
 
 /** The files of a workspace at one moment. */
 export interface Survey {
@@ -63,7 +65,8 @@ export async function surveyAll(workspace: Workspace, expected: Expectations, be
   if (before) {
     const added = untracked.filter((path) => !before.untracked.has(path));
     limitFiles(added.length);
-    limitBytes(sizeOf(workspace, [...added, ...touched.modified]));
+    if (sizeOf(workspace, [...added, ...touched.modified]) > LIMITS.resultBytes)
+      throw new Halt('oversized', `The work is over the limit of ${LIMITS.resultBytes / 1024 ** 2} MB. ${ADVICE}`);
   }
 
   const forced = expected.forced.map(encoded).filter((path) => !tracked.includes(path));
@@ -84,12 +87,6 @@ const ADVICE = 'Add generated files to .gitignore, or split the work.';
 export function limitFiles(files: number) {
   if (files > LIMITS.changedFiles) {
     throw new Halt('oversized', `The work changes ${files} files; the limit is ${LIMITS.changedFiles}. ${ADVICE}`);
-  }
-}
-
-function limitBytes(bytes: number) {
-  if (bytes > LIMITS.resultBytes) {
-    throw new Halt('oversized', `The work is over the limit of ${LIMITS.resultBytes / 1024 ** 2} MB. ${ADVICE}`);
   }
 }
 

@@ -8,16 +8,11 @@ import { CLUTTER } from './clutter.ts';
 import { fromListing, onDisk, statOf, toListing } from './listing.ts';
 import type { Worktree } from './worktree.ts';
 
-export interface Touched {
-  modified: string[];
-  deleted: string[];
-}
-
 /**
  * The tracked files that are not as the checkout wrote them. Git's own answer is only a start: under `.gitattributes`,
  * a file need not convert back to the blob that it came from.
  */
-export async function touchedFiles(worktree: Worktree): Promise<Touched> {
+export async function touchedFiles(worktree: Worktree) {
   const raw = (await worktree.git(['diff-files', '-z', '--ignore-submodules=dirty'])).bytes.toString('latin1');
   const rows = [...raw.matchAll(/:(\d+) (\d+) \w+ \w+ (\w)\0([^\0]+)\0/g)]
     .filter(([, was]) => was !== SUBMODULE)

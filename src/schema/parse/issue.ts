@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
+import { groupBy } from '../group-by.ts';
 import { nodesOf, wordsOf } from './markdown.ts';
 
 export { visibleText } from './visible-text.ts';
@@ -39,10 +40,9 @@ export function namedFiles(text: string, files: Iterable<string>): string[] {
 
   const paths = [...files];
   const nameOf = (path: string) => posix.basename(path).normalize('NFC');
-  const namesakes = new Map<string, number>();
-  for (const name of paths.map(nameOf)) namesakes.set(name, (namesakes.get(name) ?? 0) + 1);
+  const namesakes = groupBy(paths, nameOf);
   return paths.filter(
-    (path) => isNamed(path.normalize('NFC')) || (namesakes.get(nameOf(path)) === 1 && isNamed(nameOf(path))),
+    (path) => isNamed(path.normalize('NFC')) || (namesakes.get(nameOf(path))?.length === 1 && isNamed(nameOf(path))),
   );
 }
 

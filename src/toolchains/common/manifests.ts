@@ -1,5 +1,6 @@
 import { parse } from 'smol-toml';
 import type { Snapshot } from '../../schema/change.ts';
+import { orNothing } from '../../schema/or-nothing.ts';
 import { isMapping } from '../../schema/parse/tidy.ts';
 
 /** A file's text with plain line ends and no byte-order mark; empty if there is no such file. */
@@ -9,16 +10,8 @@ export async function textOf(tree: Snapshot, path: string): Promise<string> {
 }
 
 /** A manifest that cannot be parsed states nothing; the project's own commands will say what is wrong with it. */
-const orNothing = (parser: (text: string) => unknown) => (text: string) => {
-  try {
-    return parser(text);
-  } catch {
-    return undefined;
-  }
-};
-
-export const parseJson = orNothing(JSON.parse);
-export const parseToml = orNothing(parse);
+export const parseJson = (text: string) => orNothing<unknown>(() => JSON.parse(text));
+export const parseToml = (text: string) => orNothing<unknown>(() => parse(text));
 
 export const fieldAt = (data: unknown, ...path: string[]) =>
   path.reduce((parent, key) => (isMapping(parent) ? parent[key] : undefined), data);

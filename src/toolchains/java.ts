@@ -1,14 +1,33 @@
-import { JAVA_PROXY_ADVICE } from './maven.ts';
 import type { Detector, Toolchain } from './toolchain.ts';
 
-const BUILD_FILES = ['build.gradle.kts', 'build.gradle', 'settings.gradle.kts', 'settings.gradle'];
+const JAVA_PROXY_ADVICE =
+  "Java does not use the sandbox's proxy, so its downloads fail there, even from an allowed host. Build offline, or set `sandbox.enabled: false`.";
+
+const detectMaven: Detector = (tree) => {
+  if (!tree.has('pom.xml')) return undefined;
+  const mvn = `${tree.has('mvnw') ? tree.launcher('mvnw') : 'mvn'} -B`;
+  return {
+    source: 'pom.xml',
+    commands: {
+      format: tree.text('pom.xml').includes('spotless-maven-plugin') ? `${mvn} spotless:apply` : undefined,
+      // It builds too, and runs the checks that the POM binds to a phase.
+      test: `${mvn} verify`,
+    },
+    provides: /^(mvn|\.\/mvnw)\s/,
+    replaces: /^(mvn|\.\/mvnw)\s(.*\s)?(compile|test|package|verify|install)(\s|$)/,
+    network: ['repo.maven.apache.org'],
+    advice: JAVA_PROXY_ADVICE,
+  };
+};
+
+const GRADLE_FILES = ['build.gradle.kts', 'build.gradle', 'settings.gradle.kts', 'settings.gradle'];
 
 // Allowing GitHub would let a command send the repository to any account there, so that is a person's choice.
 const WRAPPER_ADVICE =
   'The wrapper downloads Gradle from the host in gradle-wrapper.properties, which may redirect to GitHub. Add those hosts to sandbox.network, or install Gradle on the runner and use `gradle`.';
 
-const detect: Detector = (tree) => {
-  const source = BUILD_FILES.find(tree.has);
+const detectGradle: Detector = (tree) => {
+  const source = GRADLE_FILES.find(tree.has);
   if (!source) return undefined;
   const wrapped = tree.has('gradlew');
   // A daemon would be ended with the command that started it.
@@ -28,15 +47,15 @@ const detect: Detector = (tree) => {
   };
 };
 
-export const gradle: Toolchain = {
+export const java: Toolchain = {
   extensions: ['java', 'kt', 'kts'],
-  manifests: ['build.gradle', 'build.gradle.kts'],
+  manifests: ['pom.xml', 'build.gradle', 'build.gradle.kts'],
   lockfiles: [],
-  detect,
+  detect: [detectMaven, detectGradle],
   versions: undefined,
   tests: { names: ['*Test{,s}.{java,kt}'] },
   downloads: undefined,
-  clutter: { always: ['.gradle/'] },
+  clutter: { always: ['.gradle/'], beside: { 'pom.xml': 'target' } },
   sandbox: { variables: ['JAVA_HOME'], installs: ['.sdkman/candidates'] },
   missing: undefined,
 };
