@@ -16,11 +16,7 @@ const HOST_FAULT =
  * Takes the one commit of an untrusted bundle into the mirror. Nothing gets in until all of it has been checked.
  * What is no fault of the bundle is thrown, so that good work is tried again.
  */
-export async function importWork(
-  mirror: Mirror,
-  bundle: Uint8Array,
-  parent: string,
-): Promise<{ ok: true; commit: string } | { ok: false; detail: string }> {
+export async function importWork(mirror: Mirror, bundle: Uint8Array, parent: string) {
   if (!(await mirror.objects.has(parent))) throw new Error(`The commit ${parent} has not been fetched.`);
   const quarantine = await mkdtemp(join(mirror.dir, SCRATCH, 'import-'));
   try {
@@ -41,9 +37,9 @@ export async function importWork(
     for (const file of files.toSorted((a, b) => Number(a.endsWith('.idx')) - Number(b.endsWith('.idx')))) {
       await rename(join(quarantine, 'pack', file), join(mirror.dir, 'objects/pack', file));
     }
-    return { ok: true, commit };
+    return { ok: true, commit } as const;
   } catch (error) {
-    if (error instanceof WorkRefusal) return { ok: false, detail: error.message };
+    if (error instanceof WorkRefusal) return { ok: false, detail: error.message } as const;
     throw error;
   } finally {
     await rm(quarantine, { recursive: true, force: true });

@@ -1,15 +1,8 @@
 import { coveredBy, isManifestOrLockfile } from '../paths.ts';
-import type { Fault } from '../red.ts';
 import { namedBy, pathsOf, type GuardInput } from './check.ts';
 
 /** No file is changed that only another running sprint owns, unless it is in conflict. */
-export async function ownership({
-  changes,
-  contract,
-  ownedByOthers,
-  conflicted,
-  regenerated = [],
-}: GuardInput): Promise<Fault[]> {
+export async function ownership({ changes, contract, ownedByOthers, conflicted, regenerated = [] }: GuardInput) {
   const inContract = namedBy(contract);
   return changes
     .flatMap(pathsOf)

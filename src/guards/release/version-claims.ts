@@ -15,10 +15,7 @@ const MENTION = /(?<!\b(?:since|in|from|before|after|until|than) )\b(?:version:?
 const PIN = /([\w@/.-]+)(?:@v?|==)$/;
 
 /** Versions in the README and landing page that claim to be this project's present one. */
-export async function statedInDocs(
-  { before, after, pages = [] }: Versioned,
-  expected: string,
-): Promise<StatedVersion[]> {
+export async function statedInDocs({ before, after, pages = [] }: Versioned, expected: string) {
   const [previous, name] = [await versionOf(before), await projectName(after)];
   const statements: StatedVersion[] = [];
   for (const file of new Set([...readmesOf(after), ...pages.filter(isPage), 'index.html', 'docs/index.html'])) {

@@ -3,7 +3,7 @@ import { isGreen, type CheckResult } from '../../schema/result.ts';
 import type { CheckoutContext } from '../execution.ts';
 import { decoded } from '../workspace/listing.ts';
 import { differences, surveyAll } from '../workspace/survey.ts';
-import { Workspace } from '../workspace/workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { haltIfBroken } from './broken-environment.ts';
 import { runChecksAt } from './repeated-checks.ts';
 import { rewritesBetween } from './rewrites.ts';

@@ -1,13 +1,14 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { ENGINES, secretChoices, type EngineId, type EngineSecret } from '../../schema/engine.ts';
+import { orNothing } from '../../schema/or-nothing.ts';
 import type { AgentOrder } from '../../schema/order.ts';
 import type { Result } from '../../schema/result.ts';
 import type { Deadline } from '../processes/deadline.ts';
 import type { Launcher, ProcessOutcome } from '../processes/launcher.ts';
 import { Halt, Unequipped } from '../result/halt.ts';
 import type { RunContext } from '../start/run-context.ts';
-import type { Image } from './images.ts';
+import type { gatherImages } from './images.ts';
 
 export const INSTALL = 'Run `slipway runner` on the runner.';
 
@@ -17,7 +18,7 @@ export interface AgentRequest {
   agent: AgentOrder;
   /** The order's brief, with check results and page measurements. */
   brief: string;
-  images: Image[];
+  images: Awaited<ReturnType<typeof gatherImages>>;
   runContext: RunContext;
   launcher: Launcher;
   /** An empty folder for the engine's own files, hidden from commands. */
@@ -54,14 +55,11 @@ export function findProgram(name: string, path = '') {
     .find(isProgram);
 }
 
-function isProgram(path: string) {
-  try {
+const isProgram = (path: string) =>
+  orNothing(() => {
     accessSync(path, constants.X_OK);
     return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
+  });
 
 /** The engine's program and credential. The order ends here if either is missing. */
 export function requireEngine<Id extends EngineId>(id: Id, { launcher, runContext: { credentials } }: AgentRequest) {

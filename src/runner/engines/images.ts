@@ -3,17 +3,10 @@ import { basename, extname, join } from 'node:path';
 import type { AgentOrder } from '../../schema/order.ts';
 import type { OrderContext } from '../execution.ts';
 
-export interface Image {
-  /** A copy that the agent can read. */
-  path: string;
-  caption: string;
-  mediaType: string;
-}
-
 /** A model refuses a whole request over one image that is not what its name says, so the first bytes decide. */
 const SIGNATURES = { png: /^\x89PNG/, jpeg: /^\xff\xd8\xff/, gif: /^GIF8/, webp: /^RIFF.{4}WEBP/s };
 
-/** Copies the screenshots, then the images, to a folder for the agent. */
+/** Copies the screenshots, then the images, to a folder that the agent can read. */
 export async function gatherImages(agent: AgentOrder, { result, artifact, store, dirs }: OrderContext) {
   if (agent.images) await store.fetchCommits([agent.images.commit]);
   const screenshots = result.pages.flatMap(({ screenshot, url, width }) =>
@@ -32,7 +25,7 @@ export async function gatherImages(agent: AgentOrder, { result, artifact, store,
     read: () => store.read(commit, name),
   }));
 
-  const images: Image[] = [];
+  const images = [];
   for (const { name, caption, read } of [...screenshots, ...attached]) {
     const bytes = await read();
     const [format] =

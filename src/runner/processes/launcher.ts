@@ -15,14 +15,14 @@ const OUTPUT_BYTES = 16 * 1024 * 1024;
 const GRACE_MS = 2000;
 
 /** The folders of one workspace. Its commands may write the first three and read the rest. */
-export interface SandboxPaths {
+interface SandboxPaths {
   workspace: string;
   home: string;
   tmp: string;
   readable: string[];
 }
 
-export interface Launch extends Partial<Access> {
+interface Launch extends Partial<Access> {
   /** Starts in the workspace. On Linux each launch has its own loopback: a server and its client share one launch. */
   argv: string[];
   env?: Record<string, string>;
@@ -35,7 +35,7 @@ export interface Launch extends Partial<Access> {
 
 export type Running = ReturnType<typeof supervise>;
 
-export interface ProcessOptions extends Launch {
+interface ProcessOptions extends Launch {
   input?: string;
   /** Stop the program once it has printed nothing for this long. */
   silenceMs?: number;

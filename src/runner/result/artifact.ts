@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { readdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { artifactNameOf } from '../../schema/names.ts';
 import { BUNDLE_FILE, Result, RESULT_FILE } from '../../schema/result.ts';
@@ -49,7 +49,12 @@ export class Artifact {
   }
 }
 
-export const writeResult = (dir: string, result: Result) => writeFile(join(dir, RESULT_FILE), JSON.stringify(result));
+/** By rename, so that a full disk cannot spoil a result that is there. */
+export async function writeResult(dir: string, result: Result) {
+  await writeFile(`${dir}.draft`, JSON.stringify(result));
+  await rename(`${dir}.draft`, join(dir, RESULT_FILE));
+}
+
 export const readResult = async (dir: string) =>
   Result.parse(JSON.parse(await readFile(join(dir, RESULT_FILE), 'utf8')));
 

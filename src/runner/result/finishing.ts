@@ -1,9 +1,9 @@
 import { rm } from 'node:fs/promises';
-
 import { coveredBy } from '../../guards/paths.ts';
 import { isExplainedBy, rewritesBetween, rewrittenAgain } from '../checks/rewrites.ts';
 import type { UntouchedBase } from '../checks/untouched-base.ts';
 import type { CheckoutContext } from '../execution.ts';
+import type { Step } from '../services/services.ts';
 import type { AgentChanges } from '../workspace/changes.ts';
 import { foldersOf } from '../workspace/clutter.ts';
 import { decoded, onDisk, toListing } from '../workspace/listing.ts';
@@ -11,11 +11,6 @@ import { differences, limitFiles, surveyAll, type Difference, type Expectations 
 import { log } from './log.ts';
 
 const DELETED = '000000';
-
-interface Step {
-  kind: string;
-  run: string;
-}
 
 /**
  * Formats an agent's work and regenerates what follows from it, so that what is committed is what the checks test.
@@ -34,7 +29,7 @@ export async function finishWork(
 
   const { formatter, untouched } = order;
   const commands = (kind: string) => untouched?.checks.filter((check) => check.kind === kind) ?? [];
-  const format = formatter && own.size > 0 ? [{ kind: 'format', run: formatter }] : [];
+  const format: Step[] = formatter && own.size > 0 ? [{ kind: 'format', run: formatter }] : [];
   const steps = [...commands('setup'), ...format, ...commands('build'), ...commands('lint')];
   let { changes } = byAgent;
   if (steps.length === 0) return { changes, regenerated: [] };
@@ -52,10 +47,7 @@ export async function finishWork(
 
     const regenerated = await regeneratedAmong(all, base);
     limitFiles(changes.length + regenerated.length);
-    const noise = await noiseAmongOwn(
-      base,
-      steps.filter((step) => !format.includes(step)),
-    );
+    const noise = await noiseAmongOwn(base);
     return {
       changes: [...changes.filter(({ path }) => !noise.includes(path)), ...regenerated],
       regenerated: regenerated.map(({ path }) => decoded(path)),
@@ -71,9 +63,8 @@ export async function finishWork(
     const { code, stopped, output } = await launch(step);
     const hasPassed = code === 0 && !stopped;
     const shown = await artifact.addEvidence(`finishing-${step.kind}.log`, output);
-    log(
-      `finishing ${step.kind}: ${hasPassed ? 'passed' : `failed, so what it wrote is undone\n${shown.slice(-2000)}`}`,
-    );
+    const status = hasPassed ? 'passed' : `failed, so what it wrote is undone\n${shown.slice(-2000)}`;
+    log(`finishing ${step.kind}: ${status}`);
 
     const earlier = survey.tree;
     survey = await surveyAll(workspace, expected, survey);
@@ -117,7 +108,7 @@ export async function finishWork(
   }
 
   /** Files that the agent changed only by running the commands, which rewrite them on the base too. */
-  async function noiseAmongOwn(base: UntouchedBase, rerun: Step[]) {
+  async function noiseAmongOwn(base: UntouchedBase) {
     const onBase = base.knownRewrites ?? [];
     if (!onBase.some(({ path }) => own.has(path))) return [];
 
@@ -131,7 +122,7 @@ export async function finishWork(
     // An edit by hand can be as small, so it takes the very same content, or a file that comes out differently every time.
     const same = suspects.filter(({ path, id }) => onBase.some((each) => each.path === path && each.id === id));
     const runAgain = async () => {
-      for (const step of rerun) await launch(step);
+      for (const step of steps) if (!format.includes(step)) await launch(step);
     };
     const always = same.length < suspects.length ? await rewrittenAgain(workspace, runAgain) : [];
     return suspects.filter((each) => same.includes(each) || isExplainedBy(always, each)).map(({ path }) => path);

@@ -1,8 +1,7 @@
-import { cp, rename, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { cp } from 'node:fs/promises';
 import { keyOf } from '../../schema/hash.ts';
 import type { Order } from '../../schema/order.ts';
-import { RESULT_FILE, type Result } from '../../schema/result.ts';
+import type { Result } from '../../schema/result.ts';
 import type { Cache } from '../workspace/cache.ts';
 import { readResult, writeResult } from './artifact.ts';
 
@@ -27,15 +26,8 @@ export async function replayResult(cache: Cache, repository: string, order: Orde
     await cp(kept, dir, { recursive: true });
     await writeResult(dir, result);
     // This run may be lost as well, and the next can then tell the App that it spent nothing.
-    await noteRepeat(kept, { ...earlier, repeats: [...(earlier.repeats ?? []), order.id] });
+    await writeResult(kept, { ...earlier, repeats: [...(earlier.repeats ?? []), order.id] });
     return result;
   }
   return undefined;
-}
-
-/** By rename, so that a full disk cannot spoil the kept result. */
-async function noteRepeat(kept: string, result: Result) {
-  const draft = `${kept}.draft`;
-  await writeFile(draft, JSON.stringify(result));
-  await rename(draft, join(kept, RESULT_FILE));
 }

@@ -105,14 +105,14 @@ export class Sandbox {
     return { NO_PROXY: direct, no_proxy: direct };
   }
 
-  /** Starts the proxy ahead of the first command. */
-  async warm() {
-    if (this.enabled) await (this.#runtime ??= this.#startRuntime());
+  /** Starts sandbox-runtime and its proxy, once. */
+  start() {
+    return (this.#runtime ??= this.#startRuntime());
   }
 
   async wrap(argv: string[], access: Access, tmp: string): Promise<string[]> {
     if (!this.enabled) return argv;
-    const runtime = await (this.#runtime ??= this.#startRuntime());
+    const runtime = await this.start();
     const bridge = runtime.getLinuxHttpSocketPath();
     runtime.updateConfig(this.#config({ ...access, readable: [...access.readable, ...(bridge ? [bridge] : [])] }));
     // sandbox-runtime sets these variables to values of its own, so they are set again inside it.

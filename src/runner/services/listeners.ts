@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { orNothing } from '../../schema/or-nothing.ts';
 import { askTool } from '../processes/tool.ts';
 
-export interface Listener {
+interface Listener {
   pid: number;
   port: number;
   /** The loopback address at which it answers. */

@@ -8,6 +8,9 @@ import { takeTurn } from './turn.ts';
 /** How much of the order's time may go on waiting for another order's services. */
 const WAITING_SHARE = 1 / 2;
 
+/** One of the project's commands. */
+export type Step = Pick<Check, 'run'> & { kind: Check['kind'] | 'format' };
+
 /** The services that run beside one workspace. */
 export class Services {
   readonly #launcher: Launcher;
@@ -35,7 +38,7 @@ export class Services {
   }
 
   /** Runs one of the project's commands beside the services. */
-  async run({ kind, run }: { kind: string; run: string }, signal: AbortSignal): Promise<ProcessOutcome> {
+  async run({ kind, run }: Step, signal: AbortSignal): Promise<ProcessOutcome> {
     if (kind !== 'setup') return this.#launcher.run({ argv: shell(run), signal });
     // As in a CI job, a server that set-up leaves listening runs on, until set-up is run again.
     await this.#started.get(run)?.stop();

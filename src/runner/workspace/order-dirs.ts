@@ -48,20 +48,20 @@ export class OrderDirs {
     this.tmp = realpathSync(mkdtempSync('/tmp/slipway-'));
   }
 
-  sandbox(order: Order) {
+  #openSandbox(order: Order) {
     return (this.#sandbox ??= Sandbox.open(order.sandbox, this.runContext.env, this.cache, join(this.tmp, 'ports')));
   }
 
   async launcher(name: string, order: Order, readable: string[] = []) {
     const [workspace, home] = [join(this.root, name, 'workspace'), join(this.root, name, 'home')];
-    return new Launcher({ workspace, home, tmp: join(this.tmp, name), readable }, await this.sandbox(order));
+    return new Launcher({ workspace, home, tmp: join(this.tmp, name), readable }, await this.#openSandbox(order));
   }
 
   /** A fresh checkout with a home of its own. The sandbox starts while git works. */
   async checkOut(name: string, order: Order, store: Store, commit: string, base = commit): Promise<Checkout> {
     const checkingOut = Workspace.checkOut(store, join(this.root, name), { commit, base, upstream: order.upstream });
-    const warming = (this.#ready ??= this.#startSandbox(order));
-    const [workspace] = await settled([checkingOut, warming]);
+    const starting = (this.#ready ??= this.#startSandbox(order));
+    const [workspace] = await settled([checkingOut, starting]);
     const launcher = await this.launcher(name, order, [...workspace.readable, this.images]);
     const services = new Services(launcher, this.cache);
     this.#services.push(services);
@@ -69,9 +69,9 @@ export class OrderDirs {
   }
 
   async #startSandbox(order: Order) {
-    const sandbox = await this.sandbox(order);
+    const sandbox = await this.#openSandbox(order);
     if (!sandbox.enabled) return;
-    await sandbox.warm();
+    await sandbox.start();
     await requireProcessesHidden(await this.launcher('canary', order), this.cache);
   }
 

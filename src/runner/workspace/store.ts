@@ -77,15 +77,13 @@ export class Store extends Repository {
       token && `[http ${JSON.stringify(url)}]\nextraHeader = Authorization: ${basicAuthorization(token)}\n`;
     await writeFile(login, header ?? '', { mode: 0o600 });
     const env = { ...networkSettings(this.source.env), ...configured('include.path', login), ...options.env };
+    const attempt = () => this.git(args, { ...options, env });
     try {
       for (const delay of RETRY_DELAYS_MS) {
-        try {
-          return await this.git(args, { ...options, env });
-        } catch {
-          await sleep(delay);
-        }
+        const outcome = await attempt().catch(() => sleep(delay));
+        if (outcome) return outcome;
       }
-      return await this.git(args, { ...options, env });
+      return await attempt();
     } finally {
       await rm(login, { force: true });
     }

@@ -12,14 +12,11 @@ export interface FieldFault {
 const MAX_FAULTS = 20;
 
 /** Checks what a person or an agent wrote against a schema, and says in plain words what is wrong. */
-export function validate<T>(
-  schema: z.ZodType<T>,
-  data: unknown,
-): { ok: true; value: T } | { ok: false; faults: FieldFault[] } {
+export function validate<T>(schema: z.ZodType<T>, data: unknown) {
   const result = schema.safeParse(tidy(schema, data), { reportInput: true });
-  if (result.success) return { ok: true, value: result.data };
+  if (result.success) return { ok: true as const, value: result.data };
   const faults = result.error.issues.slice(0, MAX_FAULTS).flatMap((issue) => explain(schema, issue));
-  return { ok: false, faults: faults.slice(0, MAX_FAULTS) };
+  return { ok: false as const, faults: faults.slice(0, MAX_FAULTS) };
 }
 
 function explain(root: z.core.$ZodType, issue: z.core.$ZodIssue): FieldFault[] {

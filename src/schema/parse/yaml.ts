@@ -49,6 +49,7 @@ export function parseYaml<T>(file: string, bytes: Uint8Array, limit: number, sch
 
 /** Gives each fault in a contract or plan the line of its field. */
 export function locate({ file, bytes }: { file: string; bytes: Uint8Array }, faults: FieldFault[]): Problem[] {
+  if (faults.length === 0) return [];
   const yaml = readYaml(file, bytes, LIMITS.contractBytes);
   return faults.map(({ field, message }) => ({ file, line: yaml.ok ? yaml.value.lineOf(field) : undefined, message }));
 }

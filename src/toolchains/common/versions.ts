@@ -52,11 +52,7 @@ export function placeStating(text: string, version: string, read: VersionSource[
 
 const TOML_ENTRY = /^name = "(.+)"\nversion = "(.+)"\n(?!source = (?:"|\{ (?:registry|git|url)))/gm;
 
-export async function inTomlLock(
-  tree: Snapshot,
-  file: string,
-  names: (string | undefined)[],
-): Promise<StatedVersion[]> {
+export async function inTomlLock(tree: Snapshot, file: string, names: (string | undefined)[]) {
   const text = await textOf(tree, file);
   return [...text.matchAll(TOML_ENTRY)].flatMap(({ 1: name, 2: version, index }) =>
     version && names.includes(name)
