@@ -1,13 +1,12 @@
 import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { LIMITS } from '../schema/limits.ts';
 import { BUNDLE_REF } from '../schema/result.ts';
 import { git, GitError, type GitOptions } from './git.ts';
 import type { Mirror } from './mirror.ts';
 import { ObjectReader } from './object-reader.ts';
-import { MalformedPack, objectCount, unpacksPast } from './pack.ts';
+import { checkPack } from './pack.ts';
 import { SCRATCH } from './replace-file.ts';
-import { checkExtent, MAX_ENTRIES, TOO_LARGE, TOO_MANY, WorkRefusal } from './work-extent.ts';
+import { checkExtent, WorkRefusal } from './work-extent.ts';
 
 const MAX_HEADER_BYTES = 4096;
 const HOST_FAULT =
@@ -17,17 +16,12 @@ const HOST_FAULT =
  * Takes the one commit of an untrusted bundle into the mirror. Nothing gets in until all of it has been checked.
  * What is no fault of the bundle is thrown, so that good work is tried again.
  */
-export async function importWork(
-  mirror: Mirror,
-  bundle: Uint8Array,
-  parent: string,
-): Promise<{ ok: true; commit: string } | { ok: false; detail: string }> {
+export async function importWork(mirror: Mirror, bundle: Uint8Array, parent: string) {
   if (!(await mirror.objects.has(parent))) throw new Error(`The commit ${parent} has not been fetched.`);
   const quarantine = await mkdtemp(join(mirror.dir, SCRATCH, 'import-'));
   try {
     const { commit, pack } = splitBundle(Buffer.from(bundle.buffer, bundle.byteOffset, bundle.byteLength));
-    if (objectCount(pack) > MAX_ENTRIES) throw new WorkRefusal(TOO_MANY);
-    if (await unpacksPast(pack, LIMITS.resultBytes)) throw new WorkRefusal(TOO_LARGE);
+    await checkPack(pack);
 
     await mkdir(join(quarantine, 'pack'));
     const alone = { cwd: mirror.dir, env: { GIT_OBJECT_DIRECTORY: quarantine } };
@@ -43,10 +37,9 @@ export async function importWork(
     for (const file of files.toSorted((a, b) => Number(a.endsWith('.idx')) - Number(b.endsWith('.idx')))) {
       await rename(join(quarantine, 'pack', file), join(mirror.dir, 'objects/pack', file));
     }
-    return { ok: true, commit };
+    return { ok: true, commit } as const;
   } catch (error) {
-    if (error instanceof WorkRefusal) return { ok: false, detail: error.message };
-    if (error instanceof MalformedPack) return { ok: false, detail: `The bundle is malformed: ${error.message}.` };
+    if (error instanceof WorkRefusal) return { ok: false, detail: error.message } as const;
     throw error;
   } finally {
     await rm(quarantine, { recursive: true, force: true });

@@ -2,12 +2,11 @@ import { existsSync } from 'node:fs';
 import type { SandboxManager, SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import type { Sandbox as Settings } from '../../schema/config.ts';
 import { quote } from '../../schema/shell.ts';
-import { Unequipped } from '../result/unequipped.ts';
+import { Unequipped } from '../result/halt.ts';
 import type { Cache } from '../workspace/cache.ts';
-import { allowedEnvironment, networkSettings, pick } from './environment.ts';
+import { allowedEnvironment, assignments, networkSettings, pick } from './environment.ts';
 import { forwardHostPorts, loopbackPort, openPorts, type Forwards } from './forwarding.ts';
 import { isWithin, privateFolders, toolchainsOf } from './paths.ts';
-import { assignments } from './quote.ts';
 import { registriesOf, type Registries } from './registries.ts';
 import { hideOtherProcesses } from './seatbelt.ts';
 
@@ -106,14 +105,14 @@ export class Sandbox {
     return { NO_PROXY: direct, no_proxy: direct };
   }
 
-  /** Starts the proxy ahead of the first command. */
-  async warm() {
-    if (this.enabled) await (this.#runtime ??= this.#startRuntime());
+  /** Starts sandbox-runtime and its proxy, once. */
+  start() {
+    return (this.#runtime ??= this.#startRuntime());
   }
 
   async wrap(argv: string[], access: Access, tmp: string): Promise<string[]> {
     if (!this.enabled) return argv;
-    const runtime = await (this.#runtime ??= this.#startRuntime());
+    const runtime = await this.start();
     const bridge = runtime.getLinuxHttpSocketPath();
     runtime.updateConfig(this.#config({ ...access, readable: [...access.readable, ...(bridge ? [bridge] : [])] }));
     // sandbox-runtime sets these variables to values of its own, so they are set again inside it.

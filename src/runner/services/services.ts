@@ -8,6 +8,9 @@ import { takeTurn } from './turn.ts';
 /** How much of the order's time may go on waiting for another order's services. */
 const WAITING_SHARE = 1 / 2;
 
+/** One of the project's commands. */
+export type Step = Pick<Check, 'run'> & { kind: Check['kind'] | 'format' };
+
 /** The services that run beside one workspace. */
 export class Services {
   readonly #launcher: Launcher;
@@ -34,18 +37,15 @@ export class Services {
     return outcome;
   }
 
-  /** Runs set-up. As in a CI job, a server that it leaves listening runs on, until set-up is run again. */
-  async #setUp(run: string, signal: AbortSignal): Promise<ProcessOutcome> {
+  /** Runs one of the project's commands beside the services. */
+  async run({ kind, run }: Step, signal: AbortSignal): Promise<ProcessOutcome> {
+    if (kind !== 'setup') return this.#launcher.run({ argv: shell(run), signal });
+    // As in a CI job, a server that set-up leaves listening runs on, until set-up is run again.
     await this.#started.get(run)?.stop();
     this.#started.delete(run);
     const { outcome, service } = await Service.fromSetup(run, this.#launcher, signal);
     if (service) this.#started.set(run, service);
     return outcome;
-  }
-
-  /** Runs one of the project's commands beside the services. */
-  run({ kind, run }: Pick<Check, 'run'> & { kind: string }, signal: AbortSignal): Promise<ProcessOutcome> {
-    return kind === 'setup' ? this.#setUp(run, signal) : this.#launcher.run({ argv: shell(run), signal });
   }
 
   /** How a service that had been ready has ended since, if it has. */

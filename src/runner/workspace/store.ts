@@ -3,10 +3,12 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import PQueue from 'p-queue';
 import { basicAuthorization, configured, git, type GitOptions } from '../../git/git.ts';
 import { replaceFile } from '../../git/replace-file.ts';
+import { Repository } from '../../git/repository.ts';
 import { keyOf } from '../../schema/hash.ts';
-import { IDENTITY, JOURNAL_REF } from '../../schema/names.ts';
+import { JOURNAL_REF } from '../../schema/names.ts';
 import { networkSettings } from '../sandbox/environment.ts';
 import type { RunContext } from '../start/run-context.ts';
 import { newestFirst, type Cache } from './cache.ts';
@@ -33,16 +35,15 @@ type Source = Pick<RunContext, 'repository' | 'env'> & { remote: Remote };
  * The mirror is only objects, and an empty file for each commit that arrived whole. With no refs it needs no lock and
  * no garbage collection: each week starts a new one, and the cache drops the old.
  */
-export class Store {
-  readonly dir: string;
+export class Store extends Repository {
   readonly mirror: string;
   readonly source: Source;
   readonly #cache: Cache;
   /** Fetches rewrite this folder's list of shallow commits, so they take turns. */
-  #fetching: Promise<unknown> = Promise.resolve();
+  readonly #fetches = new PQueue({ concurrency: 1 });
 
   private constructor(dir: string, mirror: string, source: Source, cache: Cache) {
-    this.dir = dir;
+    super(dir);
     this.mirror = mirror;
     this.source = source;
     this.#cache = cache;
@@ -76,36 +77,32 @@ export class Store {
       token && `[http ${JSON.stringify(url)}]\nextraHeader = Authorization: ${basicAuthorization(token)}\n`;
     await writeFile(login, header ?? '', { mode: 0o600 });
     const env = { ...networkSettings(this.source.env), ...configured('include.path', login), ...options.env };
+    const attempt = () => this.git(args, { ...options, env });
     try {
       for (const delay of RETRY_DELAYS_MS) {
-        try {
-          return await this.git(args, { ...options, env });
-        } catch {
-          await sleep(delay);
-        }
+        const outcome = await attempt().catch(() => sleep(delay));
+        if (outcome) return outcome;
       }
-      return await this.git(args, { ...options, env });
+      return await attempt();
     } finally {
       await rm(login, { force: true });
     }
   }
 
   /** The journal's newest commit, without its history. */
-  async fetchJournal() {
-    const [tip = ''] = await this.#fetch('journal', [JOURNAL_REF]);
-    return tip;
+  fetchJournal() {
+    return this.#fetch('journal', [JOURNAL_REF]);
   }
 
   /** A branch's newest commit, without its history. */
-  async fetchBranch(branch: string) {
-    const [tip = ''] = await this.#fetch('code', [`refs/heads/${branch}`]);
-    return tip;
+  fetchBranch(branch: string) {
+    return this.#fetch('code', [`refs/heads/${branch}`]);
   }
 
   async fetchCommits(commits: string[]) {
     const missing = [...new Set(commits)].filter((commit) => !existsSync(join(this.mirror, 'code', commit)));
     if (missing.length > 0) await this.#fetch('code', missing);
-    await this.#inTurn(() => this.#cutHistoryAt(commits));
+    await this.#fetches.add(() => this.#cutHistoryAt(commits));
   }
 
   /** A commit with all its ancestors. Gives the commits at which the remote's own history is cut short, if it is. */
@@ -122,21 +119,9 @@ export class Store {
     if (tags.length > 0) await this.#download(tags, '--update-shallow');
   }
 
-  async read(commit: string, path: string) {
-    const { code, bytes } = await this.git(['cat-file', 'blob', `${commit}:${path}`], { allow: [128] });
-    return code === 0 ? bytes : undefined;
-  }
-
-  async commit(tree: string, message: string, parent?: string, date = '2000-01-01T00:00:00Z') {
-    const fields = Object.entries({ NAME: IDENTITY.name, EMAIL: IDENTITY.email, DATE: date });
-    const env = Object.fromEntries(
-      ['AUTHOR', 'COMMITTER'].flatMap((who) => fields.map(([key, value]) => [`GIT_${who}_${key}`, value])),
-    );
-    return (await this.git(['commit-tree', tree, '-m', message, ...(parent ? ['-p', parent] : [])], { env })).text();
-  }
-
+  /** Gives the commit that the first of `wanted` led to. */
   #fetch(kind: Kind, wanted: string[]) {
-    return this.#inTurn(async () => {
+    const fetch = async () => {
       const folder = join(this.mirror, kind);
       await mkdir(folder, { recursive: true });
       const known = await newestFirst(folder);
@@ -148,8 +133,9 @@ export class Store {
       const arrived = (await readFile(join(this.dir, 'FETCH_HEAD'), 'utf8')).match(/^\w{40}/gm) ?? [];
       await Promise.all(known.slice(REMEMBERED).map(({ path }) => rm(path, { force: true })));
       await Promise.all(arrived.map((commit) => writeFile(join(folder, commit), '')));
-      return arrived;
-    });
+      return arrived[0] ?? '';
+    };
+    return this.#fetches.add(fetch, { throwOnTimeout: true });
   }
 
   #download(wanted: string[], depth: '--depth=1' | '--update-shallow') {
@@ -167,12 +153,6 @@ export class Store {
 
   async #cutHistoryAt(commits: string[]) {
     if (commits.length > 0) await writeFile(join(this.dir, 'shallow'), lines(commits), { flag: 'a' });
-  }
-
-  #inTurn<T>(work: () => Promise<T>) {
-    const turn = this.#fetching.then(work);
-    this.#fetching = turn.catch(() => {});
-    return turn;
   }
 }
 

@@ -4,10 +4,12 @@ import { LIMITS } from '../../schema/limits.ts';
 import { RECORDS_ROOT } from '../../schema/names.ts';
 import { Halt } from '../result/halt.ts';
 import { clutterBeside } from './clutter.ts';
-import { listed, onDisk, statOf, toListing } from './listing.ts';
+import { encoded, onDisk, statOf, toListing } from './listing.ts';
 import { changesInSubmodules } from './submodule-edits.ts';
-import { newFiles, touchedFiles, type Touched } from './touched.ts';
+import { newFiles, touchedFiles } from './touched.ts';
 import type { Workspace } from './workspace.ts';
+
+type Touched = Awaited<ReturnType<typeof touchedFiles>>;
 
 /** The files of a workspace at one moment. */
 export interface Survey {
@@ -31,7 +33,7 @@ export interface Expectations {
   forced: string[];
 }
 
-export const untouched = ({ tree }: Workspace): Survey => ({ tree, untracked: new Set(), inSubmodules: new Set() });
+export const asCheckedOut = ({ tree }: Workspace): Survey => ({ tree, untracked: new Set(), inSubmodules: new Set() });
 
 /** The tracked files only. */
 export async function surveyTracked(workspace: Workspace): Promise<Survey> {
@@ -42,7 +44,7 @@ export async function surveyTracked(workspace: Workspace): Promise<Survey> {
 /** All files that could be work. With `before`, what is new since then is held to the limits before any of it is read. */
 export async function surveyAll(workspace: Workspace, expected: Expectations, before?: Survey): Promise<Survey> {
   const tracked = await workspace.trackedFiles();
-  const source = [...tracked, ...expected.deliverables.map(listed)];
+  const source = [...tracked, ...expected.deliverables.map(encoded)];
   const list = async () => {
     const others = await newFiles(workspace, [`/${RECORDS_ROOT}`]);
     const isClutter = clutterBeside(source, others);
@@ -63,10 +65,11 @@ export async function surveyAll(workspace: Workspace, expected: Expectations, be
   if (before) {
     const added = untracked.filter((path) => !before.untracked.has(path));
     limitFiles(added.length);
-    limitBytes(sizeOf(workspace, [...added, ...touched.modified]));
+    if (sizeOf(workspace, [...added, ...touched.modified]) > LIMITS.resultBytes)
+      throw new Halt('oversized', `The work is over the limit of ${LIMITS.resultBytes / 1024 ** 2} MB. ${ADVICE}`);
   }
 
-  const forced = expected.forced.map(listed).filter((path) => !tracked.includes(path));
+  const forced = expected.forced.map(encoded).filter((path) => !tracked.includes(path));
   const tree = await record(workspace, touched, [...untracked.filter((path) => !path.endsWith('/')), ...forced]);
   return { tree, untracked: new Set(untracked), inSubmodules: new Set(await changesInSubmodules(workspace, true)) };
 }
@@ -84,12 +87,6 @@ const ADVICE = 'Add generated files to .gitignore, or split the work.';
 export function limitFiles(files: number) {
   if (files > LIMITS.changedFiles) {
     throw new Halt('oversized', `The work changes ${files} files; the limit is ${LIMITS.changedFiles}. ${ADVICE}`);
-  }
-}
-
-function limitBytes(bytes: number) {
-  if (bytes > LIMITS.resultBytes) {
-    throw new Halt('oversized', `The work is over the limit of ${LIMITS.resultBytes / 1024 ** 2} MB. ${ADVICE}`);
   }
 }
 
