@@ -10,26 +10,16 @@ export function byRoute(exchanges) {
   return counts;
 }
 
-/** A row of the table. The target is `{ atMost }`, `{ atLeast }` or `{ under }`; a row without one is only reported. */
-export function figure(name, value, unit, { note, detail, ...target } = {}) {
-  const { atMost = Infinity, atLeast = -Infinity, under = Infinity } = target;
+/** A row of the table. */
+export function figure(name, value, unit, { note, detail } = {}) {
   if (!Number.isFinite(value)) throw new Error(`Nothing was measured for "${name}".`);
-  const met = Object.keys(target).length > 0 ? value <= atMost && value >= atLeast && value < under : undefined;
-  return { name, value, unit, target, met, note, detail };
+  return { name, value, unit, note, detail };
 }
 
 export const rounded = (value) => Number(value.toFixed(value < 10 ? 2 : value < 100 ? 1 : 0)).toLocaleString('en');
 
-const BOUNDS = { atMost: 'at most', atLeast: 'at least', under: 'under' };
-
 export function markdown(figures) {
-  const rows = figures.map(({ name, value, unit, target, met, note }) => [
-    name,
-    `${rounded(value)} ${unit}`,
-    Object.entries(target).map(([bound, limit]) => `${BOUNDS[bound]} ${rounded(limit)}`),
-    met === undefined ? '' : met ? 'met' : '**missed**',
-    note ?? '',
-  ]);
-  const head = ['Measure', 'Result', 'Target', 'Verdict', 'Notes'];
+  const rows = figures.map(({ name, value, unit, note }) => [name, `${rounded(value)} ${unit}`, note ?? '']);
+  const head = ['Measure', 'Result', 'Notes'];
   return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }

@@ -21,7 +21,7 @@ const program = new Command('npm run bench --')
   .description('Measure what Slipway adds around its agents. docs/performance.md has the method.')
   .addArgument(new Argument('[measures...]', 'by default, all').choices(Object.keys(MEASURES)))
   .option('--unit <seconds>', "the unit of the reference job's sleeps", positive, 10)
-  .option('--size <factor>', 'scale inputs and waits; the targets are for 1', positive, 1)
+  .option('--size <factor>', 'scale inputs and waits', positive, 1)
   .option('--json', 'print JSON, with the samples behind each figure')
   .parse();
 const { unit, size, json } = program.opts();

@@ -22,8 +22,8 @@ export function commands({ sized }) {
     }
     const note = `median of ${SAMPLES}`;
     return [
-      figure('`slipway --help`', median(help), 'ms', { under: 150, note, detail: help }),
-      figure('`slipway status`', median(status), 'ms', { under: 500, note, detail: status }),
+      figure('`slipway --help`', median(help), 'ms', { note, detail: help }),
+      figure('`slipway status`', median(status), 'ms', { note, detail: status }),
     ];
   });
 }

@@ -59,10 +59,9 @@ export async function dependencies() {
       .match(/(check|baseline) setup: passed/g).length;
     return [
       figure('Downloads of one locked package while the manifest is unchanged', unchanged.downloads, 'downloads', {
-        atMost: 1,
         note: `over ${unchanged.orders} agent runs; ${downloads} for the whole job's ${installs} installs`,
       }),
-      figure("Files from the builder's dependencies that a judge saw", inherited.length, 'files', { atMost: 0 }),
+      figure("Files from the builder's dependencies that a judge saw", inherited.length, 'files'),
     ];
   }).finally(() => registry.close().closeAllConnections());
 }

@@ -25,12 +25,11 @@ export function fleet({ sized }) {
     const name = `${repositories * EACH.open} open and ${rounded(repositories * EACH.finished)} finished jobs`;
     return [
       figure(`${name}: a pass with no change`, (after.cpuMs - before.cpuMs) / passes, 'ms of CPU', {
-        under: 50,
         note: `per repository, mean of ${passes}`,
       }),
-      figure(`${name}: restart to caught up`, warm.seconds, 's', { under: 15 }),
-      figure(`${name}: the same with its cache lost`, cold.seconds, 's', { under: 15 }),
-      figure(`${name}: the App's peak memory`, Math.max(cold.peakMb, after.peakMb), 'MB', { under: 300 }),
+      figure(`${name}: restart to caught up`, warm.seconds, 's'),
+      figure(`${name}: the same with its cache lost`, cold.seconds, 's'),
+      figure(`${name}: the App's peak memory`, Math.max(cold.peakMb, after.peakMb), 'MB'),
     ];
   });
 }

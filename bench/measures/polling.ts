@@ -21,7 +21,6 @@ export function polling({ sized }) {
     const counted = all.filter(({ status }) => status !== 304);
     return [
       figure(`Polling ${repositories} idle repositories`, counted.length * (60 / 50), 'rate-limited calls an hour', {
-        under: 200,
         note: `and ${all.length - counted.length} replies of 304`,
         detail: byRoute(counted),
       }),

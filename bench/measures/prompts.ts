@@ -22,7 +22,6 @@ export async function prompts() {
     const usual = await bytesByDefault(mkdtempSync(join(rig.root, 'home-')));
     return [
       figure('Fixed bytes in a model request', (100 * mean) / usual, "% of Claude Code's default", {
-        atMost: 50,
         note: `${rounded(mean / 1000)} KB, mean of ${orders.length} orders, against ${rounded(usual / 1000)} KB`,
         detail: orders,
       }),

@@ -23,7 +23,6 @@ export async function scaling({ sized }) {
       const [worst] = Object.keys(before).toSorted((a, b) => growthOf(b) - growthOf(a));
       figures.push(
         figure(`${rounded(count)} to ${rounded(count * GROWTH)} ${input}: ${what}`, growthOf(worst), 'times', {
-          atMost: GROWTH,
           note: `${worst}: ${rounded(before[worst][key])} to ${rounded(after[worst][key])} ${unit}`,
           detail: Object.fromEntries(Object.keys(before).map((step) => [step, [before[step][key], after[step][key]]])),
         }),

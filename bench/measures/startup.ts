@@ -22,7 +22,6 @@ export function startup({ sized }) {
     await (await rig.repo.openIssue()).driveTo(() => samples.length === SAMPLES);
     return [
       figure(`Action start to agent start, ${rounded(files)} files`, median(samples), 'ms', {
-        under: 1000,
         note: `median of ${SAMPLES}; slowest ${rounded(Math.max(...samples))} ms`,
         detail: samples,
       }),

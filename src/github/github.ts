@@ -79,8 +79,8 @@ export class GitHub {
   /** What `doctor` needs, in the App and in the CLI. Fails with a 404 if the App is not installed there. */
   async diagnosisContext(repository: DiagnosisContext['repository']): Promise<DiagnosisContext> {
     const { id, app_id, permissions } = await this.app.request('GET /repos/{owner}/{repo}/installation', repository);
-    const { connection, token } = this.#installation(id);
-    return { api: new Api(connection, repository), token, repository, appId: app_id, permissions };
+    const api = new Api(this.#installation(id).connection, repository);
+    return { api, installationId: id, repository, appId: app_id, permissions };
   }
 
   #installation(id: number) {

@@ -5,15 +5,16 @@ import { blankCode } from './release/samples.ts';
 export const RELEASE_HEADING = String.raw`^(?![ \t]|[-*+] )[^\w\n]*(?:[\w-]+ )?\[?v?`;
 const RELEASE = new RegExp(RELEASE_HEADING + VERSION_NUMBER.source, 'm');
 const UNRELEASED = /\b(?:unreleased|not yet released|in development|(?:next|upcoming) release)\b(.*)/i;
-/** A line that could be a heading without a `#`: short, and no list item or link definition. */
+/** A line that could be a heading: short, and no list item or link definition. */
 const SHORT_LINE = /^(?!\s*[-*+] )(?!\[.*\]:).{0,60}$/;
 const UNDERLINE = /^(={3,}|-{3,}|~{3,})\s*$/;
 
 export const hasReleaseHeading = (text: string) => RELEASE.test(text);
 
 export function isUnreleasedHeading(line: string): boolean {
-  const rest = UNRELEASED.exec(line)?.[1];
-  return rest !== undefined && (line.startsWith('#') || (SHORT_LINE.test(line) && !rest.includes('.')));
+  const words = line.replace(/\]\(\S+\)/, ']');
+  const rest = UNRELEASED.exec(words)?.[1]?.replace(VERSION_NUMBER, '');
+  return rest !== undefined && SHORT_LINE.test(words) && !rest.includes('.');
 }
 
 /** The marked headings that name a version, with the line of each and of its first entry. */

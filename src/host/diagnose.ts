@@ -34,7 +34,10 @@ async function connectTo(repository: RepositoryName, settings: AppSettings) {
   if (!context) throw new Error(`The App is not installed on ${name}. Open ${about.html_url}/installations/new`);
 
   const { clone_url } = await context.api.request('GET /repos/{owner}/{repo}', {});
-  return { context, remote: { url: clone_url, token: await context.token.get() }, about };
+  // Git gets a token for this repository alone.
+  const only = { installation_id: context.installationId, repositories: [repository.repo] };
+  const { token } = await github.app.request('POST /app/installations/{installation_id}/access_tokens', only);
+  return { context, remote: { url: clone_url, token }, about };
 }
 
 /** An error whose message is its own fix, and which keeps later checks from running. */

@@ -36,6 +36,16 @@ describe('a change is recorded', () => {
       { 'History.md': '2.1.0 (unreleased)\n======\n' },
       changelog('History.md'),
     ],
+    [
+      'under one that links to its commits',
+      { 'CHANGELOG.md': `## [Unreleased](https://example.com/${'a/'.repeat(30)}v1.0.0...HEAD)` },
+      changelog(),
+    ],
+    [
+      'nowhere, if a heading only speaks of it',
+      { 'CHANGELOG.md': `# Do not edit. Unreleased changes are listed by a script.\n${RELEASED}` },
+      { kind: 'none' },
+    ],
     ['nowhere, if only releases are listed', { 'CHANGELOG.md': RELEASED }, { kind: 'none' }],
     [
       'nowhere, if the heading is commented out',

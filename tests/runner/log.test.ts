@@ -55,10 +55,13 @@ test("a check's output and an agent's last words are logged as text", async () =
   expect(commandsIn(world.log)).toEqual(groups('Checks', 'Agent: builder', 'Collecting the work', 'Upload'));
 });
 
-test('an Action that fails before it reads its order says why, and that it cost nothing', () => {
-  const { stdout, status } = spawnSync(process.execPath, [ACTION], { env: {}, encoding: 'utf8' });
-  expect([status, readRunLog(stdout)]).toMatchObject([1, { costUsd: 0, failure: expect.any(String) }]);
-});
+test.each([{}, { GITHUB_EVENT_PATH: '/dev/null' }])(
+  'an Action that fails before it reads its order says why, and that it cost nothing (%j)',
+  (env) => {
+    const { stdout, status } = spawnSync(process.execPath, [ACTION], { env, encoding: 'utf8' });
+    expect([status, readRunLog(stdout)]).toMatchObject([1, { costUsd: 0, failure: expect.any(String) }]);
+  },
+);
 
 test('the Action masks each credential before it logs anything, and sums up the order as text', async () => {
   const world = new World();

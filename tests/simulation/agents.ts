@@ -1,6 +1,6 @@
+import { isVisualDeliverable } from '../../src/guards/paths.ts';
 import type { Job } from '../../src/pipeline/ledger/job.ts';
 import type { OrderRequest } from '../../src/pipeline/orders/request.ts';
-import { looksVisual } from '../../src/pipeline/tasks/sprint.ts';
 import type { Contract, Plan } from '../../src/schema/contract.ts';
 import type { Finding } from '../../src/schema/finding.ts';
 import type { Check } from '../../src/schema/order.ts';
@@ -95,7 +95,7 @@ export function diligent(call: Call, plan: Plan): Act {
   if (role === 'planner') return { answer: { ...plan, replies } };
 
   const own = task.contract?.deliverables
-    .filter((each) => task.producers.length === 1 || looksVisual(each) === (role === 'ui-builder'))
+    .filter((each) => task.producers.length === 1 || isVisualDeliverable(each) === (role === 'ui-builder'))
     .map(({ file }) => file);
   const usual = { builder: 'src/mended.js', 'ui-builder': 'site/mended.css', 'doc-writer': 'README.md' }[
     role as string

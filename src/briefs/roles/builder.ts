@@ -3,7 +3,7 @@ import type { Job } from '../../pipeline/ledger/job.ts';
 import { historyOf, landedContracts, type Ledger } from '../../pipeline/ledger/ledger.ts';
 import type { OrderRequest } from '../../pipeline/orders/request.ts';
 import { handoffOf } from '../../pipeline/output/handoff.ts';
-import { looksVisual } from '../../pipeline/tasks/sprint.ts';
+import { shareOf } from '../../pipeline/tasks/sprint.ts';
 import type { Contract } from '../../schema/contract.ts';
 import { ROLES } from '../../schema/role.ts';
 import { TaskId, taskOf } from '../../schema/task.ts';
@@ -68,15 +68,15 @@ function describeSprint(job: Job, request: OrderRequest, contract: Contract): Pa
   );
 }
 
-function describeShare({ task, role }: OrderRequest, { deliverables }: Contract): Part {
-  const isUi = role && ROLES[role].concern === 'ui';
+function describeShare({ task, role }: OrderRequest, contract: Contract): Part {
+  const isUi = role !== undefined && ROLES[role].concern === 'ui';
   return (
     task.producers.length > 1 &&
     listing(
       'Your share',
       `Only these deliverables are yours. The ${isUi ? 'builder' : 'UI builder'} makes the others in another workspace, and the two are then joined: ` +
         'a command that needs both halves may fail until then.',
-      deliverables.filter((deliverable) => looksVisual(deliverable) === isUi).map(({ file }) => file),
+      shareOf(contract, isUi).map(({ file }) => file),
     )
   );
 }

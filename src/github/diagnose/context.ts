@@ -1,11 +1,10 @@
 import type { Api } from '../api.ts';
-import type { InstallationToken } from '../token.ts';
 
 /** A repository under diagnosis. */
 export interface DiagnosisContext {
   /** Authenticated as the App's installation. */
   api: Api;
-  token: InstallationToken;
+  installationId: number;
   repository: { owner: string; repo: string };
   appId: number;
   /** What the installation was granted. */

@@ -95,7 +95,8 @@ function dismiss(call: RepoCall) {
     throw new ApiError(422, `Can not dismiss a ${state} pull request review`);
   standIn.db.reviews.update(review, { state: 'DISMISSED' });
   const dismissed_review = { state, review_id: review.id, dismissal_message: message };
-  logEvent(standIn, touch(standIn, pullOf(call)), actor.login, 'review_dismissed', { dismissed_review });
+  // GitHub does not promise that this changes the pull request's `updated_at`.
+  logEvent(standIn, pullOf(call), actor.login, 'review_dismissed', { dismissed_review });
   announceReview(call, 'dismissed', review);
   return ok(reviewShape(standIn, review));
 }

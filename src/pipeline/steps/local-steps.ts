@@ -1,4 +1,4 @@
-import { covers, isVisual } from '../../guards/paths.ts';
+import { covers, isVisual, isVisualDeliverable } from '../../guards/paths.ts';
 import type { NewFact } from '../../schema/fact.ts';
 import type { Finding } from '../../schema/finding.ts';
 import type { Candidate } from '../../schema/work.ts';
@@ -10,7 +10,6 @@ import { documentKey } from '../ledger/document-key.ts';
 import type { Job } from '../ledger/job.ts';
 import { ownedBy, stateOf, waitsOf, type TaskState } from '../ledger/ledger.ts';
 import { hold, wait } from '../ledger/waits.ts';
-import { looksVisual } from '../tasks/sprint.ts';
 import type { LandingStep } from './landing.ts';
 import type { Step } from './next.ts';
 import type { RepoOperations } from './repo-operations.ts';
@@ -151,7 +150,7 @@ const propose = (job: Job, task: Task, by: 'agent' | 'git', candidate: Candidate
 /** A machine knows no causes, so what it finds in a visual file goes to whoever builds those. */
 function ownFault({ ledger }: Job, { id, producers, contract }: Task): Pick<Task, 'id' | 'ownerOf'> {
   const ownerOf = toProducers(ledger, id, producers);
-  const visual = contract?.deliverables.filter(looksVisual) ?? [];
+  const visual = contract?.deliverables.filter(isVisualDeliverable) ?? [];
   const isUi = ({ file }: Finding) => file && (isVisual(file) || visual.some((each) => covers(each.file, file)));
   return {
     id,

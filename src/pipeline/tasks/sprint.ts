@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { coveredBy, isCode, isPage, isTest, isVisual } from '../../guards/paths.ts';
+import { coveredBy, isCode, isPage, isTest, isVisual, isVisualDeliverable } from '../../guards/paths.ts';
 import { criteriaOf } from '../../guards/plan.ts';
 import { filesOf, type Contract, type Deliverable } from '../../schema/contract.ts';
 import type { Producer } from '../../schema/role.ts';
@@ -14,9 +14,8 @@ import type { Job } from '../ledger/job.ts';
 import { ownedBy, type Ledger } from '../ledger/ledger.ts';
 import { planInputs } from './plan.ts';
 
-export const looksVisual = ({ file, kind }: Deliverable) => kind === 'ui' || isVisual(file);
 const holdsLogic = (deliverable: Deliverable) =>
-  !looksVisual(deliverable) || (isCode(deliverable.file) && !isPage(deliverable.file));
+  !isVisualDeliverable(deliverable) || (isCode(deliverable.file) && !isPage(deliverable.file));
 
 export function sprintTask(job: Job, contract: Contract): Task {
   const { ledger } = job;
@@ -48,11 +47,14 @@ function inQuestion(ledger: Ledger, contract: Contract): boolean {
   return documentKey(drafted) !== documentKey(contract);
 }
 
+export const shareOf = ({ deliverables }: Contract, isUi: boolean) =>
+  deliverables.filter((each) => isVisualDeliverable(each) === isUi);
+
 /** One builder owns a slice, tests included. Two share a sprint only if neither needs the other's half. */
-export function buildersOf({ deliverables }: Contract, isSplit = false): Producer[] {
-  const visual = deliverables.filter(looksVisual);
+export function buildersOf(contract: Contract, isSplit = false): Producer[] {
+  const [visual, others] = [shareOf(contract, true), shareOf(contract, false)];
   if (visual.length === 0) return ['builder'];
-  const others = deliverables.filter((deliverable) => !looksVisual(deliverable));
+
   return (isSplit ? others.length > 0 : standApart(visual, others)) ? ['builder', 'ui-builder'] : ['ui-builder'];
 }
 
@@ -74,13 +76,13 @@ function standApart(visual: Deliverable[], others: Deliverable[]): boolean {
 }
 
 export function judgesOf(contract: Contract, work?: Candidate, serve?: string): Judge[] {
-  const visual = contract.deliverables.filter(looksVisual);
+  const visual = contract.deliverables.filter(isVisualDeliverable);
   const isNew =
     (work?.addsPage ?? false) || visual.some(({ action, kind, url }) => action === 'create' && kind === 'ui' && url);
   const isPromised = coveredBy(visual.map(({ file }) => file));
   const extra = work?.pages.filter((page) => !isPromised(page)) ?? [];
   const text = `These pages, which the contract does not name, work and look finished: ${extra.join(', ')}`;
-  const design = [...criteriaOf(contract, looksVisual), ...(extra.length > 0 ? [{ id: 'P1', text }] : [])];
+  const design = [...criteriaOf(contract, isVisualDeliverable), ...(extra.length > 0 ? [{ id: 'P1', text }] : [])];
   // In an app that is served, a page's path is not its address.
   const urls = [...new Set([...urlsOf(visual), ...(serve ? [] : extra)])];
   const judges: Judge[] = [

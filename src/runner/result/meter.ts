@@ -7,14 +7,19 @@ export type Meter = <Outcome extends { costUsd: number | null }>(call: () => Pro
 const logFailure = (error: unknown) =>
   log(failureLine(String(error instanceof Error ? error.message : error).replace(/\s+/g, ' ')));
 
-/** Takes a step that comes before any order is read. If it fails, the log says why, and that nothing was spent. */
+/** The log says why, and that nothing was spent. */
+export function failBeforeOrder(error: unknown): never {
+  logFailure(error);
+  logCost(0);
+  throw error;
+}
+
+/** Takes a step that comes before any order is read. */
 export function beforeOrder<T>(step: () => T): T {
   try {
     return step();
   } catch (error) {
-    logFailure(error);
-    logCost(0);
-    throw error;
+    return failBeforeOrder(error);
   }
 }
 

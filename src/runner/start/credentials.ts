@@ -11,6 +11,8 @@ const VENDORS = ENGINE_SECRETS.map((secret) => secret.split('_')[0]);
 const CREDENTIAL = new RegExp(`^(INPUT|ACTIONS|GITHUB|GH|${VENDORS.join('|')})_(.*[-_])?(KEY|TOKEN)$`, 'i');
 /** Anything shorter may turn up in another variable by chance. */
 const RECOGNISED_FROM = 8;
+/** `@actions/github` reads these, and a placeholder for a key may be part of one. */
+const CONTEXT = ['GITHUB_REPOSITORY', 'GITHUB_SERVER_URL'];
 const HANDED_OVER = '--environment-on-stdin';
 const STDIN = 0;
 
@@ -22,7 +24,8 @@ export function withoutCredentials(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const variables = Object.entries(env).map(([name, value = '']) => ({ name, value }));
   const secrets = variables.filter(({ name, value }) => CREDENTIAL.test(name) && value.length >= RECOGNISED_FROM);
   const kept = variables.filter(
-    ({ name, value }) => !CREDENTIAL.test(name) && !secrets.some((secret) => value.includes(secret.value)),
+    ({ name, value }) =>
+      !CREDENTIAL.test(name) && (CONTEXT.includes(name) || !secrets.some((secret) => value.includes(secret.value))),
   );
   return Object.fromEntries(kept.map(({ name, value }) => [name, value]));
 }
