@@ -1,6 +1,6 @@
 import { composeOrder } from '../briefs/compose.ts';
 import { record } from '../pipeline/ledger/job.ts';
-import { timedWaits } from '../pipeline/ledger/waits.ts';
+import { hold, timedWaits } from '../pipeline/ledger/waits.ts';
 import { admit } from '../pipeline/orders/admit.ts';
 import { ticketFor } from '../pipeline/orders/request.ts';
 import { advance, type AdvanceResult } from '../pipeline/steps/advance.ts';
@@ -13,6 +13,7 @@ import type { Isolate } from './faults.ts';
 import { isSuspended } from './observe/observe.ts';
 import type { LoadedJob } from './open-jobs.ts';
 import { operationsOf } from './operations/operations.ts';
+import { xcodeHold } from './xcode.ts';
 
 /** Takes a job as far as it goes without a runner. A job to which nothing has happened is not looked at again. */
 export async function decide(pass: Pass, job: LoadedJob): Promise<AdvanceResult> {
@@ -22,7 +23,14 @@ export async function decide(pass: Pass, job: LoadedJob): Promise<AdvanceResult>
   }
   const isTimeless = advanced && !advanced.watching && timedWaits(ledger).length === 0;
   if (isTimeless && advanced.seq === ledger.seq && advanced.config === config) return advanced;
-  job.advanced = { ...(await advance(job, operationsOf(pass))), seq: ledger.seq, config };
+  const result = await advance(job, operationsOf(pass));
+  const unsupported = await xcodeHold(pass, job, result.requests);
+  const held = unsupported ? hold(ledger, unsupported) : [];
+  if (held.length > 0) {
+    record(job, ...held);
+    return decide(pass, job);
+  }
+  job.advanced = { ...result, seq: ledger.seq, config };
   return job.advanced;
 }
 

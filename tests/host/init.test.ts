@@ -31,6 +31,19 @@ async function project(files = {}) {
   };
 }
 
+test.each([
+  ['Jobs will be held', {}],
+  [
+    'Jobs can work on the rest',
+    { 'package.json': '{"scripts":{"build":"vite build","test":"cd ios && xcodebuild test"}}' },
+  ],
+])('init warns of an Xcode project: %s', async (outlook, rest) => {
+  const { slipway, read } = await project({ 'ios/App.xcodeproj/project.pbxproj': '', 'ios/App.swift': '', ...rest });
+  const { stdout } = await slipway('init');
+  expect(stdout).toMatch(new RegExp(`Xcode and Simulator projects are not supported.*\\n +${outlook}`));
+  expect(parse(read(CONFIG))?.commands?.test).toBeUndefined();
+});
+
 test('a bare repository has nowhere to put the files', async () => {
   const bare = newcomer().folder('bare');
   await bare.git('init', '--bare');

@@ -7,6 +7,7 @@ import {
   type Expand,
   type Expansion,
 } from '../../../toolchains/common/expansion.ts';
+import { callsXcode } from '../../../toolchains/xcode.ts';
 
 export interface Choice {
   kind: keyof Commands | 'check';
@@ -94,6 +95,7 @@ export class Selection {
 }
 
 function faultOf(commands: string[], isCheck: boolean): string | undefined {
+  if (commands.some(callsXcode)) return 'needs Xcode or the Simulator';
   if (commands.some(publishes)) return 'publishes';
   if (commands.some(neverEnds)) return 'never ends';
   if (!isCheck) return undefined;
