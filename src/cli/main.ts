@@ -2,6 +2,7 @@
 // Each command's code is imported only when it runs, so that `--help` and `status` start at once.
 import { Command, Option } from 'commander';
 import { DEFAULT_ENGINE, ENGINE_IDS, ENGINES, secretChoices } from '../schema/engine.ts';
+import { RUNNER_ACCOUNT } from '../schema/runner-account.ts';
 import { VERSION } from '../schema/version.ts';
 import { accountName, actionReference, issueNumber, login, portNumber, runnerCount, webAddress } from './arguments.ts';
 
@@ -62,12 +63,12 @@ const runner = program
   .command('runner')
   .summary('prepare this machine to run the agents')
   .description(
-    'Create an account for agents, install the Action and the agent program, and start runners at boot. Uses sudo.',
+    'Create an account for agents, install the Action, the agent program and a browser, and start runners at boot. Uses sudo.',
   )
   .option(...REPO)
   .addOption(new Option('--org <login>', 'serve a whole organisation instead').argParser(login).conflicts('repo'))
   .option('--count <number>', 'how many runners', runnerCount, 3)
-  .option('--account <name>', 'the account that they run under', accountName, 'slipway-runner')
+  .option('--account <name>', 'the account that they run under', accountName, RUNNER_ACCOUNT)
   .addOption(
     new Option('--action-only', 'only install the Action, for runners that you registered').conflicts(['repo', 'org']),
   )

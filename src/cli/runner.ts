@@ -48,6 +48,7 @@ async function allSteps(system: System, options: Options): Promise<Step[]> {
   let token: Promise<string> | undefined;
   return runnerSteps({
     system,
+    arch: process.arch,
     hostname: hostname(),
     account,
     url: new URL(`${GITHUB_SERVER_URL}/${target}`),

@@ -4,14 +4,14 @@ import { execa } from 'execa';
 import { z } from 'zod';
 import { unless } from '../github/errors.ts';
 import { readManifest } from '../github/manifest.ts';
+import { appService } from '../host/app-service.ts';
 import { connectAsApp } from '../host/connect.ts';
 import { homeOf, saveVariables, writePrivately, type Home } from '../host/home.ts';
 import { registerApp } from '../host/register.ts';
-import { serviceSteps, type Service } from '../host/service.ts';
-import { GitHubAddresses, readEnvironment, readSettings } from '../host/settings.ts';
+import { serviceSteps } from '../host/service.ts';
+import { GitHubAddresses, readEnvironment, readListener, readSettings } from '../host/settings.ts';
 import { performSteps } from '../host/steps.ts';
 import { thisSystem } from '../host/system.ts';
-import { packagePath } from '../schema/package.ts';
 
 interface Options {
   org?: string;
@@ -29,6 +29,7 @@ const Known = GitHubAddresses.extend({
 type Known = z.infer<typeof Known>;
 
 const RECEIVER = '/api/github/webhooks';
+const ONLY_SELECTED = 'Choose "Only select repositories": the App can write to every one that it is installed on.';
 const newSecret = () => randomBytes(32).toString('hex');
 
 export async function setup(options: Options): Promise<void> {
@@ -52,8 +53,14 @@ export async function setup(options: Options): Promise<void> {
   }
   console.log(`${about.name} is registered. Its secrets are in ${home.dir}: back that folder up.`);
 
-  if (options.service) await performSteps(serviceSteps(thisSystem(), appService(home)));
+  if (options.service) {
+    await performSteps(serviceSteps(thisSystem(), appService(home, process)));
+    // The service has the settings file, and none of this shell's variables.
+    const { host, port } = await readListener({ SLIPWAY_HOME: home.dir });
+    console.log(`It reports its health at http://${host}:${port}/health`);
+  }
   console.log(`Install it on your repository: ${about.html_url}/installations/new`);
+  console.log(ONLY_SELECTED);
   if (!options.service) console.log('Keep `slipway serve` running, or let `slipway setup --service` see to that.');
   console.log('Next: run `slipway init` in your repository.');
 }
@@ -74,6 +81,7 @@ async function register(home: Home, known: Known, hook: string | undefined, { or
     formUrl: `${GITHUB_SERVER_URL}${org ? `/organizations/${org}` : ''}/settings/apps/new`,
     port,
     visit(url) {
+      console.log(`GitHub will go on to install the App. ${ONLY_SELECTED}`);
       console.log(`Open this in a browser on this machine to register the App:\n${url}`);
       const opener = process.platform === 'darwin' ? 'open' : 'xdg-open';
       if (open && process.stdout.isTTY)
@@ -91,14 +99,3 @@ async function register(home: Home, known: Known, hook: string | undefined, { or
     },
   });
 }
-
-/** `slipway serve`, under the account that holds the App's key. Its secrets stay in that account's own files. */
-const appService = (home: Home): Service => ({
-  name: 'slipway.app',
-  account: userInfo().username,
-  command: [process.execPath, packagePath('dist/slipway.js'), 'serve'],
-  cwd: home.dir,
-  env: { SLIPWAY_HOME: home.dir, PATH: process.env.PATH ?? '' },
-  log: home.log,
-  restart: true,
-});

@@ -6,6 +6,7 @@ import { unless } from '../github/errors.ts';
 import type { AppSettings } from '../schema/app-settings.ts';
 import { examine, fail, ok, warn, type Diagnosis, type DiagnosisOutcome } from '../schema/diagnosis.ts';
 import { connectAsApp } from './connect.ts';
+import { checkPower } from './power.ts';
 import { probeRefs } from './probe-refs.ts';
 import type { RepositoryName } from './repository.ts';
 
@@ -15,6 +16,7 @@ const OLDEST_GIT = '2.38.0';
 /** The App's host, and the repository as the App sees it. */
 export async function diagnoseApp(settings: AppSettings, repository: RepositoryName): Promise<Diagnosis[]> {
   const host = [await examine('git', checkGit), await examine('App key', () => checkKey(settings.keyPath))];
+  if (process.platform === 'darwin') host.push(await examine('Sleep', checkPower));
   const connection = await connectTo(repository, settings).catch((error: Error) => error);
   if (connection instanceof Error) return [...host, obstacle('App', connection)];
 

@@ -4,12 +4,16 @@ import { ENGINES, type EngineId } from '../schema/engine.ts';
 import { JOB_HOOK } from '../schema/installed.ts';
 import { packagePath } from '../schema/package.ts';
 import { installActionStep } from './action-archive.ts';
-import { serviceSteps, stopStepsIfLacking } from './service.ts';
+import { headlessShellSteps } from './headless-shell.ts';
+import { STAY_ON } from './power.ts';
+import { accountSteps } from './runner-account.ts';
+import { serviceSteps } from './service.ts';
 import type { Step } from './steps.ts';
 import type { System } from './system.ts';
 
 export interface RunnerHost {
   system: System;
+  arch: string;
   hostname: string;
   account: string;
   /** The repository or organisation that the runners serve. */
@@ -32,24 +36,12 @@ const asRunner = ({ account }: RunnerHost, ...words: string[]) =>
 export function runnerSteps(host: RunnerHost): Step[] {
   const instances = Array.from({ length: host.count }, (_, index) => instanceSteps(host, index + 1));
   return [
-    ...accountSteps(host),
+    ...accountSteps(host.system, host.account, homeOf(host)),
     ...toolSteps(host),
+    ...(host.system === 'macOS' ? [STAY_ON] : []),
     installActionStep(host.actionArchive),
     installHookStep(),
     ...instances.flat(),
-  ];
-}
-
-function accountSteps(host: RunnerHost): Step[] {
-  const { system, account } = host;
-  const home = homeOf(host);
-  const create =
-    system === 'macOS'
-      ? ['sysadminctl', '-addUser', account, '-home', home]
-      : ['useradd', '--system', '--home-dir', home, account];
-  return [
-    { title: `Create the account ${account}`, run: ['sudo', ...create], unless: ['id', account] },
-    { title: 'Give it a private home', run: ['sudo', 'install', '-d', '-m', '700', '-o', account, home] },
   ];
 }
 
@@ -57,9 +49,14 @@ function toolSteps(host: RunnerHost): Step[] {
   const [programs, install] =
     host.system === 'macOS'
       ? [['git', 'node', 'npm', 'rg'], 'brew install git node ripgrep']
-      : [['git', 'node', 'npm', 'rg', 'bwrap', 'socat'], 'sudo apt install git npm ripgrep bubblewrap socat'];
-  const agents = host.engines.map((id) => `${ENGINES[id].package}@${ENGINES[id].version}`);
-  const npm = (verb: string, agent: string) => asRunner(host, 'npm', verb, '--global', '--prefix', AGENTS, agent);
+      : [
+          ['git', 'node', 'npm', 'rg', 'bwrap', 'socat', 'unzip'],
+          'sudo apt install git npm ripgrep bubblewrap socat unzip',
+        ];
+  const installs = [
+    ...host.engines.flatMap((id) => agentSteps(id, AGENTS)),
+    ...headlessShellSteps(host.system, host.arch, `${AGENTS}/browser`),
+  ];
 
   return [
     {
@@ -68,7 +65,30 @@ function toolSteps(host: RunnerHost): Step[] {
       fix: `Install what is missing for every account: \`${install}\`.`,
     },
     { title: `Create ${AGENTS}`, run: ['sudo', 'install', '-d', '-m', '755', '-o', host.account, AGENTS] },
-    ...agents.map((agent) => ({ title: `Install ${agent}`, run: npm('install', agent), unless: npm('ls', agent) })),
+    ...installs.map(({ run, unless, ...step }) => ({
+      ...step,
+      run: asRunner(host, ...run),
+      unless: unless && asRunner(host, ...unless),
+    })),
+  ];
+}
+
+/** Judged by whether the program starts: npm 12 reports success though it skips the script that installs the binary. */
+export function agentSteps(id: EngineId, prefix: string): Step[] {
+  const { name, program, package: packageName, version } = ENGINES[id];
+  const pinned = `${packageName}@${version}`;
+  const starts = ['sh', '-c', '"$0" --version | grep -wF "$1"', `${prefix}/bin/${program}`, version];
+  return [
+    {
+      title: `Install ${pinned}`,
+      run: ['npm', 'install', '--global', '--prefix', prefix, `--allow-scripts=${packageName}`, pinned],
+      unless: starts,
+    },
+    {
+      title: `Check that ${name} starts`,
+      run: starts,
+      fix: "See that npm's settings have neither `ignore-scripts` nor `omit=optional`.",
+    },
   ];
 }
 
@@ -86,6 +106,7 @@ function instanceSteps(host: RunnerHost, number: number): Step[] {
   const { system, hostname, account, url } = host;
   const name = `slipway${url.pathname.replaceAll('/', '.')}.${number}`;
   const dir = `${homeOf(host)}/${name}`;
+  const script = `${dir}/runsvc.sh`;
   const registered = asRunner(host, 'test', '-f', `${dir}/.runner`);
   // On standard input, so that the token is in no list of processes.
   const configure = 'cd "$0" && ACTIONS_RUNNER_INPUT_TOKEN=$(cat) exec ./config.sh --unattended --replace "$@"';
@@ -107,22 +128,28 @@ function instanceSteps(host: RunnerHost, number: number): Step[] {
       unless: registered,
       fix: 'A registration token lasts an hour, so you may need a new one.',
     },
-    // Restarted for nothing else, and never in the middle of paid work.
-    ...stopStepsIfLacking(system, name, JOB_HOOK.variable, awaitIdle),
+    // Started from anywhere else, a runner on macOS loses its own Node when it updates itself.
+    {
+      title: "Copy its start script to where GitHub's updater looks",
+      run: asRunner(host, 'cp', '-p', `${dir}/bin/runsvc.sh`, script),
+      unless: asRunner(host, 'test', '-x', script),
+    },
     ...serviceSteps(system, {
       name,
       account,
-      command: [`${dir}/bin/runsvc.sh`],
+      command: [script],
       cwd: dir,
       env: {
         PATH,
         HOME: homeOf(host),
+        // In place of the account's own, which runs nothing.
+        SHELL: '/bin/bash',
         ACTIONS_RUNNER_SVC: '1',
         SLIPWAY_ACTION_DIR: dirname(host.actionArchive),
         [JOB_HOOK.variable]: JOB_HOOK.path,
       },
       log: `${dir}/service.log`,
-      restart: false,
+      awaitIdle,
     }),
   ];
 }

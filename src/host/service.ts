@@ -1,3 +1,4 @@
+import { sha256 } from '../schema/hash.ts';
 import { escapeMarkup } from '../schema/markup.ts';
 import type { Step } from './steps.ts';
 import type { System } from './system.ts';
@@ -11,24 +12,28 @@ export interface Service {
   env: Record<string, string>;
   /** launchd writes output here. systemd has its journal. */
   log: string;
-  /** Whether installing it again may interrupt it. */
-  restart: boolean;
+  /** Waits until it may be stopped. With this, installing it again restarts it only if its definition has changed. */
+  awaitIdle?: string[];
 }
 
-export const serviceSteps = (system: System, service: Service): Step[] =>
-  system === 'macOS' ? launchdSteps(service) : systemdSteps(service);
+export function serviceSteps(system: System, service: Service): Step[] {
+  const { name, awaitIdle } = service;
+  const isMac = system === 'macOS';
+  const path = isMac ? `/Library/LaunchDaemons/${name}.plist` : `/etc/systemd/system/${name}.service`;
+  const definition = isMac ? propertyList(service) : unit(service);
+  const stamp = `Definition ${sha256(definition).slice(0, 16)}`;
+  const write = writeAsRoot(path, definition + (isMac ? `<!-- ${stamp} -->\n` : `# ${stamp}\n`));
+  const start = isMac ? launchdSteps(service, path) : systemdSteps(service);
+  if (!awaitIdle) return [write, ...start];
 
-const fileOf = (system: System, name: string) =>
-  system === 'macOS' ? `/Library/LaunchDaemons/${name}.plist` : `/etc/systemd/system/${name}.service`;
-
-/** A running service keeps its environment. These steps stop one that was installed without a variable, once it is idle. */
-export function stopStepsIfLacking(system: System, name: string, variable: string, awaitIdle: string[]): Step[] {
-  const path = fileOf(system, name);
-  const unless = ['sh', '-c', 'test ! -f "$0" || grep -q "$1" "$0"', path, variable];
-  const stop = system === 'macOS' ? ['launchctl', 'unload', path] : ['systemctl', 'stop', name];
+  // A running service keeps the definition that it started with.
+  const unless = ['sh', '-c', 'test ! -f "$0" || grep -q "$1" "$0"', path, stamp];
+  const stop = isMac ? ['launchctl', 'unload', path] : ['systemctl', 'stop', name];
   return [
-    { title: `If ${name} lacks ${variable}, wait until it is idle`, run: awaitIdle, unless },
+    { title: `If ${name} is out of date, wait until it is idle`, run: awaitIdle, unless },
     { title: 'Then stop it', run: ['sudo', ...stop], unless },
+    write,
+    ...start,
   ];
 }
 
@@ -38,17 +43,17 @@ const writeAsRoot = (path: string, input: string): Step => ({
   input,
 });
 
-function launchdSteps(service: Service): Step[] {
-  const { name, restart } = service;
-  const path = fileOf('macOS', name);
+function launchdSteps({ name, awaitIdle }: Service, path: string): Step[] {
   const loaded = ['launchctl', 'print', `system/${name}`];
   const stop = { title: `Stop ${name}`, run: ['sudo', 'launchctl', 'unload', path] };
   return [
-    writeAsRoot(path, propertyList(service)),
-    ...(restart ? [{ ...stop, unless: ['sh', '-c', '! "$@"', '-', ...loaded] }] : []),
+    ...(awaitIdle ? [] : [{ ...stop, unless: ['sh', '-c', '! "$@"', '-', ...loaded] }]),
     { title: `Start ${name}`, run: ['sudo', 'launchctl', 'bootstrap', 'system', path], unless: loaded },
   ];
 }
+
+// Beside the program, not around it: GitHub's updater needs exactly one process whose command line names runsvc.sh.
+const KEEP_AWAKE = ['/bin/sh', '-c', '/usr/bin/caffeinate -is -w $$ & exec "$@"', 'slipway'];
 
 function propertyList({ name, account, command, cwd, env, log }: Service): string {
   const string = (text: string) => `<string>${escapeMarkup(text)}</string>`;
@@ -58,7 +63,7 @@ function propertyList({ name, account, command, cwd, env, log }: Service): strin
 <dict>
   <key>Label</key>${string(name)}
   <key>UserName</key>${string(account)}
-  <key>ProgramArguments</key><array>${command.map(string).join('')}</array>
+  <key>ProgramArguments</key><array>${[...KEEP_AWAKE, ...command].map(string).join('')}</array>
   <key>WorkingDirectory</key>${string(cwd)}
   <key>EnvironmentVariables</key><dict>${variables.join('')}</dict>
   <key>StandardOutPath</key>${string(log)}
@@ -71,14 +76,12 @@ function propertyList({ name, account, command, cwd, env, log }: Service): strin
 `;
 }
 
-function systemdSteps(service: Service): Step[] {
-  const { name, restart } = service;
+function systemdSteps({ name, awaitIdle }: Service): Step[] {
   const systemctl = (title: string, ...args: string[]) => ({ title, run: ['sudo', 'systemctl', ...args] });
   return [
-    writeAsRoot(fileOf('Linux', name), unit(service)),
     systemctl('Reload systemd', 'daemon-reload'),
     systemctl(`Start ${name} at boot`, 'enable', name),
-    systemctl(`Start ${name}`, restart ? 'restart' : 'start', name),
+    systemctl(`Start ${name}`, awaitIdle ? 'start' : 'restart', name),
   ];
 }
 

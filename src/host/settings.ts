@@ -20,23 +20,47 @@ const list = (item: z.ZodType<string, string>) =>
     .pipe(z.array(item));
 
 const address = z.url({ protocol: /^https?$/, error: 'must be an http or https address.' });
-const baseAddress = address.transform((url) => url.replace(/\/+$/, ''));
+
+/** The stand-in is on loopback. */
+const LOOPBACK = /^(127(\.\d+){3}|\[::1\]|(.+\.)?localhost)$/;
+
+const gitHubAddress = (only: string) =>
+  address
+    .transform((url) => url.replace(/\/+$/, ''))
+    .refine(
+      (url) => url.toLowerCase() === only || LOOPBACK.test(new URL(url).hostname),
+      `must be ${only}. Slipway does not support GitHub Enterprise Server or ghe.com.`,
+    )
+    .default(only);
 
 export const GitHubAddresses = z.object({
-  GITHUB_API_URL: baseAddress.default('https://api.github.com'),
-  GITHUB_SERVER_URL: baseAddress.default('https://github.com'),
+  GITHUB_API_URL: gitHubAddress('https://api.github.com'),
+  GITHUB_SERVER_URL: gitHubAddress('https://github.com'),
+});
+
+/** Tunnels and proxies forward webhooks to 3000. Projects' servers want that port too, so an App that polls avoids it. */
+const DEFAULT_PORTS = { webhooks: 3000, polling: 28_457 };
+
+const Listener = z.object({
+  WEBHOOK_SECRET: secret(16).optional(),
+  HOST: z.string().default('127.0.0.1'),
+  PORT: z.coerce.number('must be a port number, from 0 to 65535.').int().min(0).max(65_535).optional(),
+});
+
+const listenerOf = ({ HOST, PORT, WEBHOOK_SECRET }: z.infer<typeof Listener>) => ({
+  host: HOST,
+  port: PORT ?? DEFAULT_PORTS[WEBHOOK_SECRET ? 'webhooks' : 'polling'],
 });
 
 const Environment = GitHubAddresses.extend({
+  ...Listener.shape,
   APP_ID: z.string(SET_UP).regex(/^\d{1,15}$/, "must be the number on the App's settings page."),
   PRIVATE_KEY: z.string().optional(),
   PRIVATE_KEY_PATH: z.string().optional(),
   SLIPWAY_JOURNAL_KEY: list(secret(32)),
-  WEBHOOK_SECRET: secret(16).optional(),
   SLIPWAY_WEBHOOK_URL: address.optional(),
   SLIPWAY_CACHE_DIR: z.string().optional(),
-  HOST: z.string().default('127.0.0.1'),
-  PORT: z.coerce.number('must be a port number, from 0 to 65535.').int().min(0).max(65_535).default(3000),
+
   SLIPWAY_NOTIFY_URLS: list(address).default([]),
   LOG_LEVEL: z.enum(AppSettings.shape.logLevel.options, 'must be debug, info, warn, error or silent.').default('info'),
   SLIPWAY_TIME_SCALE: z.coerce.number('must be a number above 0.').positive().default(1),
@@ -54,6 +78,8 @@ export async function readEnvironment<T>(schema: z.ZodType<T>, env: Variables): 
   throw new Error(parsed.error.issues.map(({ path, message }) => `${String(path[0])} ${message}`).join('\n'));
 }
 
+export const readListener = async (variables: Variables) => listenerOf(await readEnvironment(Listener, variables));
+
 export async function readSettings(variables: Variables = process.env): Promise<AppSettings> {
   const env = await readEnvironment(Environment, variables);
   return {
@@ -63,8 +89,7 @@ export async function readSettings(variables: Variables = process.env): Promise<
     webhookSecret: env.WEBHOOK_SECRET,
     apiUrl: env.GITHUB_API_URL,
     cacheDir: resolve(env.SLIPWAY_CACHE_DIR ?? join(homeOf(variables).dir, 'cache')),
-    host: env.HOST,
-    port: env.PORT,
+    ...listenerOf(env),
     notifyUrls: env.SLIPWAY_NOTIFY_URLS,
     logLevel: env.LOG_LEVEL,
     timeScale: env.SLIPWAY_TIME_SCALE,

@@ -1,7 +1,7 @@
-import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { installHookStep, runnerSteps } from '../../src/host/runner-steps.ts';
 import { JOB_HOOK, WORKFLOW_PATH } from '../../src/schema/installed.ts';
 import { newcomer } from './cli.ts';
@@ -94,10 +94,7 @@ test('only the account that installs the hook can change or replace it', async (
   expect(installHookStep().run.slice(0, 2)).toEqual(['sudo', 'sh']);
 });
 
-describe.each([
-  ['macOS', 'launchctl unload'],
-  ['Linux', 'systemctl stop'],
-])('on %s', (system, stop) => {
+test.each(['macOS', 'Linux'])('on %s the service names the hook, which is installed first', (system) => {
   const url = new URL('https://github.com/acme/shop');
   const steps = runnerSteps({
     system,
@@ -109,41 +106,6 @@ describe.each([
     actionArchive: '/a/1.tar',
   });
   const indexOf = (title) => steps.findIndex((step) => step.title.startsWith(title));
-  const write = steps[indexOf('Write /')];
-
-  /** Runs the steps between registration and the service's file, with that file in a scratch folder and one job under way. */
-  async function upgrade(installed) {
-    const { home } = newcomer();
-    const [file, log] = [join(home, 'service'), join(home, 'log')];
-    mkdirSync(home, { recursive: true });
-    writeFileSync(log, '');
-    if (installed) writeFileSync(file, installed);
-    const programs = {
-      sudo: `if [ "$1" = -H ]; then shift 5; exec "$@"; fi; echo "$1 $2" >>${log}`,
-      pgrep: `if [ -s ${log} ]; then echo idle >>${log}; exit 1; fi; echo busy >>${log}`,
-    };
-    for (const [name, script] of Object.entries(programs))
-      writeFileSync(join(home, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-    const options = { env: { PATH: `${home}:/usr/bin:/bin` }, extendEnv: false, reject: false };
-    const run = ([program, ...args]) =>
-      execa(
-        program,
-        args.map((word) => (word === write.run.at(-1) ? file : word)),
-        options,
-      );
-    for (const step of steps.slice(indexOf('Register') + 1, indexOf('Write /')))
-      if ((await run(step.unless)).failed) await run(step.run);
-    return readFileSync(log, 'utf8');
-  }
-
-  test('the service names the hook, which is installed first', () => {
-    expect(write.input).toMatch(new RegExp(`${JOB_HOOK.variable}(=|</key><string>)${JOB_HOOK.path}`));
-    expect(steps.slice(0, indexOf('Unpack'))).toContainEqual(installHookStep());
-  });
-
-  test('a runner from before the hook is stopped once its job ends, and any other is left alone', async () => {
-    expect(await upgrade(write.input.replace(JOB_HOOK.variable, 'OTHER'))).toBe(`busy\nidle\n${stop}\n`);
-    expect(await upgrade(write.input)).toBe('');
-    expect(await upgrade(undefined)).toBe('');
-  });
+  expect(steps[indexOf('Write /')].input).toMatch(new RegExp(`${JOB_HOOK.variable}(=|</key><string>)${JOB_HOOK.path}`));
+  expect(steps.slice(0, indexOf('Unpack runner'))).toContainEqual(installHookStep());
 });

@@ -88,7 +88,7 @@ test("runners may not share the App's account", async () => {
 });
 
 test('a path stays a path in a service file', () => {
-  const service = { name: 'a', account: 'b', command: ['/R&D 100%/$x'], cwd: '/', env: {}, log: '/l', restart: false };
+  const service = { name: 'a', account: 'b', command: ['/R&D 100%/$x'], cwd: '/', env: {}, log: '/l' };
   expect(serviceSteps('Linux', service)[0].input).toContain('ExecStart="/R&D 100%%/$$x"');
   expect(serviceSteps('macOS', service)[0].input).toContain('<string>/R&#38;D 100%/$x</string>');
 });

@@ -16,6 +16,15 @@ test('three settings are enough, and mean polling on loopback', async () => {
   expect(settings).toMatchObject({ appId: 7, privateKey: pem, webhookSecret: undefined, host: '127.0.0.1' });
 });
 
+test.each([
+  [{}, 28_457],
+  [{ WEBHOOK_SECRET: KEY }, 3000],
+  [{ PORT: '3000' }, 3000],
+  [{ WEBHOOK_SECRET: KEY, PORT: '0' }, 0],
+])('with %j the App listens on %i', async (variables, port) => {
+  expect((await read(variables)).port).toBe(port);
+});
+
 test('the environment wins over the file, however an editor saved it', async () => {
   const { cwd, write } = newcomer().folder('settings');
   const lines = [
@@ -52,6 +61,8 @@ test.each([
   [{ PRIVATE_KEY: undefined }, /^PRIVATE_KEY or PRIVATE_KEY_PATH is not set/],
   [{ PRIVATE_KEY: 'hello' }, /^PRIVATE_KEY does not hold a private key/],
   [{ PRIVATE_KEY: undefined, PRIVATE_KEY_PATH: '/no/such.pem' }, /^PRIVATE_KEY_PATH names a file that cannot be read/],
+  [{ GITHUB_API_URL: 'https://github.acme.invalid/api/v3' }, /^GITHUB_API_URL must be https:\/\/api.github.com. /],
+  [{ GITHUB_API_URL: 'github' }, /^GITHUB_API_URL must be an http or https address.$/],
   [{ PORT: '70000' }, /^PORT must be a port number/],
   [{ SLIPWAY_NOTIFY_URLS: 'hooks/secret' }, /^SLIPWAY_NOTIFY_URLS must be an http or https address.$/],
 ])('%j is refused by name', async (variables, message) => {

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { readSettings } from '../../src/host/settings.ts';
@@ -46,6 +46,7 @@ test('setup registers a private App that polls, once, and keeps its secrets to t
   const { github, clone, slipwayHome } = await onStandIn();
   const { exitCode, stdout, manifest } = await register(clone);
   expect([exitCode, stdout.split('\n').at(-1)]).toEqual([0, 'Next: run `slipway init` in your repository.']);
+  expect(stdout).toMatch(/Only select repositories[^]*Open this/);
   expect(manifest).toMatchObject({ public: false, hook_attributes: { active: false } });
   expect(manifest.default_permissions).not.toHaveProperty('workflows');
 
@@ -65,6 +66,13 @@ test('setup --url --org turns webhooks on, under the organisation', async () => 
   expect(form).toContain('/organizations/acme/settings/apps/new');
   expect(manifest.hook_attributes).toEqual({ url: 'http://127.0.0.1:9/api/github/webhooks', active: true });
   expect((await readSettings({ SLIPWAY_HOME: slipwayHome })).webhookSecret).toBe(github.app.webhookSecret);
+});
+
+test('setup refuses any host but github.com before it stores or registers anything', async () => {
+  const person = newcomer({ GITHUB_SERVER_URL: 'https://github.acme.invalid' });
+  const { exitCode, stdout, stderr } = await person.folder('.').slipway('setup');
+  expect([exitCode, stdout, existsSync(join(person.home, '.config'))]).toEqual([1, '', false]);
+  expect(stderr).toContain('does not support GitHub Enterprise Server');
 });
 
 test('setup on a port that is taken says to choose another', async () => {
