@@ -14,6 +14,12 @@ on:
         description: The order's SHA-256
         required: true
         type: string
+  # GitHub may not register a workflow until it has run. The job is skipped.
+  push:
+    branches-ignore:
+      - slipway/**
+    paths:
+      - .github/workflows/slipway.yml
 
 permissions:
   contents: read
@@ -25,6 +31,7 @@ jobs:
   # It uses repository secrets: free private repositories have no environments.
   order: # zizmor: ignore[secrets-outside-env]
     name: Order
+    if: github.event_name == 'workflow_dispatch'
     runs-on:
       - self-hosted
       - macOS

@@ -7,6 +7,7 @@ import type { FactOf } from '../schema/fact.ts';
 import { WORKFLOW_PATH } from '../schema/installed.ts';
 import type { Pass } from './context.ts';
 import { handleCommand } from './observe/commands.ts';
+import { holdForOrder } from './observe/missing-result.ts';
 import { personOf } from './observe/person.ts';
 import { closeUnbound } from './observe/runs.ts';
 
@@ -50,9 +51,10 @@ async function giveUp(pass: Pass, job: MutableJob, { key, effect, detail, isOuta
   const { ledger } = job;
   if (effect.kind === 'dispatch') {
     const { order } = effect;
-    if (isOutage) return closeUnbound(pass, job, order, 'lost', `GitHub did not start ${WORKFLOW_PATH}: ${detail}`);
-    const fix = 'Run `slipway init`, and push to the default branch.';
-    await closeUnbound(pass, job, order, 'unequipped', `GitHub would not start ${WORKFLOW_PATH}: ${detail}\n${fix}`);
+    if (isOutage) return closeUnbound(pass, job, order, `GitHub did not start ${WORKFLOW_PATH}: ${detail}`);
+    const refused = ledger.open.get(order);
+    if (refused && !refused.binding) holdForOrder(job, refused, { rule: 'workflow', detail });
+    await closeUnbound(pass, job, order, detail);
   } else if (effect.kind === 'pull' || effect.kind === 'gate') {
     const what = effect.kind === 'pull' ? 'the pull request' : 'the gate';
     record(job, ...hold(ledger, { rule: 'fault', detail: `GitHub would not let Slipway open ${what}: ${detail}` }));

@@ -13,12 +13,14 @@ import { Journal } from '../journal/journal.ts';
 import type { AppSettings } from '../schema/app-settings.ts';
 import { keyOf } from '../schema/hash.ts';
 import type { RepoContext } from './context.ts';
+import { Dormancy } from './dormancy.ts';
 import { Loop } from './loop.ts';
 import { timingFor, type Timing } from './timing.ts';
 
-/** One loop for each repository that the App is installed on. They run side by side, and none waits for another. */
+/** One loop for each repository that has been set up for Slipway. They run side by side, and none waits for another. */
 export class RepoLoops {
   readonly loops = new Map<number, Loop>();
+  readonly dormancy: Dormancy;
   identity?: Identity;
   /** Why the repositories could not be listed, if they could not. */
   failing?: string;
@@ -36,6 +38,7 @@ export class RepoLoops {
     this.#settings = settings;
     this.#log = log;
     this.#timing = timingFor(settings);
+    this.dormancy = new Dormancy(this.#timing);
   }
 
   /** Catches up with installations, renames and removals, now and from then on. */
@@ -75,15 +78,28 @@ export class RepoLoops {
       // No copy is kept of a repository that the App may no longer read.
       await rm(this.#cacheOf(id), { recursive: true, force: true });
     }
-    for (const info of repositories) {
-      const known = this.loops.get(info.id);
-      if (known && keyOf(known.repo.client.info) === keyOf(info)) continue;
-      const loop = known ?? new Loop(await this.#contextOf(info, identity));
-      loop.repo.client = this.#github.client(info);
-      loop.repo.log = this.#logOf(info);
-      this.loops.set(info.id, loop);
-      loop.wake();
+    // Those in use come first, since an installation may have hundreds that are not.
+    const failures: unknown[] = [];
+    for (const info of repositories.toSorted((a, b) => (b.pushedAt ?? '').localeCompare(a.pushedAt ?? '')))
+      if (!this.#isStopped) await this.#follow(info, identity).catch((error: unknown) => failures.push(error));
+    if (failures.length > 0) throw failures[0];
+  }
+
+  async #follow(info: RepositoryInfo, identity: Identity): Promise<void> {
+    const known = this.loops.get(info.id);
+    if (known && keyOf({ ...known.repo.client.info, pushedAt: info.pushedAt }) === keyOf(info)) return;
+    const client = this.#github.client(info);
+    const log = this.#logOf(info);
+    const wasDormant = this.dormancy.has(info.id);
+    if (!known && !this.#settings.withoutInit && (await this.dormancy.check(client))) {
+      if (wasDormant) return;
+      log.info('Left alone until `slipway init` has been pushed');
+      return rm(this.#cacheOf(info.id), { recursive: true, force: true });
     }
+    const loop = known ?? new Loop(await this.#contextOf(info, identity));
+    Object.assign(loop.repo, { client, log });
+    this.loops.set(info.id, loop);
+    loop.wake();
   }
 
   #cacheOf(repository: number): string {

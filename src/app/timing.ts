@@ -12,6 +12,8 @@ const REAL = {
   sweep: MINUTE,
   fullSweep: 15 * MINUTE,
   listRepositories: 5 * MINUTE,
+  /** A repository without Slipway is looked at after each push that GitHub reports, and this often besides. */
+  recheckDormant: 6 * 60 * MINUTE,
   firstRetry: 2 * SECOND,
   lastRetry: 5 * MINUTE,
   /** After this long without meeting the rate limit, meeting it is a new wait. */
@@ -32,6 +34,10 @@ const REAL = {
   cancelGrace: 5 * MINUTE,
   /** GitHub has been known never to finish a run, even by force. */
   abandonRun: 30 * MINUTE,
+  /** How long a run may outlast its only job. */
+  runLag: 5 * MINUTE,
+  /** GitHub should drop a job that has been queued for 24 hours. */
+  longestQueue: 25 * 60 * MINUTE,
   lostPause: LOST_PAUSE_MS,
 
   /** The repository's own CI: a quick check may finish before a slower one has been created. */

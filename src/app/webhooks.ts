@@ -11,6 +11,7 @@ const Payload = z.object({
   action: z.string().optional(),
   repository: z.object({ id: z.number(), full_name: z.string(), default_branch: z.string().optional() }).optional(),
   sender: User,
+  ref: z.string().nullish(),
   comment: z.object({ id: z.number(), body: z.string() }).optional(),
   requested_action: z.object({ identifier: z.string().optional() }).optional(),
   check_run: z.object({ external_id: z.string().nullish() }).optional(),
@@ -29,7 +30,10 @@ export function listenToWebhooks(probot: Probot, repos: RepoLoops): void {
     const isAsKnown =
       repository?.full_name === `${info?.owner}/${info?.name}` &&
       (repository.default_branch ?? info?.defaultBranch) === info?.defaultBranch;
-    if (!isAsKnown) void repos.refresh();
+    const isDormant = !loop && repository && repos.dormancy.has(repository.id);
+    // Only a change to its default branch can bring a dormant repository the workflow.
+    const mayWake = name === 'repository' || payload.ref === `refs/heads/${repository?.default_branch}`;
+    if (isDormant ? mayWake : !isAsKnown) void repos.refresh();
 
     // An edit in the same second leaves no trace in the API.
     const { action, comment } = payload;

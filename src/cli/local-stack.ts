@@ -52,6 +52,7 @@ export async function startLocalStack({ from, config, stateDir, env, isShared }:
       host: '127.0.0.1',
       port: 0,
       notifyUrls: [],
+      withoutInit: true,
       logLevel: isShared ? 'info' : 'error',
       timeScale: TIME_SCALE,
       patienceScale: isShared ? 1 : TIME_SCALE,

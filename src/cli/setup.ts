@@ -53,7 +53,7 @@ export async function setup(options: Options): Promise<void> {
   console.log(`${about.name} is registered. Its secrets are in ${home.dir}: back that folder up.`);
 
   if (options.service) await performSteps(serviceSteps(thisSystem(), appService(home)));
-  console.log(`Install it on your repository: ${about.html_url}/installations/new`);
+  console.log(`Install it, choosing "Only select repositories": ${about.html_url}/installations/new`);
   if (!options.service) console.log('Keep `slipway serve` running, or let `slipway setup --service` see to that.');
   console.log('Next: run `slipway init` in your repository.');
 }

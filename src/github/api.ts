@@ -90,6 +90,13 @@ export class Api<Scope extends object = { owner: string; repo: string }> {
     return (await this.#connection.send(route, kind, this.#scoped(route, params))).data as ReplyOf<R>;
   }
 
+  /** With Markdown also as HTML. It is not cached, since the addresses of images in it expire within minutes. */
+  async rendered<R extends Route<'GET'>, P, T>(route: R, params: Exact<P, ParamsOf<R, Scope>>, schema: z.ZodType<T>) {
+    const mediaType = { format: 'full+json' };
+    const { data } = await this.#connection.send(route, 'read', { ...this.#scoped(route, params), mediaType });
+    return parse(route, schema, data);
+  }
+
   async graphql<T>(query: string, variables: Params, schema: z.ZodType<T>): Promise<T> {
     const route = 'POST /graphql';
     const reply = await this.#connection.send(route, query.startsWith('mutation') ? 'update' : 'read', {

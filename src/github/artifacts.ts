@@ -49,6 +49,9 @@ export const artifacts = (api: Api) => ({
     const files = await unpack(zip).catch((): Problem => 'corrupt');
     return typeof files === 'string' ? { ok: false, reason: files } : { ok: true, id: newest.id, files };
   },
+
+  deleteArtifact: (artifact_id: number) =>
+    unless([404, 410], api.request('DELETE /repos/{owner}/{repo}/actions/artifacts/{artifact_id}', { artifact_id })),
 });
 
 async function download(api: Api, artifact_id: number): Promise<Buffer | Problem> {

@@ -6,7 +6,7 @@ import { images } from './images.ts';
 import { issues } from './issues.ts';
 import { pulls } from './pulls.ts';
 import { releases } from './releases.ts';
-import type { RepositoryInfo } from './repositories.ts';
+import { repository, type RepositoryInfo } from './repositories.ts';
 import { reviews } from './reviews.ts';
 import { rules } from './rules.ts';
 import { runs } from './runs.ts';
@@ -15,6 +15,7 @@ import type { InstallationToken } from './token.ts';
 export const createClient = (api: Api, info: RepositoryInfo, token: InstallationToken) => ({
   info,
   remote: async () => ({ url: info.cloneUrl, token: await token.get() }),
+  ...repository(api),
   ...issues(api),
   ...edits(api, info),
   ...pulls(api, info),
@@ -24,7 +25,7 @@ export const createClient = (api: Api, info: RepositoryInfo, token: Installation
   ...checks(api),
   ...releases(api),
   ...rules(api),
-  ...images(info, token),
+  ...images(api, info),
 });
 
 /** Everything Slipway asks of one repository. */

@@ -19,6 +19,9 @@ export type User = z.infer<typeof User>;
 
 export const Ignored = z.unknown().transform((): void => undefined);
 
+/** A reply that matters only for not being a 404. */
+export const Found = z.unknown().transform(() => true);
+
 type Camel<Name> = Name extends `${infer First}_${infer Rest}` ? `${First}${Capitalize<Camel<Rest>>}` : Name;
 type Renamed<T> = { [Name in keyof T as Name extends 'html_url' ? 'url' : Camel<Name>]: T[Name] };
 

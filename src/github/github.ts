@@ -78,9 +78,10 @@ export class GitHub {
 
   /** What `doctor` needs, in the App and in the CLI. Fails with a 404 if the App is not installed there. */
   async diagnosisContext(repository: DiagnosisContext['repository']): Promise<DiagnosisContext> {
-    const { id, app_id, permissions } = await this.app.request('GET /repos/{owner}/{repo}/installation', repository);
+    const route = 'GET /repos/{owner}/{repo}/installation';
+    const { id, app_id, permissions, repository_selection } = await this.app.request(route, repository);
     const api = new Api(this.#installation(id).connection, repository);
-    return { api, installationId: id, repository, appId: app_id, permissions };
+    return { api, installationId: id, repository, appId: app_id, permissions, isOnAll: repository_selection === 'all' };
   }
 
   #installation(id: number) {

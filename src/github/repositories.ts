@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { JOURNAL_REF } from '../schema/names.ts';
 import type { Api } from './api.ts';
-import { fields } from './fields.ts';
+import { unless } from './errors.ts';
+import { fields, Found, maybe, Time } from './fields.ts';
 
 const Repository = fields({
   id: z.number(),
@@ -9,6 +11,7 @@ const Repository = fields({
   default_branch: z.string(),
   archived: z.boolean().optional(),
   disabled: z.boolean().optional(),
+  pushed_at: maybe(Time).optional(),
   html_url: z.string(),
   clone_url: z.string(),
 });
@@ -23,3 +26,11 @@ export async function listRepositories(api: Api<object>, installationId: number)
     archived || disabled ? [] : { ...info, installationId },
   );
 }
+
+export const repository = (api: Api) => ({
+  /** Asks without a clone. An empty repository answers 409. */
+  async hasJournal(): Promise<boolean> {
+    const ref = JOURNAL_REF.replace('refs/', '');
+    return (await unless([404, 409], api.get('GET /repos/{owner}/{repo}/git/ref/{ref}', { ref }, Found))) ?? false;
+  },
+});

@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { WORKFLOW_PATH } from '../schema/installed.ts';
 import { WORKFLOW_FILE } from '../schema/names.ts';
 import type { Api, Since } from './api.ts';
 import { unless } from './errors.ts';
-import { fields, Ignored, maybe, Text, Time, User } from './fields.ts';
+import { fields, Found, Ignored, maybe, Text, Time, User } from './fields.ts';
 import type { RepositoryInfo } from './repositories.ts';
 
 export const Run = fields({
@@ -26,7 +27,12 @@ const Runs = z.object({ workflow_runs: z.array(Run) }).transform(({ workflow_run
 
 const Step = z.object({ name: z.string(), conclusion: z.string().nullish(), started_at: z.string().nullish() });
 
-const Job = z.object({ id: z.number(), run_attempt: z.number().default(1), steps: z.array(Step).default([]) });
+const Job = fields({
+  id: z.number(),
+  run_attempt: z.number().default(1),
+  completed_at: maybe(Time),
+  steps: z.array(Step).default([]),
+});
 
 const Jobs = z.object({ jobs: z.array(Job) }).transform(({ jobs }) => jobs);
 
@@ -50,8 +56,14 @@ export const runs = (api: Api, { defaultBranch }: RepositoryInfo) => ({
   async jobOf(run_id: number, attempt: number) {
     const route = 'GET /repos/{owner}/{repo}/actions/runs/{run_id}/jobs';
     const jobs = await api.list(route, { run_id, filter: 'all' }, Jobs);
-    const job = jobs.find(({ run_attempt }) => run_attempt === attempt);
-    return job && { id: job.id, steps: job.steps.filter((step) => step.started_at && step.conclusion !== 'skipped') };
+    const job = jobs.find(({ runAttempt }) => runAttempt === attempt);
+    return job && { ...job, steps: job.steps.filter((step) => step.started_at && step.conclusion !== 'skipped') };
+  },
+
+  /** Whether the file is on the default branch. GitHub may not have registered it. */
+  async hasWorkflow(): Promise<boolean> {
+    const route = 'GET /repos/{owner}/{repo}/contents/{path}';
+    return (await unless([404], api.get(route, { path: WORKFLOW_PATH }, Found))) ?? false;
   },
 
   /** The run's id, if GitHub tells it. After an error, a run may have started all the same. */

@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -8,11 +8,14 @@ import { REPORT_IT } from '../github/diagnose/behaviour.ts';
 import type { DiagnosisContext } from '../github/diagnose/context.ts';
 import { examine, fail, ok, type Diagnosis, type DiagnosisOutcome } from '../schema/diagnosis.ts';
 
+/** Git sends more than 1 MiB in chunks, which some proxies and versions of libcurl break. */
+const LARGE_BYTES = 2 * 1024 * 1024;
+
 /** Tries what the journal and verdicts depend on, using refs of its own, which it then deletes. */
 export async function probeRefs(context: DiagnosisContext, remote: Remote): Promise<Diagnosis[]> {
   const mirror = await Mirror.open(await mkdtemp(join(tmpdir(), 'slipway-doctor-')));
   const prefix = `refs/slipway/doctor/${randomUUID()}`;
-  const [ref, other] = [`${prefix}-a`, `${prefix}-b`];
+  const [ref, other, large] = [`${prefix}-a`, `${prefix}-b`, `${prefix}-c`];
   const tree = await mirror.edit(undefined, new Map([['probe', prefix]]));
   const first = await mirror.commit({ tree, parents: [], message: 'Probe' });
   const second = await mirror.commit({ tree, parents: [first], message: 'Probe again' });
@@ -32,8 +35,21 @@ export async function probeRefs(context: DiagnosisContext, remote: Remote): Prom
     return ok('refs/slipway/ takes pushes, and a stale one changes nothing.');
   }
 
+  async function probeLargePush(): Promise<DiagnosisOutcome> {
+    const noise = await mirror.edit(undefined, new Map([['probe', randomBytes(LARGE_BYTES)]]));
+    const to = await mirror.commit({ tree: noise, parents: [], message: 'Probe a large push' });
+    const pushed = await mirror
+      .push(remote, [{ ref: large, to, from: null }])
+      .catch((error: unknown) => ({ ok: false, detail: String(error) }));
+    if (pushed.ok) return ok('2 MB went through.');
+    return fail(
+      `2 MB did not go through: ${'detail' in pushed ? pushed.detail : pushed.reason}`,
+      "Check any proxy's limit on uploads and any push ruleset on file size, or install a newer git.",
+    );
+  }
+
   async function cleanUp(): Promise<DiagnosisOutcome> {
-    const left = await listRefs(mirror.dir, remote, [ref, other]);
+    const left = await listRefs(mirror.dir, remote, [ref, other, large]);
     const deleted = await mirror.push(
       remote,
       [...left.keys()].map((name) => ({ ref: name, to: null })),
@@ -43,6 +59,7 @@ export async function probeRefs(context: DiagnosisContext, remote: Remote): Prom
 
   const diagnoses = [
     await examine('Journal pushes', probeLeases),
+    await examine('Large pushes', probeLargePush),
     await examine('Checks on candidates', () => probeCheckRun(context, first)),
     await examine('Working refs', cleanUp),
   ];

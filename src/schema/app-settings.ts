@@ -17,6 +17,8 @@ export const AppSettings = z.object({
   /** Where the private key is kept, so that `doctor` can check that the runner cannot read it. */
   keyPath: z.string().optional(),
   logLevel: z.enum(['debug', 'info', 'warn', 'error', 'silent']),
+  /** Works on repositories that have no workflow too, as the stand-in's runners need none. */
+  withoutInit: z.boolean().optional(),
   /** Multiplies polling intervals, deadlines and rate windows. Below 1 only against the stand-in. */
   timeScale: z.number().positive(),
   /** The same for how long runners and CI are waited for, where that differs. */

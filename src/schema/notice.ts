@@ -29,6 +29,10 @@ export const Refusal = z.enum([
 ]);
 export type Refusal = z.infer<typeof Refusal>;
 
+/** Why an image in an issue was left out. */
+export const ImageProblem = z.enum(['elsewhere', 'refused', 'format', 'size', 'count']);
+export type ImageProblem = z.infer<typeof ImageProblem>;
+
 /** Something to tell people that is not a wait. */
 export const Notice = z.discriminatedUnion('about', [
   z.object({ about: z.literal('status') }),
@@ -41,6 +45,7 @@ export const Notice = z.discriminatedUnion('about', [
     why: z.enum(['no-gate', 'too-early', 'other-content', 'changes-requested', 'opposed']),
   }),
   z.object({ about: z.literal('standing-approval'), gate: Gate }),
+  z.object({ about: z.literal('images-left-out'), images: z.array(z.object({ url: z.string(), why: ImageProblem })) }),
   z.object({ about: z.literal('runner-offline'), order: z.string() }),
   z.object({ about: z.literal('unskippable-ci'), files: z.array(z.string()) }),
   z.object({ about: z.literal('merge-refused'), detail: z.string() }),

@@ -25,6 +25,10 @@ export const HoldRule = z.enum([
   'credential',
   'unequipped',
   'environment',
+  // GitHub Actions needs a person.
+  'workflow',
+  'stuck-run',
+  'artifact-quota',
   // The repository needs a person. The first three lift themselves once it is put right.
   'config',
   'records',

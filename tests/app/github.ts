@@ -22,6 +22,7 @@ const LISTS = [
   'checks',
   'statuses',
   'runs',
+  'contents',
   'releases',
   'chat',
 ] as const;
@@ -105,7 +106,12 @@ export function mockGitHub(headOf: (branch: string) => string) {
     'GET /actions/workflows/slipway.yml/runs': () => ({ workflow_runs: db.runs.toReversed() }),
     'GET /actions/runs/:id': ({ id }) => find('runs', id),
     'POST /actions/runs/:id/cancel': () => ({}),
-    'GET /actions/runs/:id/jobs': () => ({ jobs: [] }),
+    'POST /actions/runs/:id/force-cancel': () => ({}),
+    'GET /actions/runs/:id/jobs': ({ id }) => ({
+      jobs: find('runs', id).jobs ?? [{ id: Number(id), status: 'queued' }],
+    }),
+    'GET /contents/:id': () => db.contents[0],
+    'DELETE /actions/artifacts/:id': ({ id }) => (artifacts.delete(Number(id)) ? {} : undefined),
     'GET /actions/runs/:id/artifacts': ({ id, query }) => {
       const listed = { id: Number(id), name: query.get('name'), size_in_bytes: 1, expired: false };
       return { artifacts: artifacts.has(listed.id) ? [listed] : [] };
@@ -148,11 +154,17 @@ export function mockGitHub(headOf: (branch: string) => string) {
 
   return {
     ...db,
+    artifacts,
+    logs,
     changePull,
     count: (route) => requests.filter((each) => each === route).length,
     said: () => db.comments.filter(({ user: { login } }) => login === APP.login).map(({ body }) => body),
-    fail(route, status, { times = Infinity, headers = {}, isCarriedOut = false } = {}) {
-      failures.set(route, { reply: [status, { message: `Failed with ${status}` }, headers], times, isCarriedOut });
+    fail(
+      route,
+      status,
+      { times = Infinity, headers = {}, isCarriedOut = false, message = `Failed with ${status}` } = {},
+    ) {
+      failures.set(route, { reply: [status, { message }, headers], times, isCarriedOut });
     },
     openIssue: (body) =>
       add('issues', { number: 1, title: 'A list', body, user: user('owner'), labels: [], state: 'open' }),

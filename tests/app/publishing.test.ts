@@ -99,8 +99,8 @@ describe('a refusal', () => {
 
     await settle(5);
     expect(events).toContainEqual(expect.objectContaining({ type: 'refused', key: 'dispatch:1-1', isOutage: false }));
-    expect((await ledger()).orders.get('1-1')?.closed).toMatchObject({ ending: 'unequipped', costUsd: 0 });
-    expect(github.said()).toEqual([expect.stringContaining('slipway init')]);
+    expect((await ledger()).orders.get('1-1')?.closed).toMatchObject({ ending: 'lost', costUsd: 0 });
+    expect(github.said()).toEqual([expect.stringContaining('Failed with 422')]);
   });
 
   test('of a merge ends the effect, and is told once', async () => {

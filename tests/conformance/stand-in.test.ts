@@ -188,6 +188,7 @@ async function actions({ standIn, app, owner, dispatch, runReaches }) {
   const workflow = 'actions/workflows/slipway.yml';
   await app(`POST ${workflow}/dispatches`, { ref: 'main', inputs: { order: '1-2', hash: 'abc' } });
   await get(app, workflow, `${workflow}/runs`, 'actions/runs', `actions/artifacts/${artifact.id}/zip`);
+  await app(`DELETE actions/artifacts/${artifact.id}`);
 }
 
 async function upheavals({ standIn, app }) {

@@ -69,6 +69,7 @@ async function jobThatSays(said: string) {
     { about: 'help', typed: said, nearest: said },
     { about: 'problems', problems: [{ file: said, message: said }] },
     { about: 'merge-refused', detail: said },
+    { about: 'images-left-out', images: [{ url: said, why: 'size' }] },
     { about: 'unskippable-ci', files: [said] },
     { about: 'doctor', diagnoses: [{ name: said, status: 'fail', detail: said, fix: said }] },
   ] as const;

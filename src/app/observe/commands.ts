@@ -52,7 +52,7 @@ async function run(pass: Pass, job: MutableJob, given: GivenCommand): Promise<No
     if (!issue || issue.isPull) return refusal('no-job');
     if (issue.state !== 'open') return refusal('reopen');
     const text = await textAskedFor(pass, issue.number, given.at ?? pass.now.toISOString());
-    return text ? start(pass, job, text, command, person.login) : refusal('edited');
+    return text ? start(pass, job, text, command, person.login, given.comment) : refusal('edited');
   }
 
   // Who may approve is in the configuration.

@@ -21,13 +21,14 @@ import { readStyle } from './style.ts';
 
 type Starting = CommandThat<'starts'>;
 
-/** Starts a job, or says why not. Nothing is journalled until all that it names has been read. */
+/** Starts a job, and says what it left out, or else why not. Nothing is journalled until all that it names has been read. */
 export async function start(
   pass: Pass,
   job: MutableJob,
   issue: Pick<Issue, 'title' | 'body'>,
   command: Starting,
   by: string,
+  comment?: number,
 ) {
   const { mirror, defaultHead, client } = pass;
   const title = visibleText(issue.title).trim();
@@ -44,6 +45,7 @@ export async function start(
   const files = [...(await mirror.snapshot(defaultHead)).files.keys()];
 
   const route = command.name === 'start' ? intakeRoute({ text, hasCode: holdsCode(files) }) : command.name;
+  const { images, leftOut } = await keepImages(pass, text, job.ledger.issue, comment);
   record(job, {
     type: 'started',
     by,
@@ -55,11 +57,11 @@ export async function start(
     commit: defaultHead,
     code: await mirror.codeTreeOf(defaultHead),
     sources: namedFiles(text, files),
-    images: await keepImages(pass, text),
+    images,
     style: await readStyle(pass),
   });
   adopt(job, route, material.value);
-  return undefined;
+  return leftOut.length > 0 ? ({ about: 'images-left-out', images: leftOut } satisfies Notice) : undefined;
 }
 
 /** `/slipway prd` and `/slipway plan` override intake's route, until a plan has been approved. */

@@ -20,7 +20,7 @@ import { workMessage } from '../../views/branch/commits.ts';
 import type { Pass } from '../context.ts';
 import { ageOf } from '../timing.ts';
 import { storeLfsObjects } from './lfs.ts';
-import { explainMissing } from './missing-result.ts';
+import { explainMissing, holdForOrder } from './missing-result.ts';
 import { unplannedBumps } from './unplanned-bumps.ts';
 
 const PATCH_CHARACTERS = 20_000;
@@ -49,9 +49,8 @@ export async function collect(pass: Pass, job: MutableJob, order: OrderState, ru
     const { cause, detail, costUsd } = await explainMissing(pass, order, run, artifact.reason);
     if (cause === 'no-action') return fail('unequipped', detail, costUsd);
     // It is closed as lost all the same, so that the retry uploads a kept result.
-    if (cause === 'disk' && !job.ledger.end && taskOf(order.task).runs !== 'apart')
-      record(job, ...hold(job.ledger, { rule: 'environment', detail }));
-    return fail(cause !== 'disk' && isTimedOut(job, order) ? 'timeout' : 'lost', detail, costUsd);
+    if (cause !== 'other') holdForOrder(job, order, { rule: cause, detail });
+    return fail(cause === 'other' && isTimedOut(job, order) ? 'timeout' : 'lost', detail, costUsd);
   }
 
   const result = readResult(artifact.files.get(RESULT_FILE), order.id);

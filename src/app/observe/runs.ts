@@ -1,8 +1,8 @@
 import type { Run } from '../../github/runs.ts';
 import { record, type MutableJob } from '../../pipeline/ledger/job.ts';
 import type { OrderState } from '../../pipeline/ledger/ledger.ts';
+import { hasReportedOffline } from '../../pipeline/ledger/waits.ts';
 import { releaseOf } from '../../pipeline/tasks/merge-check.ts';
-import type { Ending } from '../../schema/result.ts';
 import { taskOf } from '../../schema/task.ts';
 import type { Pass } from '../context.ts';
 import { ageOf, type Timing } from '../timing.ts';
@@ -29,38 +29,48 @@ export async function observeRuns(pass: Pass, job: MutableJob, runs: Run[]): Pro
     const run = listed ?? (await client.run(binding.run));
     if (!run) await deliver(pass, job, order, { result: failure(order, 'lost', 'The run was deleted.', null) });
     // A re-run means that the bound attempt is over. The re-run itself does nothing.
-    else if (run.status === 'completed' || run.attempt > binding.attempt || isAbandoned(pass, order))
+    else if (run.status === 'completed' || run.attempt > binding.attempt) await collect(pass, job, order, run);
+    else if (await isStuck(pass, order, run)) {
+      await forceStop(pass, order, run);
       await collect(pass, job, order, run);
-    else await watch(pass, job, order, run);
+    } else await watch(pass, job, order, run);
   }
 }
 
-const isAbandoned = ({ timing, now }: Pass, { stoppingSince }: OrderState) =>
-  stoppingSince !== undefined && ageOf(stoppingSince, now) > timing.abandonRun;
+/** Whether GitHub will never finish this run. Giving up is safe: a run that starts late finds its order gone. */
+async function isStuck({ client, timing, now }: Pass, order: OrderState, run: Run): Promise<boolean> {
+  const { at, runningSince, stoppingSince } = order;
+  const isPast = (time: string | undefined, limit: number) => time !== undefined && ageOf(time, now) > limit;
+  const jobOfRun = () => client.jobOf(run.id, run.attempt);
+  if (runningSince || run.status === 'in_progress') {
+    if (isPast(stoppingSince, timing.abandonRun)) return true;
+    return isPast(runningSince, timing.runLag) && isPast((await jobOfRun())?.completedAt, timing.runLag);
+  }
+  if (isPast(stoppingSince, timing.cancelGrace)) return true;
+  if (run.status !== 'queued') return false;
+  // A run that waits for a runner has a job.
+  return isPast(at, timing.longestQueue) || (isPast(at, timing.queued) && !(await jobOfRun()));
+}
 
-async function watch({ client, timing, now, log }: Pass, job: MutableJob, order: OrderState, run: Run): Promise<void> {
+const forceStop = ({ client, log }: Pass, { id }: OrderState, run: Run) =>
+  client
+    .cancelRun(run.id, true)
+    .catch((err: unknown) => log.warn({ err, order: id }, 'Could not force the run to stop'));
+
+async function watch(pass: Pass, job: MutableJob, order: OrderState, run: Run): Promise<void> {
+  const { timing, now } = pass;
   const { id, at, runningSince, stoppingSince, timeoutMinutes } = order;
   if (stoppingSince) {
-    if (ageOf(stoppingSince, now) > timing.cancelGrace)
-      await client
-        .cancelRun(run.id, true)
-        .catch((err: unknown) => log.warn({ err, order: id }, 'Could not force the run to stop'));
+    if (ageOf(stoppingSince, now) > timing.cancelGrace) await forceStop(pass, order, run);
   } else if (runningSince) {
     const isOverdue = ageOf(runningSince, now) > timeoutMinutes * 60_000 + timing.timeoutGrace;
     if (isOverdue) record(job, { type: 'stopping', order: id });
   } else if (run.status === 'in_progress') {
     // Most orders are over before this is worth a push.
     if (ageOf(at, now) > timing.noteRunning) record(job, { type: 'running', order: id });
-  } else if (ageOf(at, now) > timing.queued && !hasReportedOffline(job)) {
+  } else if (ageOf(at, now) > timing.queued && !hasReportedOffline(job.ledger)) {
     record(job, { type: 'noted', notice: { about: 'runner-offline', order: id } });
   }
-}
-
-/** Reported once per outage: not again until some order has run. */
-function hasReportedOffline({ ledger }: MutableJob): boolean {
-  const last = ledger.notices.findLast(({ notice }) => notice.about === 'runner-offline');
-  const hasRunSince = ({ closed }: OrderState) => closed?.seconds !== undefined && closed.at > (last?.at ?? '');
-  return last !== undefined && ![...ledger.orders.values()].some(hasRunSince);
 }
 
 /** A finished job stops its orders, as a dropped sprint has done. One that has a run is charged for when that ends. */
@@ -71,12 +81,12 @@ export async function stopOrders(pass: Pass, job: MutableJob): Promise<void> {
     const { runs } = taskOf(order.task);
     const outlivesJob = runs === 'apart' || (runs === 'aside' && releaseOf(job)?.state === 'unchecked');
     if (end && !outlivesJob && !order.stoppingSince) record(job, { type: 'stopping', order: order.id });
-    if (order.stoppingSince) await closeUnbound(pass, job, order.id, 'lost', why);
+    if (order.stoppingSince) await closeUnbound(pass, job, order.id, why);
   }
 }
 
 /** Closes an order if it has no run. It cost nothing, since a run spends only once it is bound. */
-export async function closeUnbound(pass: Pass, job: MutableJob, id: string, how: Ending, why: string): Promise<void> {
+export async function closeUnbound(pass: Pass, job: MutableJob, id: string, why: string): Promise<void> {
   const order = job.ledger.open.get(id);
-  if (order && !order.binding) await deliver(pass, job, order, { result: failure(order, how, why, 0) });
+  if (order && !order.binding) await deliver(pass, job, order, { result: failure(order, 'lost', why, 0) });
 }

@@ -9,6 +9,7 @@ import { pullDrawing } from '../../views/pull/description.ts';
 import { redraw, type Drawing, type PullText } from '../../views/pull/redraw.ts';
 import type { RepoContext } from '../context.ts';
 import { externalIdOf, requiredCheckOn } from '../observe/integrity.ts';
+import { withWorkingButtons } from './buttons.ts';
 
 /** What the pull request and its required check should show. */
 export interface DashboardState {
@@ -71,7 +72,7 @@ export class Dashboard {
 
   /** The check goes first: it is what lets a merge through. */
   async draw(repo: RepoContext, { head, check, pull }: DashboardState): Promise<void> {
-    await this.#drawCheck(repo, head, check);
+    await this.#drawCheck(repo, head, withWorkingButtons(repo.settings, check));
     if (pull) await this.drawPull(repo, pull);
   }
 

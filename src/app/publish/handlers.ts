@@ -12,6 +12,8 @@ import { pullDrawing } from '../../views/pull/description.ts';
 import { firstText } from '../../views/pull/redraw.ts';
 import type { Pass, RepoContext } from '../context.ts';
 import { externalIdOf } from '../observe/integrity.ts';
+import { deleteArtifacts, spentArtifacts } from './artifacts.ts';
+import { withWorkingButtons } from './buttons.ts';
 import { announceGate, comment, reply } from './conversation.ts';
 import { dispatch } from './dispatch.ts';
 import { published, type EffectHandler } from './handler.ts';
@@ -56,8 +58,19 @@ export function handlerFor(pass: Pass, context: ViewContext, key: string, effect
     case 'close':
       return harmless(() => client.closeIssue(issue));
     case 'tidy':
-      return harmless(() => removeRefs(pass, context));
+      return tidy(pass, context);
   }
+}
+
+function tidy(repo: RepoContext, context: ViewContext): EffectHandler {
+  const artifacts = spentArtifacts(context.ledger);
+  return {
+    async send(written) {
+      await removeRefs(repo, context);
+      await deleteArtifacts(repo, artifacts, written);
+      return published();
+    },
+  };
 }
 
 function openPull({ client }: RepoContext, context: ViewContext): EffectHandler {
@@ -78,7 +91,7 @@ function openPull({ client }: RepoContext, context: ViewContext): EffectHandler 
 }
 
 function postVerdict(
-  { client, identity }: RepoContext,
+  { client, identity, settings }: RepoContext,
   context: ViewContext,
   key: string,
   effect: Effect & { kind: 'verdict' },
@@ -90,6 +103,6 @@ function postVerdict(
       const found = posted.find(({ appId, externalId }) => appId === identity.id && externalId === check.externalId);
       return found && published({ id: found.id, url: found.url });
     },
-    send: () => client.createCheck(effect.commit, check).then(published),
+    send: () => client.createCheck(effect.commit, withWorkingButtons(settings, check)).then(published),
   };
 }

@@ -19,6 +19,14 @@ export async function checkPermissions({ permissions }: DiagnosisContext): Promi
   return warn(`More than Slipway needs: ${spare.join(', ')}.`, "Reduce them in the App's settings to match app.yml.");
 }
 
+export function checkSelection({ isOnAll }: DiagnosisContext): DiagnosisOutcome {
+  if (!isOnAll) return ok('On selected repositories.');
+  return warn(
+    "On all repositories. Slipway leaves alone those without its workflow, but the App's key can write to every one.",
+    'In the installation\'s settings, choose "Only select repositories".',
+  );
+}
+
 export async function checkVisibility({ api }: DiagnosisContext): Promise<DiagnosisOutcome> {
   if ((await api.request('GET /repos/{owner}/{repo}', {})).private) return ok('Private.');
   return warn(

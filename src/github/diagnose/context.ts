@@ -7,6 +7,8 @@ export interface DiagnosisContext {
   installationId: number;
   repository: { owner: string; repo: string };
   appId: number;
+  /** Whether the installation covers every repository of its account. */
+  isOnAll: boolean;
   /** What the installation was granted. */
   permissions: Record<string, string | undefined>;
 }

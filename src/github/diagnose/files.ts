@@ -5,10 +5,11 @@ import { parseConfig } from '../../schema/parse/config.ts';
 import { parseWorkflow } from '../../schema/parse/workflow.ts';
 import { describeProblem } from '../../schema/problem.ts';
 import { VERSION } from '../../schema/version.ts';
+import { RUN_INIT, WORKFLOW_PROBLEMS, type WorkflowProblem } from '../../schema/workflow-problems.ts';
 import { unless } from '../errors.ts';
 import type { DiagnosisContext } from './context.ts';
 
-const RUN_INIT = 'Run `slipway init`, commit .github/ and push it to the default branch.';
+const failWith = (problem: WorkflowProblem) => fail(WORKFLOW_PROBLEMS[problem].cause, WORKFLOW_PROBLEMS[problem].fix);
 
 async function read({ api }: DiagnosisContext, path: string): Promise<Buffer | undefined> {
   const file = await unless([404], api.request('GET /repos/{owner}/{repo}/contents/{path}', { path }));
@@ -32,17 +33,17 @@ export async function checkConfig(context: DiagnosisContext): Promise<DiagnosisO
 
 export async function checkWorkflow(context: DiagnosisContext): Promise<DiagnosisOutcome> {
   const text = (await read(context, WORKFLOW_PATH))?.toString();
-  if (text === undefined) return fail(`${WORKFLOW_PATH} is not on the default branch.`, RUN_INIT);
+  if (text === undefined) return failWith('missing');
 
   const config = await readConfig(context);
   const passed = new Set(text.match(/\w+(?=: )/g));
   const withheld = config.ok ? config.value.sandbox.env.filter((name) => !passed.has(name)) : [];
   if (withheld.length > 0) return fail(`It does not pass ${withheld.join(', ')}, which sandbox.env names.`, RUN_INIT);
 
-  const { state } = await context.api.request('GET /repos/{owner}/{repo}/actions/workflows/{workflow_id}', {
-    workflow_id: WORKFLOW_FILE,
-  });
-  return state === 'active' ? ok('Active.') : fail(`It is ${state}.`, 'Enable it on the Actions tab.');
+  const route = 'GET /repos/{owner}/{repo}/actions/workflows/{workflow_id}';
+  const registered = await unless([404], context.api.request(route, { workflow_id: WORKFLOW_FILE }));
+  if (!registered) return failWith('unregistered');
+  return registered.state === 'active' ? ok('Active.') : failWith('disabled');
 }
 
 export async function checkVersion(context: DiagnosisContext): Promise<DiagnosisOutcome> {

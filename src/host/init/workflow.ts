@@ -38,9 +38,11 @@ export function updateWorkflow(workflow: Document, installed: Installed, templat
   passCredentials(workflow, [...step, 'with'], wanted.engines);
   passSecrets(workflow, [...step, 'env'], installed.steps[installed.index]?.env ?? {}, wanted.secrets);
 
+  const fresh = parseDocument(template);
+  addPushTrigger(workflow, job, fresh);
+
   const steps = workflow.getIn([...job, 'steps']);
   if (!isSeq(steps)) return;
-  const fresh = parseDocument(template);
   const copies = action === RUNNER_ACTION;
   steps.items = installed.steps.flatMap((each, index) => {
     const node = steps.items[index];
@@ -59,6 +61,15 @@ function setVersion(workflow: Document): void {
   env.key.spaceBefore = true;
   const jobs = contents.items.findIndex(({ key }) => String(key) === 'jobs');
   contents.items.splice(jobs, 0, env);
+}
+
+/** It makes GitHub register the workflow. It is left out where a person's own job or condition would then run. */
+function addPushTrigger(workflow: Document, path: string[], fresh: Document): void {
+  const [triggers, jobs, job] = [workflow.get('on'), workflow.get('jobs'), workflow.getIn(path)];
+  if (!isMap(triggers) || !isMap(jobs) || !isMap(job)) return;
+  if (triggers.items.length > 1 || jobs.items.length > 1 || job.has('if')) return;
+  triggers.set('push', fresh.getIn(['on', 'push']));
+  job.items.unshift(workflow.createPair('if', fresh.getIn(['jobs', 'order', 'if'])));
 }
 
 function setSystem(workflow: Document, job: string[], os: keyof typeof SYSTEMS): void {

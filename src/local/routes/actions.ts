@@ -96,6 +96,12 @@ function downloadArtifact(call: RepoCall) {
   return redirect(downloadUrl(call.standIn, 'artifact', artifact.id));
 }
 
+/** Its file stays in the state folder, as a job's log does. */
+function deleteArtifact(call: RepoCall) {
+  call.standIn.db.artifacts.remove(named(call, call.standIn.db.artifacts, 'artifact_id'));
+  return noContent;
+}
+
 export const actionRoutes = inRepo({
   'GET /actions/workflows/{workflow_id}': [
     'actions:read',
@@ -115,4 +121,5 @@ export const actionRoutes = inRepo({
     (call) => listArtifacts(call, call.standIn.db.artifacts.where('runId', runOf(call).id)),
   ],
   'GET /actions/artifacts/{artifact_id}/{archive_format}': ['actions:read', downloadArtifact],
+  'DELETE /actions/artifacts/{artifact_id}': ['actions:write', deleteArtifact],
 });

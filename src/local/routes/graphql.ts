@@ -7,7 +7,7 @@ import { isBot } from '../shapes/accounts.ts';
 import { isPull, type Issue, type Login, type ReviewComment } from '../state/records.ts';
 import { findRepo, type StandInState } from '../state/state.ts';
 
-/** Not a GraphQL engine: it knows five operations by name, and answers each with every field that it has. */
+/** Not a GraphQL engine: it knows a few operations by name, and answers each with every field that it has. */
 
 const Request = z.object({ query: z.string(), variables: z.record(z.string(), z.unknown()).nullish() });
 const Input = z.record(z.string(), z.unknown()).catch({});
@@ -121,7 +121,18 @@ function issueEdits({ standIn, actor }: ApiCall, argument: Argument) {
   };
 }
 
+function classicProtection({ standIn, actor }: ApiCall, argument: Argument) {
+  const repo = found(findRepo(standIn, `${argument('owner')}/${argument('name')}`));
+  authorize(actor, repo, 'contents:read');
+  const isProtected = repo.requiredCheck && argument('qualifiedName') === `refs/heads/${repo.defaultBranch}`;
+  const unset = { requiresSignatures: false, requiresLinearHistory: false, requiredApprovingReviewCount: null };
+  return {
+    ref: { refUpdateRule: isProtected ? { ...unset, requiredStatusCheckContexts: [repo.requiredCheck] } : null },
+  };
+}
+
 const OPERATIONS = [
+  { field: 'ref', root: 'repository', run: classicProtection },
   { field: 'markPullRequestReadyForReview', run: setDraft(false) },
   { field: 'convertPullRequestToDraft', run: setDraft(true) },
   { field: 'resolveReviewThread', run: resolveReviewThread },

@@ -1,7 +1,7 @@
 import type { NewFact } from '../../schema/fact.ts';
 import { TaskId } from '../../schema/task.ts';
 import type { HoldRule, Wait } from '../../schema/wait.ts';
-import { waitsOf, type Ledger } from './ledger.ts';
+import { waitsOf, type Ledger, type OrderState } from './ledger.ts';
 
 type Unnamed<W = Wait> = W extends unknown ? Omit<W, 'id'> : never;
 
@@ -41,6 +41,13 @@ export const isInDoubt = (ledger: Ledger) => holdsFor(ledger, 'journal').length 
 /** GitHub refused the task's finished work. Its order stays open, and is read again once a person lifts the hold. */
 export const isUnstored = (ledger: Ledger, task: TaskId) =>
   holdsFor(ledger, 'environment').some((held) => held.task === task);
+
+/** Runners are reported offline once per outage: not again until some order has run. */
+export function hasReportedOffline({ notices, orders }: Ledger): boolean {
+  const last = notices.findLast(({ notice }) => notice.about === 'runner-offline');
+  const hasRunSince = ({ closed }: OrderState) => closed?.seconds !== undefined && closed.at > (last?.at ?? '');
+  return last !== undefined && ![...orders.values()].some(hasRunSince);
+}
 
 /** For holds that follow a file: opens, replaces or lifts the hold so that it says `detail`. */
 export function holdWhile(ledger: Ledger, rule: HoldRule, detail: string | undefined): NewFact[] {

@@ -5,7 +5,7 @@ import { sprintId } from '../../schema/task.ts';
 import type { WaitOf } from '../../schema/wait.ts';
 import type { Job } from '../ledger/job.ts';
 import { routeOf, waitsOf, type Ledger } from '../ledger/ledger.ts';
-import { holdsFor, lift, wait } from '../ledger/waits.ts';
+import { hasReportedOffline, holdsFor, lift, wait } from '../ledger/waits.ts';
 import { budgetOf, committedUsd } from '../stopping-rules/spend.ts';
 import { revise, type Remark } from './feedback.ts';
 import { isApprover, signOff, type Person } from './reviews.ts';
@@ -77,7 +77,7 @@ function retry(ledger: Ledger, by: string, { sprint, text }: Command & { name: '
   const task = sprint === undefined ? undefined : sprintId(sprint);
   const holds = waitsOf(ledger, 'hold').filter((held) => !task || held.task === task);
   const liftable = holds.filter(({ rule }) => rule !== 'stop' && rule !== 'config' && rule !== 'records');
-  if (holds.length === 0) return 'nothing-held';
+  if (holds.length === 0) return task ? 'nothing-held' : requeue(ledger);
   if (liftable.length === 0) return holds[0]?.rule === 'stop' ? 'needs-budget' : 'needs-valid-file';
   const guided = new Set(liftable.map((held) => held.task));
   return [
@@ -85,6 +85,13 @@ function retry(ledger: Ledger, by: string, { sprint, text }: Command & { name: '
     { type: 'reset', by, task, clearsAlarm: liftable.some(({ rule }) => rule === 'alarm') },
     ...(text ? [...guided].map((each): NewFact => ({ type: 'advised', by, text, task: each })) : []),
   ];
+}
+
+/** Withdraws the runs that no runner has taken, so that their orders are given again. */
+function requeue(ledger: Ledger): NewFact[] | Refusal {
+  const open = [...ledger.open.values()];
+  const isWaiting = open.length > 0 && hasReportedOffline(ledger) && open.every((order) => !order.runningSince);
+  return isWaiting ? open.map(({ id }) => ({ type: 'stopping', order: id })) : 'nothing-held';
 }
 
 function budget(job: Job, by: string, stop: number): NewFact[] | Refusal {

@@ -1,9 +1,10 @@
 import { waitsOf } from '../../pipeline/ledger/ledger.ts';
 import type { Diagnosis } from '../../schema/diagnosis.ts';
 import { recordPaths } from '../../schema/names.ts';
-import type { Notice, Refusal } from '../../schema/notice.ts';
+import type { ImageProblem, Notice, Refusal } from '../../schema/notice.ts';
 import { TOO_INTRICATE } from '../../schema/parse/intricacy.ts';
 import { describeProblem } from '../../schema/problem.ts';
+import { RUNNERS_FORBIDDEN } from '../../schema/workflow-problems.ts';
 import type { ViewContext } from '../context.ts';
 import { resumeInstructions } from '../sections/resume-instructions.ts';
 import { statusLine } from '../sections/status-line.ts';
@@ -51,6 +52,14 @@ const UNCOUNTED: Record<Extract<Notice, { about: 'uncounted-approval' }>['why'],
     'a request for changes to this same content still stands. Once its author approves, or it is dismissed, review again.',
 };
 
+const IMAGE_PROBLEMS: Record<ImageProblem, string> = {
+  elsewhere: 'it is not attached to the issue, and Slipway fetches from nowhere else',
+  refused: 'GitHub would not serve it',
+  format: 'it is not a PNG, JPEG, GIF or WebP',
+  size: 'it is over 3.75 MB',
+  count: 'only eight are taken',
+};
+
 const DIAGNOSIS_ICONS: Record<Diagnosis['status'], string> = { ok: '✅', warn: '⚠️', fail: '❌' };
 
 const diagnosisLine = ({ name, status, detail, fix }: Diagnosis) =>
@@ -81,10 +90,20 @@ export function noticeComment(context: ViewContext, notice: Notice): string {
         `\`gates.${notice.gate}\` is \`notify\`, so ${link('this draft', recordUrl(context, path))} goes ahead unreviewed. ${command('revise <text>')} still changes it.`,
       );
     }
+    case 'images-left-out':
+      return blocks(
+        'The job has started, but its agents will not see these images:',
+        bullets(
+          room(context, 8000),
+          notice.images.map(({ url, why }) => `${codeSpan(url)}: ${IMAGE_PROBLEMS[why]}.`),
+        ),
+        `If one matters, describe it with ${command('revise <text>')} once there is a draft, or ${command('cancel')} and attach it to a new issue.`,
+      );
     case 'runner-offline':
       return blocks(
         statusLine(context, 'queued'),
         `${link('A run', runUrl(context, notice.order))} has been queued for 10 minutes: is the runner online? The job keeps waiting.`,
+        `${RUNNERS_FORBIDDEN} If it is idle, ${command('retry')} starts a new run.`,
       );
     case 'unskippable-ci':
       return blocks(

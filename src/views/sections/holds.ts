@@ -79,6 +79,15 @@ const HOLDS: Record<HoldRule, Wording> = {
     'The environment is broken, and no agent can mend it',
     'Put right what is named above (settings are in `.github/slipway.yml` on the default branch)',
   ),
+  workflow: after("GitHub would not run Slipway's workflow", 'Put right what is named above'),
+  'stuck-run': after(
+    'GitHub never finished a run',
+    'Check githubstatus.com, and restart the runner if it is still busy',
+  ),
+  'artifact-quota': after(
+    "The account's artifact storage is full, so the result is waiting on the runner",
+    'Delete artifacts in any of its repositories or raise its budget, allow 6 to 12 hours for GitHub to count again',
+  ),
   config: unaided('The configuration is invalid', 'Correct it on the default branch'),
   records: unaided('An edited PRD or contract is invalid', "Correct it on this pull request's branch"),
   'push-refused': {
