@@ -27,3 +27,14 @@ test('a button press is an event, since no list would show it', () => {
     { type: 'button-pressed', issue: 41, source: 'button:a1', command: { name: 'cancel' }, user: { login: 'writer' } },
   ]);
 });
+
+test.each([
+  ['push', { ref: 'refs/heads/main' }, 1],
+  ['push', { ref: 'refs/heads/topic' }, 0],
+  ['issues', { action: 'opened' }, 0],
+])('in a dormant repository, %s %j lists repositories %i times', (name, rest, times) => {
+  const repos = { loops: new Map(), dormancy: new Set([1]), refresh: vi.fn() };
+  const payload = { repository: { id: 1, full_name: 'acme/app', default_branch: 'main' }, ...rest };
+  listenToWebhooks({ onAny: (listener) => listener({ id: 'a1', name, payload }) } as never, repos as never);
+  expect(repos.refresh).toHaveBeenCalledTimes(times);
+});

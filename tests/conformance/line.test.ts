@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { GitHub } from '../../src/github/github.ts';
 import { createProbot } from '../../src/github/probot.ts';
-import { WORKFLOW_PATH } from '../../src/schema/installed.ts';
 import { packagePath } from '../../src/schema/package.ts';
 import { newcomer } from '../host/cli.ts';
 import { PATIENT } from '../support/stack/recovery.ts';
@@ -65,6 +64,8 @@ async function askRareQuestions(stack, job) {
   expect(await client.run(run)).toMatchObject({ status: 'completed' });
   expect(await client.issue(job.issue)).toMatchObject({ state: 'closed' });
   expect(await client.comments(job.status.pullRequest)).not.toEqual([]);
+  expect(await client.hasJournal()).toBe(true);
+  await client.imageSigner(job.issue, (await client.comments(job.status.pullRequest))[0].id);
   await client.cancelRun(run);
   await client.cancelRun(run, true);
   await client.closeIssue(job.issue);
@@ -88,7 +89,6 @@ async function setUpAndDiagnose({ github }) {
 
 test("every kind of request that Slipway makes, and every reply and webhook, fits GitHub's description", async () => {
   const stack = await startStack({
-    files: { [WORKFLOW_PATH]: readFileSync(packagePath('templates/workflow.yml'), 'utf8') },
     config: { commands: { test: 'test -s README.md' }, ship: { version: true, merge: 'on-approval' } },
     agents: { evaluator: [{ verdict: 'NEEDS_WORK', findings: [finding({ file: 'src/greet1.js', line: 1 })] }] },
   });

@@ -208,7 +208,7 @@ test.each([
 test('fetches attached images within the size, and nothing else', async () => {
   const png = { body: strToU8('image'), headers: { 'content-type': 'image/png' } };
   const { client, origin, sent } = await connect({
-    'GET /user-attachments/assets/a-1': ({ headers }) => (headers.authorization ? png : { status: 404 }),
+    'GET /user-attachments/assets/a-1': png,
     'GET /user-attachments/assets/page': { body: {} },
     'GET /other.png': png,
   });
@@ -216,12 +216,9 @@ test('fetches attached images within the size, and nothing else', async () => {
     bytes: Buffer.from('image'),
     extension: 'png',
   });
-  for (const path of [
-    'user-attachments/assets/a-1',
-    'user-attachments/assets/page',
-    'user-attachments/assets/../../other.png',
-  ]) {
-    expect(await client.image(`${origin}/${path}`, 4)).toBeUndefined();
+  const problems = { 'a-1': 'size', page: 'format', gone: 'refused', '../../other.png': 'elsewhere' };
+  for (const [name, problem] of Object.entries(problems)) {
+    expect(await client.image(`${origin}/user-attachments/assets/${name}`, 4)).toBe(problem);
   }
   expect(sent('GET /other.png')).toEqual([]);
 });
@@ -236,4 +233,19 @@ test.each([
   ['not an address', false],
 ])('%s is an attachment: %s', (address, expected) => {
   expect(isAttachment(address, 'https://github.com/acme/app')).toBe(expected);
+});
+
+test("an image's signed address comes from the rendered issue or comment, and only from GitHub's own hosts", async () => {
+  const guid = (digit) => `${digit.repeat(8)}-0000-4000-8000-000000000000`;
+  const signed = (digit, host = 'private-user-images.githubusercontent.com') =>
+    `https://${host}/7/99-${guid(digit)}.png?jwt=a.b`;
+  const page = (...sources) => ({ body: { body_html: sources.map((src) => `<img src="${src}" alt="">`).join('') } });
+  const { github, info, sent } = await connect({
+    [`GET ${REPO}/issues/7`]: page(signed('c', 'pictures.invalid'), signed('a')),
+    [`GET ${REPO}/issues/comments/8`]: page(signed('b')),
+  });
+  const sign = await github.client({ ...info, url: 'https://github.com/acme/app' }).imageSigner(7, 8);
+  const written = ['a', 'b', 'c'].map((digit) => `https://github.com/user-attachments/assets/${guid(digit)}`);
+  expect(written.map(sign)).toEqual([signed('a'), signed('b'), written[2]]);
+  expect(sent(`GET ${REPO}/issues/7`)[0].headers.accept).toBe('application/vnd.github.v3.full+json');
 });

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { check, format } from 'prettier';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { parse } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { install } from '../../src/host/init/install.ts';
 import { COMMITTED_ACTION, RUNNER_ACTION, WORKFLOW_PATH } from '../../src/schema/installed.ts';
 import { packagePath } from '../../src/schema/package.ts';
@@ -101,6 +101,24 @@ test("a new workflow passes every input of the Action, and a kept one gains only
   expect((await clone.slipway('init')).stdout).toContain('Actions secret OPENAI_API_KEY.');
   expect(inputs()['openai-api-key']).toBe('${{ secrets.OPENAI_API_KEY }}');
   expect(inputs()).not.toHaveProperty('anthropic-api-key');
+});
+
+test('an older workflow gains the push that registers it, unless that would run something of a person', async () => {
+  const clone = await project();
+  await clone.init();
+  const fresh = parse(clone.read(WORKFLOW_PATH));
+  const older = structuredClone(fresh);
+  delete older.on.push;
+  delete older.jobs.order.if;
+  const withOwnJob = { ...older, jobs: { ...older.jobs, mine: { steps: [{ run: 'make' }] } } };
+  for (const [before, after] of [
+    [older, fresh],
+    [withOwnJob, withOwnJob],
+  ]) {
+    clone.write({ [WORKFLOW_PATH]: stringify(before) });
+    await clone.init();
+    expect(parse(clone.read(WORKFLOW_PATH))).toEqual(after);
+  }
 });
 
 test("the commands' time limit is not listed as a command", async () => {

@@ -94,6 +94,8 @@ test('doctor leads from nothing to a working repository, one fix at a time', asy
   expect(exitCode).toBe(0);
   expect(stdout).toMatch(/warn +Required check +Gates are only advisory/);
   expect(stdout).toMatch(/ok +Journal pushes/);
+  expect(stdout).toMatch(/ok +Large pushes/);
+  expect(stdout).toMatch(/warn +Installation +On all repositories/);
   expect(await clone.git('ls-remote', 'origin', 'refs/slipway/*')).toBe('');
 
   expect(stdout).toMatch(/ok +Workflow and Action versions +.*the runner's Action/);

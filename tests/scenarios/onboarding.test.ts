@@ -36,7 +36,7 @@ test.skipIf(!hasSandbox())('setup, init, a push and serve lead to a shipped job,
   let action;
   const claude = await claudeOnRunner();
   const stack = await startStack({
-    files: { '.github/slipway.yml': null },
+    files: { '.github/slipway.yml': null, [WORKFLOW_PATH]: null },
     github: { ...claude.github, execute: (env, control) => action(env, control) },
   });
   await stack.stopApp();

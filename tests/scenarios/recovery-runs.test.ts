@@ -1,9 +1,10 @@
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { nodeAction } from '../../src/local/actions/process.ts';
+import { WORKFLOW_PATH } from '../../src/schema/installed.ts';
 import { packagePath } from '../../src/schema/package.ts';
 import { answer, bash, CLAUDE_BINARY, refuse, startModelServer } from '../support/model-server.ts';
 import { expectNothingTwice, openDocsJob, PATIENT, startQuickStack, writePage } from '../support/stack/recovery.ts';
@@ -67,7 +68,7 @@ test('a missing workflow, an offline runner and a job dropped from the queue are
   const { repo, github } = await startQuickStack({ github: { faults: { workflowMissing: true } } });
   github.runner.takeOffline();
   const job = await openDocsJob(repo);
-  expect((await job.held('unequipped')).comment).toContain('slipway init');
+  expect((await job.held('workflow')).comment).toContain('slipway init');
 
   github.faults.workflowMissing = false;
   await job.command('/slipway retry');
@@ -84,6 +85,33 @@ test('a missing workflow, an offline runner and a job dropped from the queue are
   github.runner.bringOnline();
   await job.until('ship');
   await expectNothingTwice(job);
+});
+
+test('an unregistered workflow, an Actions policy and a run that stays queued each hold for their own cause', async () => {
+  const dispatchOnly = { [WORKFLOW_PATH]: 'on: workflow_dispatch\n' };
+  const faults = { registersOnlyOnPush: true, runFate: 'forbidden' };
+  const { repo, github, agents } = await startQuickStack({
+    files: dispatchOnly,
+    github: { faults },
+    app: { timeScale: 0.01, patienceScale: 0.005, webhookSecret: undefined },
+  });
+  const first = await openDocsJob(repo);
+  expect((await first.held('workflow')).comment).toContain('has not registered');
+  await first.command('/slipway cancel');
+
+  await repo.push({ [WORKFLOW_PATH]: readFileSync(packagePath('templates/workflow.yml'), 'utf8') });
+  const job = await openDocsJob(repo);
+  expect((await job.held('workflow')).comment).toContain('An Actions policy forbids');
+
+  github.faults.runFate = 'stays-queued';
+  await job.command('/slipway retry');
+  expect((await job.held('stuck-run')).comment).toContain('GitHub gave it no job');
+  expect([job.facts('closed').length, job.status.spentUsd]).toEqual([2, 0]);
+
+  github.faults.runFate = undefined;
+  const writer = agents.hold('doc-writer');
+  await job.command('/slipway retry');
+  await job.caught(writer);
 });
 
 test('a stuck run is cancelled, then forced, and is retried only once it is dead', async () => {
@@ -120,11 +148,12 @@ test('after a full quota or an expired artifact, the retry uploads the kept resu
   const stack = await startQuickStack({ agents: { 'doc-writer': fillQuota } });
   const { repo, agents, github } = stack;
   const judge = agents.hold('design-evaluator');
-  github.onExchange(({ route, request }) => {
-    const hasFailed = route === 'workflow_run.completed' && request.workflow_run.conclusion === 'failure';
-    if (hasFailed) github.faults.artifactQuotaFull = false;
-  });
   const job = await openDocsJob(repo);
+
+  expect((await job.held('artifact-quota')).comment).toContain('Artifact storage quota has been hit');
+  expect(job.status.spentUsd).toBe(0.1);
+  github.faults.artifactQuotaFull = false;
+  await job.command('/slipway retry');
 
   await job.caught(judge);
   const run = await runOf(job, 0, 'design-evaluator');
@@ -136,7 +165,7 @@ test('after a full quota or an expired artifact, the retry uploads the kept resu
   await job.until('ship');
 
   const lost = job.facts('closed').filter(({ ending }) => ending === 'lost');
-  expect(lost.map(({ detail }) => /result is (\w+)/.exec(detail)[1])).toEqual(['missing', 'expired']);
+  expect(lost.map(({ detail }) => /quota|expired/.exec(detail)[0])).toEqual(['quota', 'expired']);
   expect(job.facts('closed').flatMap(({ replays }) => replays ?? [])).toEqual(lost.map(({ order }) => order));
   expect(agents.turns().map(({ role }) => role)).toEqual(['doc-writer', 'design-evaluator']);
   expect(job.status.spentUsd).toBe(0.2);

@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, inject, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { startApp } from '../../../src/app/start.ts';
+import { WORKFLOW_PATH } from '../../../src/schema/installed.ts';
 import { CONFIG_PATHS } from '../../../src/schema/names.ts';
 import { javascript } from '../projects.ts';
 import { ScriptedAgents, writeFiles } from '../scripted-agents.ts';
@@ -17,6 +18,7 @@ export { javascript, pytest, python, sprint } from '../projects.ts';
 export { finding, grades, PRD } from '../scripted-agent-honest.ts';
 
 const ACTION = fileURLToPath(new URL('../../../action/dist/index.mjs', import.meta.url));
+const WORKFLOW = readFileSync(new URL('../../../templates/workflow.yml', import.meta.url), 'utf8');
 const TIME_SCALE = 0.05;
 
 /**
@@ -73,7 +75,7 @@ export class TestStack {
   }
 
   async addRepository(name, { files = this.#options.files, config } = {}) {
-    const all = { ...this.#options.project.files, ...this.configFile(config), ...files };
+    const all = { ...this.#options.project.files, [WORKFLOW_PATH]: WORKFLOW, ...this.configFile(config), ...files };
     const repo = await Repository.create(this, name, all);
     this.repos.push(repo);
     return repo;

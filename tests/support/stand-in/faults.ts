@@ -49,6 +49,10 @@ export const SWITCHES_OFF = {
   actionMissing: false,
   lfsQuotaFull: false,
   workflowMissing: false,
+  /** A workflow that can only be dispatched is unknown to Actions. */
+  registersOnlyOnPush: false,
+  /** What becomes of each new run. `forbidden` is by an Actions policy. */
+  runFate: undefined as 'stays-queued' | 'forbidden' | undefined,
   /** An approval's `commit_id` follows the head. */
   moveApprovals: false,
 };

@@ -3,6 +3,7 @@ import { Hono } from 'hono';
 import { nodeAction } from '../../../src/local/actions/process.ts';
 import { startStandIn } from '../../../src/local/stand-in.ts';
 import { APP } from '../../../src/local/state/state.ts';
+import { faultyActions } from './actions-faults.ts';
 import { attachments } from './attachments.ts';
 import { controlsFor } from './controls.ts';
 import { diceFor, faultsFor, SWITCHES_OFF } from './faults.ts';
@@ -21,17 +22,14 @@ export async function startTestStandIn({ actionBundle, faults, timeScale = 1, ..
   const switches = { ...SWITCHES_OFF, ...faults };
   const dice = diceFor(switches);
   const execute = options.execute ?? nodeAction(resolve(actionBundle));
-  let attached;
+  const attached = attachments();
 
   const standIn = await startStandIn({
     ...options,
     timeScale,
     faults: faultsFor(switches, dice, timeScale),
-    extraRoutes: TEST_ROUTES,
-    extraPages(state) {
-      attached = attachments(state);
-      return new Hono().route('/', attached.routes).route('/', manifestFlow(state));
-    },
+    extraRoutes: { ...attached.routes, ...faultyActions(switches), ...TEST_ROUTES },
+    extraPages: (state) => new Hono().route('/', attached.pages(state)).route('/', manifestFlow(state)),
     execute(env, control) {
       const kill = () => controls.runner.kill(Number(env.GITHUB_RUN_ID));
       if (dice.strikes('killRunner')) setTimeout(kill, dice.roll('killAfter') * DIES_WITHIN_MS).unref();
@@ -49,7 +47,7 @@ export async function startTestStandIn({ actionBundle, faults, timeScale = 1, ..
     serverUrl: url,
     tokens: registration.tokens,
     faults: switches,
-    attach: attached.attach,
+    attach: (file) => url + attached.attach(file),
     /** Registering from a manifest replaces the key and the secret. */
     get app() {
       const { privateKey, webhookSecret } = registration;
