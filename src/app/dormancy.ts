@@ -26,11 +26,12 @@ export class Dormancy {
 
     // A read may trail a push, and a second push may share its second.
     const isSettled = !pushedAt || ageOf(pushedAt, new Date()) > readLag;
-    const isSetUp = async () => (await client.hasWorkflow()) || client.hasJournal();
-    // One that GitHub has blocked cannot be worked on either.
-    const isDormant = !(await unless([403, 451], isSetUp()));
-    if (isDormant) this.#verdicts.set(id, { about, until: isSettled ? Date.now() + recheckDormant : 0 });
-    else this.#verdicts.delete(id);
-    return isDormant;
+    const ask = async () => (await client.hasWorkflow()) || client.hasJournal();
+    // One that GitHub has blocked cannot be worked on either, but a block may end without a push.
+    const isSetUp = await unless([403, 451], ask());
+    const until = isSettled && isSetUp === false ? Date.now() + recheckDormant : 0;
+    if (isSetUp) this.#verdicts.delete(id);
+    else this.#verdicts.set(id, { about, until });
+    return !isSetUp;
   }
 }
