@@ -6,14 +6,16 @@ import { images } from './images.ts';
 import { issues } from './issues.ts';
 import { pulls } from './pulls.ts';
 import { releases } from './releases.ts';
-import type { RepositoryInfo } from './repositories.ts';
+import { repository, type RepositoryInfo } from './repositories.ts';
 import { reviews } from './reviews.ts';
+import { rules } from './rules.ts';
 import { runs } from './runs.ts';
 import type { InstallationToken } from './token.ts';
 
 export const createClient = (api: Api, info: RepositoryInfo, token: InstallationToken) => ({
   info,
   remote: async () => ({ url: info.cloneUrl, token: await token.get() }),
+  ...repository(api),
   ...issues(api),
   ...edits(api, info),
   ...pulls(api, info),
@@ -22,7 +24,8 @@ export const createClient = (api: Api, info: RepositoryInfo, token: Installation
   ...artifacts(api),
   ...checks(api),
   ...releases(api),
-  ...images(info, token),
+  ...rules(api),
+  ...images(api, info),
 });
 
 /** Everything Slipway asks of one repository. */
