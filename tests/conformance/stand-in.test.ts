@@ -125,6 +125,11 @@ async function pulls(github) {
   await owner('PUT pulls/2/merge');
   await app('DELETE git/refs/heads%2Ffeature');
   await get(app, 'pulls/2', 'pulls?state=all', 'pulls/2/files', 'pulls/2/comments', 'issues/2/events');
+  await work.run('switch', '-c', 'with-ci', 'main');
+  const sha = await work.commit({ '.github/workflows/ci.yml': 'on: push\njobs: { unit: { steps: [{ run: ls }] } }\n' });
+  await remote(tokens.owner, 'push', 'with-ci');
+  await github.standIn.ciIdle();
+  expect((await app(`GET actions/runs?head_sha=${sha}`)).body.total_count).toBe(1);
   await propose('left-open', { c: '1' });
   await owner('PUT contents/d', { message: 'Add', content: 'MQ==', branch: 'left-open' });
   await get(app, 'pulls/2/merge', 'pulls/2/commits', 'commits', 'commits/left-open', 'compare/main...left-open');

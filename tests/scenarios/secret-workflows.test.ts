@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { DOCS_JOB, gateComments, gatesOf, reopened, required } from '../support/stack/conversation.ts';
 import { startQuickStack } from '../support/stack/recovery.ts';
 
-const workflow = (on, step = 'run: npm test') =>
+const workflow = (on, step = 'uses: acme/test@v1') =>
   `on: ${on}\njobs:\n  test:\n    env: { KEY: "\${{ secrets.KEY }}" }\n    steps:\n      - ${step}\n`;
 const CI = '.github/workflows/ci.yml';
 

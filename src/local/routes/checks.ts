@@ -109,7 +109,8 @@ async function listForRef(call: RepoCall) {
   const every = call.standIn.db.checkRuns
     .where('sha', await commitOf(call))
     .filter((run) => run.repoId === call.repo.id);
-  const current = queryOf(call).filter === 'all' ? every : latestBy(every, (run) => `${run.author} ${run.name}`);
+  const current =
+    queryOf(call).filter === 'all' ? every : latestBy(every, (run) => `${run.author} ${run.suiteId} ${run.name}`);
   const runs = filtered(call, current, {
     check_name: ({ name }) => name,
     status: ({ status }) => status,

@@ -7,8 +7,8 @@ import { moveRef, refMoved } from '../git/ref-moves.ts';
 import { close } from '../lifecycle.ts';
 import { pageOf } from '../shapes/issues.ts';
 import { OWNER } from '../state/state.ts';
-import { guardWorkflows, missingCheck } from './protection.ts';
-import { baseOf } from './pulls.ts';
+import { guardWorkflows, missingCheck, rulesOn } from './protection.ts';
+import { baseOf, isBehind } from './pulls.ts';
 import { pullOf } from './subjects.ts';
 
 const Merge = z.object({
@@ -28,6 +28,10 @@ async function merge(call: RepoCall) {
   if (pull.draft) throw new ApiError(405, 'Pull Request is still a draft');
   if (sha !== pull.headSha) throw new ApiError(409, 'Head branch was modified. Review and try the merge again.');
   if (missingCheck(call, issue)) throw new ApiError(405, `Required status check "${repo.requiredCheck}" is expected.`);
+  if (rulesOn(repo, pull.base).some(({ type }) => type === 'merge_queue'))
+    throw new ApiError(405, 'Changes must be made through the merge queue');
+  // GitHub does not say that the branch is behind.
+  if (await isBehind(call, issue)) throw new ApiError(405, '1 of 1 required status checks are expected.');
 
   const git = bare(standIn, repo);
   const before = await baseOf(call, issue);

@@ -11,7 +11,7 @@ import { pullShape, pullSummaryShape, UNMEASURED } from '../shapes/pulls.ts';
 import { isPull, type Pull } from '../state/records.ts';
 import { OWNER } from '../state/state.ts';
 import { Body, edit, inState, openIssue, Title } from './issues.ts';
-import { missingCheck } from './protection.ts';
+import { missingCheck, rulesOn } from './protection.ts';
 import { pullOf } from './subjects.ts';
 
 const MAX_FILES = 3000;
@@ -29,6 +29,11 @@ const NewPull = z.object({
 export const baseOf = async ({ standIn, repo }: RepoCall, { closed, pull }: Pull) =>
   (closed ? undefined : await bare(standIn, repo).tipOf(pull.base)) ?? pull.baseSha;
 
+/** Whether a rule wants this pull request up to date, and it is not. */
+export const isBehind = async (call: RepoCall, issue: Pull) =>
+  rulesOn(call.repo, issue.pull.base).some(({ parameters }) => parameters?.strict_required_status_checks_policy) &&
+  !(await bare(call.standIn, call.repo).contains(issue.pull.headSha, await baseOf(call, issue)));
+
 const rangeOf = async (call: RepoCall, issue: Pull) => `${await baseOf(call, issue)}...${issue.pull.headSha}`;
 
 async function measure(call: RepoCall, issue: Pull): Promise<typeof UNMEASURED> {
@@ -45,6 +50,7 @@ async function measure(call: RepoCall, issue: Pull): Promise<typeof UNMEASURED> 
     return { ...UNMEASURED, ...size };
   }
   if (!tree) return { ...size, mergeable: false, mergeable_state: 'dirty' };
+  if (await isBehind(call, issue)) return { ...size, mergeable: true, mergeable_state: 'behind' };
   return { ...size, mergeable: true, mergeable_state: missingCheck(call, issue) ? 'blocked' : 'clean' };
 }
 

@@ -71,7 +71,7 @@ export function checkRunShape(standIn: StandInState, run: records.CheckRun) {
       annotations_url: `${url}/annotations`,
     },
     app: appShape(standIn, run.author),
-    check_suite: { id: Number.parseInt(run.sha.slice(0, 8), 16) + appOf(run.author).id },
+    check_suite: { id: run.suiteId ?? Number.parseInt(run.sha.slice(0, 8), 16) + appOf(run.author).id },
     pull_requests: [],
   };
 }

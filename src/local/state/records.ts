@@ -132,6 +132,8 @@ export interface CheckRun extends Authored {
   conclusion?: string;
   startedAt: string;
   completedAt?: string;
+  /** The workflow run that it is a job of. Otherwise an App has one suite for each commit. */
+  suiteId?: number;
   externalId?: string;
   detailsUrl?: string;
   output?: { title?: string; summary: string; text?: string };

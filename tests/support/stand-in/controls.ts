@@ -9,8 +9,7 @@ import { announceCheck } from '../../../src/local/routes/checks.ts';
 import { installationShape } from '../../../src/local/shapes/accounts.ts';
 import { timestamp, type Person, type Registration, type Repo, type Rule } from '../../../src/local/state/records.ts';
 import { findRepo, fullNameOf, gitDirOf, logFileOf, OWNER, type StandInState } from '../../../src/local/state/state.ts';
-
-const SKIP_MARKER = /\[(?:skip ci|ci skip|no ci|skip actions|actions skip)\]|\n\n\nskip-checks: ?true\s*$/i;
+import { SKIP_MARKER } from './ci.ts';
 
 /** What happens on GitHub, or to a runner, without going through the API. */
 export function controlsFor(standIn: StandInState, runner: Runner, slots: number) {
@@ -76,7 +75,7 @@ export function controlsFor(standIn: StandInState, runner: Runner, slots: number
       db.repos.update(repo, { rulesets: { ...repo.rulesets, [branch]: rules } });
     },
 
-    /** The commits on which pushes to a branch would have started the repository's own CI, which the stand-in does not run. */
+    /** The commits on which pushes to a branch start the repository's own CI, if it has any. */
     ciStartsOn: (name: string, branch: string) =>
       refMoves
         .filter(({ repo, ref }) => repo.id === repoNamed(name).id && ref === `refs/heads/${branch}`)

@@ -4,9 +4,11 @@ import { nodeAction } from '../../../src/local/actions/process.ts';
 import { startStandIn } from '../../../src/local/stand-in.ts';
 import { APP } from '../../../src/local/state/state.ts';
 import { attachments } from './attachments.ts';
+import { repositoryCi } from './ci.ts';
 import { controlsFor } from './controls.ts';
 import { diceFor, faultsFor, SWITCHES_OFF } from './faults.ts';
 import { manifestFlow } from './manifest.ts';
+import { mergeQueue } from './merge-queue.ts';
 import { TEST_ROUTES } from './routes.ts';
 
 const DIES_WITHIN_MS = 2000;
@@ -21,13 +23,15 @@ export async function startTestStandIn({ actionBundle, faults, timeScale = 1, ..
   const switches = { ...SWITCHES_OFF, ...faults };
   const dice = diceFor(switches);
   const execute = options.execute ?? nodeAction(resolve(actionBundle));
+  const ci = repositoryCi();
+  const queue = mergeQueue();
   let attached;
 
   const standIn = await startStandIn({
     ...options,
     timeScale,
     faults: faultsFor(switches, dice, timeScale),
-    extraRoutes: TEST_ROUTES,
+    extraRoutes: { ...TEST_ROUTES, ...ci.routes, ...queue.routes },
     extraPages(state) {
       attached = attachments(state);
       return new Hono().route('/', attached.routes).route('/', manifestFlow(state));
@@ -41,6 +45,13 @@ export async function startTestStandIn({ actionBundle, faults, timeScale = 1, ..
   const { url, registration, events } = standIn.state;
   const controls = controlsFor(standIn.state, standIn.runner, options.slots);
   events.setMaxListeners(Infinity);
+  const { state } = standIn;
+  const announce = state.announce.bind(state);
+  state.announce = (route, sender, repoId, payload) => {
+    announce(route, sender, repoId, payload);
+    ci.hear(state, route, state.db.repos.find(repoId), payload);
+    void queue.wake(state);
+  };
 
   return {
     ...standIn,
@@ -50,6 +61,12 @@ export async function startTestStandIn({ actionBundle, faults, timeScale = 1, ..
     tokens: registration.tokens,
     faults: switches,
     attach: attached.attach,
+    ciIdle: ci.idle,
+    mergeQueue: queue.controlsFor(state),
+    async close() {
+      await Promise.all([ci.close(), queue.close()]);
+      await standIn.close();
+    },
     /** Registering from a manifest replaces the key and the secret. */
     get app() {
       const { privateKey, webhookSecret } = registration;
