@@ -11,7 +11,7 @@ default_permissions:
   pull_requests: write # the pull request, review requests, dismissals
   deployments: read # preview links
   metadata: read # who is a writer
-  statuses: read # the repository's own CI
+  statuses: write # reads the repository's own CI; only an App that can write them can be a required check's source
 
 default_events:
   - issues

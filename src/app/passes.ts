@@ -12,11 +12,13 @@ import { sortByJob } from './observe/activity-by-job.ts';
 import { ActivityCursor, type JobActivity, type RecentActivity } from './observe/activity.ts';
 import { observeCi } from './observe/ci.ts';
 import { isSuspended, observe } from './observe/observe.ts';
+import { observeQueue } from './observe/pull.ts';
 import { observeDismissal } from './observe/reviews.ts';
 import { listRuns } from './observe/runs.ts';
 import { OpenJobs, type LoadedJob } from './open-jobs.ts';
 import { passForeignPulls } from './publish/foreign.ts';
 import { Label } from './publish/label.ts';
+import { checkQueuedCommits, QUEUE_REFS } from './publish/merge-queue.ts';
 import { publicationOf, type Publication } from './publish/publication.ts';
 import { Publisher, type LoopHandle } from './publish/publisher.ts';
 import { save } from './save.ts';
@@ -104,7 +106,12 @@ export class Passes {
     const remote = await client.remote();
     const defaultRef = `refs/heads/${client.info.defaultBranch}`;
     if (scope.git || !this.#refs?.has(defaultRef)) {
-      this.#refs = await mirror.fetch(remote, ['refs/slipway/*', `refs/heads/${BRANCH_PREFIX}*`, defaultRef]);
+      this.#refs = await mirror.fetch(remote, [
+        'refs/slipway/*',
+        `refs/heads/${BRANCH_PREFIX}*`,
+        `${QUEUE_REFS}*`,
+        defaultRef,
+      ]);
       journal.moveTo(this.#refs.get(JOURNAL_REF));
     }
     const refs = this.#refs;
@@ -170,6 +177,7 @@ export class Passes {
       await observe(pass, job, visit.activity, runs);
       if (scope.ci) await observeCi(pass, job);
       if (scope.activity) await observeDismissal(pass, job);
+      if (scope.activity) await observeQueue(pass, job);
     }
     visit.wasSuspended ||= isSuspended(pass, job);
     visit.advanced = await decide(pass, job);
@@ -201,6 +209,7 @@ export class Passes {
     const couldNot = (what: string) => (error: unknown) => warn(pass, error, `Could not ${what}`);
     if (activity)
       await passForeignPulls(pass, activity.pulls, this.#cursor).catch(couldNot('pass another pull request'));
+    if (scope.git) await checkQueuedCommits(pass).catch(couldNot('check the merge queue'));
     if (scope.git) await this.#label.ensure(pass).catch(couldNot('create the label'));
   }
 

@@ -17,28 +17,59 @@ const ReportedCheck = fields({
   status: z.string(),
   conclusion: maybe(z.string()),
   external_id: Text.transform((id) => id || undefined),
+  check_suite: z.object({ id: z.number() }).nullish(),
+  started_at: maybe(Time),
   completed_at: maybe(Time),
   output: z.object({ title: Text, summary: Text, text: Text }),
   html_url: Text,
-}).transform(({ app, output, ...check }) => ({ ...check, ...output, appId: app?.id }));
+}).transform(({ app, output, checkSuite, ...check }) => ({
+  ...check,
+  ...output,
+  appId: app?.id,
+  suiteId: checkSuite?.id,
+}));
 export type ReportedCheck = z.infer<typeof ReportedCheck>;
 
-const CommitStatus = z
-  .object({ context: z.string(), state: z.string(), updated_at: Time })
-  .transform(({ context, state, updated_at }) => ({ name: context, state, updatedAt: updated_at }));
+const CommitStatus = fields({
+  context: z.string(),
+  state: z.string(),
+  description: Text,
+  target_url: Text,
+  updated_at: Time,
+});
+
+const CiRun = fields({
+  id: z.number(),
+  name: Text,
+  workflow_id: z.number(),
+  check_suite_id: maybe(z.number()),
+  event: z.string(),
+  head_branch: Text,
+  status: Text,
+  conclusion: maybe(z.string()),
+  created_at: Time,
+  run_started_at: maybe(Time),
+  updated_at: Time,
+  html_url: Text,
+}).transform(({ createdAt, runStartedAt, ...run }) => ({ ...run, startedAt: runStartedAt ?? createdAt }));
+export type CiRun = z.infer<typeof CiRun>;
 
 const Checks = z.object({ check_runs: z.array(ReportedCheck) }).transform(({ check_runs }) => check_runs);
 const Statuses = z.object({ statuses: z.array(CommitStatus) }).transform(({ statuses }) => statuses);
+const CiRuns = z.object({ workflow_runs: z.array(CiRun) }).transform(({ workflow_runs }) => workflow_runs);
 const Posted = fields({ id: z.number(), html_url: Text });
 const Deployments = z.array(z.object({ id: z.number() }));
 const DeploymentStatuses = z.array(z.object({ state: z.string(), environment_url: Text }));
 
 export const checks = (api: Api) => ({
-  /** Newest first. `latest` leaves out those that another of the same name has replaced. */
+  /** Newest first. `latest` leaves out those that another of the same name and suite has replaced. */
   async checkRuns(ref: string, name?: string, filter: 'latest' | 'all' = 'latest') {
     const route = 'GET /repos/{owner}/{repo}/commits/{ref}/check-runs';
     return (await api.list(route, { ref, check_name: name, filter }, Checks)).sort((a, b) => b.id - a.id);
   },
+
+  /** The runs of every workflow on a commit. Each has a check suite of its own. */
+  runsOn: (head_sha: string) => api.list('GET /repos/{owner}/{repo}/actions/runs', { head_sha }, CiRuns),
 
   /** The latest of each name. */
   statuses: (ref: string) => api.list('GET /repos/{owner}/{repo}/commits/{ref}/status', { ref }, Statuses),

@@ -15,6 +15,7 @@ const Pull = fields({
   merged_at: maybe(Time),
   merge_commit_sha: maybe(z.string()),
   merged_by: User,
+  mergeable_state: Text,
   body: Text,
   title: z.string(),
   head: Side,
@@ -38,6 +39,35 @@ export type Pull = z.infer<typeof Pull>;
 
 const Pulls = z.array(Pull);
 const Merged = z.object({ sha: z.string() }).transform(({ sha }) => sha);
+const QueueEntry = z.object({ enqueuedAt: Time }).transform(({ enqueuedAt }) => enqueuedAt);
+const Enqueued = z
+  .object({ enqueuePullRequest: z.object({ mergeQueueEntry: QueueEntry }) })
+  .transform(({ enqueuePullRequest }) => enqueuePullRequest.mergeQueueEntry);
+const QueuePlace = z
+  .object({
+    node: z.object({
+      state: z.string(),
+      mergeQueueEntry: maybe(QueueEntry),
+      timelineItems: z.object({ nodes: z.array(z.object({ createdAt: Time, reason: Text })) }),
+    }),
+  })
+  .transform(({ node }) => ({
+    isOpen: node.state === 'OPEN',
+    queuedAt: node.mergeQueueEntry,
+    removal: node.timelineItems.nodes[0],
+  }));
+
+const ENQUEUE = `mutation ($id: ID!, $head: GitObjectID!) {
+  enqueuePullRequest(input: { pullRequestId: $id, expectedHeadOid: $head }) { mergeQueueEntry { enqueuedAt } }
+}`;
+const QUEUE_PLACE = `query ($id: ID!) { node(id: $id) { ... on PullRequest {
+  state
+  mergeQueueEntry { enqueuedAt }
+  timelineItems(last: 1, itemTypes: [REMOVED_FROM_MERGE_QUEUE_EVENT]) {
+    nodes { ... on RemovedFromMergeQueueEvent { createdAt reason } }
+  }
+} } }`;
+
 type MergeMethod = 'merge' | 'squash' | 'rebase';
 const METHOD_FORBIDDEN = /not allowed|must not contain merge commits/i;
 
@@ -73,6 +103,12 @@ export const pulls = (api: Api, repository: RepositoryInfo) => ({
     const query = `mutation ($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { pullRequest { isDraft } } }`;
     return api.graphql(query, { id: nodeId }, Ignored);
   },
+
+  /** Adds it to the merge queue only if its head is still `head`, and returns GitHub's time of that. */
+  enqueue: (nodeId: string, head: string) => api.graphql(ENQUEUE, { id: nodeId, head }, Enqueued),
+
+  /** Since when it has been in the merge queue, and when and why it last left. */
+  queuePlace: (nodeId: string) => api.graphql(QUEUE_PLACE, { id: nodeId }, QueuePlace),
 
   /** Merges only if the head is still `sha` (409 otherwise), and returns the resulting commit. */
   merge(pull_number: number, sha: string): Promise<string> {

@@ -39,6 +39,7 @@ export const COMMANDS = {
   cancel: command('steers', 'writer', reads.noSprint, '', 'End the job and stop its orders'),
   budget: command('steers', 'approver', reads.dollars, '<dollars>', 'Set a new stop'),
   signoff: command('steers', 'approver', reads.login, '<login>', 'Record a sign-off given elsewhere'),
+  waive: command('steers', 'approver', reads.check, '<check>', "Set aside someone else's check, for this code"),
   doctor: command('informs', 'writer', reads.nothing, '', 'Check the runner'),
   help: command('informs', 'writer', reads.nothing, '', 'Show this list'),
 };

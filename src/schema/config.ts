@@ -87,6 +87,7 @@ export const Config = z.strictObject({
       version: z.union([z.enum(['auto']), z.boolean()]).default('auto'),
       records: z.boolean().default(false),
       ci: z.enum(['auto', 'early']).default('auto'),
+      ignoreChecks: z.array(z.string().trim().min(1)).default([]),
     })
     .prefault({}),
   notify: z.strictObject({ shipped: z.string().optional() }).default({}),

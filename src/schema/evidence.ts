@@ -35,6 +35,8 @@ export const PreshipRow = z.object({
   ]),
   status: z.enum(['pass', 'fail', 'not-applicable']),
   detail: z.string(),
+  /** Checks that had not passed, and did not count. Without `by`, `ship.ignoreChecks` named it. */
+  setAside: z.array(z.object({ name: z.string(), by: z.string().optional() })).optional(),
 });
 export type PreshipRow = z.infer<typeof PreshipRow>;
 

@@ -64,6 +64,15 @@ export const Fact = z.discriminatedUnion('type', [
   fact('decided', { decision: z.string(), by: login, answer: z.string() }),
   fact('reset', { by: login, task: task.optional(), clearsAlarm: z.boolean().optional() }),
   fact('budgeted', { by: login, stop: z.number(), alarm: z.number() }),
+  /** Someone else's check is set aside, and its findings closed. Without `by`, `ship.ignoreChecks` has come to name it. */
+  fact('waived', {
+    by: login.optional(),
+    check: z.string(),
+    /** Who reported it, and on what code. The same name from anyone else, or on other code, still counts. */
+    reporters: z.array(z.string()),
+    code: CodeTree,
+    findings: z.array(z.string()),
+  }),
   fact('doctor-called', { commit: Sha, code: CodeTree, on: z.int() }),
 
   // Orders.
@@ -173,6 +182,9 @@ export const Fact = z.discriminatedUnion('type', [
     /** For a gate: when it opened by GitHub's clock, and the last review before that. */
     openedAt: z.string().optional(),
     lastReview: z.number().optional(),
+    /** For a merge that is not made yet: when it joined the merge queue, or that the branch must be up to date first. */
+    queuedAt: z.string().optional(),
+    isBehind: z.boolean().optional(),
   }),
 ]);
 export type Fact = z.infer<typeof Fact>;

@@ -21,6 +21,7 @@ export const Refusal = z.enum([
   'no-decision',
   'which-decision',
   'no-signoff',
+  'own-check',
   'no-plan',
   'nothing-to-revise',
   'too-intricate',
@@ -44,6 +45,13 @@ export const Notice = z.discriminatedUnion('about', [
   z.object({ about: z.literal('runner-offline'), order: z.string() }),
   z.object({ about: z.literal('unskippable-ci'), files: z.array(z.string()) }),
   z.object({ about: z.literal('merge-refused'), detail: z.string() }),
+  z.object({ about: z.literal('dequeued'), commit: z.string(), reason: z.string() }),
+  /** `waive` named no check that was failing or pending. These are the head's. */
+  z.object({
+    about: z.literal('nothing-to-waive'),
+    typed: z.string(),
+    checks: z.array(z.object({ name: z.string(), state: z.enum(['pending', 'passed', 'failed']) })),
+  }),
   z.object({ about: z.literal('release-refused'), detail: z.string() }),
   /** The merged commit failed these checks or, if none is named, could not be checked. */
   z.object({ about: z.literal('release-unchecked'), failed: z.array(z.string()), cause: z.string().optional() }),

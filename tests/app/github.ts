@@ -22,6 +22,9 @@ const LISTS = [
   'checks',
   'statuses',
   'runs',
+  'ciRuns',
+  'rules',
+  'queue',
   'releases',
   'chat',
 ] as const;
@@ -59,7 +62,11 @@ export function mockGitHub(headOf: (branch: string) => string) {
     return add('runs', { ...origin, display_title: title, status: 'queued', actor: user(APP.login) });
   }
 
-  function graphql({ query }) {
+  function graphql({ query, variables }) {
+    if (query.includes('enqueuePullRequest'))
+      return { enqueuePullRequest: { mergeQueueEntry: add('queue', { head: variables.head, enqueuedAt: now() }) } };
+    if (query.includes('mergeQueueEntry'))
+      return { node: { state: 'OPEN', mergeQueueEntry: db.queue[0], timelineItems: { nodes: [] } } };
     if (query.startsWith('mutation')) return changePull({ draft: query.includes('convertPullRequestToDraft') });
     const [{ title, body, created_at: createdAt }] = db.issues;
     const issue = { title, body, createdAt, timelineItems: { nodes: db.renames } };
@@ -103,6 +110,8 @@ export function mockGitHub(headOf: (branch: string) => string) {
     'GET /deployments': () => [],
     'POST /actions/workflows/slipway.yml/dispatches': ({ body }) => ({ workflow_run_id: dispatch(body).id }),
     'GET /actions/workflows/slipway.yml/runs': () => ({ workflow_runs: db.runs.toReversed() }),
+    'GET /actions/runs': () => ({ workflow_runs: db.ciRuns }),
+    'GET /rules/branches/:id': () => db.rules,
     'GET /actions/runs/:id': ({ id }) => find('runs', id),
     'POST /actions/runs/:id/cancel': () => ({}),
     'GET /actions/runs/:id/jobs': () => ({ jobs: [] }),
@@ -151,8 +160,12 @@ export function mockGitHub(headOf: (branch: string) => string) {
     changePull,
     count: (route) => requests.filter((each) => each === route).length,
     said: () => db.comments.filter(({ user: { login } }) => login === APP.login).map(({ body }) => body),
-    fail(route, status, { times = Infinity, headers = {}, isCarriedOut = false } = {}) {
-      failures.set(route, { reply: [status, { message: `Failed with ${status}` }, headers], times, isCarriedOut });
+    fail(
+      route,
+      status,
+      { message = `Failed with ${status}`, times = Infinity, headers = {}, isCarriedOut = false } = {},
+    ) {
+      failures.set(route, { reply: [status, { message }, headers], times, isCarriedOut });
     },
     openIssue: (body) =>
       add('issues', { number: 1, title: 'A list', body, user: user('owner'), labels: [], state: 'open' }),
@@ -171,10 +184,17 @@ export function mockGitHub(headOf: (branch: string) => string) {
       const commit_id = changePull() && pull().head.sha;
       return add('reviews', { user: user(login), state, commit_id, submitted_at: now(), ...rest });
     },
-    addCheck(head_sha, name, conclusion?, { log = '', app = 15368 } = {}) {
+    addCheck(head_sha, name, conclusion?, { log = '', app = 15368, suite = 0 } = {}) {
       const status = conclusion ? 'completed' : 'in_progress';
-      const { id } = add('checks', check({ head_sha, name, conclusion, status, app: { id: app }, output: {} }));
+      const origin = { app: { id: app }, check_suite: { id: suite }, started_at: now() };
+      const { id } = add('checks', check({ head_sha, name, conclusion, status, ...origin, output: {} }));
       if (log) logs.set(id, log);
+    },
+    /** A run of one of the repository's own workflows. Returns its check suite. */
+    addCiRun(conclusion?, rest = {}) {
+      const status = conclusion ? 'completed' : 'queued';
+      const run = { name: 'CI', workflow_id: 1, event: 'pull_request', status, conclusion, html_url: null };
+      return add('ciRuns', { ...run, check_suite_id: db.ciRuns.length + 1, ...rest }).check_suite_id;
     },
     dispatch,
     /** Ends the latest run, which uploads those files if there are any. */

@@ -32,6 +32,29 @@ describe('a merge', () => {
     expect(await find()).toMatchObject({ type: 'published' });
   });
 
+  test.each([
+    ['a ruleset', (github) => github.rules.push({ type: 'merge_queue' })],
+    [
+      'branch protection',
+      (github) => github.fail(MERGE, 405, { message: 'Changes must be made through the merge queue' }),
+    ],
+  ])('joins the queue that %s requires, once', async (_, requireQueue) => {
+    const { github, job, send } = await sending('merge');
+    requireQueue(github);
+    const receipt = await send();
+    expect(await send()).toEqual(receipt);
+    expect(github.queue).toMatchObject([{ head: job.ledger.head.commit, enqueuedAt: receipt.receipt.queuedAt }]);
+    expect(github.pulls).toMatchObject([{ state: 'open' }]);
+  });
+
+  test('that is refused is put down to being behind only if GitHub says so', async () => {
+    const { github, send } = await sending('merge');
+    github.fail(MERGE, 405);
+    await expect(send()).rejects.toThrow('405');
+    github.changePull({ mergeable_state: 'behind' });
+    expect(await send()).toMatchObject({ receipt: { isBehind: true } });
+  });
+
   test('is not sent if the default branch has moved since it was checked', async () => {
     const { git, github, send } = await sending('merge');
     await git.publish({ 'README.md': 'Another project\n' });

@@ -1,7 +1,8 @@
 import { createHmac } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { DOCS_JOB, gatesOf, required } from '../support/stack/conversation.ts';
+import { stringify } from 'yaml';
+import { ask, DOCS_JOB, gateComments, gatesOf, required } from '../support/stack/conversation.ts';
 import { startStack } from '../support/stack/stack.ts';
 
 const CI = { '.github/workflows/ci.yml': 'on: pull_request\n' };
@@ -9,29 +10,39 @@ const CI = { '.github/workflows/ci.yml': 'on: pull_request\n' };
 /** Waits until pre-ship has passed this many times, which is when Slipway looks to CI. */
 const atCi = (job, times) => job.until(() => job.evidence('preship').length === times);
 
-test("the repository's CI: a log goes to a builder, no log asks a person, and green opens the gate", async () => {
-  const { repo, github, agents } = await startStack({ files: CI, config: { commands: {} }, app: { timeScale: 0.25 } });
+test("the repository's CI: a builder mends what a log shows, an approver waives what has none, and the job ships", async () => {
+  const unit = `node -e "import('./src/tally.js').then(({ greet }) => greet())"`;
+  const { repo, agents } = await startStack({
+    files: {
+      '.github/workflows/ci.yml': stringify({
+        on: ['push', 'pull_request'],
+        jobs: { unit: { steps: [{ run: unit }] } },
+      }),
+    },
+    config: { commands: {} },
+    agents: { builder: [(turn) => turn.edit('src/tally.js', /$/, 'export const greet = () => "Hello";\n')] },
+    app: { timeScale: 0.25, patienceScale: 1 },
+  });
   const job = await repo.openIssue(DOCS_JOB);
-  const report = (state) => repo.api(`POST /statuses/${job.head}`, { state, context: 'deploy' }, 'bot');
-
-  await atCi(job, 1);
-  const { id } = await repo.api('POST /check-runs', { name: 'unit', head_sha: job.head, status: 'in_progress' }, 'bot');
-  await required(job, null);
-  github.attachJobLog(id, 'TypeError: greet is not a function\n');
-  await repo.api(`PATCH /check-runs/${id}`, { conclusion: 'failure' }, 'bot');
-
   await atCi(job, 2);
-  await report('failure');
+  const status = { state: 'failure', context: 'deploy', description: 'No access', target_url: 'https://deploy.test/1' };
+  await repo.api(`POST /statuses/${job.head}`, status, 'bot');
   expect(agents.turns('builder')).toMatchObject([
     { findings: [{ title: 'CI fails: unit', detail: expect.stringContaining('greet is not a function') }] },
   ]);
-  expect((await job.held('ci')).comment).toContain('deploy failed, and left no log');
+  expect((await job.held('ci')).comment).toMatch(
+    /deploy: No access https:\/\/deploy.test\/1[^]*\/slipway waive <check>/,
+  );
   expect((await job.pull()).draft).toBe(true);
 
-  await report('success');
-  await job.command('/slipway retry');
+  expect(await ask(job, '/slipway waive deplo')).toContain('`deploy` · failed');
+  await job.command('/slipway waive deploy');
   await job.until('ship');
-  expect(job.evidence('ci').at(-1).rows).toEqual([{ name: 'ci', status: 'pass', detail: 'deploy' }]);
+  expect((await gateComments(job)).at(-1)).toContain('deploy, waived by owner');
+  const preship = (await job.checks()).find(({ name }) => name === 'Slipway / pre-ship');
+  expect(preship.output.summary).toMatch(/unit.*deploy, waived by owner/);
+  await job.driveTo('shipped');
+  expect(agents.turns('builder')).toHaveLength(1);
 });
 
 test('workflows that never report are waited for, and then read as none found', async () => {

@@ -69,6 +69,8 @@ async function jobThatSays(said: string) {
     { about: 'help', typed: said, nearest: said },
     { about: 'problems', problems: [{ file: said, message: said }] },
     { about: 'merge-refused', detail: said },
+    { about: 'dequeued', commit: '', reason: said },
+    { about: 'nothing-to-waive', typed: said, checks: [{ name: said, state: 'failed' }] },
     { about: 'unskippable-ci', files: [said] },
     { about: 'doctor', diagnoses: [{ name: said, status: 'fail', detail: said, fix: said }] },
   ] as const;

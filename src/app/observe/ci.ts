@@ -11,12 +11,12 @@ function greenCi(job: MutableJob) {
 
 /** CI can fail on a head that it has passed: a late check, a re-run, or one that skips drafts. */
 export async function observeCi(pass: Pass, job: MutableJob, mergedAt?: string): Promise<void> {
-  if (greenCi(job) && (await hasCiFailed(pass, job.ledger.head.commit, mergedAt))) record(job, { type: 'ci-changed' });
+  if (greenCi(job) && (await hasCiFailed(pass, job, mergedAt))) record(job, { type: 'ci-changed' });
 }
 
 /** CI runs again on a new commit, even if the code is the same. */
 export function observeNewHead(job: MutableJob): void {
   const green = greenCi(job);
-  const hasCi = green?.rows?.some(({ status }) => status === 'pass');
+  const hasCi = green?.rows?.some(({ status, setAside }) => status === 'pass' || setAside);
   if (hasCi && green?.commit !== job.ledger.head.commit) record(job, { type: 'ci-changed' });
 }

@@ -7,6 +7,7 @@ import { COMMANDS, isKind, type Command, type CommandThat } from '../../schema/c
 import type { FactOf } from '../../schema/fact.ts';
 import type { Notice, Refusal } from '../../schema/notice.ts';
 import type { Pass } from '../context.ts';
+import { checksSeenAt } from '../operations/ci.ts';
 import { reroute, start } from './intake.ts';
 import { personOf } from './person.ts';
 import { revive } from './pull.ts';
@@ -59,9 +60,10 @@ async function run(pass: Pass, job: MutableJob, given: GivenCommand): Promise<No
   if (COMMANDS[command.name].by === 'approver' && pass.configProblems) return refusal('needs-valid-file');
 
   const threads = command.name === 'revise' ? await unansweredThreads(pass, job) : [];
-  const facts = applyCommand(job, command, person, threads);
+  const checks = command.name === 'waive' ? await checksSeenAt(pass, job, given.at ?? pass.now.toISOString()) : [];
+  const facts = applyCommand(job, command, person, { threads, checks });
   if (typeof facts === 'string') return refusal(facts);
-  record(job, ...facts);
+  record(job, ...facts.map((fact) => (fact.type === 'noted' ? { ...fact, on: given.on } : fact)));
   return undefined;
 }
 
@@ -78,7 +80,8 @@ async function inform(
       return job.ledger.start ? { about: 'status' } : refusal('no-job');
     case 'doctor': {
       const commit = pass.defaultHead;
-      return void record(job, { type: 'doctor-called', commit, code: await pass.mirror.codeTreeOf(commit), on });
+      record(job, { type: 'doctor-called', commit, code: await pass.mirror.codeTreeOf(commit), on });
+      return undefined;
     }
   }
 }

@@ -4,6 +4,7 @@ import { record, type MutableJob } from '../../pipeline/ledger/job.ts';
 import { pullOf } from '../../pipeline/ledger/ledger.ts';
 import { evaluateMerge } from '../../pipeline/people/reviews.ts';
 import type { Head } from '../../pipeline/steps/repo-operations.ts';
+import { mergeReceipt } from '../../pipeline/tasks/ship.ts';
 import type { Pass } from '../context.ts';
 import type { LoadedJob } from '../open-jobs.ts';
 import { ageOf } from '../timing.ts';
@@ -92,4 +93,17 @@ export async function looksMerged(pass: Pass, { ledger }: MutableJob): Promise<b
   if (pass.defaultHead === ledger.base || !ledger.head.pushed) return false;
   const isEmpty = !ledger.head.hasRecords && ledger.head.code === (await pass.mirror.codeTreeOf(ledger.base));
   return !isEmpty && contains(pass, pass.defaultHead, ledger.head.commit);
+}
+
+/** Says so, once, if the merge queue has dropped a head that Slipway added to it. */
+export async function observeQueue({ client }: Pass, job: MutableJob): Promise<void> {
+  const { end, notices, head } = job.ledger;
+  const since = mergeReceipt(job)?.queuedAt;
+  const nodeId = pullOf(job.ledger)?.nodeId;
+  const isTold = notices.some(({ notice }) => notice.about === 'dequeued' && notice.commit === head.commit);
+  if (!since || !nodeId || end || isTold) return;
+  const { isOpen, queuedAt, removal } = await client.queuePlace(nodeId);
+  // A merge leaves the queue too.
+  if (isOpen && !queuedAt && removal && removal.createdAt >= since && !/^merged?$/i.test(removal.reason))
+    record(job, { type: 'noted', notice: { about: 'dequeued', commit: head.commit, reason: removal.reason } });
 }

@@ -50,7 +50,7 @@ export function handlerFor(pass: Pass, context: ViewContext, key: string, effect
     case 'verdict':
       return postVerdict(pass, context, key, effect);
     case 'merge':
-      return pull ? merge(pass, pull, effect.commit) : undefined;
+      return pull ? merge(pass, context, pull, effect.commit) : undefined;
     case 'release':
       return release(pass, context, effect);
     case 'close':

@@ -1,3 +1,4 @@
+import { statusOf } from '../../github/errors.ts';
 import type { Effect } from '../../pipeline/output/effects.ts';
 import { workRefOf } from '../../schema/names.ts';
 import type { ViewContext } from '../../views/context.ts';
@@ -8,16 +9,40 @@ import { branchRefOf, hasDefaultBranchMoved } from '../observe/branch.ts';
 import { takenTags } from '../operations/versions.ts';
 import { Overtaken, published, type EffectHandler } from './handler.ts';
 
-export const merge = (pass: Pass, pull: number, commit: string): EffectHandler => ({
-  find: async () => ((await pass.client.pull(pull)).merged ? published() : undefined),
-  send: () =>
-    pass.inTurn(async () => {
-      // Another job may just have taken this one's version. The next pass will know.
-      if (await hasDefaultBranchMoved(pass)) throw new Overtaken('The default branch has moved.');
-      await pass.client.merge(pull, commit);
+export function merge(pass: Pass, { ledger }: ViewContext, pull: number, commit: string): EffectHandler {
+  const { client } = pass;
+  const hasDrifted = ledger.base !== pass.defaultHead;
+
+  async function enqueue() {
+    const { nodeId } = await client.pull(pull);
+    const { queuedAt } = await client.queuePlace(nodeId);
+    return published({ queuedAt: queuedAt ?? (await client.enqueue(nodeId, commit)) });
+  }
+
+  async function send() {
+    // Another job may just have taken this one's version. The next pass will know.
+    if (await hasDefaultBranchMoved(pass)) throw new Overtaken('The default branch has moved.');
+    const rules = await client.branchRules(client.info.defaultBranch);
+    if (rules.some(({ type }) => type === 'merge_queue')) return enqueue();
+    try {
+      await client.merge(pull, commit);
       return published();
-    }),
-});
+    } catch (error) {
+      if (statusOf(error) !== 405) throw error;
+      // Classic branch protection is not among the rules. Its refusal names a queue, but not that the branch is behind.
+      if (/merge queue/i.test(String(error))) return enqueue();
+      const isStrict = rules.some(({ parameters }) => parameters.strict_required_status_checks_policy === true);
+      if (hasDrifted && (isStrict || (await client.pull(pull)).mergeableState === 'behind'))
+        return published({ isBehind: true });
+      throw error;
+    }
+  }
+
+  return {
+    find: async () => ((await client.pull(pull)).merged ? published() : undefined),
+    send: () => pass.inTurn(send),
+  };
+}
 
 export function release(pass: Pass, context: ViewContext, effect: Effect & { kind: 'release' }): EffectHandler {
   const { client } = pass;

@@ -43,6 +43,11 @@ export const peopleFolds = {
   budgeted(ledger, { stop, alarm }) {
     ledger.budget = { stop, alarm };
   },
+  waived(ledger, fact) {
+    ledger.waivers.push(fact);
+    ledger.ciChanges.push(ledger.seq);
+    for (const finding of ledger.findings.values()) if (fact.findings.includes(finding.id)) finding.state = 'closed';
+  },
   'doctor-called'(ledger, fact) {
     ledger.doctor = dated(ledger, fact);
     resetCounters(ledger, 'doctor');

@@ -50,7 +50,13 @@ export const workFolds = {
     raise(ledger, task, 'merge', findings);
   },
   abandoned(ledger, { task }) {
-    Object.assign(taskIn(ledger, task), { candidate: undefined, repeated: false, found: new Map() });
+    Object.assign(taskIn(ledger, task), {
+      candidate: undefined,
+      round: undefined,
+      parts: new Map(),
+      repeated: false,
+      found: new Map(),
+    });
     dismiss(ledger, task);
   },
 

@@ -56,6 +56,7 @@ export interface Ledger {
   findings: Map<string, TrackedFinding>;
   /** The positions from which CI has to be read again. */
   ciChanges: number[];
+  waivers: FactOf<'waived'>[];
   /** The workflows that get only approved code. While there are any, Slipway's commits carry a skip marker. */
   withheldFrom: SecretWorkflow[];
   /** The branch may have such commits, so it must not be merged. */
@@ -158,6 +159,7 @@ export const emptyLedger = (issue: number): Ledger => ({
   history: [],
   findings: new Map(),
   ciChanges: [],
+  waivers: [],
   withheldFrom: [],
   isMarked: false,
   orders: new Map(),

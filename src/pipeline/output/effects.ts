@@ -10,7 +10,7 @@ import { isInDoubt, liveWaits } from '../ledger/waits.ts';
 import { gateKey } from '../steps/gates.ts';
 import { isStopped, type JobProgress } from '../steps/progress.ts';
 import { releaseOf } from '../tasks/merge-check.ts';
-import { ciKey, preshipKey, shipApproval } from '../tasks/ship.ts';
+import { ciKey, mergeKey, preshipKey, shipApproval } from '../tasks/ship.ts';
 
 /** A wait that needs a person. */
 export type PersonWait = WaitOf<'gate' | 'decision' | 'hold'>;
@@ -132,7 +132,7 @@ function* shipping(job: Job, { approved, tasks, done }: JobProgress): Generator<
   // With the job approved, all that can be left is the check of its merge.
   const isChecked = approved && done.size === tasks.length;
   if (!end && isChecked && config.ship.merge === 'on-approval' && pullOf(ledger) && !isStopped(ledger)) {
-    yield [`merge:${head.commit}`, { kind: 'merge', commit: head.commit }];
+    yield [mergeKey(head.commit), { kind: 'merge', commit: head.commit }];
   }
   if (end?.how !== 'shipped' || isInDoubt(ledger)) return;
 

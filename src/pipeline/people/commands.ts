@@ -9,13 +9,14 @@ import { holdsFor, lift, wait } from '../ledger/waits.ts';
 import { budgetOf, committedUsd } from '../stopping-rules/spend.ts';
 import { revise, type Remark } from './feedback.ts';
 import { isApprover, signOff, type Person } from './reviews.ts';
+import { waive, type OtherCheck } from './waivers.ts';
 
 /** Steers a job that has started, by adding facts. */
 export function applyCommand(
   job: Job,
   command: CommandThat<'steers'>,
   person: Person,
-  threads: Remark[] = [],
+  { threads = [], checks = [] }: { threads?: Remark[]; checks?: OtherCheck[] } = {},
 ): NewFact[] | Refusal {
   const { ledger, config } = job;
   const by = person.login;
@@ -46,6 +47,8 @@ export function applyCommand(
       const ticked = signOff(job, command.login);
       return ticked.length > 0 ? ticked : 'no-signoff';
     }
+    case 'waive':
+      return waive(job, by, command.check, checks);
     case 'pause':
       return waitsOf(ledger, 'pause').length > 0 ? [] : [wait(ledger, { kind: 'pause', by })];
     case 'resume':

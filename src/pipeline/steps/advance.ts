@@ -1,10 +1,12 @@
 import type { NewFact } from '../../schema/fact.ts';
 import { sprintOf, TaskId, taskOf } from '../../schema/task.ts';
+import { currentFix } from '../graph/owners.ts';
 import { needsRunner } from '../graph/task.ts';
 import { record, type Job, type MutableJob } from '../ledger/job.ts';
-import { routeOf, waitsOf } from '../ledger/ledger.ts';
+import { ordersOf, routeOf, stateOf, waitsOf } from '../ledger/ledger.ts';
 import { hold, holdsFor, lift, timedWaits } from '../ledger/waits.ts';
 import { toProduce, toProve, type OrderRequest } from '../orders/request.ts';
+import { closeIgnored } from '../people/waivers.ts';
 import { firstHold } from '../stopping-rules/rules.ts';
 import { isAtAlarm, isAtStop } from '../stopping-rules/spend.ts';
 import { refusedRelease } from '../tasks/merge-check.ts';
@@ -46,8 +48,10 @@ async function turn(job: Job, progress: JobProgress, operations: RepoOperations)
   const result = (facts: NewFact[]) => ({ facts, requests, watching });
 
   const localSteps = [
+    () => closeIgnored(job),
     () => lift(expired(job, progress)),
     () => stopDropped(job, progress),
+    () => abandonFix(job, progress),
     () => ending(job, progress),
     () => refusedRelease(job),
     () => excuses(job, progress),
@@ -105,11 +109,24 @@ function expired(job: Job, { tasks, done }: JobProgress) {
   ];
 }
 
-/** Nobody wants the work of a sprint that has left the plan. */
+/** Nobody wants the work of a sprint that has left the plan, or of a fix with nothing left to mend. */
 const stopDropped = ({ ledger }: Job, { tasks }: JobProgress): NewFact[] =>
   [...ledger.open.values()]
-    .filter(({ task, stoppingSince }) => !stoppingSince && sprintOf(task) && !tasks.some(({ id }) => id === task))
+    .filter(({ task, stoppingSince }) => !stoppingSince && (sprintOf(task) || task === currentFix(ledger)))
+    .filter(({ task }) => !tasks.some(({ id }) => id === task))
     .map(({ id }) => ({ type: 'stopping', order: id }));
+
+/** The next fix takes the same id, and must not start from that work. */
+function abandonFix({ ledger }: Job, { tasks }: JobProgress): NewFact[] {
+  const task = currentFix(ledger);
+  const { round, candidate } = stateOf(ledger, task);
+  const isWanted = tasks.some(({ id }) => id === task) || ordersOf(ledger, task).length > 0;
+  if (isWanted || !(round ?? candidate)) return [];
+  return [
+    { type: 'abandoned', task },
+    { type: 'excused', task },
+  ];
+}
 
 function ending({ ledger }: Job, { tasks, done }: JobProgress): NewFact[] {
   if (routeOf(ledger)?.hasBranch !== false || ledger.end || done.size < tasks.length) return [];

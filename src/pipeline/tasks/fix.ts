@@ -17,7 +17,8 @@ export function fixTasks(job: Job, needs: TaskId[]): Task[] {
   const id = currentFix(ledger);
   const findings = ownedBy(ledger, id);
   const producers = BUILDERS.filter((role) => findings.some(({ owner }) => owner?.role === role));
-  if (producers.length === 0) return [];
+  // What is wrong with its own work is moot once all that it was for is waived.
+  if (producers.length === 0 || findings.every(({ raiser }) => raiser === id)) return [];
 
   const inputs = [id, ...replansFor(ledger, id)].join(' ');
   const subject = candidateFor(ledger, id, inputs);

@@ -16,7 +16,12 @@ export function preshipKey(job: Job): string {
   return keyOf('preship', ledger.head.code, ledger.base, ledger.plan?.bump, release, config.gates.signoff);
 }
 
-export const ciKey = (job: Job) => keyOf('ci', preshipKey(job), ...job.ledger.ciChanges);
+export const ciKey = (job: Job) =>
+  keyOf('ci', preshipKey(job), ...job.ledger.ciChanges, ...job.config.ship.ignoreChecks);
+
+export const mergeKey = (commit: string) => `merge:${commit}`;
+/** What came of asking GitHub to merge the head. */
+export const mergeReceipt = ({ ledger }: Job) => ledger.published.get(mergeKey(ledger.head.commit));
 
 export const preshipOf = (job: Job) => evidenceFor(job.ledger, 'preship', preshipKey(job));
 export const ciOf = (job: Job) => evidenceFor(job.ledger, 'ci', ciKey(job));

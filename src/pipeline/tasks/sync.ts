@@ -5,7 +5,7 @@ import type { Task } from '../graph/task.ts';
 import type { Job } from '../ledger/job.ts';
 import { passed, stateOf } from '../ledger/ledger.ts';
 import { isMergeRed } from './merge-check.ts';
-import { preshipKey, shipApproval } from './ship.ts';
+import { mergeReceipt, preshipKey, shipApproval } from './ship.ts';
 
 const BOTH_SIDES_KEPT = {
   id: 'S1',
@@ -17,14 +17,14 @@ const MOST_OVERTAKEN = 2;
 /** A branch that moves during every merge would starve the job, so its conflicts then wait until the job is approved. */
 function isPressing(job: Job): boolean {
   const { drift, overtakenMerges } = job.ledger;
-  if (drift?.released) return true;
+  if (drift?.released || mergeReceipt(job)?.isBehind) return true;
   const mayMerge = overtakenMerges < MOST_OVERTAKEN || passed(job.ledger, shipApproval(job).key);
   return mayMerge && drift !== undefined && (drift.urgent || isMergeRed(job));
 }
 
 /**
- * Merges the default branch in: before docs and pre-ship, or at once on a conflict, a red merge or a new version.
- * Otherwise never twice in a row, or after pre-ship.
+ * Merges the default branch in: before docs and pre-ship, or at once on a conflict, a red merge, a new version or
+ * a merge that GitHub refused for being behind. Otherwise never twice in a row, or after pre-ship.
  */
 export function syncTasks(job: Job, needs: TaskId[]): Task[] {
   const { ledger } = job;

@@ -49,3 +49,8 @@ export function login(rest: string) {
   const name = /^@?([a-z\d][\w-]{0,38})$/i.exec(bare(firstWord(firstLine(rest))[0]))?.[1];
   return name ? { login: name } : undefined;
 }
+
+export function check(rest: string) {
+  const name = unquote(firstLine(rest));
+  return name ? { check: name } : undefined;
+}

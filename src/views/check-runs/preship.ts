@@ -1,7 +1,7 @@
 import { historyOf, type Dated, type Ledger } from '../../pipeline/ledger/ledger.ts';
 import type { Evidence, PreshipRow } from '../../schema/evidence.ts';
 import { text } from '../text/escape.ts';
-import { table } from '../text/markdown.ts';
+import { spaced, stacked, table } from '../text/markdown.ts';
 
 const ITEMS = {
   ci: 'Repository CI',
@@ -13,6 +13,8 @@ const ITEMS = {
   secrets: 'Secrets',
   placeholders: 'Placeholders',
 };
+
+const MOST_SET_ASIDE = 10;
 
 const ICONS: Record<PreshipRow['status'], string> = { pass: '✅', fail: '❌', 'not-applicable': '➖' };
 
@@ -36,11 +38,22 @@ type Rows = ReturnType<typeof preshipRows>;
 
 export const redItems = (rows: Rows) => rows.filter(({ status }) => status === 'fail').map(({ title }) => title);
 
+export const setAsideLines = ({ setAside = [] }: PreshipRow) =>
+  setAside.map(
+    ({ name, by }) => `${text(name, 100)}, ${by ? `waived by ${text(by)}` : 'ignored by `ship.ignoreChecks`'}`,
+  );
+
+function setAsideNote(row: PreshipRow) {
+  const lines = setAsideLines(row);
+  const rest = lines.length > MOST_SET_ASIDE && `(and ${lines.length - MOST_SET_ASIDE} more)`;
+  return lines.length > 0 && spaced('**Set aside:**', lines.slice(0, MOST_SET_ASIDE).join('; '), rest);
+}
+
 export const preshipTable = (rows: Rows) =>
   table(
     ['Item', 'Result'],
-    rows.map(({ title, status, detail }) => [
-      `${ICONS[status]} ${title}`,
-      `${status === 'not-applicable' ? 'Does not apply. ' : ''}${text(detail)}`,
+    rows.map((row) => [
+      `${ICONS[row.status]} ${row.title}`,
+      stacked(spaced(row.status === 'not-applicable' && 'Does not apply.', text(row.detail)), setAsideNote(row)),
     ]),
   );

@@ -76,3 +76,22 @@ export const foreignCheck = (): CheckRun => ({
   summary:
     'Slipway did not open this pull request and has not judged it. This check passes so that it can be required.',
 });
+
+const QUEUED = {
+  approved: {
+    ...APPROVED,
+    summary: 'The head that was queued passed every machine check and verdict, and was approved at the ship gate.',
+  },
+  unapproved: {
+    conclusion: 'failure',
+    title: 'Not approved',
+    summary: "This is a Slipway job's work, and the job is not approved at the head that was queued.",
+  },
+  waiting: {
+    title: 'Waiting for a job ahead in the queue',
+    summary: 'This commit also holds a Slipway job that is not known to be approved.',
+  },
+} satisfies Record<string, Showing>;
+
+/** The required check on a commit of the merge queue that holds a job's work. */
+export const queuedCheck = (state: keyof typeof QUEUED): CheckRun => ({ name, ...QUEUED[state] });

@@ -4,6 +4,7 @@ import { ciOf, preshipOf } from '../../pipeline/tasks/ship.ts';
 import { recordPaths, REQUIRED_CHECK } from '../../schema/names.ts';
 import type { Gate } from '../../schema/role.ts';
 import type { WaitOf } from '../../schema/wait.ts';
+import { setAsideLines } from '../check-runs/preship.ts';
 import type { ViewContext } from '../context.ts';
 import { FAST_TRACK, tookFastTrack } from '../pull/progress.ts';
 import {
@@ -84,6 +85,14 @@ function withheldCi({ ledger: { withheldFrom } }: ViewContext): Part {
   );
 }
 
+/** Where CI comes after the gate, only the setting is known yet. */
+function checksSetAside(context: ViewContext): Part {
+  const lines =
+    ciOf(context)?.rows?.flatMap(setAsideLines) ??
+    context.config.ship.ignoreChecks.map((glob) => `${codeSpan(glob)}, ignored by \`ship.ignoreChecks\``);
+  return section('Checks set aside', bullets(room(context, 4000), lines));
+}
+
 const ship: Briefing = (context) => {
   const { version, rows } = preshipOf(context) ?? {};
   const note = rows?.find(({ name }) => name === 'changelog');
@@ -101,6 +110,7 @@ const ship: Briefing = (context) => {
     ],
     know: [
       !commandsOf(context).test && '**No test command is set,** so no suite ran.',
+      checksSetAside(context),
       unwrittenDocs(context),
       signoffRows(context),
       flakyCommands(context),

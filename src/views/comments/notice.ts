@@ -9,7 +9,7 @@ import { resumeInstructions } from '../sections/resume-instructions.ts';
 import { statusLine } from '../sections/status-line.ts';
 import { codeBlock, codeSpan, plain, plainLines, text } from '../text/escape.ts';
 import { recordUrl, room, runUrl } from '../text/links.ts';
-import { blocks, bullets, dotted, link } from '../text/markdown.ts';
+import { blocks, bullets, dotted, link, section } from '../text/markdown.ts';
 import { command, GATES } from '../text/names.ts';
 import { dollars } from '../text/units.ts';
 import { helpComment } from './help.ts';
@@ -38,6 +38,7 @@ const refusals = ({ ledger }: ViewContext): Record<Refusal, string> => ({
   'no-signoff': 'No open sign-off names that person. Sign-offs open at the ship gate.',
   'too-intricate': `Nothing was done. ${TOO_INTRICATE}`,
   edited: `Nothing was started. The issue's title or text was edited after the job was asked for, by someone who is not a writer. Read it as it now stands, then comment ${command('start')} or give your command again.`,
+  'own-check': "Slipway's own checks cannot be waived, nor can one that takes their name.",
   'no-plan': 'This job has no plan to redo.',
   'nothing-to-revise': `There is nothing to revise. Once there is a draft, comment ${command('revise <what to change>')}.`,
 });
@@ -100,6 +101,23 @@ export function noticeComment(context: ViewContext, notice: Notice): string {
         statusLine(context, 'approved', 'not merged'),
         'GitHub refused the merge. Merge it yourself once this is settled:',
         codeBlock(notice.detail),
+      );
+    case 'dequeued':
+      return blocks(
+        statusLine(context, 'not merged'),
+        'GitHub dropped this from the merge queue. Slipway adds it again only if the branch changes, so add it yourself once this is settled:',
+        codeBlock(notice.reason || 'No reason was given.'),
+      );
+    case 'nothing-to-waive':
+      return blocks(
+        `Nothing was waived: no check named ${codeSpan(notice.typed, 100)} was failing or pending on the head when you asked.`,
+        section(
+          'Checks on the head',
+          bullets(
+            room(context, 8000),
+            notice.checks.map(({ name, state }) => dotted(codeSpan(name), state)),
+          ),
+        ) || 'It had no checks from anyone else.',
       );
     case 'release-refused':
       return blocks(

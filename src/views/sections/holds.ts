@@ -88,7 +88,12 @@ const HOLDS: Record<HoldRule, Wording> = {
     buttons: ['retry'],
   },
   rewritten: after('The branch was force-pushed or deleted', 'Check that the branch holds what you want'),
-  ci: after("The repository's own CI needs a person", 'Re-run or repair it'),
+  ci: {
+    cause: "The repository's own CI needs a person",
+    next: (retry) =>
+      `Re-run or repair it, then comment ${command(retry)}. If a check is not about this code, an approver can comment ${command('waive <check>')}.`,
+    buttons: ['retry'],
+  },
   journal: {
     cause: 'The journal was altered or rewound, or its key has changed',
     next: () =>
