@@ -23,6 +23,9 @@ const LISTS = [
   'statuses',
   'runs',
   'contents',
+  'ciRuns',
+  'rules',
+  'queue',
   'releases',
   'chat',
 ] as const;
@@ -60,7 +63,11 @@ export function mockGitHub(headOf: (branch: string) => string) {
     return add('runs', { ...origin, display_title: title, status: 'queued', actor: user(APP.login) });
   }
 
-  function graphql({ query }) {
+  function graphql({ query, variables }) {
+    if (query.includes('enqueuePullRequest'))
+      return { enqueuePullRequest: { mergeQueueEntry: add('queue', { head: variables.head, enqueuedAt: now() }) } };
+    if (query.includes('mergeQueueEntry'))
+      return { node: { state: 'OPEN', mergeQueueEntry: db.queue[0], timelineItems: { nodes: [] } } };
     if (query.startsWith('mutation')) return changePull({ draft: query.includes('convertPullRequestToDraft') });
     const [{ title, body, created_at: createdAt }] = db.issues;
     const issue = { title, body, createdAt, timelineItems: { nodes: db.renames } };
@@ -104,6 +111,8 @@ export function mockGitHub(headOf: (branch: string) => string) {
     'GET /deployments': () => [],
     'POST /actions/workflows/slipway.yml/dispatches': ({ body }) => ({ workflow_run_id: dispatch(body).id }),
     'GET /actions/workflows/slipway.yml/runs': () => ({ workflow_runs: db.runs.toReversed() }),
+    'GET /actions/runs': () => ({ workflow_runs: db.ciRuns }),
+    'GET /rules/branches/:id': () => db.rules,
     'GET /actions/runs/:id': ({ id }) => find('runs', id),
     'POST /actions/runs/:id/cancel': () => ({}),
     'POST /actions/runs/:id/force-cancel': () => ({}),
@@ -183,10 +192,17 @@ export function mockGitHub(headOf: (branch: string) => string) {
       const commit_id = changePull() && pull().head.sha;
       return add('reviews', { user: user(login), state, commit_id, submitted_at: now(), ...rest });
     },
-    addCheck(head_sha, name, conclusion?, { log = '', app = 15368 } = {}) {
+    addCheck(head_sha, name, conclusion?, { log = '', app = 15368, suite = 0 } = {}) {
       const status = conclusion ? 'completed' : 'in_progress';
-      const { id } = add('checks', check({ head_sha, name, conclusion, status, app: { id: app }, output: {} }));
+      const origin = { app: { id: app }, check_suite: { id: suite }, started_at: now() };
+      const { id } = add('checks', check({ head_sha, name, conclusion, status, ...origin, output: {} }));
       if (log) logs.set(id, log);
+    },
+    /** A run of one of the repository's own workflows. Returns its check suite. */
+    addCiRun(conclusion?, rest = {}) {
+      const status = conclusion ? 'completed' : 'queued';
+      const run = { name: 'CI', workflow_id: 1, event: 'pull_request', status, conclusion, html_url: null };
+      return add('ciRuns', { ...run, check_suite_id: db.ciRuns.length + 1, ...rest }).check_suite_id;
     },
     dispatch,
     /** Ends the latest run, which uploads those files if there are any. */

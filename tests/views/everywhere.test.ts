@@ -70,6 +70,8 @@ async function jobThatSays(said: string) {
     { about: 'problems', problems: [{ file: said, message: said }] },
     { about: 'merge-refused', detail: said },
     { about: 'images-left-out', images: [{ url: said, why: 'size' }] },
+    { about: 'dequeued', commit: '', reason: said },
+    { about: 'nothing-to-waive', typed: said, checks: [{ name: said, state: 'failed' }] },
     { about: 'unskippable-ci', files: [said] },
     { about: 'doctor', diagnoses: [{ name: said, status: 'fail', detail: said, fix: said }] },
   ] as const;

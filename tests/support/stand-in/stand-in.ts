@@ -5,9 +5,11 @@ import { startStandIn } from '../../../src/local/stand-in.ts';
 import { APP } from '../../../src/local/state/state.ts';
 import { faultyActions } from './actions-faults.ts';
 import { attachments } from './attachments.ts';
+import { repositoryCi } from './ci.ts';
 import { controlsFor } from './controls.ts';
 import { diceFor, faultsFor, SWITCHES_OFF } from './faults.ts';
 import { manifestFlow } from './manifest.ts';
+import { mergeQueue } from './merge-queue.ts';
 import { TEST_ROUTES } from './routes.ts';
 
 const DIES_WITHIN_MS = 2000;
@@ -23,12 +25,14 @@ export async function startTestStandIn({ actionBundle, faults, timeScale = 1, ..
   const dice = diceFor(switches);
   const execute = options.execute ?? nodeAction(resolve(actionBundle));
   const attached = attachments();
+  const ci = repositoryCi();
+  const queue = mergeQueue();
 
   const standIn = await startStandIn({
     ...options,
     timeScale,
     faults: faultsFor(switches, dice, timeScale),
-    extraRoutes: { ...attached.routes, ...faultyActions(switches), ...TEST_ROUTES },
+    extraRoutes: { ...attached.routes, ...faultyActions(switches), ...TEST_ROUTES, ...ci.routes, ...queue.routes },
     extraPages: (state) => new Hono().route('/', attached.pages(state)).route('/', manifestFlow(state)),
     execute(env, control) {
       const kill = () => controls.runner.kill(Number(env.GITHUB_RUN_ID));
@@ -39,6 +43,13 @@ export async function startTestStandIn({ actionBundle, faults, timeScale = 1, ..
   const { url, registration, events } = standIn.state;
   const controls = controlsFor(standIn.state, standIn.runner, options.slots);
   events.setMaxListeners(Infinity);
+  const { state } = standIn;
+  const announce = state.announce.bind(state);
+  state.announce = (route, sender, repoId, payload) => {
+    announce(route, sender, repoId, payload);
+    ci.hear(state, route, state.db.repos.find(repoId), payload);
+    void queue.wake(state);
+  };
 
   return {
     ...standIn,
@@ -48,6 +59,12 @@ export async function startTestStandIn({ actionBundle, faults, timeScale = 1, ..
     tokens: registration.tokens,
     faults: switches,
     attach: (file) => url + attached.attach(file),
+    ciIdle: ci.idle,
+    mergeQueue: queue.controlsFor(state),
+    async close() {
+      await Promise.all([ci.close(), queue.close()]);
+      await standIn.close();
+    },
     /** Registering from a manifest replaces the key and the secret. */
     get app() {
       const { privateKey, webhookSecret } = registration;
