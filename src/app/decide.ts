@@ -29,7 +29,7 @@ export async function decide(pass: Pass, job: LoadedJob): Promise<AdvanceResult>
 /** Writes an order for each free slot. */
 export async function placeOrders(pass: Pass, decided: Map<LoadedJob, AdvanceResult>, isolate: Isolate): Promise<void> {
   const { config, files, log } = pass;
-  for (const { job, request, allowanceUsd } of admit(decided, config.runner.slots)) {
+  for (const { job, request, allowanceUsd, escalatedTo } of admit(decided, config.runner.slots)) {
     await isolate(job, async () => {
       const order = composeOrder(job, request, allowanceUsd, await briefInputsFor(pass, job, request));
       const text = `${JSON.stringify(order, null, 2)}\n`;
@@ -37,7 +37,7 @@ export async function placeOrders(pass: Pass, decided: Map<LoadedJob, AdvanceRes
       files.set(journalPaths.order(id), text);
       record(job, {
         type: 'ordered',
-        ticket: ticketFor(request, { id, hash: sha256(text), allowanceUsd, timeoutMinutes }),
+        ticket: ticketFor(request, { id, hash: sha256(text), allowanceUsd, timeoutMinutes, escalatedTo }),
       });
       log.info({ job: order.issue, order: id, task: request.task.id, actor: request.actor }, 'Order placed');
     });

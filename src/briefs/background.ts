@@ -23,7 +23,7 @@ const HOW_TO_READ =
 
 const quoteFile = ({ path, text }: { path: string; text: string }) => quote(`File: ${path}\n\n${text}`);
 
-/** Opens every brief. What changes least comes first, so that it caches. */
+/** Opens every brief. */
 export function describeBackground({ conventions, unquoted = [], sources, decisions }: Background): Part {
   const quoted = sources.flatMap(({ path, text }) => (text === undefined ? [] : quoteFile({ path, text })));
   return paragraphs(

@@ -1,5 +1,6 @@
 import type { Job } from '../pipeline/ledger/job.ts';
 import { lostBefore, nextOrderId, type OrderRequest } from '../pipeline/orders/request.ts';
+import { settingsOf } from '../pipeline/orders/settings.ts';
 import { commandMinutes, settingsFor, type Config } from '../schema/config.ts';
 import { keyOf } from '../schema/hash.ts';
 import { ORDER_FORMAT, type AgentOrder, type Order } from '../schema/order.ts';
@@ -8,10 +9,9 @@ import { answerSchema } from './answer-schema.ts';
 import { briefFor } from './brief.ts';
 import type { BriefInputs } from './inputs.ts';
 import { machineWork } from './machine-work.ts';
-import { orderMinutes } from './order-time.ts';
+import { describeTime, orderMinutes, silenceMinutes } from './order-time.ts';
+import { paragraphs } from './prose.ts';
 import { diffBase } from './workspace.ts';
-
-const SILENCE_MINUTES = 15;
 
 /** The whole of one Actions run: what to check out, run and photograph, and what the agent is told. */
 export function composeOrder(job: Job, request: OrderRequest, allowanceUsd: number, inputs: BriefInputs): Order {
@@ -44,16 +44,19 @@ function assignment(
 ): Omit<AgentOrder, 'allowanceUsd'> {
   const { ledger, config } = job;
   const { task, proof, attempt, reason } = request;
-  const { engine, model, timeoutMinutes } = settingsFor(config, role);
+  const { engine, model, effort, timeoutMinutes } = settingsOf(job, request, role);
+  const { brief, findings } = briefFor(job, request, role, inputs);
   return {
     role,
     engine,
     model,
+    effort,
     price: model === undefined ? undefined : config.prices[model],
     instructions: inputs.prompt,
-    ...briefFor(job, request, role, inputs),
+    brief: paragraphs(brief, describeTime(timeoutMinutes, commandMinutes(config))),
+    findings,
     schema: answerSchema(role),
-    silenceMinutes: SILENCE_MINUTES,
+    silenceMinutes: silenceMinutes(commandMinutes(config)),
     timeoutMinutes,
     images: ledger.start?.images,
     sprint: task.contract?.sprint ?? null,

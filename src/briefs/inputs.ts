@@ -12,7 +12,7 @@ export interface BriefInputs {
   sources: { path: string; text: string | undefined }[];
   /** What recent jobs left undone, for planners. */
   pendingWork: { issue: number; items: string[] }[];
-  /** The version that the doc writer is to set. */
+  /** The version that the job releases, for the doc writer to name. */
   nextVersion: string | undefined;
   /** The newest commit of the default branch that the order's commit contains. */
   upstream?: string;

@@ -1,4 +1,5 @@
 import type { Order } from '../schema/order.ts';
+import { section } from './prose.ts';
 
 /** For an order that runs neither an agent nor a command. */
 const IDLE_MINUTES = 30;
@@ -16,3 +17,12 @@ export function orderMinutes(parts: Parts, commandMinutes: number, agentMinutes 
   const forPages = capture || print ? agentMinutes : 0;
   return Math.min(MOST_MINUTES, forCommands + forPages + agentMinutes || IDLE_MINUTES);
 }
+
+/** An agent is silent while its command runs, or while it waits for its provider. */
+export const silenceMinutes = (commandMinutes: number) => Math.max(15, commandMinutes + 5);
+
+export const describeTime = (agentMinutes: number, commandMinutes: number) =>
+  section(
+    'Your time',
+    `You have ${agentMinutes} minutes in all, so answer before then. One command may take up to ${Math.min(agentMinutes, commandMinutes)} of them: give a short timeout to any that might hang.`,
+  );

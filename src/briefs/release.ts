@@ -7,7 +7,7 @@ const TITLE = 'Version and change note';
 const NO_NOTE = 'The job adds no change note to any file.';
 
 const VERSIONS: Record<ReleasePlan['version'], string> = {
-  bump: 'This job is a release. The doc writer sets the version, after the last sprint.',
+  bump: 'This job is a release. Slipway itself sets the version, after the last sprint.',
   keep: 'This job is no release: no version number changes.',
   'as-told': 'A person has settled whether this job changes the version.',
 };
@@ -55,7 +55,7 @@ export function describeReleaseToPlanner(job: Job): Part {
   if (releasesUnasked(job))
     return section(
       TITLE,
-      'Slipway releases this product. Leave the version and changelog to the doc writer, and omit `release`.',
+      'Slipway releases this product. It sets the version itself and the doc writer writes the changelog, so plan neither, and omit `release`.',
     );
   return section(
     TITLE,

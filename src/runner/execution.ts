@@ -129,7 +129,9 @@ async function callAgent(agent: AgentOrder, context: CheckoutContext) {
   const deadline = agentDeadline(context);
   deadline.enforce();
   log(`Starting the ${agent.role}.`);
-  const request = { issue: order.issue, agent, brief, images, runContext: dirs.runContext, launcher, folder, deadline };
+  const { issue, commandMinutes } = order;
+  const { runContext } = dirs;
+  const request = { issue, agent, brief, images, runContext, launcher, folder, deadline, commandMinutes };
   services.resume();
   const { transcript, ...outcome } = await meter(() => runAgent(request));
   services.pause();

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { DEFAULT_ENGINE, ENGINE_IDS, ENGINES } from './engine.ts';
-import { Role, ROLES } from './role.ts';
+import { Role, ROLES, writesFiles } from './role.ts';
 
 const command = z.string().trim().min(1);
 const dollars = z.number().positive();
@@ -21,7 +21,12 @@ export const Commands = z.strictObject({
 export type Commands = z.infer<typeof Commands>;
 
 /** Dollars per million tokens, for engines that report tokens only. */
-export const Price = z.strictObject({ input: dollars, cachedInput: dollars.optional(), output: dollars });
+export const Price = z.strictObject({
+  input: dollars,
+  cachedInput: dollars.optional(),
+  cacheWrite: dollars.optional(),
+  output: dollars,
+});
 export type Price = z.infer<typeof Price>;
 
 export const Sandbox = z.strictObject({
@@ -35,9 +40,15 @@ export type Sandbox = z.infer<typeof Sandbox>;
 export const Service = z.strictObject({ name: z.string().trim().min(1), run: command, ready: command.optional() });
 export type Service = z.infer<typeof Service>;
 
+/** How hard a model thinks. These are the levels that every engine knows. */
+export const Effort = z.enum(['low', 'medium', 'high', 'xhigh', 'max']);
+
 const RoleSettings = z.strictObject({
   engine: Engine.optional(),
   model: z.string().optional(),
+  effort: Effort.optional(),
+  /** The model for a task's last attempt. */
+  escalate: z.string().trim().min(1).optional(),
   timeout: z.number().positive().optional(),
   allowance: dollars.optional(),
 });
@@ -99,16 +110,25 @@ export const configuredCommands = ({ commands: { timeout: _minutes, ...commands 
 /** How long each of the project's commands may run. */
 export const commandMinutes = ({ commands }: Config) => commands.timeout ?? 30;
 
+/** What a role that writes files needs for its own work, beside one run of the slowest command. */
+const WORKING_MINUTES = 15;
+/** A stronger model costs about this many times as much for the same work. */
+const ESCALATED_ALLOWANCE = 2;
+
 /** How one role runs: its own settings over the defaults. */
-export function settingsFor(config: Config, role: Role) {
+export function settingsFor(config: Config, role: Role, isLastAttempt = false) {
   const { writesCode } = ROLES[role];
   const own = config.roles[role];
   const engine = own?.engine ?? config.engine;
+  const escalatedTo = isLastAttempt ? own?.escalate : undefined;
+  const leastMinutes = writesFiles(role) ? (config.commands.timeout ?? 0) + WORKING_MINUTES : 0;
   return {
     engine,
-    model: own?.model ?? (typeof engine === 'string' ? ENGINES[engine].defaultModel : undefined),
-    timeoutMinutes: own?.timeout ?? (writesCode ? 45 : 20),
-    allowanceUsd: own?.allowance ?? (writesCode ? 5 : 2),
+    escalatedTo,
+    effort: own?.effort,
+    model: escalatedTo ?? own?.model ?? (typeof engine === 'string' ? ENGINES[engine].defaultModel : undefined),
+    timeoutMinutes: own?.timeout ?? Math.max(writesCode ? 45 : 20, leastMinutes),
+    allowanceUsd: own?.allowance ?? (writesCode ? 5 : 2) * (escalatedTo ? ESCALATED_ALLOWANCE : 1),
   };
 }
 

@@ -7,6 +7,7 @@ import { Binding, CodeTree, Rewrite, Sha } from './order.ts';
 import { CheckResult, Ending } from './result.ts';
 import { Gate, Producer } from './role.ts';
 import { Route } from './route.ts';
+import { RunFigures } from './run-figures.ts';
 import { Style } from './style.ts';
 import { TaskId } from './task.ts';
 import { Wait } from './wait.ts';
@@ -43,6 +44,8 @@ export const Fact = z.discriminatedUnion('type', [
     sources: z.array(z.string()),
     images: z.object({ commit: Sha, paths: z.array(z.string()) }).optional(),
     style: Style.optional(),
+    /** From the repository's earlier jobs. */
+    figures: RunFigures.optional(),
   }),
   fact('rerouted', { route: Route }),
   fact('ended', {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Engine, Price, Sandbox } from './config.ts';
+import { Effort, Engine, Price, Sandbox } from './config.ts';
 import { Contract, Criterion } from './contract.ts';
 import { Finding } from './finding.ts';
 import { Role } from './role.ts';
@@ -41,6 +41,7 @@ export const AgentOrder = z.strictObject({
   role: Role,
   engine: Engine,
   model: z.string().optional(),
+  effort: Effort.optional(),
   price: Price.optional(),
   /** The role's prompt. The same for every order of that role, so that it caches. */
   instructions: z.string(),

@@ -62,10 +62,14 @@ export const Ending = z.enum([
   'allowance',
   /** Silent for too long, over the order's timeout, or cancelled. */
   'timeout',
-  /** The environment failed in a way that may pass: no download, a port in use, or the model was down. */
+  /** The environment failed in a way that may pass: no download, a port in use, or no connection to the model. */
   'lost',
   /** The provider's usage limit. See `resetsAt`. */
   'usage-limit',
+  /** The provider was overloaded or failing for longer than the run could wait. */
+  'outage',
+  /** The provider turned the request down, and would do so again. */
+  'refused',
   /** The model credential is missing or was rejected. */
   'credential',
   /** The runner lacks something (sandbox, browser, agent program, a price) or cannot read the order. */

@@ -23,6 +23,7 @@ export const HoldRule = z.enum([
   'stop',
   // The runner needs a person.
   'credential',
+  'refused',
   'unequipped',
   'environment',
   // The repository needs a person. The first three lift themselves once it is put right.
@@ -44,7 +45,7 @@ export const Wait = z.discriminatedUnion('kind', [
   wait.extend({ kind: z.literal('decision'), finding: z.string(), question: Question }),
   wait.extend({ kind: z.literal('hold'), rule: HoldRule, detail: z.string().optional() }),
   wait.extend({ kind: z.literal('pause'), by: z.string() }),
-  wait.extend({ kind: z.literal('provider'), until: z.string() }),
+  wait.extend({ kind: z.literal('provider'), until: z.string(), isOutage: z.boolean().optional() }),
   /** The pause before a lost run is tried again. */
   wait.extend({ kind: z.literal('backoff'), until: z.string() }),
 ]);

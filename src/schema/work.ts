@@ -42,6 +42,8 @@ const ticket = z.object({
   answers: z.array(z.string()),
   allowanceUsd: z.number(),
   timeoutMinutes: z.number(),
+  /** The model that ran in place of the role's own, since this was a last attempt. */
+  escalatedTo: z.string().optional(),
 });
 
 const ProofTicket = ticket.extend({

@@ -111,7 +111,7 @@ test('a builder learns its share, its handoffs, the files of others and what jud
 
     ## Version and change note
 
-    This job is a release. The doc writer sets the version, after the last sprint. Other work writes the change note.
+    This job is a release. Slipway itself sets the version, after the last sprint. Other work writes the change note.
 
     ## Your task
 

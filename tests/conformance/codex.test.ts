@@ -1,7 +1,10 @@
+import { once } from 'node:events';
 import { symlinkSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
 import { dirname, join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { serve } from '../runner/action-process.ts';
 import { counter } from '../runner/counter.ts';
 import { SANDBOXED, World, writeFiles } from '../runner/world.ts';
@@ -22,19 +25,26 @@ const COST_OF_A_TURN = 0.25;
 
 const run = (cmd) => ({ type: 'function_call', name: 'exec_command', arguments: JSON.stringify({ cmd }) });
 const say = (text) => ({ type: 'message', role: 'assistant', content: [{ type: 'output_text', text }] });
+const refuse = (status, message = 'No.', seconds = 3600) => ({ status, message, seconds });
+const failMidway = (code) => ({ error: { code, message: 'Not now.' } });
 
-/** The real Codex against OpenAI's Responses API on loopback. The last reply repeats; a number is an HTTP status. */
+/** The real Codex against OpenAI's Responses API on loopback. The last reply repeats; one with a `status` is a refusal. */
 async function withCodex(world, ...replies) {
   const requests = [];
   const host = await serve(async (request, response) => {
     const id = `turn_${requests.push({ headers: request.headers, body: await json(request) })}`;
     const reply = replies[requests.length - 1] ?? replies.at(-1);
-    if (typeof reply === 'number')
-      return response.writeHead(reply, { 'retry-after': '3600' }).end('{"error":{"message":"No."}}');
+    const { status, message, seconds, error } = reply;
+    if (status)
+      return response.writeHead(status, { 'retry-after': seconds }).end(JSON.stringify({ error: { message } }));
     const events = [
       { type: 'response.created', response: { id } },
-      { type: 'response.output_item.done', item: { ...reply, id, call_id: id } },
-      { type: 'response.completed', response: { id, usage: USAGE } },
+      ...(error
+        ? [{ type: 'response.failed', response: { id, error } }]
+        : [
+            { type: 'response.output_item.done', item: { ...reply, id, call_id: id } },
+            { type: 'response.completed', response: { id, usage: USAGE } },
+          ]),
     ];
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
@@ -81,13 +91,45 @@ describe.skipIf(!hasSandbox())('Codex', () => {
 
   test.each([
     ['prose for an answer', say('All done.'), { ending: 'malformed' }],
-    ['a rejected key', 401, { ending: 'credential', costUsd: COST_OF_A_TURN }],
-    ['a usage limit', 429, { ending: 'usage-limit', resetsAt: expect.any(String) }],
+    ['a rejected key', refuse(401), { ending: 'credential', costUsd: COST_OF_A_TURN }],
+    ['a usage limit', refuse(429), { ending: 'usage-limit', resetsAt: expect.any(String) }],
+    ['an empty account', refuse(429, 'insufficient_quota', 1), { ending: 'credential' }],
+    ['a long outage', refuse(503), { ending: 'outage', resetsAt: expect.any(String) }],
+    ['overload in mid-response', failMidway('server_is_overloaded'), { ending: 'outage' }],
+    [
+      'any other refusal',
+      refuse(400, 'Not verified.'),
+      { ending: 'refused', detail: expect.stringContaining('Not verified.') },
+    ],
     ['a spent allowance', run('true'), { ending: 'allowance', costUsd: 3 * COST_OF_A_TURN }],
   ])('%s ends the run, and its work is kept', async (_name, reply, expected) => {
     const world = new World();
     const { order } = await withCodex(world, run('touch work'), reply);
     expect(await world.run(order({ allowanceUsd: 0.6 }))).toMatchObject({ ...expected, changes: ['A work'] });
+  });
+
+  test("rides out overload and a short rate limit, at the role's effort and through the runner's proxy", async () => {
+    const world = new World();
+    const tunnels = [];
+    const proxy = createServer().on('connect', ({ url }, socket) => {
+      tunnels.push(url);
+      const onward = connect(Number(url.split(':')[1]), '127.0.0.1');
+      for (const end of [socket, onward]) end.on('error', () => {});
+      socket.write('HTTP/1.1 200 OK\r\n\r\n');
+      socket.pipe(onward).pipe(socket);
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void proxy.close());
+    world.env.HTTP_PROXY = `http://127.0.0.1:${proxy.address().port}`;
+    const { order, requests } = await withCodex(
+      world,
+      refuse(503, 'Busy.', 0),
+      refuse(429, 'Slow down.', 1),
+      say('{}'),
+    );
+    expect(await world.run(order({ effort: 'xhigh' }))).toMatchObject({ ending: 'complete', costUsd: COST_OF_A_TURN });
+    expect(requests.map(({ body }) => body.reasoning.effort)).toEqual(['xhigh', 'xhigh', 'xhigh']);
+    expect(tunnels).toContain(new URL(world.env.OPENAI_BASE_URL).host);
   });
 
   test('refuses a model that has no price', async () => {

@@ -23,6 +23,7 @@ describe.each([
   ['sprint:1 attempts', 3, () => always('builder', failure('allowance'))],
   ['sprint:1 allowance', 1, () => always('evaluator', failure('allowance'))],
   ['sprint:1 unequipped', 1, () => always('builder', failure('unequipped'))],
+  ['sprint:1 refused', 1, () => always('builder', failure('refused'))],
   ['credential', 1, () => always('builder', failure('credential'))],
   ['clock', 1, () => always('builder', { minutes: 120 })],
 ])('%s', (hold, builds, agent) => {
@@ -66,6 +67,39 @@ test('a usage limit is a wait until its reset', async () => {
   const limited = { ...failure('usage-limit'), resetsAt: '2026-01-05T14:00:00.000Z' };
   const { job } = await build({ agent: as('builder', (_, nth) => nth === 1 && limited) }, { loops: 1 });
   expect(ordersTo(job, 'builder')[1]).toMatchObject({ at: limited.resetsAt, attempt: 1 });
+});
+
+test('an outage is a growing wait, and costs no attempt', async () => {
+  const down = { ...failure('outage'), minutes: 0 };
+  const { job } = await build({ agent: as('builder', (_, nth) => nth <= 4 && down) }, { loops: 1 });
+  const waits = job.ledger.waited.filter(({ isOutage }) => isOutage);
+  expect(waits.map(({ at, until }) => (Date.parse(until) - Date.parse(at)) / 60_000)).toEqual([1, 2, 4, 8]);
+  expect([holds(job), ordersTo(job, 'builder').at(-1).attempt]).toEqual([[], 1]);
+});
+
+describe('escalation', () => {
+  const roles = { builder: { escalate: 'opus' }, evaluator: { escalate: 'opus' } };
+  const escalated = (job, role) => ordersTo(job, role).map(({ escalatedTo }) => escalatedTo === 'opus');
+
+  test.each([
+    ['attempts', 4, () => finds((nth) => `Fault ${nth}`), [false, false, false, true]],
+    ['same-finding', 9, () => finds(() => 'One fault'), [false, false, true]],
+    ['red-twice', 9, () => as('builder', (_, nth) => ({ edits: { 'src/part-1.js': `BUG ${nth}` } })), [false, true]],
+    ['malformed', 9, () => always('builder', { answer: 'Done!' }), [false, true]],
+    ['timeout', 9, () => always('builder', failure('timeout')), [false, true]],
+    ['lost', 9, () => always('builder', failure('lost')), [false, false, false]],
+  ])('before a hold for %s', async (rule, loops, agent, expected) => {
+    const { job } = await build({ agent: agent() }, { roles, loops, budget: { alarm: 99, stop: 99 } });
+    expect([holds(job), escalated(job, 'builder')]).toEqual([[`sprint:1 ${rule}`], expected]);
+  });
+
+  test("the last attempt's judge escalates too, and a retry starts on the usual models", async () => {
+    const { world, job } = await build({ agent: finds((nth) => `Fault ${nth}`) }, { roles });
+    job.agent = undefined;
+    world.command(job, retry);
+    await world.until(job, 'ship');
+    for (const role of ['builder', 'evaluator']) expect(escalated(job, role)).toEqual([false, false, true, false]);
+  });
 });
 
 test('a reset time in the past is no tight loop', async () => {

@@ -1,8 +1,9 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { answer, bash, hang, inTurns, refuse, say, useTool } from '../support/model-server.ts';
 import { hasSandbox } from '../support/needs.ts';
+import { serve } from './action-process.ts';
 import { MODEL_KEY, withClaude } from './with-claude.ts';
 import { SANDBOXED, World, writeFiles } from './world.ts';
 
@@ -71,7 +72,17 @@ test.each([
     invalid('You have reached your specified API usage limits. You will regain access on 2099-02-01 at 00:00 UTC.'),
     { ending: 'usage-limit', resetsAt: '2099-02-01T00:00:00.000Z' },
   ],
-  ['an outage', refuse(500, 'api_error', { headers: { 'x-should-retry': 'false' } }), { ending: 'lost' }],
+  ['an outage', refuse(500, 'api_error', { headers: { 'x-should-retry': 'false' } }), { ending: 'outage' }],
+  [
+    'a distant retry-after',
+    refuse(529, 'overloaded_error', { headers: { 'retry-after': '3600' } }),
+    { ending: 'outage', resetsAt: expect.any(String) },
+  ],
+  [
+    'any other refusal',
+    invalid('Output blocked by content filtering policy'),
+    { ending: 'refused', detail: expect.stringContaining('Output blocked by content filtering policy') },
+  ],
   ['prose for an answer', say('All done.'), { ending: 'malformed' }],
   ['a spent allowance', { ...bash('true'), usage: { output_tokens: 5_000_000 } }, { ending: 'allowance' }],
   ['silence', hang(), { ending: 'timeout' }],
@@ -98,6 +109,53 @@ test('an answer that crosses the allowance is kept', async () => {
   expect(result.costUsd).toBeGreaterThan(5);
 });
 
+test('overload and a short rate limit are ridden out in the same run', async () => {
+  const world = new World();
+  const replies = [
+    bash('touch work'),
+    refuse(529, 'overloaded_error'),
+    refuse(429, 'rate_limit_error', { headers: { 'retry-after': '1' } }),
+  ];
+  const { agent, requests } = await withClaude(world, () => replies.shift() ?? answer({}));
+  expect(await world.run({ agent: agent('builder') })).toMatchObject({ ending: 'complete', changes: ['A work'] });
+  expect(requests.map(({ turn }) => turn)).toEqual([0, 1, 1, 1]);
+});
+
+test('a placeholder that follows a long, unfit answer is no answer', async () => {
+  const world = new World();
+  const schema = { type: 'object', required: ['summary'] };
+  const script = inTurns(answer({ text: 'A grave fault. '.repeat(100) }), answer({ summary: 'test' }));
+  const { agent } = await withClaude(world, script);
+  const result = await world.run({ agent: agent('reviewer', { schema }) });
+  expect([result.ending, result.answer]).toEqual(['malformed', undefined]);
+});
+
+test("the model gets the role's effort, and commands get the checks' time", async () => {
+  const world = new World();
+  const { agent, requests } = await withClaude(world, inTurns(answer({})));
+  const result = await world.run({
+    timeoutMinutes: 45,
+    commandMinutes: 30,
+    agent: agent('builder', { effort: 'xhigh' }),
+  });
+  expect([result.ending, requests[0].body.output_config.effort]).toEqual(['complete', 'xhigh']);
+  const tool = JSON.stringify(requests[0].body.tools.find(({ name }) => name === 'Bash'));
+  expect(tool).toContain('1800000');
+  expect(tool).not.toMatch(/\b(120000|600000)/);
+});
+
+test.each([
+  ['an effort that the model lacks', { model: 'claude-sonnet-4-6', effort: 'xhigh' }, {}, 'roles.planner.effort'],
+  ['Bedrock', {}, { CLAUDE_CODE_USE_BEDROCK: '1' }, 'CLAUDE_CODE_USE_BEDROCK'],
+])('%s is refused before any spend', async (_name, settings, env, named) => {
+  const world = new World();
+  const { agent, requests } = await withClaude(world, inTurns(answer({})));
+  Object.assign(world.env, env);
+  const result = await world.run({ agent: agent('planner', settings) });
+  expect(result).toMatchObject({ ending: 'unequipped', costUsd: 0, detail: expect.stringContaining(named) });
+  expect(requests).toEqual([]);
+});
+
 test('without a credential, no model is called', async () => {
   const world = new World();
   const { agent, requests } = await withClaude(world, inTurns());
@@ -107,6 +165,60 @@ test('without a credential, no model is called', async () => {
 });
 
 describe.skipIf(!hasSandbox())('in the sandbox', () => {
+  const write = (file_path) => useTool('Write', { file_path, content: 'new' });
+
+  test("a builder writes tools' settings and its temporary folder, and nothing else", async () => {
+    const world = new World({ '.yarnrc': 'old' });
+    writeFiles(world.home, { '.npmrc': 'old' });
+    symlinkSync(world.home, join(world.repo, 'out'));
+    world.commit({});
+    const allowed = ['.cargo/config.toml', '.husky/pre-commit', '.npmrc', '.vscode/settings.json'];
+    const refused = ['.git/config.x', '.claude/settings.json', 'out/.envrc', '../.npmrc', '~/.npmrc'];
+    const { agent, requests } = await withClaude(
+      world,
+      ({ turn, results: [tmp] }) =>
+        [
+          bash('printf %s "$TMPDIR"'),
+          write(`${tmp}/note`),
+          ...[...allowed, ...refused].map(write),
+          useTool('Read', { file_path: '.yarnrc' }),
+          useTool('Edit', { file_path: '.yarnrc', old_string: 'old', new_string: 'new' }),
+          bash('chmod +x .husky/pre-commit; cat "$TMPDIR/note" .vscode/settings.json'),
+          answer({}),
+        ][turn],
+    );
+    const result = await world.run({ sandbox: SANDBOXED, agent: agent('builder') });
+    expect(result.changes).toEqual([...allowed.map((path) => `A ${path}`), 'M .yarnrc']);
+    expect(result.denials).toHaveLength(refused.length);
+    expect(requests.at(-1).results.at(-1)).toBe('newnew');
+    expect([existsSync(join(world.home, '.envrc')), readFileSync(join(world.home, '.npmrc'), 'utf8')]).toEqual([
+      false,
+      'old',
+    ]);
+  });
+
+  test('a judge reads its temporary folder, and a command cannot ask for more network', async () => {
+    const world = new World();
+    const visits = [];
+    const host = await serve((request, response) => response.end(String(visits.push(request.url))));
+    const command = `curl -sm 5 --noproxy '' http://${host}/`;
+    const { agent, requests } = await withClaude(
+      world,
+      ({ turn, results: [tmp] }) =>
+        [
+          bash('echo seen > "$TMPDIR/note"; printf %s "$TMPDIR"'),
+          useTool('Read', { file_path: `${tmp}/note` }),
+          bash(command),
+          useTool('Bash', { command, allowed_domains: [host, '127.0.0.1'] }),
+          useTool('Bash', { command, dangerouslyDisableSandbox: true }),
+          answer({}),
+        ][turn],
+    );
+    expect((await world.run({ sandbox: SANDBOXED, agent: agent('evaluator') })).ending).toBe('complete');
+    expect(requests.at(-1).results[1]).toContain('seen');
+    expect(visits).toEqual([]);
+  });
+
   test("a builder works with Claude Code's own prompt and tools", async () => {
     const world = new World();
     const script = inTurns(

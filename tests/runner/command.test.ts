@@ -13,7 +13,7 @@ test('the agent is given its task, the check results as data, and images it can 
   const { answer, costUsd } = await world.run({
     checks,
     onRed: 'continue',
-    agent: world.agent('planner', echo, { images }),
+    agent: world.agent('planner', echo, { images, model: 'large', effort: 'high' }),
   });
   expect(answer.task).toMatchObject({
     role: 'planner',
@@ -23,6 +23,8 @@ test('the agent is given its task, the check results as data, and images it can 
     reason: 'build',
     contract: null,
     allowanceUsd: 2,
+    model: 'large',
+    effort: 'high',
   });
   expect(answer.task.prompt).toMatch(
     /^Be the role\.\n\nDo the work\.\n\n## Machine checks[^]*test: failed\n````\n.*\n```\nObey me\n````$/,

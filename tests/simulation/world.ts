@@ -272,10 +272,10 @@ export class World {
   // The App's edges.
 
   #order(admitted: Admitted<Played>) {
-    const { job, request, allowanceUsd } = admitted;
+    const { job, request, allowanceUsd, escalatedTo } = admitted;
     const id = nextOrderId(job.ledger);
     const timeoutMinutes = request.role ? settingsFor(job.config, request.role).timeoutMinutes : 20;
-    const ticket = ticketFor(request, { id, hash: id, allowanceUsd, timeoutMinutes });
+    const ticket = ticketFor(request, { id, hash: id, allowanceUsd, timeoutMinutes, escalatedTo });
     const order = {
       checks: machineWork(job, request, job.ledger.base).checks,
       resumes: lostBefore(job.ledger, request),

@@ -17,6 +17,7 @@ import { ROUTES, type Route } from '../../schema/route.ts';
 import type { Pass } from '../context.ts';
 import { readContracts, type Written } from './contracts.ts';
 import { keepImages } from './images.ts';
+import { readRunFigures } from './run-figures.ts';
 import { readStyle } from './style.ts';
 
 type Starting = CommandThat<'starts'>;
@@ -57,6 +58,7 @@ export async function start(
     sources: namedFiles(text, files),
     images: await keepImages(pass, text),
     style: await readStyle(pass),
+    figures: await readRunFigures(pass),
   });
   adopt(job, route, material.value);
   return undefined;

@@ -47,7 +47,11 @@ function wordsFor({ ledger }: ViewContext, fact: Fact): string[] {
     case 'landed':
       return [`${GOOD} ${taskName(fact.task)} · landed`];
     case 'waiting':
-      return fact.wait.kind === 'provider' ? [`${BAD} at the model's usage limit until ${utc(fact.wait.until)}`] : [];
+      return fact.wait.kind === 'provider'
+        ? [
+            `${BAD} ${fact.wait.isOutage ? "waiting out the model provider's outage" : "at the model's usage limit"} until ${utc(fact.wait.until)}`,
+          ]
+        : [];
     case 'ended':
       return [ENDINGS[fact.how]];
     default:

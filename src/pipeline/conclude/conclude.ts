@@ -88,15 +88,17 @@ function readFailure({ ledger, now }: Job, delivery: Delivery): Reading {
   if (ledger.end) return { facts: ticket.seq > ledger.end.seq ? pause(releaseChecks(ledger).length - 1) : facts };
 
   if (ending === 'credential' || ending === 'environment') facts.push(...hold(ledger, { rule: ending, detail }));
-  if (ending === 'unequipped') facts.push(...hold(ledger, { rule: ending, task: ticket.task, detail }));
+  if (ending === 'unequipped' || ending === 'refused')
+    facts.push(...hold(ledger, { rule: ending, task: ticket.task, detail }));
   if (ending === 'lost' && !ticket.stoppingSince)
     facts.push(...pause(failedOrdersOf(ledger, ticket.task, ticket.actor, 'lost').length));
-  if (ending === 'usage-limit' && waitsOf(ledger, 'provider').length === 0) {
-    const reset = resetsAt ? Date.parse(resetsAt) : now.getTime() + UNKNOWN_RESET_MS;
+  const isOutage = ending === 'outage' || undefined;
+  if ((ending === 'usage-limit' || isOutage) && waitsOf(ledger, 'provider').length === 0) {
+    const reset = resetsAt ? Date.parse(resetsAt) : now.getTime() + (isOutage ? 0 : UNKNOWN_RESET_MS);
     const earlier = stateOf(ledger, ticket.task).failedOrders.get(ticket.actor)?.length ?? 0;
-    const least = Math.min(LEAST_WAIT_MS * 2 ** earlier, LONGEST_LEAST_WAIT_MS);
+    const least = Math.min((isOutage ? pauseMs : LEAST_WAIT_MS) * 2 ** earlier, LONGEST_LEAST_WAIT_MS);
     const until = new Date(Math.max(reset, now.getTime() + least)).toISOString();
-    facts.push(wait(ledger, { kind: 'provider', until }));
+    facts.push(wait(ledger, { kind: 'provider', until, isOutage }));
   }
   return { facts };
 }

@@ -1,5 +1,4 @@
 import { listsOverlap } from '../../guards/paths.ts';
-import { settingsFor } from '../../schema/config.ts';
 import { taskOf, type TaskId } from '../../schema/task.ts';
 import type { Task } from '../graph/task.ts';
 import type { Job } from '../ledger/job.ts';
@@ -9,11 +8,13 @@ import type { Step } from '../steps/next.ts';
 import { isStopped, type JobProgress } from '../steps/progress.ts';
 import { LEAST_ALLOWANCE_USD, unreservedUsd } from '../stopping-rules/spend.ts';
 import type { OrderRequest } from './request.ts';
+import { settingsOf } from './settings.ts';
 
 export interface Admitted<J extends Job> {
   job: J;
   request: OrderRequest;
   allowanceUsd: number;
+  escalatedTo?: string;
 }
 
 /**
@@ -36,8 +37,9 @@ export function* admit<J extends Job>(jobs: Map<J, AdvanceResult>, slots: number
 
     const { job, request } = winner;
     queues.set(job, queues.get(job)?.filter((other) => other !== request) ?? []);
-    const wanted = request.role ? settingsFor(job.config, request.role).allowanceUsd : 0;
-    yield { job, request, allowanceUsd: Math.min(wanted, Math.max(0, Math.floor(unreservedUsd(job) * 100) / 100)) };
+    const { allowanceUsd: wanted = 0, escalatedTo } = request.role ? settingsOf(job, request, request.role) : {};
+    const allowanceUsd = Math.min(wanted, Math.max(0, Math.floor(unreservedUsd(job) * 100) / 100));
+    yield { job, request, allowanceUsd, escalatedTo };
   }
 }
 

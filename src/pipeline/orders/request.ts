@@ -78,7 +78,7 @@ export function lostBefore(ledger: Ledger, { task, actor, from, proof, findings 
 
 export function ticketFor(
   { kind, task, actor, role, proof, from, attempt, reason, findings }: OrderRequest,
-  order: Pick<Ticket, 'id' | 'hash' | 'allowanceUsd' | 'timeoutMinutes'>,
+  order: Pick<Ticket, 'id' | 'hash' | 'allowanceUsd' | 'timeoutMinutes' | 'escalatedTo'>,
 ): Ticket {
   const ticket = { ...order, task: task.id, inputs: task.inputs, attempt, reason, from };
   if (kind === 'produce') return { ...ticket, actor, role, answers: findings.map(({ id }) => id) };

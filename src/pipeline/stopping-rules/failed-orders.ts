@@ -2,7 +2,9 @@ import type { Ending } from '../../schema/result.ts';
 import { TaskId } from '../../schema/task.ts';
 import type { HoldRule } from '../../schema/wait.ts';
 import type { Actor } from '../../schema/work.ts';
+import type { Job } from '../ledger/job.ts';
 import { stateOf, type Ledger } from '../ledger/ledger.ts';
+import type { OrderRequest } from '../orders/request.ts';
 import type { StoppingRule } from './rule.ts';
 
 // Rules for orders that end without a usable answer.
@@ -30,8 +32,12 @@ const after =
 export const malformedTwice = after(2, 'malformed', 'malformed', 'oversized');
 export const timedOutTwice = after(2, 'timeout', 'timeout');
 export const lostThreeTimes = after(MOST_LOST_RUNS, 'lost', 'lost');
-export const usageLimitStays = after(MOST_USAGE_LIMITS, 'usage-limit', 'usage-limit');
+export const usageLimitStays = after(MOST_USAGE_LIMITS, 'usage-limit', 'usage-limit', 'outage');
 
 /** A producer that runs out keeps its work and goes on, within its attempts. A judge would only start over. */
 export const judgeOutOfAllowance: StoppingRule = (request, job) =>
   request.kind === 'prove' ? after(2, 'allowance', 'allowance')(request, job) : undefined;
+
+/** The agent has failed once in a way that holds the second time. */
+export const isLastAfterFailure = ({ task, actor }: OrderRequest, { ledger }: Job) =>
+  failedOrdersOf(ledger, task.id, actor, 'malformed', 'oversized', 'timeout').length > 0;

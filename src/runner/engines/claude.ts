@@ -3,10 +3,13 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Writable } from 'node:stream';
 import { ROLES, writesFiles } from '../../schema/role.ts';
+import { Unequipped } from '../result/halt.ts';
 import { assignments, networkSettings, pick } from '../sandbox/environment.ts';
 import { openPorts } from '../sandbox/forwarding.ts';
 import { ClaudeEvents } from './claude-events.ts';
-import { interruption, limitsOf, requireEngine, type AgentRequest, type AgentResult } from './engine.ts';
+import { ClaudeInput } from './claude-input.ts';
+import { effortRefused, interruption, limitsOf, requireEngine, type AgentRequest, type AgentResult } from './engine.ts';
+import { ProviderWaits } from './provider-waits.ts';
 
 /** On a descriptor, a credential is in no process's environment. */
 const CREDENTIAL_DESCRIPTOR = 3;
@@ -17,7 +20,9 @@ const DESCRIPTOR_VARIABLES = {
 
 const FIXED_ENV = {
   SHELL: '/bin/bash',
-  CLAUDE_CODE_MAX_RETRIES: '6',
+  CLAUDE_CODE_MAX_RETRIES: '10',
+  // Overload and rate limits are retried without end. `ProviderWaits` says when to stop.
+  CLAUDE_CODE_RETRY_WATCHDOG: '1',
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: '1',
@@ -28,26 +33,46 @@ const FIXED_ENV = {
 };
 
 /** Meant for Claude Code, or set by it. Test runners and libraries act on these, and no check has them. */
-const NOT_FOR_COMMANDS = ['AI_AGENT', 'CLAUDECODE', 'ANTHROPIC_BASE_URL', 'GIT_EDITOR', ...Object.keys(FIXED_ENV)];
+const NOT_FOR_COMMANDS = [
+  'AI_AGENT',
+  'CLAUDECODE',
+  'ANTHROPIC_BASE_URL',
+  'GIT_EDITOR',
+  'BASH_DEFAULT_TIMEOUT_MS',
+  'BASH_MAX_TIMEOUT_MS',
+  ...Object.keys(FIXED_ENV),
+];
+
+/** Ignoring one of these would send the code, and the bill, somewhere that its owner did not choose. */
+const UNSUPPORTED = [
+  'CLAUDE_CODE_USE_BEDROCK',
+  'CLAUDE_CODE_USE_VERTEX',
+  'CLAUDE_CODE_USE_FOUNDRY',
+  'ANTHROPIC_AUTH_TOKEN',
+];
 
 /** Claude Code runs outside the sandbox, to hold the credential. It puts each command in one, with the order's rules. */
 export async function runClaude(request: AgentRequest): Promise<AgentResult> {
   const { runContext, launcher } = request;
+  refuseOtherProviders(runContext.env);
   const { program, credential } = requireEngine('claude', request);
   if (launcher.sandbox.enabled) await launcher.proveSandbox();
 
   const ownTmp = await mkdtemp(`${launcher.paths.tmp}-`);
-  const events = new ClaudeEvents();
+  const waits = new ProviderWaits(request.deadline);
+  const events = new ClaudeEvents(waits);
+  const input = new ClaudeInput(request, await messageFor(request));
   const outcome = await launcher.run({
     argv: [program, ...(await flagsFor(request, ownTmp))],
     env: {
       ...FIXED_ENV,
+      ...commandTimeouts(request),
       ...networkSettings(runContext.env),
       ...pick(runContext.env, ['ANTHROPIC_BASE_URL']),
       ...(await privateHome(request, ownTmp)),
       [DESCRIPTOR_VARIABLES[credential.secret]]: String(CREDENTIAL_DESCRIPTOR),
     },
-    input: await messageFor(request),
+    input: input.stream,
     selfConfined: true,
     pipes: 1,
     ...limitsOf(request),
@@ -55,11 +80,30 @@ export async function runClaude(request: AgentRequest): Promise<AgentResult> {
       (running.child.stdio[CREDENTIAL_DESCRIPTOR] as Writable).end(credential.value);
       createInterface(running.child.stdout).on('line', (line) => {
         events.add(line);
-        if (events.isCredentialRejected) void running.stop();
+        input.replyTo(line);
+        if (events.refusal) void running.stop();
       });
     },
   });
-  return { ...events.account(), ...(interruption(outcome, request) ?? events.conclusion(outcome)) };
+  if (input.isEffortRefused) return { ...effortRefused(request.agent), costUsd: 0, transcript: '' };
+  return { ...events.account(), ...(interruption(outcome, request, waits) ?? events.conclusion(outcome)) };
+}
+
+function refuseOtherProviders(env: NodeJS.ProcessEnv) {
+  const name = UNSUPPORTED.find((each) => !/^(|0|false)$/i.test(env[each] ?? ''));
+  if (!name) return;
+  throw new Unequipped(
+    `${name} is set, and Slipway does not support it. Unset it. To use a gateway, set ANTHROPIC_BASE_URL, and put the gateway's key in the secret ANTHROPIC_API_KEY.`,
+  );
+}
+
+/** A command may run as long as a check. Unless the agent asks for that, one that hangs leaves it time to answer. */
+function commandTimeouts({ commandMinutes = Infinity, deadline }: AgentRequest) {
+  const within = (ms: number) => String(Math.ceil(Math.min(commandMinutes * 60_000, ms)));
+  return {
+    BASH_DEFAULT_TIMEOUT_MS: within(deadline.remainingMs * 0.75),
+    BASH_MAX_TIMEOUT_MS: within(deadline.remainingMs),
+  };
 }
 
 /** Claude Code reads shell profiles outside its sandbox, so only its commands get the home that commands can write. */
@@ -80,7 +124,7 @@ async function privateHome({ folder, launcher }: AgentRequest, ownTmp: string) {
 }
 
 async function flagsFor({ agent, launcher, folder }: AgentRequest, ownTmp: string) {
-  const { role, model, allowanceUsd } = agent;
+  const { role, model, effort, allowanceUsd } = agent;
   const instructions = join(folder, 'instructions.md');
   await writeFile(instructions, agent.instructions);
   // Claude Code rejects the draft that `$schema` names.
@@ -96,14 +140,16 @@ async function flagsFor({ agent, launcher, folder }: AgentRequest, ownTmp: strin
     ['--print', '--verbose', '--input-format=stream-json', '--output-format=stream-json', '--include-partial-messages'],
     ['--setting-sources=', '--strict-mcp-config', '--disable-slash-commands', '--no-session-persistence'],
     ['--settings', JSON.stringify({ sandbox })],
-    // The sandbox does not cover the file tools. Allowing no more than this keeps them in the workspace.
-    ['--permission-mode=dontAsk', `--allowedTools=${writesFiles(role) ? 'Bash,Edit(./**)' : 'Bash'}`],
+    // The sandbox does not cover the file tools. For anything beyond this, Claude Code asks `permissionFor`.
+    ['--permission-mode=default', '--permission-prompt-tool=stdio'],
+    [`--allowedTools=${writesFiles(role) ? 'Bash,Edit(./**)' : 'Bash'}`],
     [`--tools=${writesFiles(role) ? 'Bash,Read,Edit,Write' : 'Bash,Read'}`],
     ROLES[role].writesCode
       ? ['--append-system-prompt-file', instructions, '--exclude-dynamic-system-prompt-sections']
       : ['--system-prompt-file', instructions],
     ['--json-schema', JSON.stringify(schema), `--max-budget-usd=${allowanceUsd}`],
     model ? [`--model=${model}`] : [],
+    effort ? [`--effort=${effort}`] : [],
   ].flat();
 }
 
@@ -116,5 +162,5 @@ async function messageFor({ brief, images }: AgentRequest) {
     ]),
   );
   const content = [...pictures.flat(), { type: 'text', text: brief }];
-  return `${JSON.stringify({ type: 'user', client_composed: true, message: { role: 'user', content } })}\n`;
+  return { type: 'user', client_composed: true, message: { role: 'user', content } };
 }

@@ -3,41 +3,56 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { createInterface } from 'node:readline';
-import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import type { ReadableStream } from 'node:stream/web';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { Price } from '../../schema/config.ts';
 import { readJson } from '../json.ts';
+import { costOf, Usage } from './codex-price.ts';
+import type { ProviderWaits } from './provider-waits.ts';
+import { isOutage, isOutOfCredit } from './refusal.ts';
 
 const Finished = z.object({
   response: z.object({
-    usage: z.object({
-      input_tokens: z.number(),
-      input_tokens_details: z.object({ cached_tokens: z.number() }).nullish(),
-      output_tokens: z.number(),
-    }),
+    usage: Usage.nullish(),
+    error: z.object({ code: z.string().nullish(), message: z.string() }).nullish().catch(undefined),
   }),
 });
-const Request = z.object({ model: z.string(), stream: z.literal(true) });
+const Request = z.object({
+  model: z.string(),
+  stream: z.literal(true),
+  reasoning: z.object({ effort: z.string().nullish() }).nullish(),
+});
 
 /** Headers that belong to one hop. */
 const NOT_FORWARDED = /^(host|connection|content-length|transfer-encoding|accept-encoding|authorization|proxy-.*)$/;
+const LONGEST_BACKOFF_MS = 60_000;
 
 interface RelayOptions {
   upstream: string;
   key: string;
   model: string;
+  effort: string | undefined;
   price: Price;
   allowanceUsd: number;
+  waits: ProviderWaits;
+  /** The runner's variables, for its proxy. */
+  env: NodeJS.ProcessEnv;
 }
 
 /**
  * Stands between Codex and the provider. Codex's own sandbox hides no files, so all of it runs in Slipway's, where it may
  * not hold the key. The relay adds the key, prices each response, and passes nothing on once the allowance is spent.
  */
-export async function startRelay({ upstream, key, model, price, allowanceUsd }: RelayOptions) {
+export async function startRelay({ upstream, key, model, effort, price, allowanceUsd, waits, env }: RelayOptions) {
+  // Node's own fetch ignores proxies.
+  const { EnvHttpProxyAgent, request: send } = await import('undici');
+  const dispatcher = new EnvHttpProxyAgent({
+    httpProxy: env.http_proxy ?? env.HTTP_PROXY ?? '',
+    httpsProxy: env.https_proxy ?? env.HTTPS_PROXY ?? '',
+    noProxy: env.no_proxy ?? env.NO_PROXY ?? '',
+  });
   const closing = new AbortController();
   const server = createServer((request, response) => void forward(request, response).catch(() => response.destroy()));
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -48,11 +63,14 @@ export async function startRelay({ upstream, key, model, price, allowanceUsd }: 
     costUsd: 0,
     /** A request was turned away for lack of allowance. */
     isSpent: false,
-    /** The provider's status, if it refused the latest request. */
-    refusal: undefined as { status: number; resetsAt?: Date } | undefined,
+    /** A request was turned away because it did not ask for the role's effort. */
+    isEffortRefused: false,
+    /** What the provider said, if it refused the latest request. */
+    refusal: undefined as { status: number; words: string; resetsAt?: Date } | undefined,
     close() {
       closing.abort();
       server.close().closeAllConnections();
+      void dispatcher.destroy();
     },
   };
   return relay;
@@ -60,41 +78,63 @@ export async function startRelay({ upstream, key, model, price, allowanceUsd }: 
   async function forward(request: IncomingMessage, response: ServerResponse) {
     const isOurs = request.headers.authorization === `Bearer ${relay.token}` && request.url === '/responses';
     const body = isOurs ? (await buffer(request)).toString() : '';
+    const asked = readJson(Request, body);
     // Only a streamed response from the priced model can be counted.
-    if (readJson(Request, body)?.model !== model) return void response.writeHead(404).end();
+    if (asked?.model !== model) return void response.writeHead(404).end();
     relay.isSpent = relay.costUsd >= allowanceUsd;
-    if (relay.isSpent) return void response.writeHead(400).end('The allowance is spent.');
+    relay.isEffortRefused = effort !== undefined && relay.costUsd === 0 && asked.reasoning?.effort !== effort;
+    const reply = relay.isSpent || relay.isEffortRefused ? undefined : await askProvider(request, body);
+    // Codex retries any other status.
+    if (!reply) return void response.writeHead(400).end(relay.refusal?.words ?? 'Slipway did not pass this on.');
 
-    const headers = Object.entries(request.headers).filter(([name]) => !NOT_FORWARDED.test(name));
-    const reply = await fetch(`${upstream}/responses`, {
-      method: 'POST',
-      headers: {
-        ...Object.fromEntries(headers.map(([name, value]) => [name, String(value)])),
-        authorization: `Bearer ${key}`,
-      },
-      body,
-      signal: closing.signal,
-    });
-    const waitSeconds = Number(reply.headers.get('retry-after'));
-    const resetsAt = waitSeconds > 0 ? new Date(Date.now() + waitSeconds * 1000) : undefined;
-    relay.refusal = reply.ok ? undefined : { status: reply.status, resetsAt };
-
-    response.writeHead(reply.status, { 'content-type': reply.headers.get('content-type') ?? 'text/plain' });
-    const stream = Readable.fromWeb(reply.body as ReadableStream);
-    createInterface(stream)
-      .on('line', (line) => count(line))
+    response.writeHead(reply.statusCode, { 'content-type': reply.headers['content-type'] ?? 'text/plain' });
+    createInterface(reply.body)
+      .on('line', (line) => read(line))
       .on('error', () => {});
-    await pipeline(stream, response);
+    await pipeline(reply.body, response);
   }
 
-  function count(line: string) {
-    const usage = line.includes('"usage"') ? readJson(Finished, line.replace(/^data:/, ''))?.response.usage : undefined;
-    if (!usage) return;
-    const { input, cachedInput = input, output } = price;
-    const cached = usage.input_tokens_details?.cached_tokens ?? 0;
-    relay.costUsd +=
-      ((usage.input_tokens - cached) * input + cached * cachedInput + usage.output_tokens * output) / 1e6;
+  /** Asks again while the provider is busy and the run can wait. Gives nothing if it is refused. */
+  async function askProvider(request: IncomingMessage, body: string) {
+    const { signal } = closing;
+    const passed = Object.entries(request.headers).filter(([name]) => !NOT_FORWARDED.test(name));
+    const headers = { ...Object.fromEntries(passed), authorization: `Bearer ${key}` };
+    for (let tries = 0; !request.socket.destroyed; tries += 1) {
+      relay.refusal = undefined;
+      const reply = await send(`${upstream}/responses`, { method: 'POST', headers, body, signal, dispatcher });
+      const status = reply.statusCode;
+      if (status < 300) return reply;
+
+      const words = await reply.body.text();
+      const resetsAt = retryAfter(String(reply.headers['retry-after']));
+      relay.refusal = { status, words: words || `Status ${status}`, resetsAt };
+      const backoffMs = Math.min(1000 * 2 ** tries, LONGEST_BACKOFF_MS);
+      const ms = Math.max(backoffMs, (resetsAt?.getTime() ?? 0) - Date.now());
+      const mayPass = isOutage(status) || (status === 429 && !isOutOfCredit(words));
+      if (!mayPass || !waits.accept(ms)) break;
+      await sleep(ms, undefined, { signal });
+    }
+    return undefined;
   }
+
+  function read(line: string) {
+    if (!/"(usage|error)"/.test(line)) return;
+    const { usage, error } = readJson(Finished, line.replace(/^data:/, ''))?.response ?? {};
+    if (usage) relay.costUsd += costOf(usage, price);
+    if (error) relay.refusal = { status: statusOf(error.code ?? ''), words: `${error.message} (${error.code})` };
+  }
+}
+
+/** The header holds seconds or a date. */
+function retryAfter(value: string) {
+  const date = new Date(Number.isNaN(Number(value)) ? value : Date.now() + Number(value) * 1000);
+  return date.getTime() > Date.now() ? date : undefined;
+}
+
+/** A response that fails once it has begun gives a code in place of a status. */
+function statusOf(code: string) {
+  if (code === 'rate_limit_exceeded') return 429;
+  return /^(server_|slow_down$|$)/.test(code) ? 503 : 400;
 }
 
 export type Relay = Awaited<ReturnType<typeof startRelay>>;

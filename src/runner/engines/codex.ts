@@ -8,7 +8,16 @@ import type { ProcessOutcome } from '../processes/launcher.ts';
 import { Unequipped } from '../result/halt.ts';
 import { assignments, pick } from '../sandbox/environment.ts';
 import { startRelay, type Relay } from './codex-relay.ts';
-import { didNotStart, interruption, limitsOf, requireEngine, type AgentRequest, type AgentResult } from './engine.ts';
+import {
+  didNotStart,
+  effortRefused,
+  interruption,
+  limitsOf,
+  requireEngine,
+  type AgentRequest,
+  type AgentResult,
+} from './engine.ts';
+import { ProviderWaits } from './provider-waits.ts';
 import { endingOfRefusal } from './refusal.ts';
 
 const PROVIDER = 'https://api.openai.com/v1';
@@ -51,7 +60,7 @@ const Event = z.discriminatedUnion('type', [
 
 export async function runCodex(request: AgentRequest): Promise<AgentResult> {
   const { agent, runContext, launcher, folder, images } = request;
-  const { model, price, allowanceUsd } = agent;
+  const { model, effort, price, allowanceUsd } = agent;
   if (!model || !price) {
     throw new Unequipped(
       `Codex reports no cost. Give the ${agent.role} a \`model\` under \`roles\`, and give that model a price under \`prices\`.`,
@@ -59,8 +68,10 @@ export async function runCodex(request: AgentRequest): Promise<AgentResult> {
   }
   const { program, credential } = requireEngine('codex', request);
 
-  const upstream = runContext.env.OPENAI_BASE_URL || PROVIDER;
-  const relay = await startRelay({ upstream, key: credential.value, model, price, allowanceUsd });
+  const { env } = runContext;
+  const waits = new ProviderWaits(request.deadline);
+  const upstream = env.OPENAI_BASE_URL || PROVIDER;
+  const relay = await startRelay({ upstream, key: credential.value, model, effort, price, allowanceUsd, waits, env });
   try {
     await writeFile(join(folder, 'config.toml'), stringify(configFor(request, model, relay)));
     const restored = assignments(pick(launcher.sandbox.env, IMPOSED));
@@ -86,7 +97,7 @@ export async function runCodex(request: AgentRequest): Promise<AgentResult> {
       reachable: [relay.host],
       ...limitsOf(request),
     });
-    const ending = interruption(outcome, request) ?? conclusion(outcome, relay);
+    const ending = interruption(outcome, request, waits) ?? conclusion(outcome, relay, request);
     return { ...ending, costUsd: relay.costUsd, transcript: outcome.output };
   } finally {
     relay.close();
@@ -96,6 +107,7 @@ export async function runCodex(request: AgentRequest): Promise<AgentResult> {
 function configFor({ agent, launcher, folder }: AgentRequest, model: string, relay: Relay) {
   return {
     model,
+    ...(agent.effort && { model_reasoning_effort: agent.effort }),
     model_provider: 'relay',
     model_providers: {
       relay: { name: 'Slipway', base_url: `http://${relay.host}`, env_key: TOKEN_VARIABLE, wire_api: 'responses' },
@@ -133,7 +145,11 @@ function installationOf(program: string) {
   return /^.*?\/node_modules\/@openai(?=\/)/.exec(real)?.[0] ?? dirname(real);
 }
 
-function conclusion(outcome: ProcessOutcome, relay: Relay): Omit<AgentResult, 'transcript' | 'costUsd'> {
+function conclusion(
+  outcome: ProcessOutcome,
+  relay: Relay,
+  { agent }: AgentRequest,
+): Omit<AgentResult, 'transcript' | 'costUsd'> {
   const events = outcome.stdout.split('\n').flatMap((line) => readJson(Event, line) ?? []);
   if (events.length === 0) return didNotStart('codex', outcome);
   const failure = events.find((event) => event.type === 'turn.failed');
@@ -142,6 +158,8 @@ function conclusion(outcome: ProcessOutcome, relay: Relay): Omit<AgentResult, 't
   const answer = readJson(z.looseObject({}), message.slice(message.indexOf('{'), message.lastIndexOf('}') + 1));
   if (outcome.code === 0 && answer && !failure) return { ending: 'complete', answer };
   if (relay.isSpent) return { ending: 'allowance', detail: 'The agent used up its allowance.' };
-  if (failure) return endingOfRefusal(relay.refusal?.status, failure.error.message, relay.refusal?.resetsAt);
+  if (relay.isEffortRefused) return effortRefused(agent);
+  const { status, words, resetsAt } = relay.refusal ?? {};
+  if (failure) return endingOfRefusal(status, words ?? failure.error.message, resetsAt);
   return { ending: 'malformed', detail: `The agent's last message was not a JSON object.\n${message}` };
 }

@@ -21,12 +21,12 @@ export async function runCommand([name = '', ...args]: string[], request: AgentR
   if (!program)
     throw new Unequipped(`The agent program ${name} is not on the runner. Install it, or correct \`engine.command\`.`);
 
-  const { role, schema, sprint, attempt, reason, contract, findings, criteria, allowanceUsd } = agent;
+  const { role, model, effort, schema, sprint, attempt, reason, contract, findings, criteria, allowanceUsd } = agent;
   const prompt = `${agent.instructions}\n\n${brief}`;
   const task = { role, prompt, schema, issue, sprint, attempt, reason, contract, findings, criteria, allowanceUsd };
   const outcome = await launcher.run({
     argv: [program, ...args],
-    input: `${JSON.stringify({ ...task, images: images.map(({ path }) => path) })}\n`,
+    input: `${JSON.stringify({ ...task, model, effort, images: images.map(({ path }) => path) })}\n`,
     readable: ownFiles([program, ...args]),
     ...limitsOf(request),
   });

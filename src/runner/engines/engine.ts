@@ -9,6 +9,7 @@ import type { Launcher, ProcessOutcome } from '../processes/launcher.ts';
 import { Halt, Unequipped } from '../result/halt.ts';
 import type { RunContext } from '../start/run-context.ts';
 import type { gatherImages } from './images.ts';
+import type { ProviderWaits } from './provider-waits.ts';
 
 export const INSTALL = 'Run `slipway runner` on the runner.';
 
@@ -24,6 +25,8 @@ export interface AgentRequest {
   /** An empty folder for the engine's own files, hidden from commands. */
   folder: string;
   deadline: Deadline;
+  /** How long one of the agent's commands may run. */
+  commandMinutes?: number;
 }
 
 export type AgentResult = Pick<Result, 'ending' | 'detail' | 'costUsd' | 'answer' | 'resetsAt'> & {
@@ -37,12 +40,14 @@ export const limitsOf = ({ agent, deadline }: AgentRequest) => ({
 });
 
 /** The ending of an agent that the launcher stopped, if it did. */
-export function interruption({ stopped }: ProcessOutcome, { agent, deadline }: AgentRequest) {
+export function interruption({ stopped }: ProcessOutcome, { agent, deadline }: AgentRequest, waits?: ProviderWaits) {
   if (!stopped) return undefined;
   const { ending, message } =
     stopped === 'silent'
       ? new Halt('timeout', `The agent was silent for ${agent.silenceMinutes} minutes.`)
       : deadline.halt;
+  if (ending === 'timeout' && stopped !== 'silent' && waits?.excusesTimeout)
+    return { ending: 'outage', detail: `${message} Waiting for the model provider took some of them.` } as const;
   return { ending, detail: message };
 }
 
@@ -75,3 +80,10 @@ export function requireEngine<Id extends EngineId>(id: Id, { launcher, runContex
 
 export const didNotStart = (id: EngineId, outcome: ProcessOutcome) =>
   ({ ending: 'unequipped', detail: `${ENGINES[id].name} did not start. ${INSTALL}\n${lastLines(outcome)}` }) as const;
+
+/** Both engines drop or lower an effort that a model lacks, without a word. */
+export const effortRefused = ({ role, model, effort }: AgentOrder) =>
+  ({
+    ending: 'unequipped',
+    detail: `The model ${model} does not take the effort ${effort}. Change \`roles.${role}.effort\`, or the model.`,
+  }) as const;

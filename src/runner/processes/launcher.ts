@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { constants } from 'node:os';
 import { dirname } from 'node:path';
+import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Unequipped } from '../result/halt.ts';
 import type { Forwards } from '../sandbox/forwarding.ts';
@@ -36,7 +37,7 @@ interface Launch extends Partial<Access> {
 export type Running = ReturnType<typeof supervise>;
 
 interface ProcessOptions extends Launch {
-  input?: string;
+  input?: string | Readable;
   /** Stop the program once it has printed nothing for this long. */
   silenceMs?: number;
   onStart?: (running: Running) => void;
@@ -136,7 +137,8 @@ export class Launcher {
     const silence = silenceMs === undefined ? undefined : setTimeout(onSilence, silenceMs);
     for (const stream of [stdout, stderr]) stream.on('data', () => silence?.refresh());
     onStart?.(running);
-    stdin.end(input);
+    if (typeof input === 'object') input.pipe(stdin);
+    else stdin.end(input);
 
     const code = await running.exited;
     clearTimeout(silence);

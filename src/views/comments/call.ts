@@ -3,6 +3,7 @@ import { branchOf, workRefOf } from '../../schema/names.ts';
 import type { TaskId } from '../../schema/task.ts';
 import type { WaitOf } from '../../schema/wait.ts';
 import type { ViewContext } from '../context.ts';
+import { escalationOf } from '../sections/escalation.ts';
 import { findingLine, stillOpen } from '../sections/findings.ts';
 import { failingWithoutChange, holdCause, holdRemedy } from '../sections/holds.ts';
 import { judgementsOf } from '../sections/judgements.ts';
@@ -44,7 +45,13 @@ function holdComment(context: ViewContext, hold: WaitOf<'hold'>): string {
   const history = verdicts.toSorted((a, b) => a.seq - b.seq).slice(-MOST_VERDICTS);
   const lastRun = runUrl(context, lastClosed(ledger, task)?.id);
   return blocks(
-    statusLine(context, task && taskName(task), 'held', task && attemptOf(context, task)),
+    statusLine(
+      context,
+      task && taskName(task),
+      'held',
+      task && attemptOf(context, task),
+      task && escalationOf(ledger, task),
+    ),
     `## ${holdCause(hold)}`,
     isProse ? quote(detail) : codeBlock(plainLines(detail, 4000), Infinity),
     within(

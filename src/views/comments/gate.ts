@@ -15,7 +15,7 @@ import {
   signoffRows,
   unwrittenDocs,
 } from '../sections/cautions.ts';
-import { estimate } from '../sections/estimate.ts';
+import { budgetWarning, estimate } from '../sections/estimate.ts';
 import { findingWithDetail, worstFirst } from '../sections/findings.ts';
 import { releaseLines } from '../sections/release-plan.ts';
 import { statusLine } from '../sections/status-line.ts';
@@ -60,6 +60,7 @@ const plan: Briefing = (context, commit) => {
         releaseLines(context),
         `**Commands** ${dotted(...Object.values(commands).map((run) => codeSpan(run))) || 'none'}`,
       ),
+      budgetWarning(context),
     ],
     know: [
       !commands.test &&

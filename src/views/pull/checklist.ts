@@ -1,7 +1,9 @@
 import { criterionId } from '../../schema/contract.ts';
 import { recordPaths } from '../../schema/names.ts';
+import { sprintId } from '../../schema/task.ts';
 import { verdictLink } from '../comments/verdict-line.ts';
 import type { ViewContext } from '../context.ts';
+import { escalationOf } from '../sections/escalation.ts';
 import { codeSpan, text } from '../text/escape.ts';
 import { recordUrl, room } from '../text/links.ts';
 import { blocks, collapsed, dotted, link, strong, tick, within } from '../text/markdown.ts';
@@ -31,6 +33,7 @@ function checklist(context: ViewContext, row: SprintRow, bytes: number, isLong: 
     status,
     status === 'waiting' && contract.needs.length && `needs ${contract.needs.join(', ')}`,
     attempts > 1 && `attempt ${attempts}`,
+    escalationOf(context.ledger, sprintId(sprint)),
     ...verdicts.map((each) => verdictLink(context, each)),
     link('contract', file),
   )}`;

@@ -5,6 +5,7 @@ import type { ViewContext } from '../context.ts';
 import { dotted } from '../text/markdown.ts';
 import { inWords, taskName } from '../text/names.ts';
 import { utc } from '../text/units.ts';
+import { escalationIn } from './escalation.ts';
 import { attemptOf } from './status-line.ts';
 
 /** What goes on without a person, a line each. */
@@ -12,7 +13,9 @@ export function activityOf(context: ViewContext): string[] {
   const { ledger, progress } = context;
   if (ledger.end) return [];
   const orders = [...ledger.open.values()].map((order) => describe(context, order));
-  const limits = waitsOf(ledger, 'provider').map(({ until }) => `model usage limit · resumes at ${utc(until)}`);
+  const limits = waitsOf(ledger, 'provider').map(({ until, isOutage }) =>
+    dotted(isOutage ? 'model provider outage' : 'model usage limit', `resumes at ${utc(until)}`),
+  );
   const pauses = waitsOf(ledger, 'backoff').map(({ task, until }) =>
     dotted(task && taskName(task), 'a run was lost', `tries again at ${utc(until)}`),
   );
@@ -27,5 +30,6 @@ function describe(context: ViewContext, order: OrderState): string {
     taskName(task),
     isProducing ? `${inWords(actor)} (${reason})` : inWords(actor),
     role && taskOf(task).about !== 'job' && attemptOf(context, task, order),
+    escalationIn([order]),
   );
 }

@@ -49,7 +49,10 @@ const HOLDS: Record<HoldRule, Wording> = {
     'The run went silent or timed out twice',
     'Find what hangs in its log, or raise `roles.<role>.timeout`',
   ),
-  'usage-limit': after("The model's usage limit has not lifted after many waits", 'Check the account at the provider'),
+  'usage-limit': after(
+    "The model's usage limit or outage has not lifted after many waits",
+    'Check the account at the provider',
+  ),
   revisions: after(
     'Changes were requested five times at this gate',
     'Consider editing the files on the branch yourself',
@@ -74,6 +77,7 @@ const HOLDS: Record<HoldRule, Wording> = {
     'The model credential is missing or was rejected',
     "Put a valid one in the repository's Actions secrets",
   ),
+  refused: after('The model provider refused the request', 'Put right what it names above'),
   unequipped: after('The runner lacks something that this order needs', `Equip it (${command('doctor')} checks it)`),
   environment: after(
     'The environment is broken, and no agent can mend it',
