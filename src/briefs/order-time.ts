@@ -24,5 +24,5 @@ export const silenceMinutes = (commandMinutes: number) => Math.max(15, commandMi
 export const describeTime = (agentMinutes: number, commandMinutes: number) =>
   section(
     'Your time',
-    `You have ${agentMinutes} minutes in all, so answer before then. One command may take up to ${Math.min(agentMinutes, commandMinutes)} of them: give a short timeout to any that might hang.`,
+    `You have ${agentMinutes} minutes in all, so answer before then. One command may take up to ${Math.min(agentMinutes, commandMinutes)} of them: set a shorter limit on any that might hang.`,
   );

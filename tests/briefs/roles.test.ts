@@ -115,7 +115,11 @@ test('a builder learns its share, its handoffs, the files of others and what jud
 
     ## Your task
 
-    Build sprint 2."
+    Build sprint 2.
+
+    ## Your time
+
+    You have 45 minutes in all, so answer before then. One command may take up to 30 of them: set a shorter limit on any that might hang."
   `);
   expect(briefs('sprint:1 builder')[1]).toMatch(/git diff base[^]*id: f\w{8}[^]*Empty input crashes it/);
 });

@@ -168,7 +168,7 @@ describe.skipIf(!hasSandbox())('in the sandbox', () => {
   const write = (file_path) => useTool('Write', { file_path, content: 'new' });
 
   test("a builder writes tools' settings and its temporary folder, and nothing else", async () => {
-    const world = new World({ '.yarnrc': 'old' });
+    const world = new World({ '.yarnrc': 'old', 'lefthook.yml': 'old' });
     writeFiles(world.home, { '.npmrc': 'old' });
     symlinkSync(world.home, join(world.repo, 'out'));
     world.commit({});
@@ -183,13 +183,15 @@ describe.skipIf(!hasSandbox())('in the sandbox', () => {
           ...[...allowed, ...refused].map(write),
           useTool('Read', { file_path: '.yarnrc' }),
           useTool('Edit', { file_path: '.yarnrc', old_string: 'old', new_string: 'new' }),
+          bash('rm lefthook.yml; echo new > .git/config'),
+          bash(`rm lefthook.yml; node -e 'fs.writeFileSync("out/.envrc", "")'`),
           bash('chmod +x .husky/pre-commit; cat "$TMPDIR/note" .vscode/settings.json'),
           answer({}),
         ][turn],
     );
     const result = await world.run({ sandbox: SANDBOXED, agent: agent('builder') });
-    expect(result.changes).toEqual([...allowed.map((path) => `A ${path}`), 'M .yarnrc']);
-    expect(result.denials).toHaveLength(refused.length);
+    expect(result.changes).toEqual([...allowed.map((path) => `A ${path}`), 'M .yarnrc', 'D lefthook.yml']);
+    expect(result.denials).toHaveLength(refused.length + 1);
     expect(requests.at(-1).results.at(-1)).toBe('newnew');
     expect([existsSync(join(world.home, '.envrc')), readFileSync(join(world.home, '.npmrc'), 'utf8')]).toEqual([
       false,

@@ -53,7 +53,7 @@ test('each gate asks its question, and links to the content that it holds', asyn
     - [Sprint 3]: A calendar page · after 1
     - [Sprint 4]: The command line · after 1, 2, 3
 
-    **Rough estimate** 11 to 19 runs · $7 to $12 · 43m to 1h 16m<br>**Version** minor bump, and a release<br>**Change note** a changelog entry under the new version<br>**Docs** the doc writer updates them<br>**Commands** \`npm test\`
+    **Rough estimate** 11 to 19 runs · $7 to $12 · 43m to 1h 16m · from assumed figures<br>**Version** minor bump, and a release<br>**Change note** a changelog entry under the new version<br>**Docs** the doc writer updates them<br>**Commands** \`npm test\`
 
     **Approve** this pull request to start the build. For changes, **request changes** or comment \`/slipway revise <what to change>\`.
 

@@ -28,7 +28,7 @@ test('figures come from the latest intact jobs, and the estimate says so', async
     issues: async () => Array.from({ length: 500 }, (_, index) => index + 1),
     read: async (issue) => (
       read.push(issue),
-      { facts: earlier.job.facts, integrity: issue > 498 ? 'intact' : 'forged' }
+      { facts: earlier.job.unsaved, integrity: issue > 498 ? 'intact' : 'forged' }
     ),
   };
   const figures = await readRunFigures({ journal });

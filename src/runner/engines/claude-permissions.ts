@@ -6,31 +6,46 @@ import { orNothing } from '../../schema/or-nothing.ts';
 import { writesFiles, type Role } from '../../schema/role.ts';
 import { isWithin } from '../sandbox/paths.ts';
 
-const FileUse = z.object({
-  tool_name: z.enum(['Read', 'Edit', 'Write']),
-  input: z.looseObject({ file_path: z.string().refine(isAbsolute) }),
-});
+const Question = z.union([
+  z.object({ tool_name: z.enum(['Read', 'Edit', 'Write']), input: z.looseObject({ file_path: z.string() }) }),
+  // Only a command can delete or rename a file. Once allowed, it still runs in the sandbox.
+  z.object({
+    tool_name: z.literal('Bash'),
+    input: z.object({ command: z.string(), timeout: z.number().optional() }),
+    decision_reason: z.string().endsWith('which is a sensitive file.'),
+  }),
+]);
 
 const REFUSAL = {
   behavior: 'deny',
   message: 'Slipway does not allow this. Use Read, Edit and Write on files in the workspace and in $TMPDIR.',
 } as const;
 
+interface Folders {
+  workspace: string;
+  tmp: string;
+}
+
 /**
  * Answers when Claude Code asks whether it may use a tool. It asks about files such as `.npmrc`, which a contract may name.
  * The sandbox does not cover the file tools, so whatever is in doubt is refused.
  */
-export function permissionFor(question: unknown, role: Role, folders: { workspace: string; tmp: string }) {
-  const use = FileUse.safeParse(question).data;
+export function permissionFor(question: unknown, role: Role, folders: Folders) {
+  const use = Question.safeParse(question).data;
   if (!use || (use.tool_name !== 'Read' && !writesFiles(role))) return REFUSAL;
-  const path = orNothing(() => realPathOf(resolve(use.input.file_path)));
+  const allow = (updatedInput: object) => ({ behavior: 'allow', updatedInput }) as const;
+  if (use.tool_name === 'Bash')
+    return use.input.command.split(/[\s'"<>;&|()=]/).some(isProtected) ? REFUSAL : allow(use.input);
+  const path = orNothing(() => allowedPath(use.input.file_path, folders));
+  return path ? allow({ ...use.input, file_path: path }) : REFUSAL;
+}
+
+function allowedPath(given: string, { workspace, tmp }: Folders) {
+  if (!isAbsolute(given)) return undefined;
+  const path = realPathOf(resolve(given));
   // A command could swap one of the folders itself for a link, so only their parents are resolved.
-  const isInside = (folder: string) => {
-    const root = orNothing(() => join(realpathSync.native(dirname(folder)), basename(folder)));
-    return path && root && isWithin(path, root) && !isProtected(relative(root, path));
-  };
-  if (!isInside(folders.workspace) && !isInside(folders.tmp)) return REFUSAL;
-  return { behavior: 'allow', updatedInput: { ...use.input, file_path: path } } as const;
+  const roots = [workspace, tmp].map((folder) => join(realpathSync.native(dirname(folder)), basename(folder)));
+  return roots.some((root) => isWithin(path, root) && !isProtected(relative(root, path))) ? path : undefined;
 }
 
 /** Where a file is, or would be once written. Throws on a link that leads nowhere. */
