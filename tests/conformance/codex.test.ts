@@ -132,6 +132,13 @@ describe.skipIf(!hasSandbox())('Codex', () => {
     expect(tunnels).toContain(new URL(world.env.OPENAI_BASE_URL).host);
   });
 
+  test('does not run a model at less effort than its role names', async () => {
+    const world = new World();
+    const { order, requests } = await withCodex(world, refuse(400, "Unsupported value: 'max'."));
+    const { ending, costUsd } = await world.run(order({ model: 'gpt-5.5', effort: 'max' }));
+    expect([ending, costUsd, requests.map(({ body }) => body.reasoning.effort)]).toEqual(['refused', 0, ['max']]);
+  });
+
   test('refuses a model that has no price', async () => {
     const world = new World();
     const { order, requests } = await withCodex(world, say('{}'));

@@ -199,10 +199,11 @@ describe.skipIf(!hasSandbox())('in the sandbox', () => {
     ]);
   });
 
-  test('a judge reads its temporary folder, and a command cannot ask for more network', async () => {
+  test('a judge reads its temporary folder, and its commands reach only the allowed hosts', async () => {
     const world = new World();
     const visits = [];
     const host = await serve((request, response) => response.end(String(visits.push(request.url))));
+    const allowed = await serve((_request, response) => response.end('reached'));
     const command = `curl -sm 5 --noproxy '' http://${host}/`;
     const { agent, requests } = await withClaude(
       world,
@@ -210,14 +211,19 @@ describe.skipIf(!hasSandbox())('in the sandbox', () => {
         [
           bash('echo seen > "$TMPDIR/note"; printf %s "$TMPDIR"'),
           useTool('Read', { file_path: `${tmp}/note` }),
+          bash(command.replace(host, allowed)),
+          bash('test -e "$CLAUDE_CODE_MESSAGING_SOCKET" || echo hidden'),
           bash(command),
           useTool('Bash', { command, allowed_domains: [host, '127.0.0.1'] }),
           useTool('Bash', { command, dangerouslyDisableSandbox: true }),
           answer({}),
         ][turn],
     );
-    expect((await world.run({ sandbox: SANDBOXED, agent: agent('evaluator') })).ending).toBe('complete');
-    expect(requests.at(-1).results[1]).toContain('seen');
+    const sandbox = { ...SANDBOXED, network: [allowed] };
+    expect((await world.run({ sandbox, agent: agent('evaluator') })).ending).toBe('complete');
+    const [, note, reply, socket] = requests.at(-1).results;
+    expect([note, reply]).toEqual([expect.stringContaining('seen'), 'reached']);
+    if (process.platform === 'linux') expect(socket).toBe('hidden');
     expect(visits).toEqual([]);
   });
 

@@ -1,4 +1,4 @@
-import { mkdtemp, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Writable } from 'node:stream';
@@ -59,6 +59,7 @@ export async function runClaude(request: AgentRequest): Promise<AgentResult> {
   if (launcher.sandbox.enabled) await launcher.proveSandbox();
 
   const ownTmp = await mkdtemp(`${launcher.paths.tmp}-`);
+  await mkdir(proxyFolder(ownTmp));
   const waits = new ProviderWaits(request.deadline);
   const events = new ClaudeEvents(waits);
   const input = new ClaudeInput(request, await messageFor(request));
@@ -89,6 +90,9 @@ export async function runClaude(request: AgentRequest): Promise<AgentResult> {
   return { ...events.account(), ...(interruption(outcome, request, waits) ?? events.conclusion(outcome)) };
 }
 
+/** Where Claude Code puts its proxy's socket. On Linux, a command that cannot see it has no network at all. */
+const proxyFolder = (ownTmp: string) => join(ownTmp, 'proxy');
+
 function refuseOtherProviders(env: NodeJS.ProcessEnv) {
   const name = UNSUPPORTED.find((each) => !/^(|0|false)$/i.test(env[each] ?? ''));
   if (!name) return;
@@ -118,7 +122,7 @@ async function privateHome({ folder, launcher }: AgentRequest, ownTmp: string) {
     HOME: folder,
     CLAUDE_CONFIG_DIR: folder,
     CLAUDE_ENV_FILE: profile,
-    TMPDIR: ownTmp,
+    TMPDIR: proxyFolder(ownTmp),
     CLAUDE_CODE_TMPDIR: ownTmp,
   };
 }
@@ -134,7 +138,9 @@ async function flagsFor({ agent, launcher, folder }: AgentRequest, ownTmp: strin
     failIfUnavailable: true,
     allowUnsandboxedCommands: false,
     // Claude Code lets commands write in its temporary folder. Only on Linux does that let them read it too.
-    ...launcher.sandbox.policy(launcher.access({ readable: process.platform === 'linux' ? [] : [ownTmp] })),
+    ...launcher.sandbox.policy(
+      launcher.access({ readable: process.platform === 'linux' ? [proxyFolder(ownTmp)] : [ownTmp] }),
+    ),
   };
   return [
     ['--print', '--verbose', '--input-format=stream-json', '--output-format=stream-json', '--include-partial-messages'],
