@@ -2,13 +2,14 @@ import { mkdir, mkdtemp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Writable } from 'node:stream';
+import type { AgentOrder } from '../../schema/order.ts';
 import { ROLES, writesFiles } from '../../schema/role.ts';
 import { Unequipped } from '../result/halt.ts';
 import { assignments, networkSettings, pick } from '../sandbox/environment.ts';
 import { openPorts } from '../sandbox/forwarding.ts';
 import { ClaudeEvents } from './claude-events.ts';
 import { ClaudeInput } from './claude-input.ts';
-import { effortRefused, interruption, limitsOf, requireEngine, type AgentRequest, type AgentResult } from './engine.ts';
+import { interruption, limitsOf, requireEngine, type AgentRequest, type AgentResult } from './engine.ts';
 import { ProviderWaits } from './provider-waits.ts';
 
 /** On a descriptor, a credential is in no process's environment. */
@@ -170,3 +171,10 @@ async function messageFor({ brief, images }: AgentRequest) {
   const content = [...pictures.flat(), { type: 'text', text: brief }];
   return { type: 'user', client_composed: true, message: { role: 'user', content } };
 }
+
+/** Claude Code drops or lowers an effort that a model lacks, without a word. */
+const effortRefused = ({ role, model, effort }: AgentOrder) =>
+  ({
+    ending: 'unequipped',
+    detail: `The model ${model} does not take the effort ${effort}. Change \`roles.${role}.effort\`, or the model.`,
+  }) as const;

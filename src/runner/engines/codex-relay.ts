@@ -19,11 +19,7 @@ const Finished = z.object({
     error: z.object({ code: z.string().nullish(), message: z.string() }).nullish().catch(undefined),
   }),
 });
-const Request = z.object({
-  model: z.string(),
-  stream: z.literal(true),
-  reasoning: z.object({ effort: z.string().nullish() }).nullish(),
-});
+const Request = z.object({ model: z.string(), stream: z.literal(true) });
 
 /** Headers that belong to one hop. */
 const NOT_FORWARDED = /^(host|connection|content-length|transfer-encoding|accept-encoding|authorization|proxy-.*)$/;
@@ -33,7 +29,6 @@ interface RelayOptions {
   upstream: string;
   key: string;
   model: string;
-  effort: string | undefined;
   price: Price;
   allowanceUsd: number;
   waits: ProviderWaits;
@@ -45,7 +40,7 @@ interface RelayOptions {
  * Stands between Codex and the provider. Codex's own sandbox hides no files, so all of it runs in Slipway's, where it may
  * not hold the key. The relay adds the key, prices each response, and passes nothing on once the allowance is spent.
  */
-export async function startRelay({ upstream, key, model, effort, price, allowanceUsd, waits, env }: RelayOptions) {
+export async function startRelay({ upstream, key, model, price, allowanceUsd, waits, env }: RelayOptions) {
   // Node's own fetch ignores proxies.
   const { EnvHttpProxyAgent, request: send } = await import('undici');
   const dispatcher = new EnvHttpProxyAgent({
@@ -63,8 +58,6 @@ export async function startRelay({ upstream, key, model, effort, price, allowanc
     costUsd: 0,
     /** A request was turned away for lack of allowance. */
     isSpent: false,
-    /** A request was turned away because it did not ask for the role's effort. */
-    isEffortRefused: false,
     /** What the provider said, if it refused the latest request. */
     refusal: undefined as { status: number; words: string; resetsAt?: Date } | undefined,
     close() {
@@ -78,14 +71,12 @@ export async function startRelay({ upstream, key, model, effort, price, allowanc
   async function forward(request: IncomingMessage, response: ServerResponse) {
     const isOurs = request.headers.authorization === `Bearer ${relay.token}` && request.url === '/responses';
     const body = isOurs ? (await buffer(request)).toString() : '';
-    const asked = readJson(Request, body);
     // Only a streamed response from the priced model can be counted.
-    if (asked?.model !== model) return void response.writeHead(404).end();
+    if (readJson(Request, body)?.model !== model) return void response.writeHead(404).end();
     relay.isSpent = relay.costUsd >= allowanceUsd;
-    relay.isEffortRefused = effort !== undefined && relay.costUsd === 0 && asked.reasoning?.effort !== effort;
-    const reply = relay.isSpent || relay.isEffortRefused ? undefined : await askProvider(request, body);
+    const reply = relay.isSpent ? undefined : await askProvider(request, body);
     // Codex retries any other status.
-    if (!reply) return void response.writeHead(400).end(relay.refusal?.words ?? 'Slipway did not pass this on.');
+    if (!reply) return void response.writeHead(400).end(relay.refusal?.words ?? 'The allowance is spent.');
 
     response.writeHead(reply.statusCode, { 'content-type': reply.headers['content-type'] ?? 'text/plain' });
     createInterface(reply.body)

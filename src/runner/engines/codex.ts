@@ -8,15 +8,7 @@ import type { ProcessOutcome } from '../processes/launcher.ts';
 import { Unequipped } from '../result/halt.ts';
 import { assignments, pick } from '../sandbox/environment.ts';
 import { startRelay, type Relay } from './codex-relay.ts';
-import {
-  didNotStart,
-  effortRefused,
-  interruption,
-  limitsOf,
-  requireEngine,
-  type AgentRequest,
-  type AgentResult,
-} from './engine.ts';
+import { didNotStart, interruption, limitsOf, requireEngine, type AgentRequest, type AgentResult } from './engine.ts';
 import { ProviderWaits } from './provider-waits.ts';
 import { endingOfRefusal } from './refusal.ts';
 
@@ -60,7 +52,7 @@ const Event = z.discriminatedUnion('type', [
 
 export async function runCodex(request: AgentRequest): Promise<AgentResult> {
   const { agent, runContext, launcher, folder, images } = request;
-  const { model, effort, price, allowanceUsd } = agent;
+  const { model, price, allowanceUsd } = agent;
   if (!model || !price) {
     throw new Unequipped(
       `Codex reports no cost. Give the ${agent.role} a \`model\` under \`roles\`, and give that model a price under \`prices\`.`,
@@ -71,7 +63,7 @@ export async function runCodex(request: AgentRequest): Promise<AgentResult> {
   const { env } = runContext;
   const waits = new ProviderWaits(request.deadline);
   const upstream = env.OPENAI_BASE_URL || PROVIDER;
-  const relay = await startRelay({ upstream, key: credential.value, model, effort, price, allowanceUsd, waits, env });
+  const relay = await startRelay({ upstream, key: credential.value, model, price, allowanceUsd, waits, env });
   try {
     await writeFile(join(folder, 'config.toml'), stringify(configFor(request, model, relay)));
     const restored = assignments(pick(launcher.sandbox.env, IMPOSED));
@@ -97,7 +89,7 @@ export async function runCodex(request: AgentRequest): Promise<AgentResult> {
       reachable: [relay.host],
       ...limitsOf(request),
     });
-    const ending = interruption(outcome, request, waits) ?? conclusion(outcome, relay, request);
+    const ending = interruption(outcome, request, waits) ?? conclusion(outcome, relay);
     return { ...ending, costUsd: relay.costUsd, transcript: outcome.output };
   } finally {
     relay.close();
@@ -145,11 +137,7 @@ function installationOf(program: string) {
   return /^.*?\/node_modules\/@openai(?=\/)/.exec(real)?.[0] ?? dirname(real);
 }
 
-function conclusion(
-  outcome: ProcessOutcome,
-  relay: Relay,
-  { agent }: AgentRequest,
-): Omit<AgentResult, 'transcript' | 'costUsd'> {
+function conclusion(outcome: ProcessOutcome, relay: Relay): Omit<AgentResult, 'transcript' | 'costUsd'> {
   const events = outcome.stdout.split('\n').flatMap((line) => readJson(Event, line) ?? []);
   if (events.length === 0) return didNotStart('codex', outcome);
   const failure = events.find((event) => event.type === 'turn.failed');
@@ -158,7 +146,6 @@ function conclusion(
   const answer = readJson(z.looseObject({}), message.slice(message.indexOf('{'), message.lastIndexOf('}') + 1));
   if (outcome.code === 0 && answer && !failure) return { ending: 'complete', answer };
   if (relay.isSpent) return { ending: 'allowance', detail: 'The agent used up its allowance.' };
-  if (relay.isEffortRefused) return effortRefused(agent);
   const { status, words, resetsAt } = relay.refusal ?? {};
   if (failure) return endingOfRefusal(status, words ?? failure.error.message, resetsAt);
   return { ending: 'malformed', detail: `The agent's last message was not a JSON object.\n${message}` };

@@ -80,10 +80,3 @@ export function requireEngine<Id extends EngineId>(id: Id, { launcher, runContex
 
 export const didNotStart = (id: EngineId, outcome: ProcessOutcome) =>
   ({ ending: 'unequipped', detail: `${ENGINES[id].name} did not start. ${INSTALL}\n${lastLines(outcome)}` }) as const;
-
-/** Both engines drop or lower an effort that a model lacks, without a word. */
-export const effortRefused = ({ role, model, effort }: AgentOrder) =>
-  ({
-    ending: 'unequipped',
-    detail: `The model ${model} does not take the effort ${effort}. Change \`roles.${role}.effort\`, or the model.`,
-  }) as const;
