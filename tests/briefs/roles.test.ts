@@ -111,11 +111,15 @@ test('a builder learns its share, its handoffs, the files of others and what jud
 
     ## Version and change note
 
-    This job is a release. The doc writer sets the version, after the last sprint. Other work writes the change note.
+    This job is a release. Slipway itself sets the version, after the last sprint. Other work writes the change note.
 
     ## Your task
 
-    Build sprint 2."
+    Build sprint 2.
+
+    ## Your time
+
+    You have 45 minutes in all, so answer before then. One command may take up to 30 of them: set a shorter limit on any that might hang."
   `);
   expect(briefs('sprint:1 builder')[1]).toMatch(/git diff base[^]*id: f\w{8}[^]*Empty input crashes it/);
 });
