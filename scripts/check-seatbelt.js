@@ -5,6 +5,6 @@ import { transform } from 'esbuild';
 /** Throws if Slipway's change to the Seatbelt profile no longer fits sandbox-runtime, which would otherwise show only on a Mac. */
 export async function checkSeatbelt() {
   const { code } = await transform(await readFile('src/runner/sandbox/seatbelt.ts'), { loader: 'ts' });
-  const { hideOtherProcesses } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
-  hideOtherProcesses(wrapCommandWithSandboxMacOS({ command: 'true', needsNetworkRestriction: true }));
+  const { amendProfile } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
+  amendProfile(wrapCommandWithSandboxMacOS({ command: 'true', needsNetworkRestriction: true }));
 }

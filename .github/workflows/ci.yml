@@ -38,10 +38,29 @@ jobs:
           sudo apt-get update -qq
           sudo apt-get install -y -qq bubblewrap socat ripgrep python3-pytest
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - name: Install ripgrep and pytest
+      - name: Install ripgrep, pytest, Git LFS and PostgreSQL
         if: runner.os == 'macOS'
-        run: brew install ripgrep pytest
+        run: |
+          brew install ripgrep pytest git-lfs postgresql@17
+          echo "POSTGRES_BIN=$(brew --prefix postgresql@17)/bin" >> "$GITHUB_ENV"
       - run: npm ci
+      - name: Install the headless shell where `slipway runner` puts it
+        if: runner.os == 'macOS'
+        run: |
+          version=$(node -p "require('puppeteer-core').PUPPETEER_REVISIONS['chrome-headless-shell']")
+          sudo install -d -o "$USER" /opt/slipway/browser
+          program=$(npx --no browsers install "chrome-headless-shell@$version" --path /opt/slipway/browser --format '{{path}}' | tail -n 1)
+          ln -s "$program" /opt/slipway/browser/chrome-headless-shell
+          /opt/slipway/browser/chrome-headless-shell --version
+      - name: Try ordinary work in both sandboxes
+        id: probes
+        if: runner.os == 'macOS'
+        run: |
+          claude=$PWD/node_modules/@anthropic-ai/claude-code-darwin-$(node -p process.arch)
+          PATH="$claude:$PATH" node dist/slipway.js doctor --runner
+      - name: Run the demo, even if that failed
+        if: ${{ !cancelled() && steps.probes.outcome != 'skipped' }}
+        run: npm run demo
       - run: npm run lint
       - run: npm run typecheck
       - run: npm test

@@ -1,3 +1,4 @@
+import { checksWithServices } from '../pipeline/graph/checks.ts';
 import type { Job } from '../pipeline/ledger/job.ts';
 import { lostBefore, nextOrderId, type OrderRequest } from '../pipeline/orders/request.ts';
 import { commandMinutes, settingsFor, type Config } from '../schema/config.ts';
@@ -12,22 +13,29 @@ import { orderMinutes } from './order-time.ts';
 import { diffBase } from './workspace.ts';
 
 const SILENCE_MINUTES = 15;
+/** For what `doctor` tries before the repository's commands. */
+const PROBE_MINUTES = 30;
 
 /** The whole of one Actions run: what to check out, run and photograph, and what the agent is told. */
 export function composeOrder(job: Job, request: OrderRequest, allowanceUsd: number, inputs: BriefInputs): Order {
   const { ledger, config } = job;
   const { role, proof, from } = request;
   const { upstream } = inputs;
-  const work = machineWork(job, request, upstream);
+  const isDoctor = proof?.kind === 'doctor';
+  const work = { ...machineWork(job, request, upstream), ...(isDoctor && { checks: configuredChecks(job) }) };
   return {
     format: ORDER_FORMAT,
     id: nextOrderId(ledger),
     issue: ledger.issue,
     resumes: lostBefore(ledger, request),
-    timeoutMinutes: orderMinutes(work, commandMinutes(config), role && settingsFor(config, role).timeoutMinutes),
+    timeoutMinutes: orderMinutes(
+      work,
+      commandMinutes(config),
+      isDoctor ? PROBE_MINUTES : role && settingsFor(config, role).timeoutMinutes,
+    ),
     commandMinutes: commandMinutes(config),
     sandbox: config.sandbox,
-    doctor: proof?.kind === 'doctor' ? { engines: enginesOf(config), keyPath: inputs.keyPath } : undefined,
+    doctor: isDoctor ? { engines: enginesOf(config), keyPath: inputs.keyPath } : undefined,
     commit: from.commit,
     upstream: ledger.start && upstream ? { branch: ledger.start.baseBranch, commit: upstream } : undefined,
     base: diffBase(request, upstream),
@@ -63,6 +71,9 @@ function assignment(
     criteria: proof?.kind === 'judge' ? proof.criteria : [],
   };
 }
+
+/** A plan's commands are for code that the default branch does not have yet. */
+const configuredChecks = (job: Job) => checksWithServices({ ...job, ledger: { ...job.ledger, plan: undefined } });
 
 function enginesOf(config: Config) {
   const engines = Role.options.map((role) => settingsFor(config, role).engine);

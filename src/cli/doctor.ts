@@ -13,22 +13,27 @@ import { proveProcessesHidden } from '../runner/sandbox/canary.ts';
 import { Sandbox } from '../runner/sandbox/sandbox.ts';
 import { Cache } from '../runner/workspace/cache.ts';
 import { ok, warn, type Diagnosis } from '../schema/diagnosis.ts';
+import { diagnoseThisMachine } from './doctor-runner.ts';
 
-export async function doctor({ repo, json }: { repo?: string; json?: boolean }): Promise<void> {
-  const repository = await repositoryFrom(repo);
-  const diagnoses = await readSettings().then(
-    (settings) => diagnoseApp(settings, repository),
-    (error: Error) => [obstacle('Settings', error)],
-  );
-  diagnoses.push(await tryTheSandbox(), lookForBrowser(), lookForAction());
+export async function doctor({ repo, json, runner }: { repo?: string; json?: boolean; runner?: boolean }) {
+  const diagnoses = runner ? await diagnoseThisMachine() : await diagnoseSetUp(repo);
   const healthy = diagnoses.every(({ status }) => status !== 'fail');
   if (!healthy) process.exitCode = 1;
   if (json) return console.log(JSON.stringify(diagnoses));
 
   const next = healthy
     ? "comment `/slipway doctor` on an issue to check the runner's model key, sandbox and browser. Then open a Concept issue."
-    : 'make the fixes above, and run `slipway doctor` again.';
+    : `make the fixes above, and run \`slipway doctor${runner ? ' --runner' : ''}\` again.`;
   console.log(`${table(diagnoses)}\n\nNext: ${next}`);
+}
+
+async function diagnoseSetUp(repo: string | undefined): Promise<Diagnosis[]> {
+  const repository = await repositoryFrom(repo);
+  const diagnoses = await readSettings().then(
+    (settings) => diagnoseApp(settings, repository),
+    (error: Error) => [obstacle('Settings', error)],
+  );
+  return [...diagnoses, await tryTheSandbox(), lookForBrowser(), lookForAction()];
 }
 
 // These three only warn, since the runner may be another machine.
@@ -52,7 +57,7 @@ async function tryTheSandbox(): Promise<Diagnosis> {
 
 function lookForBrowser(): Diagnosis {
   const found = findBrowser();
-  const outcome = found ? ok(found) : warn('None was found.', 'Install Chrome or Chromium, if agents run here.');
+  const outcome = found ? ok(found) : warn('None was found.', 'If agents run here, run `slipway runner`.');
   return { name: 'Browser on this machine', ...outcome };
 }
 

@@ -93,6 +93,7 @@ program
     'Check the App and the repository; exit 1 on a failure. `/slipway doctor` on an issue checks the runner.',
   )
   .option(...REPO)
+  .option('--runner', 'instead, try ordinary work in the sandboxes on this machine; needs no GitHub and no key')
   .option('--json', 'print a list of { name, status, detail, fix }')
   .action(async (options) => (await import('./doctor.ts')).doctor(options));
 

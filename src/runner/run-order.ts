@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Order } from '../schema/order.ts';
 import { Result } from '../schema/result.ts';
 import { VERSION } from '../schema/version.ts';
-import { diagnose } from './doctor.ts';
+import { diagnose } from './doctor/diagnose.ts';
 import { execute, type OrderContext } from './execution.ts';
 import { Deadline } from './processes/deadline.ts';
 import { Artifact } from './result/artifact.ts';
@@ -62,7 +62,14 @@ async function prepare(order: Order | undefined, context: Prepared, cancelled: A
   const { runContext, cache } = dirs;
   const result = Result.parse({ order: runContext.order, ending: 'complete', costUsd: 0 });
   if (!order) return () => artifact.seal({ ...result, ending: 'unequipped', detail: UNREADABLE });
-  if (order.doctor) return async () => artifact.seal({ ...result, diagnoses: await diagnose(order, dirs) });
+  const begin = () => ({
+    ...context,
+    order,
+    result,
+    deadline: new Deadline(order.timeoutMinutes, cancelled, order.commandMinutes),
+  });
+  const { doctor } = order;
+  if (doctor) return async () => artifact.seal({ ...result, diagnoses: await diagnose(doctor, begin()) });
 
   const replayed = await replayResult(cache, runContext.repository, order, artifact.dir);
   if (replayed) return () => Promise.resolve(replayed);
@@ -71,8 +78,7 @@ async function prepare(order: Order | undefined, context: Prepared, cancelled: A
   // If this fails, the result says so.
   await Promise.allSettled([checkingOut]);
   return async () => {
-    const deadline = new Deadline(order.timeoutMinutes, cancelled, order.commandMinutes);
-    await execute({ ...context, order, result, deadline }, checkingOut);
+    await execute(begin(), checkingOut);
     const sealed = await artifact.seal(result);
     await keepResult(cache, runContext.repository, order, sealed, artifact.dir).catch(logFailureTo('keep the result'));
     return sealed;

@@ -77,7 +77,7 @@ export const Order = z.strictObject({
   /** For each of the project's commands. Without it, one has a share of the order's time. */
   commandMinutes: z.number().positive().optional(),
   sandbox: Sandbox,
-  /** Inspect the runner itself, and nothing else. */
+  /** Try the runner itself, and `checks` on it. Only diagnoses come back. */
   doctor: z.strictObject({ engines: z.array(Engine), keyPath: z.string().optional() }).optional(),
   /** What is checked out. `.slipway/` is never part of a workspace. */
   commit: Sha,

@@ -6,6 +6,8 @@ import { phrases } from './common/test-counts.ts';
 import { inTomlLock, tomlVersion } from './common/versions.ts';
 import type { Detector, Toolchain } from './toolchain.ts';
 
+const REGISTRY = ['index.crates.io', 'static.crates.io'];
+
 const detect: Detector = (tree, ci) => {
   if (!tree.has('Cargo.toml')) return undefined;
   // A member that CI leaves out may not build with the rest.
@@ -23,7 +25,7 @@ const detect: Detector = (tree, ci) => {
     },
     provides: /^cargo (clippy|fmt|doc)(\s|$)/,
     replaces: /^cargo (fetch|build|check|test)(\s|$)/,
-    network: hasMirror ? [] : ['index.crates.io', 'static.crates.io'],
+    network: hasMirror ? [] : REGISTRY,
     advice: hasMirror ? 'List the hosts of the registry in .cargo/config.toml under sandbox.network.' : undefined,
   };
 };
@@ -91,6 +93,16 @@ export const cargo: Toolchain = {
     prepare: EMPTY_CRATES,
   },
   clutter: { beside: { 'Cargo.toml': 'target' } },
-  sandbox: { paths: { RUSTUP_HOME: '.rustup' } },
+  sandbox: {
+    paths: { RUSTUP_HOME: '.rustup' },
+    trials: [
+      {
+        name: 'Cargo download',
+        installed: ['cargo', '--version'],
+        hosts: REGISTRY,
+        script: `cargo init --name trial --vcs none; echo 'itoa = "=1.0.9"' >> Cargo.toml; cargo build`,
+      },
+    ],
+  },
   missing: { program: /no such command: `(?<name>[^`]+)`/ },
 };

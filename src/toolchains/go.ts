@@ -63,6 +63,10 @@ export const go: Toolchain = {
   tests: { dialect, counts: [goTest] },
   downloads: { folders: ['go/pkg/mod'] },
   clutter: undefined,
-  sandbox: { installation: { program: 'go', holds: 'pkg/tool' }, registries: [goRegistry] },
+  sandbox: {
+    installation: { program: 'go', holds: 'pkg/tool' },
+    registries: [goRegistry],
+    trials: [{ name: 'Go download', installed: ['go', 'version'], script: 'go mod download golang.org/x/sync@v0.1.0' }],
+  },
   missing: undefined,
 };

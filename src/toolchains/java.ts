@@ -1,7 +1,5 @@
+import { CENTRAL, javaSandbox } from './java-sandbox.ts';
 import type { Detector, Toolchain } from './toolchain.ts';
-
-const JAVA_PROXY_ADVICE =
-  "Java does not use the sandbox's proxy, so its downloads fail there, even from an allowed host. Build offline, or set `sandbox.enabled: false`.";
 
 const detectMaven: Detector = (tree) => {
   if (!tree.has('pom.xml')) return undefined;
@@ -15,8 +13,7 @@ const detectMaven: Detector = (tree) => {
     },
     provides: /^(mvn|\.\/mvnw)\s/,
     replaces: /^(mvn|\.\/mvnw)\s(.*\s)?(compile|test|package|verify|install)(\s|$)/,
-    network: ['repo.maven.apache.org'],
-    advice: JAVA_PROXY_ADVICE,
+    network: [CENTRAL],
   };
 };
 
@@ -42,8 +39,8 @@ const detectGradle: Detector = (tree) => {
     provides: /^(gradle|\.\/gradlew)\s/,
     replaces:
       /^(gradle|\.\/gradlew)\s(.*\s)?(assemble|build|check|test|spotlessCheck)(\s|$)|^chmod \+x (\.\/)?gradlew$/,
-    network: ['repo.maven.apache.org', 'plugins.gradle.org', 'plugins-artifacts.gradle.org'],
-    advice: wrapped ? `${JAVA_PROXY_ADVICE} ${WRAPPER_ADVICE}` : JAVA_PROXY_ADVICE,
+    network: [CENTRAL, 'plugins.gradle.org', 'plugins-artifacts.gradle.org'],
+    advice: wrapped ? WRAPPER_ADVICE : undefined,
   };
 };
 
@@ -56,6 +53,6 @@ export const java: Toolchain = {
   tests: { names: ['*Test{,s}.{java,kt}'] },
   downloads: undefined,
   clutter: { always: ['.gradle/'], beside: { 'pom.xml': 'target' } },
-  sandbox: { variables: ['JAVA_HOME'], installs: ['.sdkman/candidates'] },
+  sandbox: javaSandbox,
   missing: undefined,
 };

@@ -6,13 +6,19 @@ import { eachMatch, outOf, sumCounts, tally, type CountReader } from './common/t
 import { versionFile } from './common/versions.ts';
 import type { Detector, Toolchain } from './toolchain.ts';
 
+/** The sandboxes that SwiftPM has for manifests, and the compiler for macros, cannot start inside another. */
+const FLAGS = '--disable-sandbox -Xswiftc -disable-sandbox';
+
 const detect: Detector = (tree) => {
   if (!tree.has('Package.swift')) return undefined;
   const downloads = /\.package\([^)]*url:/.test(tree.text('Package.swift'));
   return {
     source: 'Package.swift',
-    // SwiftPM's own sandbox cannot start inside another.
-    commands: { build: 'swift build --disable-sandbox', test: 'swift test --disable-sandbox' },
+    commands: {
+      setup: downloads ? 'swift package --disable-sandbox resolve' : undefined,
+      build: `swift build ${FLAGS}`,
+      test: `swift test ${FLAGS}`,
+    },
     replaces: /^swift (build|test)\b/,
     advice: downloads ? "List the hosts of Package.swift's dependencies under sandbox.network." : undefined,
   };
@@ -59,6 +65,15 @@ export const swift: Toolchain = {
   },
   downloads: { folders: [] },
   clutter: { usually: ['.build'] },
-  sandbox: { variables: ['DEVELOPER_DIR', 'SDKROOT'] },
+  sandbox: {
+    variables: ['DEVELOPER_DIR', 'SDKROOT'],
+    trials: [
+      {
+        name: 'Swift package',
+        installed: ['swift', '--version'],
+        script: `swift package --disable-sandbox init --name Trial; swift build ${FLAGS}`,
+      },
+    ],
+  },
   missing: undefined,
 };

@@ -75,6 +75,20 @@ interface SandboxNeeds {
   /** A program on PATH that needs the whole folder above its own, and what that folder must hold. */
   installation?: { program: string; holds: string };
   registries?: Registry[];
+  /** Bash that runs in the sandbox before every command, for settings that are known only there. It must be quick. */
+  prelude?: string;
+  trials?: Trial[];
+}
+
+/** How `doctor` tries a tool in the sandbox: by a small download, where the tool has a registry. */
+export interface Trial {
+  name: string;
+  /** A command that succeeds if the runner has the tool. */
+  installed: [string, ...string[]];
+  /** It is tried only where `sandbox.network` lists these. */
+  hosts?: string[];
+  /** Bash, in an empty folder with an empty home. */
+  script: string;
 }
 
 /** Asks a package manager where it downloads from, and which variables tell it so under a scratch home. */

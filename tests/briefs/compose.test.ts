@@ -107,14 +107,15 @@ test("an agent runs with its role's settings, its price and its answer's schema"
   expect(all('planner')[0].agent).toMatchObject({ engine: 'claude', model: 'sonnet', sprint: null, contract: null });
 });
 
-test('a doctor order names each engine once, and calls no agent', async () => {
-  const { world, job } = briefed({ config: { roles: { evaluator: { engine: 'codex' } } } });
+test("a doctor order names each engine once, has the repository's commands, and calls no agent", async () => {
+  const { world, job } = briefed({ config: { commands, roles: { evaluator: { engine: 'codex' } } } });
   await world.until(job, 'prd');
   record(job, { type: 'doctor-called', commit: world.main, code: job.ledger.head.code, on: 1 });
   await world.pass();
 
   const order = composeOrder(job, world.running[0].request, 0, { keyPath: '/keys/app.pem' } as never);
-  expect(order).toMatchObject({ checks: [], doctor: { engines: ['claude', 'codex'], keyPath: '/keys/app.pem' } });
+  expect(order).toMatchObject({ doctor: { engines: ['claude', 'codex'], keyPath: '/keys/app.pem' } });
+  expect(order.checks.map(({ run }) => run)).toEqual([commands.setup, commands.test]);
   expect(order.agent).toBeUndefined();
 });
 

@@ -11,6 +11,7 @@ import { Sandbox } from '../../src/runner/sandbox/sandbox.ts';
 import { Cache } from '../../src/runner/workspace/cache.ts';
 import { packagePath } from '../../src/schema/package.ts';
 import { has, hasSandbox } from '../support/needs.ts';
+import { startRegistry } from '../support/registry.ts';
 
 const page = (body, head = '') => `<!doctype html><html lang="en"><meta charset="utf-8"><title>Bakery</title>${head}
   <main><h1>Bakery</h1>${body}</main></html>`;
@@ -96,6 +97,19 @@ describe.skipIf(!hasSandbox() || !has(findBrowser() ?? 'chromium'))('the browser
   ])('finds an app %s, whatever host the contract names', async (_, serve) => {
     const reports = await capture(['http://localhost:3000/prices'], serve);
     expect(reports).toMatchObject([375, 1280].map((width) => ({ width, brokenLinks: ['/gone (404)'] })));
+  });
+
+  test("does not take another program's server for the app, though the app printed its address", async () => {
+    const stranger = await startRegistry();
+    const env = { PATH: process.env.PATH, HOME: join(root, 'home') };
+    // As on a Mac, where the sandbox shares the machine's loopback.
+    const sharing = await Sandbox.open({ enabled: false, network: [], env: [] }, env, new Cache(env));
+    const launcher = new Launcher(options.launcher.paths, sharing);
+    const serve = `echo Local: ${stranger.url}; sleep 1; node server.cjs 0`;
+    const reports = await capturePages({ urls: ['/'], serve }, join(root, 'evidence'), { ...options, launcher });
+    await sharing.close();
+    expect(stranger.requests).toEqual([]);
+    expect(reports[0].brokenLinks).toEqual(['/gone (404)']);
   });
 
   test('reports a server that does not start, with its output', async () => {

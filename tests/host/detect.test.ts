@@ -50,7 +50,7 @@ test.each([
     { 'Cargo.toml': '[workspace]', [CI]: workflow(steps('cargo test --all --exclude b')) },
   ],
   ['go test -v ./... ./a/... ./b/...', { 'go.work': 'use (\r\n\t.\r\n\t./a // a\r\n\t../far\r\n)\r\nuse ./b\r\n' }],
-  ['swift test --disable-sandbox', { 'Package.swift': '' }],
+  ['swift test --disable-sandbox -Xswiftc -disable-sandbox', { 'Package.swift': '' }],
   ['mvn -B verify', { 'pom.xml': '' }],
   ['sh mvnw -B verify', { 'pom.xml': '', mvnw: '' }],
   ['gradle --no-daemon check', { 'build.gradle': '' }],

@@ -8,7 +8,8 @@ import { has } from '../support/needs.ts';
 import { freePort } from './counter.ts';
 
 const DEBIAN = '/usr/lib/postgresql';
-const BIN = join(DEBIAN, (existsSync(DEBIAN) && readdirSync(DEBIAN).at(-1)) || 'none', 'bin');
+const BIN =
+  process.env.POSTGRES_BIN ?? join(DEBIAN, (existsSync(DEBIAN) && readdirSync(DEBIAN).at(-1)) || 'none', 'bin');
 /** PostgreSQL refuses to run as root. In a user namespace of its own, root is nobody. */
 const NOT_ROOT = process.getuid() === 0 ? 'unshare --user ' : '';
 

@@ -6,6 +6,7 @@ import { WORKFLOW_PATH } from '../../src/schema/installed.ts';
 import { newcomer } from '../host/cli.ts';
 import { runnerHost } from '../host/runner-host.ts';
 import { hasSandbox } from '../support/needs.ts';
+import { registryForDoctor } from '../support/registry.ts';
 import { claudeOnRunner } from '../support/stack/claude.ts';
 import { startStack } from '../support/stack/stack.ts';
 
@@ -35,9 +36,10 @@ async function actionOf(repo) {
 test.skipIf(!hasSandbox())('setup, init, a push and serve lead to a shipped job, with every default', async () => {
   let action;
   const claude = await claudeOnRunner();
+  const runnerEnv = { ...claude.github.runnerEnv, ...(await registryForDoctor()).env };
   const stack = await startStack({
     files: { '.github/slipway.yml': null },
-    github: { ...claude.github, execute: (env, control) => action(env, control) },
+    github: { ...claude.github, runnerEnv, execute: (env, control) => action(env, control) },
   });
   await stack.stopApp();
   const { github, repo } = stack;
@@ -68,7 +70,15 @@ test.skipIf(!hasSandbox())('setup, init, a push and serve lead to a shipped job,
   await trial.comment('/slipway doctor');
   const report = await vi.waitUntil(async () => (await trial.comments())[1]?.body, { timeout: 120_000, interval: 200 });
   trial.inbox.ignore();
-  for (const name of ['App permissions', 'Workflow', 'Label', 'Code spans', 'Claude Code credential', 'Sandbox']) {
+  for (const name of [
+    'App permissions',
+    'Workflow',
+    'Label',
+    'Code spans',
+    'Claude Code credential',
+    'Sandbox',
+    'Command test',
+  ]) {
     expect(report).toContain(`✅ ${name} ·`);
   }
   // Here the runner shares the App's account, and doctor is right to say so.

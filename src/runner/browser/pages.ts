@@ -1,11 +1,13 @@
 import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import type { Duplex } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import type { Order } from '../../schema/order.ts';
 import type { Launcher } from '../processes/launcher.ts';
 import { Unequipped } from '../result/halt.ts';
 import { findBrowser } from './find.ts';
-import { BrowserReply, type BrowserRequest } from './protocol.ts';
+import { answerOrigins } from './own-servers.ts';
+import { BrowserReply, ORIGINS_DESCRIPTOR, type BrowserRequest } from './protocol.ts';
 
 interface BrowserOptions {
   launcher: Launcher;
@@ -14,7 +16,8 @@ interface BrowserOptions {
   driver?: string;
 }
 
-const REMEDY = 'Install Google Chrome or Chromium on the runner, or set CHROME_PATH there.';
+export const BROWSER_REMEDY = 'Run `slipway runner` on the runner, which installs a browser, or set CHROME_PATH there.';
+export const BUNDLED_DRIVER = fileURLToPath(new URL('browser.mjs', import.meta.url));
 
 /** A report per page and width. Its screenshot is saved in the folder that becomes `evidence/` in the artifact. */
 export async function capturePages(capture: Order['capture'], evidenceDir: string, options: BrowserOptions) {
@@ -39,9 +42,9 @@ export async function printPages(print: Order['print'], options: BrowserOptions)
 
 /** Runs the driver in the sandbox: one launch holds it, the browser and the server, which share a loopback. */
 async function runDriver(request: Omit<BrowserRequest, 'browser'>, options: BrowserOptions) {
-  const { launcher, signal, driver = fileURLToPath(new URL('browser.mjs', import.meta.url)) } = options;
+  const { launcher, signal, driver = BUNDLED_DRIVER } = options;
   const found = findBrowser();
-  if (!found) throw new Unequipped(`This order needs a browser, and none was found. ${REMEDY}`);
+  if (!found) throw new Unequipped(`This order needs a browser, and none was found. ${BROWSER_REMEDY}`);
   const browser = await realpath(found);
 
   // Chrome keeps a socket in its temporary folder, and a socket's path holds only about 100 bytes.
@@ -55,12 +58,16 @@ async function runDriver(request: Omit<BrowserRequest, 'browser'>, options: Brow
       readable: [process.execPath, driver, dirname(browser)],
       writable: [tmp],
       signal,
-      // The launcher keeps only the end of long output.
-      onStart: ({ child }) => child.stdout.on('data', (chunk: Buffer) => reply.push(chunk)),
+      pipes: 1,
+      onStart({ child }) {
+        // The launcher keeps only the end of long output.
+        child.stdout.on('data', (chunk: Buffer) => reply.push(chunk));
+        answerOrigins(child.stdio[ORIGINS_DESCRIPTOR] as Duplex, launcher);
+      },
     })
     .finally(() => rm(tmp, { recursive: true, force: true }));
 
   signal?.throwIfAborted();
-  if (code !== 0) throw new Unequipped(`${found} does not work here: ${output.slice(-2000).trim()}\n${REMEDY}`);
+  if (code !== 0) throw new Unequipped(`${found} does not work here: ${output.slice(-2000).trim()}\n${BROWSER_REMEDY}`);
   return BrowserReply.parse(JSON.parse(Buffer.concat(reply).toString()));
 }

@@ -12,3 +12,6 @@ export type CapturedPage = z.infer<typeof CapturedPage>;
 
 export const BrowserReply = z.object({ pages: z.array(CapturedPage), unprinted: z.array(z.string()) });
 export type BrowserReply = z.infer<typeof BrowserReply>;
+
+/** On this descriptor the driver sends a port, and the Action answers with the order's own origin there, or an empty line. */
+export const ORIGINS_DESCRIPTOR = 3;

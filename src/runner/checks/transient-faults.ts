@@ -1,14 +1,25 @@
 import type { CheckResult } from '../../schema/result.ts';
 import type { CheckoutContext } from '../execution.ts';
 import { portOf } from '../processes/ports.ts';
-import { Halt } from '../result/halt.ts';
+import { Halt, Unequipped } from '../result/halt.ts';
 import { isListeningOnHost } from '../sandbox/forwarding.ts';
 
 /** How often a run is ordered again for a fault that may go away. */
 const RETRIES = 2;
+/** What macOS says when a program may not ask it about a certificate. */
+const NO_CERTIFICATE_CHECK = 'OSStatus -26276';
 
 /** Ends the order as lost, so that it is tried again after a pause, if a registry was down or a port was taken. */
 export async function retryIfTransient(results: CheckResult[], { order, services }: CheckoutContext) {
+  if (
+    results.some(
+      ({ kind, status, output }) => kind === 'setup' && status === 'failed' && output.includes(NO_CERTIFICATE_CHECK),
+    )
+  )
+    throw new Unequipped(
+      `The sandbox kept set-up from checking a certificate (${NO_CERTIFICATE_CHECK}). Upgrade Slipway, or use a Linux runner.`,
+    );
+
   const mayRetry = order.resumes.length < RETRIES;
   const setup = results.find(({ kind, obstacle }) => kind === 'setup' && obstacle?.kind === 'network');
   const isServiceDown = results.some(({ kind, obstacle }) => kind === 'service' && obstacle);

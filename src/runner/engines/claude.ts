@@ -4,7 +4,6 @@ import { createInterface } from 'node:readline';
 import type { Writable } from 'node:stream';
 import { ROLES, writesFiles } from '../../schema/role.ts';
 import { assignments, networkSettings, pick } from '../sandbox/environment.ts';
-import { openPorts } from '../sandbox/forwarding.ts';
 import { ClaudeEvents } from './claude-events.ts';
 import { interruption, limitsOf, requireEngine, type AgentRequest, type AgentResult } from './engine.ts';
 
@@ -66,10 +65,13 @@ export async function runClaude(request: AgentRequest): Promise<AgentResult> {
 async function privateHome({ folder, launcher }: AgentRequest, ownTmp: string) {
   const { home, tmp } = launcher.paths;
   const profile = join(folder, 'commands.sh');
-  const { sandbox, forwards } = launcher;
-  const own = { HOME: home, TMPDIR: tmp, ...pick(sandbox.env, ['SHELL']), ...sandbox.proxyExceptions() };
+  const { sandbox } = launcher;
+  const own = { HOME: home, ...pick(sandbox.env, ['SHELL']) };
   const unset = NOT_FOR_COMMANDS.filter((name) => !(name in sandbox.env));
-  await writeFile(profile, `unset ${unset.join(' ')}\nexport ${assignments(own)}\n${openPorts(forwards)}`);
+  await writeFile(
+    profile,
+    `unset ${unset.join(' ')}\nexport ${assignments(own)}\n${sandbox.prelude(launcher.access(), { home, tmp })}`,
+  );
   return {
     HOME: folder,
     CLAUDE_CONFIG_DIR: folder,

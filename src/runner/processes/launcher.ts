@@ -9,6 +9,7 @@ import { Unequipped } from '../result/halt.ts';
 import type { Forwards } from '../sandbox/forwarding.ts';
 import type { Access, Sandbox } from '../sandbox/sandbox.ts';
 import { MARK, signalTree, treeOf } from './process-tree.ts';
+import { killStrays } from './strays.ts';
 import { tailOf } from './tail.ts';
 
 const OUTPUT_BYTES = 16 * 1024 * 1024;
@@ -62,6 +63,7 @@ export class Launcher {
   readonly paths: SandboxPaths;
   /** The ports of this workspace's services, where each launch has its own loopback. */
   readonly servicePorts = new Map<number, string>();
+  readonly #live = new Set<Running>();
 
   constructor(paths: SandboxPaths, sandbox: Sandbox) {
     this.sandbox = sandbox;
@@ -79,19 +81,25 @@ export class Launcher {
     return {
       // The sockets' folders, since a service could swap a socket for a link to something private.
       readable: [...this.paths.readable, ...readable, ...new Set([...forwards.values()].map(dirname))],
-      writable: [workspace, home, tmp, ...writable],
+      writable: [workspace, home, tmp, ...this.sandbox.appleFolders.of(home), ...writable],
       reachable,
       forwards,
     };
   }
 
+  /** The processes of every launch that is still running. */
+  pids() {
+    return [...this.#live].flatMap((running) => running.pids());
+  }
+
   async start(launch: Launch): Promise<Running> {
     const { workspace, home, tmp } = this.paths;
     const mark = randomUUID();
+    await this.sandbox.appleFolders.make(home);
     const env = { ...this.sandbox.env, HOME: home, TMPDIR: tmp, ...launch.env, [MARK]: mark };
     const argv = launch.selfConfined
       ? launch.argv
-      : await this.sandbox.wrap(launch.argv, this.access(launch), env.TMPDIR);
+      : await this.sandbox.wrap(launch.argv, this.access(launch), { home, tmp: env.TMPDIR });
     // Through env(1), a missing program is exit 127 with or without the sandbox.
     const child = spawn('/usr/bin/env', argv, {
       cwd: workspace,
@@ -103,7 +111,12 @@ export class Launcher {
     // A program need not read what it is sent.
     for (const stream of child.stdio) stream?.on('error', () => {});
 
-    const running = supervise(child, mark, launch.selfConfined ? GRACE_MS : 0);
+    const running: Running = supervise(child, mark, launch.selfConfined ? GRACE_MS : 0, async () => {
+      this.#live.delete(running);
+      // Until then, a stray could be part of a service.
+      if (process.platform === 'darwin' && this.#live.size === 0) await killStrays(workspace);
+    });
+    this.#live.add(running);
     const stop = () => void running.stop();
     if (launch.signal?.aborted) stop();
     launch.signal?.addEventListener('abort', stop);
@@ -145,7 +158,12 @@ export class Launcher {
   }
 }
 
-function supervise(child: ChildProcessWithoutNullStreams, mark: string, graceMs: number) {
+function supervise(
+  child: ChildProcessWithoutNullStreams,
+  mark: string,
+  graceMs: number,
+  afterExit: () => Promise<void>,
+) {
   const signalAll = (signal: NodeJS.Signals) => child.pid && signalTree(child.pid, mark, signal);
   const kill = () => signalAll('SIGKILL');
   const closed = new Promise((resolve) => child.once('close', resolve));
@@ -153,6 +171,7 @@ function supervise(child: ChildProcessWithoutNullStreams, mark: string, graceMs:
     child.once('exit', (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0)));
   }).then(async (code) => {
     kill();
+    await afterExit();
     // Something that escaped may hold the pipes open for ever.
     await Promise.race([closed, sleep(GRACE_MS, undefined, { ref: false })]);
     for (const stream of child.stdio) stream?.destroy();

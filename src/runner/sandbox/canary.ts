@@ -33,7 +33,10 @@ const untested = (why: string) =>
   new Unequipped(`Whether the sandbox hides other processes could not be tested. ${why}`);
 
 /** Starts a process that holds a dummy value, and throws unless it can be read outside the sandbox and not inside. */
-export async function proveProcessesHidden(launcher: Launcher) {
+export async function proveProcessesHidden(
+  launcher: Launcher,
+  runInside = (argv: string[]): Promise<{ output: string }> => launcher.run({ argv, silenceMs: TIMEOUT_MS }),
+) {
   const value = randomUUID();
   // Node, since macOS hides the environment of Apple's own programs. It ends when its input does.
   const canary = spawn(process.execPath, ['-e', 'console.log(); process.stdin.resume()', value], {
@@ -47,7 +50,7 @@ export async function proveProcessesHidden(launcher: Launcher) {
     if (!(await askTool(program, args, { env }))?.includes(value))
       throw untested(`${program} could not read a test process even outside the sandbox.`);
 
-    const { output } = await launcher.run({ argv: [program, ...args], silenceMs: TIMEOUT_MS });
+    const { output } = await runInside([program, ...args]);
     if (output.includes(value)) throw new Unequipped(EXPOSED);
     if (!output.includes(LOOKED)) throw untested(`${program} did not run in it: ${output.trim()}`);
   } finally {

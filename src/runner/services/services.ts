@@ -27,7 +27,9 @@ export class Services {
   async start(check: Check, deadline: Deadline): Promise<ProcessOutcome> {
     if (!this.#launcher.sandbox.isolatesLoopback)
       this.#endTurn ??= await takeTurn(this.#cache, deadline.share(WAITING_SHARE));
-    const service = this.#started.get(check.run) ?? (await Service.start(shell(check.run), this.#launcher));
+    // PORT is for the commands that run beside it.
+    const command = ['env', '-u', 'PORT', ...shell(check.run)];
+    const service = this.#started.get(check.run) ?? (await Service.start(command, this.#launcher));
     this.#started.set(check.run, service);
     const outcome = await service.untilReady(check, deadline.forCommand());
     if (outcome.code !== 0) {

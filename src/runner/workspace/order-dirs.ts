@@ -26,6 +26,7 @@ export async function renew({ workspace, launcher, services }: Checkout) {
     await remove(folder);
     await mkdir(folder);
   }
+  await launcher.sandbox.appleFolders.remove([launcher.paths.home]);
   await workspace.refill();
   await workspace.renewGit();
 }
@@ -48,11 +49,11 @@ export class OrderDirs {
     this.tmp = realpathSync(mkdtempSync('/tmp/slipway-'));
   }
 
-  #openSandbox(order: Order) {
+  #openSandbox(order: Pick<Order, 'sandbox'>) {
     return (this.#sandbox ??= Sandbox.open(order.sandbox, this.runContext.env, this.cache, join(this.tmp, 'ports')));
   }
 
-  async launcher(name: string, order: Order, readable: string[] = []) {
+  async launcher(name: string, order: Pick<Order, 'sandbox'>, readable: string[] = []) {
     const [workspace, home] = [join(this.root, name, 'workspace'), join(this.root, name, 'home')];
     return new Launcher({ workspace, home, tmp: join(this.tmp, name), readable }, await this.#openSandbox(order));
   }

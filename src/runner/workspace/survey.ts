@@ -4,6 +4,7 @@ import { LIMITS } from '../../schema/limits.ts';
 import { RECORDS_ROOT } from '../../schema/names.ts';
 import { Halt } from '../result/halt.ts';
 import { clutterBeside } from './clutter.ts';
+import { respellings } from './letter-case.ts';
 import { encoded, onDisk, statOf, toListing } from './listing.ts';
 import { changesInSubmodules } from './submodule-edits.ts';
 import { newFiles, touchedFiles } from './touched.ts';
@@ -61,7 +62,10 @@ export async function surveyAll(workspace: Workspace, expected: Expectations, be
       untracked = await list();
     }
   }
-  const touched = await touchedFiles(workspace);
+  const { renamed, unchanged } = respellings(workspace, tracked, untracked);
+  untracked = untracked.filter((path) => !unchanged.includes(path));
+  const { modified, deleted } = await touchedFiles(workspace);
+  const touched = { modified: modified.filter((path) => !renamed.includes(path)), deleted: [...deleted, ...renamed] };
   if (before) {
     const added = untracked.filter((path) => !before.untracked.has(path));
     limitFiles(added.length);

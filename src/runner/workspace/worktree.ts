@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import type { Submodule } from '../../git/submodules.ts';
 import { IDENTITY } from '../../schema/names.ts';
 import { CLUTTER, PLACEHOLDERS } from './clutter.ts';
+import { refuseCaseCollisions } from './letter-case.ts';
 import { fetchLfs, LFS_FILTER, type Lfs } from './lfs.ts';
 import { fromListing, lines, toListing } from './listing.ts';
 import type { Store } from './store.ts';
@@ -59,6 +60,7 @@ export class Worktree {
     this.lfs = await fetchLfs(this.store, commit);
     this.#tree = tree;
     await this.#write();
+    if (process.platform === 'darwin') refuseCaseCollisions(this, await this.trackedFiles());
   }
 
   /** Fills the folder again as it was at first, submodules included. It must be empty. */
@@ -83,7 +85,7 @@ export class Worktree {
     { input, index = this.#index, dir = this.dir }: { input?: Buffer; index?: string; dir?: string } = {},
   ) {
     const writesFiles = args.includes('checkout-index') || args.includes('read-tree');
-    const flags = (writesFiles && this.lfs?.flags) || [];
+    const flags = ['-c', 'core.ignoreCase=false', ...((writesFiles && this.lfs?.flags) || [])];
     return this.store.git([...flags, ...args], { cwd: dir, input, env: { GIT_WORK_TREE: dir, GIT_INDEX_FILE: index } });
   }
 

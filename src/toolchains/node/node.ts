@@ -79,6 +79,13 @@ export const node: Toolchain = {
   sandbox: {
     paths: { NVM_DIR: '.nvm', VOLTA_HOME: '.volta', FNM_DIR: '.local/share/fnm', NODE_EXTRA_CA_CERTS: undefined },
     registries: [npmRegistry, yarnRegistry],
+    trials: [
+      {
+        name: 'npm download',
+        installed: ['npm', '--version'],
+        script: 'npm pack ms@2.1.3 --fetch-retries=0 --no-update-notifier',
+      },
+    ],
   },
   missing: {
     // In the words of npm and pnpm, Yarn, and Bun.

@@ -75,6 +75,13 @@ export const python: Toolchain = {
     paths: { PYENV_ROOT: '.pyenv', REQUESTS_CA_BUNDLE: undefined, PIP_CERT: undefined },
     installs: ['.local/share/uv/python', '.local/share/uv/tools', '.local/share/pipx/venvs', '.local/pipx/venvs'],
     registries: [pipRegistry],
+    trials: [
+      {
+        name: 'pip download',
+        installed: ['python3', '-m', 'pip', '--version'],
+        script: 'python3 -m pip download six==1.17.0 --retries=0 --disable-pip-version-check',
+      },
+    ],
   },
   missing: {
     // The interpreter puts its own name first. A failed import in running code reads otherwise.

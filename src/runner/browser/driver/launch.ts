@@ -17,10 +17,11 @@ export function launchBrowser(executablePath: string): Promise<Browser> {
   const args = [...QUIET];
   // Chrome's own sandbox starts neither as root nor inside another.
   if (confined || process.getuid?.() === 0) args.push('--no-sandbox');
-  // Seatbelt denies the Mach service through which Chrome's processes find each other.
+  // Chrome's processes find each other through a Mach service, which Seatbelt allows only to some builds.
   if (confined && process.platform === 'darwin') args.push('--single-process');
   if (proxy) args.push(`--proxy-server=${proxy.origin}`);
-  return launch({ executablePath, args, pipe: true, protocolTimeout: 60_000 });
+  const headless = /headless[-_]shell$/.test(executablePath) ? 'shell' : true;
+  return launch({ executablePath, headless, args, pipe: true, protocolTimeout: 60_000 });
 }
 
 export async function withPage<T>(browser: Browser, use: (page: Page) => Promise<T>): Promise<T> {

@@ -1,35 +1,30 @@
 import { existsSync } from 'node:fs';
 import { access, constants } from 'node:fs/promises';
 import semver from 'semver';
-import type { Engine } from '../schema/config.ts';
-import { examine, fail, ok, warn, type Diagnosis } from '../schema/diagnosis.ts';
-import { ENGINES, secretChoices, type EngineId } from '../schema/engine.ts';
-import { JOB_HOOK } from '../schema/installed.ts';
-import type { Order } from '../schema/order.ts';
-import { VERSION } from '../schema/version.ts';
-import { findBrowser } from './browser/find.ts';
-import { locate } from './engines/command.ts';
-import { INSTALL } from './engines/engine.ts';
-import { askTool } from './processes/tool.ts';
-import { requireProcessesHidden } from './sandbox/canary.ts';
-import type { OrderDirs } from './workspace/order-dirs.ts';
+import type { Engine } from '../../schema/config.ts';
+import { examine, fail, ok, warn, type Diagnosis } from '../../schema/diagnosis.ts';
+import { ENGINES, secretChoices, type EngineId } from '../../schema/engine.ts';
+import { JOB_HOOK } from '../../schema/installed.ts';
+import type { Order } from '../../schema/order.ts';
+import { VERSION } from '../../schema/version.ts';
+import { locate } from '../engines/command.ts';
+import { INSTALL } from '../engines/engine.ts';
+import { askTool } from '../processes/tool.ts';
+import type { OrderDirs } from '../workspace/order-dirs.ts';
 
 const OLDEST_GIT = '2.30.0';
 
-/** Inspects the runner as an order finds it. Calls no model. */
-export async function diagnose(order: Order, dirs: OrderDirs): Promise<Diagnosis[]> {
-  const { engines = [], keyPath } = order.doctor ?? {};
+/** What is installed on the runner, and how it is set up. */
+export async function examineInstallation(
+  { engines, keyPath }: NonNullable<Order['doctor']>,
+  dirs: OrderDirs,
+): Promise<Diagnosis[]> {
   const { env } = dirs.runContext;
-  const agents = await Promise.all(engines.flatMap((engine) => examineEngine(engine, dirs)));
-  const confinement = await examine('Sandbox', () => sandbox(order, dirs));
   return [
     { name: 'Action version', ...ok(VERSION) },
-    ...agents,
-    confinement,
-    ...(confinement.status === 'ok' ? [await examine('Other processes', () => otherProcesses(order, dirs))] : []),
+    ...(await Promise.all(engines.flatMap((engine) => examineEngine(engine, dirs)))),
     // Only GitHub's own runner says what kind it is.
     ...(env.RUNNER_ENVIRONMENT === 'self-hosted' ? [{ name: 'Other workflows', ...otherWorkflows(env) }] : []),
-    await examine('Browser', browser),
     await examine('Runner git', () => gitVersion(dirs)),
     ...(keyPath ? [await examine('App key', () => appKey(keyPath))] : []),
   ];
@@ -57,42 +52,10 @@ async function engineVersion(id: EngineId, dirs: OrderDirs) {
   return version === pinned ? ok(version) : warn(`${version}, but Slipway is tested with ${pinned}.`, INSTALL);
 }
 
-async function sandbox(order: Order, dirs: OrderDirs) {
-  if (!order.sandbox.enabled) {
-    return warn(
-      "It is off: agents can read and change the runner's files.",
-      'Remove `sandbox.enabled: false` from the configuration.',
-    );
-  }
-  try {
-    const launcher = await dirs.launcher('doctor', order);
-    await launcher.proveSandbox();
-    const { code } = await launcher.run({ argv: ['cat', `${dirs.root}/git/HEAD`] });
-    if (code === 0) return fail("A command could read the Action's own files.", launcher.sandbox.remedy);
-    return ok("It starts, and hides the Action's own files.");
-  } catch (error) {
-    return fail('It does not start.', error instanceof Error ? error.message : String(error));
-  }
-}
-
-async function otherProcesses(order: Order, dirs: OrderDirs) {
-  return requireProcessesHidden(await dirs.launcher('doctor', order), dirs.cache, { afresh: true }).then(
-    () => ok('A sandboxed command cannot read their arguments or environment.'),
-    (error: Error) => fail('The sandbox was not shown to hide them, so this runner refuses work.', error.message),
-  );
-}
-
 const otherWorkflows = (env: NodeJS.ProcessEnv) =>
   env[JOB_HOOK.variable] === JOB_HOOK.path && existsSync(JOB_HOOK.path)
     ? ok('This runner refuses them.')
     : warn("This runner takes any job that asks for it, a fork's included.", INSTALL);
-
-function browser() {
-  const found = findBrowser();
-  return found
-    ? ok(found)
-    : warn('None was found, so pages cannot be judged.', 'Install Chrome or Chromium on the runner.');
-}
 
 async function gitVersion(dirs: OrderDirs) {
   const version = (await versionOf('git', dirs)) ?? '0.0.0';
