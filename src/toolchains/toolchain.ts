@@ -87,7 +87,7 @@ export interface Trial {
   installed: [string, ...string[]];
   /** It is tried only where `sandbox.network` lists these. */
   hosts?: string[];
-  /** Bash, in an empty folder with an empty home. */
+  /** Bash, in an empty folder. */
   script: string;
 }
 

@@ -1,11 +1,11 @@
+import { spawnSync } from 'node:child_process';
+import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { answer, bash, inTurns } from '../support/model-server.ts';
 import { hasSandbox } from '../support/needs.ts';
 import { startRegistry } from '../support/registry.ts';
 import { withClaude } from './with-claude.ts';
 import { check, SANDBOXED, World } from './world.ts';
-import { spawnSync } from 'node:child_process';
-import { dirname } from 'node:path';
 
 const pom = (name, rest = '') =>
   `<project><modelVersion>4.0.0</modelVersion><groupId>acme</groupId><artifactId>${name}</artifactId><version>1</version><packaging>pom</packaging>${rest}</project>`;

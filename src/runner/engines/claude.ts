@@ -1,4 +1,4 @@
-import { mkdtemp, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Writable } from 'node:stream';
@@ -36,6 +36,7 @@ export async function runClaude(request: AgentRequest): Promise<AgentResult> {
   if (launcher.sandbox.enabled) await launcher.proveSandbox();
 
   const ownTmp = await mkdtemp(`${launcher.paths.tmp}-`);
+  await mkdir(proxyFolder(ownTmp));
   const events = new ClaudeEvents();
   const outcome = await launcher.run({
     argv: [program, ...(await flagsFor(request, ownTmp))],
@@ -61,6 +62,9 @@ export async function runClaude(request: AgentRequest): Promise<AgentResult> {
   return { ...events.account(), ...(interruption(outcome, request) ?? events.conclusion(outcome)) };
 }
 
+/** Where Claude Code puts its proxy's socket. On Linux, a command that cannot see it has no network at all. */
+const proxyFolder = (ownTmp: string) => join(ownTmp, 'proxy');
+
 /** Claude Code reads shell profiles outside its sandbox, so only its commands get the home that commands can write. */
 async function privateHome({ folder, launcher }: AgentRequest, ownTmp: string) {
   const { home, tmp } = launcher.paths;
@@ -76,7 +80,7 @@ async function privateHome({ folder, launcher }: AgentRequest, ownTmp: string) {
     HOME: folder,
     CLAUDE_CONFIG_DIR: folder,
     CLAUDE_ENV_FILE: profile,
-    TMPDIR: ownTmp,
+    TMPDIR: proxyFolder(ownTmp),
     CLAUDE_CODE_TMPDIR: ownTmp,
   };
 }
@@ -92,7 +96,9 @@ async function flagsFor({ agent, launcher, folder }: AgentRequest, ownTmp: strin
     failIfUnavailable: true,
     allowUnsandboxedCommands: false,
     // Claude Code lets commands write in its temporary folder. Only on Linux does that let them read it too.
-    ...launcher.sandbox.policy(launcher.access({ readable: process.platform === 'linux' ? [] : [ownTmp] })),
+    ...launcher.sandbox.policy(
+      launcher.access({ readable: process.platform === 'linux' ? [proxyFolder(ownTmp)] : [ownTmp] }),
+    ),
   };
   return [
     ['--print', '--verbose', '--input-format=stream-json', '--output-format=stream-json', '--include-partial-messages'],
