@@ -115,7 +115,7 @@ test("a doctor order names each engine once, has the repository's commands, and 
 
   const order = composeOrder(job, world.running[0].request, 0, { keyPath: '/keys/app.pem' } as never);
   expect(order).toMatchObject({ doctor: { engines: ['claude', 'codex'], keyPath: '/keys/app.pem' } });
-  expect(order.checks.map(({ run }) => run)).toEqual([commands.setup, commands.test]);
+  expect(order.checks.map(({ run }) => run)).toEqual([commands.setup, commands.lint, commands.test]);
   expect(order.agent).toBeUndefined();
 });
 

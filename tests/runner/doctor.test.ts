@@ -20,9 +20,11 @@ describe.skipIf(!hasSandbox())('doctor', () => {
     const registry = await registryForDoctor();
     symlinkSync(CLAUDE_BINARY, join(world.bin, 'claude'));
     rmSync(join(world.bin, 'npm'));
+    const pip = await execa('python3', ['-c', 'import pip, sys; print(sys.executable)'], { reject: false });
+    if (!pip.failed) world.install('python3', `exec '${pip.stdout}' "$@"`);
     // Their registries are not on loopback.
     for (const name of ['mvn', 'gradle', 'cargo', 'swift']) world.install(name, 'exit 1');
-    const PATH = `${world.dispatch().env.PATH}:${dirname(process.execPath)}`;
+    const PATH = [world.dispatch().env.PATH, ...[process.execPath, pip.stdout].filter(Boolean).map(dirname)].join(':');
     const env = { PATH, HOME: world.home, CHROME_PATH: findBrowser(), ...registry.env };
 
     const args = [packagePath('dist/slipway.js'), 'doctor', '--runner', '--json'];
@@ -39,6 +41,7 @@ describe.skipIf(!hasSandbox())('doctor', () => {
       'File watcher',
       'Terminal',
       'npm download',
+      ...(pip.failed ? [] : ['pip download']),
     ];
     expect(diagnoses.map(({ name }) => name).toSorted()).toEqual(
       ['Sandbox', "Claude Code's sandbox", ...tried, ...tried.map((name) => name + IN_CLAUDE)].toSorted(),

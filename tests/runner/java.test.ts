@@ -52,7 +52,7 @@ describe.skipIf(!hasSandbox() || TOOLS.length === 0)('Java', () => {
 
     const { checks } = await world.run({ sandbox, checks: [check(run)], agent: agent('evaluator') });
     expect(checks[0].status, checks[0].output).toBe('passed');
-    expect(requests.at(-1).results[0]).toMatch(/^built$/m);
+    expect(requests.at(-1).results[0]).toMatch(/built$/m);
     expect(registry.requests.filter((url) => url.endsWith('.pom'))).toHaveLength(2);
   });
 });

@@ -29,8 +29,10 @@ export async function tryProjectCommands(context: OrderContext, usesClaude: bool
       repeated.map(({ run }) => run),
       { dirs, launcher: checkout.launcher, deadline },
     );
+    // Before they are cut, which could leave half of a secret.
+    const scrubbed = await context.artifact.scrubber.value(outcomes);
     const inClaude = repeated.map((result, index) => {
-      const { code, output = '' } = outcomes[index] ?? {};
+      const { code, output = '' } = scrubbed[index] ?? {};
       const fix =
         'Builders cannot run it, though it will judge them. Give them a command that they can run, or use a Linux runner.';
       return {
