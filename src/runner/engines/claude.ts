@@ -6,7 +6,6 @@ import type { AgentOrder } from '../../schema/order.ts';
 import { ROLES, writesFiles } from '../../schema/role.ts';
 import { Unequipped } from '../result/halt.ts';
 import { assignments, networkSettings, pick } from '../sandbox/environment.ts';
-import { openPorts } from '../sandbox/forwarding.ts';
 import { ClaudeEvents } from './claude-events.ts';
 import { ClaudeInput } from './claude-input.ts';
 import { interruption, limitsOf, requireEngine, type AgentRequest, type AgentResult } from './engine.ts';
@@ -111,14 +110,20 @@ function commandTimeouts({ commandMinutes = Infinity, deadline }: AgentRequest) 
   };
 }
 
+/** Where Claude Code puts its proxy's socket. On Linux, a command that cannot see it has no network at all. */
+const proxyFolder = (ownTmp: string) => join(ownTmp, 'proxy');
+
 /** Claude Code reads shell profiles outside its sandbox, so only its commands get the home that commands can write. */
 async function privateHome({ folder, launcher }: AgentRequest, ownTmp: string) {
   const { home, tmp } = launcher.paths;
   const profile = join(folder, 'commands.sh');
-  const { sandbox, forwards } = launcher;
-  const own = { HOME: home, TMPDIR: tmp, ...pick(sandbox.env, ['SHELL']), ...sandbox.proxyExceptions() };
+  const { sandbox } = launcher;
+  const own = { HOME: home, ...pick(sandbox.env, ['SHELL']) };
   const unset = NOT_FOR_COMMANDS.filter((name) => !(name in sandbox.env));
-  await writeFile(profile, `unset ${unset.join(' ')}\nexport ${assignments(own)}\n${openPorts(forwards)}`);
+  await writeFile(
+    profile,
+    `unset ${unset.join(' ')}\nexport ${assignments(own)}\n${sandbox.prelude(launcher.access(), { home, tmp })}`,
+  );
   return {
     HOME: folder,
     CLAUDE_CONFIG_DIR: folder,
