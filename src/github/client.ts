@@ -8,6 +8,7 @@ import { pulls } from './pulls.ts';
 import { releases } from './releases.ts';
 import type { RepositoryInfo } from './repositories.ts';
 import { reviews } from './reviews.ts';
+import { rules } from './rules.ts';
 import { runs } from './runs.ts';
 import type { InstallationToken } from './token.ts';
 
@@ -22,6 +23,7 @@ export const createClient = (api: Api, info: RepositoryInfo, token: Installation
   ...artifacts(api),
   ...checks(api),
   ...releases(api),
+  ...rules(api),
   ...images(info, token),
 });
 

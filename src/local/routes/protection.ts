@@ -2,11 +2,14 @@ import { ApiError, found, ok } from '../api/reply.ts';
 import { inRepo, type RepoCall } from '../api/route.ts';
 import { bare } from '../git/bare.ts';
 import { commitShape } from '../shapes/commits.ts';
-import type { Pull } from '../state/records.ts';
+import type { Pull, Repo, Rule } from '../state/records.ts';
 import { APP } from '../state/state.ts';
 
 /** GitHub counts all of these as passing. */
 const PASSING = ['success', 'neutral', 'skipped'];
+
+export const rulesOn = ({ rulesets = {} }: Repo, branch: string): Rule[] =>
+  Object.entries(rulesets).flatMap(([target, rules]) => (target === branch || target === '~ALL' ? rules : []));
 
 export const requiredOn = ({ repo }: RepoCall, branch: string) =>
   branch === repo.defaultBranch ? repo.requiredCheck : undefined;
@@ -30,7 +33,7 @@ export async function guardWorkflows({ standIn, repo, actor }: RepoCall, before:
 }
 
 function assertPaidFor({ repo }: RepoCall) {
-  if (repo.private && !repo.requiredCheck) {
+  if (repo.private && !repo.requiredCheck && !repo.rulesets) {
     throw new ApiError(403, 'Upgrade to GitHub Pro or make this repository public to enable this feature.');
   }
 }
@@ -65,7 +68,8 @@ function listRules(call: RepoCall) {
     required_status_checks: [{ context, integration_id: APP.id }],
     strict_required_status_checks_policy: false,
   };
-  return ok(context ? [{ type: 'required_status_checks', parameters }] : []);
+  const required = context ? [{ type: 'required_status_checks', parameters }] : [];
+  return ok([...required, ...rulesOn(call.repo, call.param('branch'))]);
 }
 
 export const protectionRoutes = inRepo({

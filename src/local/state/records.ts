@@ -46,8 +46,15 @@ export interface Repo extends Dated {
   defaultBranch: string;
   private: boolean;
   pushedAt: string;
-  /** A check that the default branch requires. Without one, the plan has no branch protection at all. */
+  /** A check that the default branch requires. Without one or any ruleset, the plan has no branch protection at all. */
   requiredCheck?: string;
+  /** Rules by the branch that they cover, or by `~ALL`. */
+  rulesets?: Record<string, Rule[]>;
+}
+
+export interface Rule {
+  type: string;
+  parameters?: Record<string, unknown>;
 }
 
 export interface Label extends Row {

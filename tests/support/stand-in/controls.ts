@@ -7,7 +7,7 @@ import { assertRepoName } from '../../../src/local/git/hosting.ts';
 import { announcePull, openPulls, touch } from '../../../src/local/lifecycle.ts';
 import { announceCheck } from '../../../src/local/routes/checks.ts';
 import { installationShape } from '../../../src/local/shapes/accounts.ts';
-import { timestamp, type Person, type Registration, type Repo } from '../../../src/local/state/records.ts';
+import { timestamp, type Person, type Registration, type Repo, type Rule } from '../../../src/local/state/records.ts';
 import { findRepo, fullNameOf, gitDirOf, logFileOf, OWNER, type StandInState } from '../../../src/local/state/state.ts';
 
 const SKIP_MARKER = /\[(?:skip ci|ci skip|no ci|skip actions|actions skip)\]|\n\n\nskip-checks: ?true\s*$/i;
@@ -70,6 +70,11 @@ export function controlsFor(standIn: StandInState, runner: Runner, slots: number
     makePublic: (name: string) => void db.repos.update(repoNamed(name), { private: false }),
     /** Protects the default branch with a required check or, given none, returns to a plan that cannot. */
     requireCheck: (name: string, check?: string) => void db.repos.update(repoNamed(name), { requiredCheck: check }),
+    /** Replaces the rules, each `{ type, parameters? }`, on one branch or on `~ALL`. */
+    setBranchRules(name: string, branch: string, rules: Rule[]) {
+      const repo = repoNamed(name);
+      db.repos.update(repo, { rulesets: { ...repo.rulesets, [branch]: rules } });
+    },
 
     /** The commits on which pushes to a branch would have started the repository's own CI, which the stand-in does not run. */
     ciStartsOn: (name: string, branch: string) =>
