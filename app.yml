@@ -1,4 +1,4 @@
-# The GitHub App that `slipway setup` registers. It has no `workflows` permission, so it cannot change what runs.
+# The GitHub App that `slipway setup` registers.
 name: Slipway
 description: Turns an issue into a PRD, a plan, tested code and docs, in one pull request.
 public: false
@@ -9,6 +9,7 @@ default_permissions:
   contents: write # the journal, the pull request's branch, releases
   issues: write # comments and reactions
   pull_requests: write # the pull request, review requests, dismissals
+  workflows: write # push commits whose workflows differ from the default branch's; agents' edits to them never land
   deployments: read # preview links
   metadata: read # who is a writer
   statuses: read # the repository's own CI

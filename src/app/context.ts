@@ -41,8 +41,10 @@ export interface Pass extends RepoContext {
   openJobs: OpenJobs;
   /** Files to write beside the facts: orders and their bindings. */
   files: Map<string, string | null>;
-  /** Jobs with an agent's work that GitHub will not take, and why. */
-  unstorable: ReadonlyMap<number, string>;
+  /** The App's bot, as a commit names it. */
+  author: string;
+  /** Jobs whose last push GitHub refused, with its words. They take in no result, and are held in this pass. */
+  refused: ReadonlyMap<number, string>;
   /** Jobs whose branch a rule protects from forced pushes. Their records are removed by a commit instead. */
   unforceable: ReadonlySet<number>;
   /** Jobs whose state on GitHub is in flux. They decide nothing until the next look. */

@@ -1,6 +1,6 @@
 import type { Run } from '../github/runs.ts';
 import { record } from '../pipeline/ledger/job.ts';
-import { hold } from '../pipeline/ledger/waits.ts';
+import { hold, holdWhile } from '../pipeline/ledger/waits.ts';
 import type { AdvanceResult } from '../pipeline/steps/advance.ts';
 import { BRANCH_PREFIX, JOURNAL_REF } from '../schema/names.ts';
 import { readConfiguration, type Configuration } from './configuration.ts';
@@ -19,6 +19,7 @@ import { passForeignPulls } from './publish/foreign.ts';
 import { Label } from './publish/label.ts';
 import { publicationOf, type Publication } from './publish/publication.ts';
 import { Publisher, type LoopHandle } from './publish/publisher.ts';
+import { Refusals } from './refusals.ts';
 import { save } from './save.ts';
 import { warn } from './warn.ts';
 
@@ -49,7 +50,7 @@ interface Visit {
   /** It was given a hold for a fault, and none of its events or activity. */
   wasSkipped?: boolean;
   wasSuspended?: boolean;
-  /** Absent if the job broke before the push. */
+  /** Absent if the job broke, or could not be saved. */
   publication?: Publication;
 }
 
@@ -61,7 +62,9 @@ export class Passes {
   readonly #publishers = new Map<number, Publisher>();
   readonly #cursor = new ActivityCursor();
   readonly #faults = new JobFaults();
+  readonly #refusals = new Refusals();
   readonly #label = new Label();
+  #author?: string;
   #refs?: Map<string, string>;
   #configuration?: Configuration & { defaultHead: string };
 
@@ -76,7 +79,9 @@ export class Passes {
     if (!pass) return { outcome: 'settled', undelivered: events, workload: 'idle' };
     const { activity, runs, visits } = await this.#look(pass, scope, events);
 
-    const isolate = this.#faults.isolator(pass);
+    const isolate = this.#faults.isolator(pass, this.#refusals);
+    // A refused job waits for a pass that reads comments: the `retry` that led to the refusal must be heard before its hold.
+    if (!activity) for (const issue of pass.refused.keys()) pass.broken.add(issue);
     await Promise.all(visits.map((visit) => isolate(visit.job, () => this.#decide(pass, visit, scope, runs))));
     const decided = new Map(visits.map(({ job, advanced }) => [job, advanced]));
     await placeOrders(pass, decided, isolate);
@@ -115,6 +120,8 @@ export class Passes {
 
     if (this.#configuration?.defaultHead !== defaultHead)
       this.#configuration = { ...(await readConfiguration(mirror, defaultHead)), defaultHead };
+    const author = (this.#author ??= await client.authorOf(this.#repo.identity.login));
+    mirror.objects.author = author;
     const openJobs = this.#openJobs;
     await openJobs.begin({ config: this.#configuration.config, now });
     for (const [issue, { isIdle }] of this.#publishers)
@@ -127,8 +134,9 @@ export class Passes {
       refs,
       openJobs,
       files: new Map(),
-      unstorable: this.#faults.unstorable,
-      unforceable: this.#faults.unforceable,
+      author,
+      refused: new Map(this.#refusals.pending),
+      unforceable: this.#refusals.unforceable,
       unsettled: new Set(),
       broken: new Set(),
     };
@@ -171,6 +179,11 @@ export class Passes {
       if (scope.ci) await observeCi(pass, job);
       if (scope.activity) await observeDismissal(pass, job);
     }
+    const refusal = pass.refused.get(job.ledger.issue);
+    if (refusal !== undefined) {
+      if (!job.ledger.end) record(job, ...holdWhile(job.ledger, 'push-refused', refusal));
+      pass.unsettled.add(job.ledger.issue);
+    }
     visit.wasSuspended ||= isSuspended(pass, job);
     visit.advanced = await decide(pass, job);
   }
@@ -205,11 +218,15 @@ export class Passes {
   }
 
   async #save(pass: Pass, visits: Visit[]): Promise<boolean> {
-    for (const { job, publication } of visits) if (!publication) pass.openJobs.drop(job);
     const publications = visits.flatMap(({ publication }) => publication ?? []);
-    const outcome = await save(pass, publications);
-    if (!outcome.ok && outcome.reason === 'refused') this.#faults.refused(pass, outcome.refs, outcome.detail);
-    return outcome.ok;
+    const isSaved = await save(pass, publications, this.#refusals);
+    for (const visit of visits) {
+      if (pass.broken.has(visit.job.ledger.issue)) visit.publication = undefined;
+      if (!visit.publication) pass.openJobs.drop(visit.job);
+    }
+    if (isSaved)
+      for (const issue of pass.refused.keys()) if (!pass.broken.has(issue)) this.#refusals.pending.delete(issue);
+    return isSaved;
   }
 }
 

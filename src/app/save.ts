@@ -1,4 +1,6 @@
+import { GitError } from '../git/git.ts';
 import type { PushOutcome, RefUpdate } from '../git/mirror.ts';
+import { redactSecrets } from '../guards/secrets.ts';
 import type { Fact } from '../schema/fact.ts';
 import { JOURNAL_REF, journalPaths, recordsRefOf, workRefOf } from '../schema/names.ts';
 import type { Binding } from '../schema/order.ts';
@@ -7,12 +9,47 @@ import type { Pass } from './context.ts';
 import { branchRefOf } from './observe/branch.ts';
 import type { LoadedJob } from './open-jobs.ts';
 import type { Publication } from './publish/publication.ts';
+import { push } from './push.ts';
+import type { Refusals } from './refusals.ts';
+
+const DETAIL_CHARACTERS = 4000;
+
+/**
+ * Saves all jobs in one push or, if GitHub will not take that, each in its own. A job that cannot be saved is left
+ * in `pass.broken`. False if another push came first.
+ */
+export async function save(
+  pass: Pass,
+  publications: Publication[],
+  refusals: Refusals,
+  isSuspect = false,
+): Promise<boolean> {
+  const changed = publications.filter(({ job }) => job.unsaved.length > 0);
+  const issues = changed.map(({ job }) => job.ledger.issue);
+  const [issue] = issues;
+  if (issue === undefined) return true;
+
+  const outcome = await pushJobs(pass, changed).catch((error: unknown) => {
+    if (!(error instanceof GitError) || !(isSuspect || refusals.suspects(issues))) throw error;
+    return { ok: false, reason: 'failed', detail: error.stderr } as const;
+  });
+  if (outcome.ok) for (const each of issues) refusals.saved(each);
+  if (outcome.ok || outcome.reason === 'stale') return outcome.ok;
+
+  if (changed.length > 1) {
+    for (const one of changed) if (!(await save(pass, [one], refusals, true))) return false;
+    return true;
+  }
+  // A push with nothing in it tells this job's fault from an outage, and from a reply that was lost.
+  if (outcome.reason === 'failed' && !(await pushJobs(pass, [])).ok) return false;
+  pass.broken.add(issue);
+  await refusals[outcome.reason](pass, issue, (await redactSecrets(outcome.detail)).slice(0, DETAIL_CHARACTERS));
+  return true;
+}
 
 /** One atomic push moves the journal together with every ref that its new facts speak of. */
-export async function save(pass: Pass, publications: Publication[]): Promise<PushOutcome> {
-  const { journal, mirror, remote, refs, openJobs } = pass;
-  const changed = publications.filter(({ job }) => job.unsaved.length > 0);
-  if (changed.length === 0) return { ok: true };
+async function pushJobs(pass: Pass, changed: Publication[]): Promise<PushOutcome> {
+  const { journal, refs, openJobs } = pass;
   const jobs = changed.map(({ job }) => job);
   const staged = await journal.stage(
     changed.map(entryOf),
@@ -23,7 +60,7 @@ export async function save(pass: Pass, publications: Publication[]): Promise<Pus
     ...jobs.flatMap((job) => refsOf(pass, job)),
   ];
 
-  const outcome = await mirror.push(remote, updates);
+  const outcome = await push(pass, updates);
   if (!outcome.ok) return outcome;
   journal.moveTo(staged);
   for (const { ref, to } of updates) if (to) refs.set(ref, to);

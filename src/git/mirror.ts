@@ -16,11 +16,14 @@ const DAMAGED =
 
 // A fetch arrives as one pack, whole or not at all, so a commit that is present has all its history.
 // Git is left no file to lock: a process that is killed blocks nothing.
+// A push over `postBuffer` is sent in chunks, which the libcurl of macOS 15 and some proxies break.
 const CONFIG = `[core]
   repositoryFormatVersion = 0
   bare = true
 [fetch]
   unpackLimit = 1
+[http]
+  postBuffer = 157286400
 [merge]
   directoryRenames = false
 [pack]

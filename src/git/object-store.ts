@@ -25,9 +25,11 @@ export function objectId(id: string) {
 /** A repository's objects. Reads share one process, and writes need none. */
 export class ObjectStore {
   readonly dir: string;
+  /** The author and committer of new commits. */
+  author = AUTHOR;
   readonly #blobs = new MemoCache<Buffer>((bytes) => bytes.length);
   readonly #trees = new MemoCache<Tree>((tree) => tree.size * 200);
-  readonly #headers = new MemoCache<{ tree: string; parents: string[]; committedAt?: Date }>();
+  readonly #headers = new MemoCache<{ tree: string; parents: string[]; committedAt?: Date; isSigned?: boolean }>();
   #reader?: ObjectReader;
 
   constructor(dir: string) {
@@ -75,7 +77,7 @@ export class ObjectStore {
   }
 
   writeCommit({ tree, parents, message, date }: NewCommit) {
-    const signature = `${AUTHOR} ${Math.floor((date?.getTime() || Date.now()) / 1000)} +0000`;
+    const signature = `${this.author} ${Math.floor((date?.getTime() || Date.now()) / 1000)} +0000`;
     const text = [
       `tree ${objectId(tree)}`,
       ...[...new Set(parents)].map((parent) => `parent ${objectId(parent)}`),
@@ -119,5 +121,10 @@ function parseHeader(commit: string) {
   const values = (field: string) =>
     lines.filter((line) => line.startsWith(`${field} `)).map((line) => line.slice(field.length + 1));
   const seconds = Number(values('committer')[0]?.split(' ').at(-2));
-  return { tree: values('tree')[0] ?? '', parents: values('parent'), committedAt: new Date(seconds * 1000) };
+  return {
+    tree: values('tree')[0] ?? '',
+    parents: values('parent'),
+    committedAt: new Date(seconds * 1000),
+    isSigned: values('gpgsig').length > 0,
+  };
 }

@@ -23,12 +23,23 @@ const LOST_RACE =
 const NAME_TAKEN = /exists; cannot create '(\S+)'/;
 const BYSTANDER = /\(atomic (push|transaction) fail/;
 const SERVER_FAULT = /\((failed|failure|unpacker error|Internal Server Error|remote failed to report status)\)/i;
+const CHECK_TIMED_OUT = /Unable to determine if workflow can be created or updated/;
 const UNKNOWN_COMMIT = /not our ref|unadvertised object|couldn't find remote ref/;
+
+/** How this machine reaches GitHub. Plain HTTP is only ever the stand-in, on loopback, and gets no proxy. */
+const NETWORK = /^(https_proxy|no_proxy|GIT_SSL_CA(INFO|PATH)|SSL_CERT_(FILE|DIR))$/i;
+
+function envFor(token: string) {
+  const network = Object.entries(process.env).flatMap(([name, value]) =>
+    value && NETWORK.test(name) ? [[name, value] as const] : [],
+  );
+  return { ...Object.fromEntries(network), ...authenticatedAs(token) };
+}
 
 /** The remote's refs that match a pattern, in which `*` stands for anything. */
 export async function listRefs(cwd: string, { url, token }: Remote, patterns: readonly string[]) {
   if (patterns.length === 0) return new Map<string, string>();
-  const listing = await git(['ls-remote', '--refs', '--', url, ...patterns], { cwd, env: authenticatedAs(token) });
+  const listing = await git(['ls-remote', '--refs', '--', url, ...patterns], { cwd, env: envFor(token) });
   const refs = [...listing.text().matchAll(/^(\w+)\t(.+)$/gm)].map(([, id = '', ref = '']) => [ref, id] as const);
   // Git matches the end of a name, which would let a branch called `x/refs/heads/main` through.
   const isWanted = (ref: string) =>
@@ -40,7 +51,7 @@ export async function listRefs(cwd: string, { url, token }: Remote, patterns: re
 export async function download(cwd: string, { url, token }: Remote, commits: readonly string[]) {
   const args = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--stdin', '--', url];
   try {
-    await git(args, { cwd, env: authenticatedAs(token), input: `${commits.map(objectId).join('\n')}\n` });
+    await git(args, { cwd, env: envFor(token), input: `${commits.map(objectId).join('\n')}\n` });
     return true;
   } catch (error) {
     if (error instanceof GitError && UNKNOWN_COMMIT.test(error.stderr)) return false;
@@ -60,7 +71,7 @@ export async function pushRefs(
   );
   const specs = updates.map(({ ref, to, from }) => `${from === undefined ? '+' : ''}${to ? objectId(to) : ''}:${ref}`);
   const args = ['push', '--atomic', '--porcelain', ...leases, '--', url, ...specs];
-  const push = await git(args, { cwd, env: authenticatedAs(token), allow: [1] });
+  const push = await git(args, { cwd, env: envFor(token), allow: [1] });
   if (push.code === 0) return { ok: true };
 
   const rejections = [...push.text().matchAll(/^!\t[^:]*:(\S+)\t(.*)$/gm)].map(([, ref = '', why = '']) => ({
@@ -73,7 +84,7 @@ export async function pushRefs(
   }
   const blocked = NAME_TAKEN.exec(push.stderr)?.[1];
   const refused = rejections.filter(
-    ({ ref, why }) => ref === blocked || !(BYSTANDER.test(why) || SERVER_FAULT.test(why)),
+    ({ ref, why }) => ref === blocked || !(BYSTANDER.test(why) || SERVER_FAULT.test(why) || CHECK_TIMED_OUT.test(why)),
   );
   if (refused.length === 0) throw new GitError(args, `${push.stderr}\n${push.text()}`);
 

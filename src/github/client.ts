@@ -1,6 +1,7 @@
 import type { Api } from './api.ts';
 import { artifacts } from './artifacts.ts';
 import { checks } from './checks.ts';
+import { commits } from './commits.ts';
 import { edits } from './edits.ts';
 import { images } from './images.ts';
 import { issues } from './issues.ts';
@@ -15,6 +16,8 @@ import type { InstallationToken } from './token.ts';
 export const createClient = (api: Api, info: RepositoryInfo, token: InstallationToken) => ({
   info,
   remote: async () => ({ url: info.cloneUrl, token: await token.get() }),
+  dropToken: (stale: string) => token.reject(stale),
+  ...commits(api),
   ...issues(api),
   ...edits(api, info),
   ...pulls(api, info),

@@ -6,7 +6,7 @@ type Mint = () => Promise<{ token: string; expiresAt: string }>;
 /** An installation's access token, renewed well before it expires. */
 export class InstallationToken {
   readonly #mint: Mint;
-  #held?: { token: string; renewAt: number };
+  #held?: { token: string; mintedAt: number; renewAt: number };
   #minting?: Promise<string>;
 
   constructor(mint: Mint) {
@@ -18,6 +18,11 @@ export class InstallationToken {
     return (this.#minting ??= this.#renew().finally(() => (this.#minting = undefined)));
   }
 
+  /** In milliseconds. One that has been replaced counts as old. */
+  ageOf(token: string): number {
+    return this.#held?.token === token ? Date.now() - this.#held.mintedAt : Infinity;
+  }
+
   /** Forgets a token that GitHub rejected, unless it has already been replaced. */
   reject(token: string) {
     if (this.#held?.token === token) this.#held = undefined;
@@ -26,7 +31,7 @@ export class InstallationToken {
   async #renew() {
     const { token, expiresAt } = await this.#mint();
     const expiry = Date.parse(expiresAt);
-    this.#held = { token, renewAt: expiry - Math.min(MARGIN_MS, (expiry - Date.now()) / 2) };
+    this.#held = { token, mintedAt: Date.now(), renewAt: expiry - Math.min(MARGIN_MS, (expiry - Date.now()) / 2) };
     return token;
   }
 }

@@ -27,9 +27,17 @@ export async function newApp(grant: z.infer<typeof Grant>) {
   };
 }
 
+const readGrant = async () => Grant.parse(parse(await readFile(packagePath('app.yml'), 'utf8')));
+
+/** A state folder that an earlier release made is granted whatever `app.yml` has asked for since. */
+export async function renew(db: Database, saved: Registration, port: number) {
+  const permissions = { ...saved.permissions, ...(await readGrant()).default_permissions };
+  return db.registrations.update(saved, { port, permissions });
+}
+
 /** The accounts that a new state folder starts with, and the App, installed with exactly what `app.yml` asks for. */
 export async function register(db: Database, port: number) {
-  const app = await newApp(Grant.parse(parse(await readFile(packagePath('app.yml'), 'utf8'))));
+  const app = await newApp(await readGrant());
   const tokens = Object.fromEntries(PEOPLE.map((login) => [login, newSecret('ghp_')])) as Registration['tokens'];
   return db.registrations.add({ ...fresh(), ...app, port, tokens, installation: 'active' });
 }

@@ -16,7 +16,7 @@ import { NO_FAULTS, type Faults } from './faults.ts';
 import { host, recover } from './git/hosting.ts';
 import { lfs } from './git/lfs.ts';
 import { smartHttp } from './git/smart-http.ts';
-import { register } from './registration.ts';
+import { register, renew } from './registration.ts';
 import { ROUTES } from './routes/all.ts';
 import { openDatabase } from './state/database.ts';
 import { findRepo, fullNameOf, gitDirOf, OWNER, type StandInState } from './state/state.ts';
@@ -44,7 +44,7 @@ export async function startStandIn(options: StandInOptions) {
   // The port that this state folder had before, so that its addresses still hold.
   const server = await listen(saved?.port ?? 0, stateDir);
   const { port } = server.address() as AddressInfo;
-  const registration = saved ? db.registrations.update(saved, { port }) : await register(db, port);
+  const registration = saved ? await renew(db, saved, port) : await register(db, port);
 
   const webhooks = new Webhooks();
   const standIn: StandInState = {

@@ -11,15 +11,20 @@ export const RECORDS_ROOT = '.slipway';
 export const JOURNAL_REF = 'refs/slipway/journal';
 export const BRANCH_PREFIX = 'slipway/issue-';
 
-/** The author and committer of every commit that Slipway makes. */
+/** Makes the commits that stay on a runner. Those that the App pushes are its bot's, and in earlier releases were these. */
 export const IDENTITY = { name: 'Slipway', email: 'slipway@noreply.invalid' };
 export const AUTHOR = `${IDENTITY.name} <${IDENTITY.email}>`;
+/** The committer of a commit that is made through the API. */
+export const GITHUB_COMMITTER = 'GitHub <noreply@github.com>';
 
 export const branchOf = (issue: number) => `${BRANCH_PREFIX}${issue}`;
 export const recordsOf = (issue: number) => `${RECORDS_ROOT}/${issue}`;
 
 /** Keeps a commit of a job alive without starting CI or a deployment. */
 export const workRefOf = (issue: number, commit: string) => `refs/slipway/${issue}/${commit.slice(0, 12)}`;
+
+/** Brings GitHub the trees of the commits that it is asked to sign. */
+export const unsignedRefOf = (issue: number) => `refs/slipway/${issue}/unsigned`;
 
 /** Keeps the records that a pull request links to, for good. The App never fetches these. */
 export const recordsRefOf = (issue: number, commit: string) => `refs/records/slipway/${issue}/${commit.slice(0, 12)}`;

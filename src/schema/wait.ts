@@ -25,7 +25,7 @@ export const HoldRule = z.enum([
   'credential',
   'unequipped',
   'environment',
-  // The repository needs a person. The first three lift themselves once it is put right.
+  // The repository needs a person. The first two lift themselves once it is put right.
   'config',
   'records',
   'push-refused',

@@ -108,7 +108,8 @@ export async function testApp({ files = {}, notifyUrls = [] as string[] } = {}) 
       remote,
       defaultHead: main,
       config: Config.parse({}),
-      unstorable: new Map(),
+      author: mirror.objects.author,
+      refused: new Map(),
       unsettled: new Set(),
       ...rest,
     }) as Pass;

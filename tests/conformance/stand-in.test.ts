@@ -119,6 +119,9 @@ async function pulls(github) {
   await propose('other', { b: '1' });
   await owner('PUT pulls/3/merge', { merge_method: 'squash' });
   await owner('PUT pulls/2/update-branch');
+  await app('GET /users/slipway%5Bbot%5D');
+  const [tree, parent] = (await work.run('rev-parse', 'feature^{tree}', 'feature')).split('\n');
+  await app('POST git/commits', { message: 'Signed', tree, parents: [parent] });
   await app('PATCH pulls/2', { body: 'Fixes #1' });
   await owner('PUT pulls/2/merge', { sha: head.sha });
   await owner('PUT pulls/2/merge');

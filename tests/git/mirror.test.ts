@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Mirror } from '../../src/git/mirror.ts';
 import { sandbox } from './sandbox.ts';
 
@@ -193,3 +194,23 @@ test('tidying drops what is long unused and what a crash left, and keeps the res
   expect(litter.filter(existsSync)).toEqual([]);
   expect([await restarted.objects.has(abandoned), await restarted.objects.has(head)]).toEqual([false, true]);
 });
+
+test("git reaches GitHub through the machine's proxy", async () => {
+  const { mirror } = await sandbox();
+  const tunnels = [];
+  const proxy = createServer().on('connect', ({ url }, socket) => tunnels.push(url) && socket.destroy());
+  const port = await listening(proxy);
+  for (const name of ['HTTPS_PROXY', 'https_proxy']) vi.stubEnv(name, `http://127.0.0.1:${port}`);
+  for (const name of ['NO_PROXY', 'no_proxy']) vi.stubEnv(name, '');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  await expect(mirror.fetch({ url: `https://127.0.0.1:${port}/a.git`, token: 'unused' }, [MAIN])).rejects.toThrow(
+    'unable',
+  );
+  expect(tunnels).toEqual([`127.0.0.1:${port}`]);
+});
+
+async function listening(server) {
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => void server.close());
+  return server.address().port;
+}

@@ -27,27 +27,47 @@ test('pushes are atomic and leased, custom refs included, and any commit can be 
   expect((await remote(tokens.reader, 'fetch', loose)).code).toBe(0);
 });
 
-test('the App cannot bring in a change to a workflow, even by merging one that is already there', async () => {
-  const { remote, tokens, work, propose, app, owner } = await hosted();
+test("without the permission, an App pushes no workflow but the default branch's, not even on a new ref", async () => {
+  const { standIn, remote, tokens, work, propose, asApp } = await hosted();
+  await work.commit({ '.github/workflows/ci.yml': 'on: push' });
+  expect((await remote(tokens.app, 'push', 'main')).code).toBe(0);
   await propose('feature', { a: '1' });
   await work.run('switch', 'main');
-  await work.commit({ '.github/workflows/ci.yml': 'on: push' });
+  await work.commit({ '.github/workflows/ci.yml': 'on: pull_request' });
+
+  standIn.setPermission('workflows');
+  const { token } = (await asApp(`POST /app/installations/${standIn.app.installationId}/access_tokens`)).body;
+  const push = (...specs) => remote(token, 'push', '--porcelain', '--atomic', ...specs);
   const refusal =
     '[remote rejected] (refusing to allow a GitHub App to create or update workflow `.github/workflows/ci.yml` without `workflows` permission)';
-  expect((await remote(tokens.app, 'push', '--porcelain', 'main')).text()).toContain(refusal);
+  expect((await push('main')).text()).toContain(refusal);
   expect((await remote(tokens.writer, 'push', 'main')).code).toBe(0);
-
-  await work.commit({ b: '1' });
-  expect((await remote(tokens.app, 'push', 'HEAD:refs/heads/after')).code).toBe(0);
+  expect((await push('feature:refs/slipway/1/old')).text()).toContain(refusal);
 
   await work.run('switch', 'feature');
-  await work.run('merge', 'main~1', '-m', 'Merge');
-  expect(
-    (await remote(tokens.app, 'push', '--porcelain', '--atomic', 'feature', 'main:refs/slipway/journal')).text(),
-  ).toContain(refusal);
-  expect((await app('GET git/ref/slipway/journal')).status).toBe(404);
-  expect((await app('PUT pulls/1/update-branch')).status).toBe(403);
-  expect((await owner('PUT pulls/1/update-branch')).status).toBe(202);
+  await work.commit({ b: '1' });
+  expect((await push('feature')).code).toBe(0);
+  await work.run('merge', 'main', '-m', 'Merge');
+  expect((await push('feature', 'feature:refs/slipway/1/new')).code).toBe(0);
+});
+
+test("a rule can require signatures, and only an App's commit that names nobody is signed", async () => {
+  const { standIn, remote, tokens, work, propose, app, owner } = await hosted();
+  await propose('feature', { a: '1' });
+  standIn.setBranchRules('demo', '~ALL', [{ type: 'required_signatures' }]);
+  expect((await owner('PUT pulls/1/merge')).body.message).toContain('verified signatures');
+  await work.commit({ b: '1' });
+  expect((await remote(tokens.app, 'push', 'HEAD:refs/slipway/1/a')).code).toBe(0);
+  expect((await remote(tokens.app, 'push', 'feature')).stderr).toContain('verified signatures');
+
+  const [tree, main] = (await work.run('rev-parse', 'HEAD^{tree}', 'main')).split('\n');
+  const commit = { message: 'Both', tree, parents: [main] };
+  const named = await app('POST git/commits', { ...commit, author: { name: 'A', email: 'a@example.com' } });
+  expect(named.body.verification.verified).toBe(false);
+  const { sha } = (await app('POST git/commits', commit)).body;
+  await remote(tokens.app, 'fetch', sha);
+  expect((await remote(tokens.app, 'push', `+${sha}:refs/heads/feature`)).code).toBe(0);
+  expect((await owner('PUT pulls/1/merge')).status).toBe(200);
 });
 
 test('a renamed repository redirects, and pull requests follow a renamed default branch', async () => {

@@ -94,7 +94,8 @@ test("the title, commits and description follow commitlint, the sign-off rule an
   });
   const job = await repo.openIssue();
   await job.until('plan');
-  for (const message of messages(job)) expect(message).toMatch(/^chore: record[^]*\nSigned-off-by: Slipway </);
+  for (const message of messages(job))
+    expect(message).toMatch(/^chore: record[^]*\nSigned-off-by: slipway\[bot\] <6\+slipway\[bot\]@users/);
   await job.driveTo('ship');
 
   const author = repo.git('log', '-1', '--format=%an <%ae>', job.branch);

@@ -72,20 +72,61 @@ test('the default branch is merged in, whatever it holds, and git checks a claim
   expect(repo.git('diff', '--name-only', 'main', job.branch, '--', 'test', 'logo.bin')).toBe('');
 });
 
-test('when a workflow change on the default branch cannot be pushed, "Update branch" lifts the hold', async () => {
-  const workflow = '.github/workflows/slipway.yml';
-  const { repo, agents } = await startStack({ config: { commands: {} } });
-  const job = await repo.openIssue();
+test('an App without `workflows` is held with its work kept, and goes on once it has the permission', async () => {
+  const workflow = '.github/workflows/ci.yml';
+  const { repo, agents, github } = await startStack({
+    files: { ...withContract('src/greet.js'), [workflow]: 'on: workflow_dispatch\njobs: {}\n' },
+    config: { commands: {} },
+  });
+  const job = await repo.openIssue(FROM_CONTRACT);
   const building = agents.hold('builder');
   await job.caught(building);
-  await repo.push({ [workflow]: 'on: workflow_dispatch\njobs: {}\n' });
+  github.setPermission('workflows');
+  github.expireTokens();
+  await repo.push({ [workflow]: '# Changed.\non: workflow_dispatch\njobs: {}\n' });
   building.release();
 
-  expect((await job.held('push-refused')).comment).toContain('Update branch');
-  await repo.api(`PUT /pulls/${job.status.pullRequest}/update-branch`, {});
+  expect((await job.held('push-refused')).comment).toMatch(/without `workflows` permission[^]*App's settings/);
+  await job.command('/slipway retry');
+  await job.until(() => job.facts('waiting').filter(({ wait }) => wait.rule === 'push-refused').length === 2);
+  expect(job.facts('closed')).toEqual([]);
+
+  github.setPermission('workflows', 'write');
+  await job.command('/slipway retry');
   await job.until('ship');
-  expect(job.files()).toEqual(expect.arrayContaining([workflow, 'src/greet1.js']));
+  expect(job.file(workflow)).toContain('Changed');
+  expect(job.files()).toContain('src/greet.js');
   expect(agents.turns('builder')).toHaveLength(1);
+});
+
+test('where signatures are required, records, landings, merges and unmarked commits are all signed', async () => {
+  const ci = 'on: push\njobs:\n  test:\n    env: { KEY: "${{ secrets.KEY }}" }\n    steps:\n      - run: npm test\n';
+  const { repo, agents, github } = await startStack({
+    files: { ...withContract('src/greet.js'), '.github/workflows/ci.yml': ci },
+    config: { commands: {} },
+    app: { patienceScale: 1 },
+  });
+  github.setBranchRules('tally', 'main', [{ type: 'required_signatures' }]);
+  const job = await repo.openIssue(FROM_CONTRACT);
+  github.setBranchRules('tally', job.branch, [{ type: 'required_signatures' }]);
+  const building = agents.hold('builder');
+  await job.caught(building);
+  const moved = await repo.push({ 'notes.txt': 'From main\n' });
+  building.release();
+  await job.driveTo('ship');
+  await job.approve('ship');
+  await job.until(() => job.facts('moved').at(-1).by === 'unmarking');
+  await repo.api(`POST /statuses/${job.head}`, { state: 'success', context: 'test' }, 'bot');
+  await required(job, 'success');
+
+  const range = `main..${job.branch}`;
+  expect(new Set(repo.git('log', '--format=%an <%ae> %cn', range).split('\n'))).toEqual(
+    new Set(['slipway[bot] <6+slipway[bot]@users.noreply.github.com> GitHub']),
+  );
+  expect(repo.git('log', '--format=%B', '--name-only', range)).not.toMatch(/skip ci|\.slipway/);
+  expect(contains(job, moved)).toBe(true);
+  await job.merge();
+  expect(job.status.stage).toBe('shipped');
 });
 
 test('a force-push that loses work is a hold, and a deleted branch cancels until it is restored', async () => {
@@ -147,14 +188,14 @@ test('closing the pull request or the issue stops the job and its orders, and re
   expect(agents.turns()).toHaveLength(paid);
 });
 
-test('work that GitHub will not store is charged once, holds the job, and is done again on `retry`', async () => {
+test('work that GitHub will not store frees its runner, and is charged once when the job is cancelled', async () => {
   const dump = (turn) => {
     turn.honestly();
     turn.write({ 'dump.sql': 'Rows.\n' });
   };
   const { repo, agents } = await startStack({
     files: withContract('src/greet.js'),
-    config: { commands: {} },
+    config: { commands: {}, runner: { slots: 1 } },
     agents: { builder: dump },
   });
   const rule = '#!/bin/sh\n! git cat-file -e "$3:dump.sql" 2>/dev/null || { echo "dump.sql is restricted"; exit 1; }\n';
@@ -162,11 +203,12 @@ test('work that GitHub will not store is charged once, holds the job, and is don
   const job = await repo.openIssue(FROM_CONTRACT);
 
   expect((await job.held('push-refused')).comment).toContain('dump.sql is restricted');
-  expect(job.facts('closed')).toMatchObject([{ ending: 'malformed', costUsd: 0.1, estimated: false }]);
+  expect(job.facts('closed')).toEqual([]);
+  const other = await repo.openIssue(DOCS_JOB);
+  await other.until(() => other.facts('closed').length > 0);
 
-  agents.script({ builder: (turn) => turn.honestly() });
-  await job.command('/slipway retry');
-  await job.until('ship');
-  expect(agents.turns('builder')).toHaveLength(2);
-  expect(job.files()).not.toContain('dump.sql');
+  await job.command('/slipway cancel');
+  await job.until(() => job.facts('closed').length > 0);
+  expect(job.facts('closed')).toMatchObject([{ ending: 'lost', costUsd: 0.1, estimated: false }]);
+  expect(agents.turns('builder')).toHaveLength(1);
 });

@@ -143,7 +143,19 @@ test.each(HoldRule.options)('a hold for %s says how it is lifted, even before a 
   const comment = callComment(jobless, { kind: 'hold', id: 'h1', rule, detail: 'Unknown key "lops".' });
   expect(comment).toMatch(/\*\*Next:\*\* .*(`\/slipway (retry|budget)|lifts itself)/);
   expect(comment).toContain('Unknown key "lops".');
-  expect(comment.includes('"Update branch"')).toBe(rule === 'push-refused');
+});
+
+test.each([
+  [
+    'refusing to allow a GitHub App to create or update workflow `a.yml` without `workflows` permission',
+    'read and write',
+  ],
+  ['GITHUB PUSH PROTECTION: Push cannot contain secrets', 'Revoke the secret'],
+  ["'refs/heads/slipway' exists; cannot create 'refs/heads/slipway/issue-1'", 'Rename or delete'],
+  ['error: RPC failed; HTTP 400', 'any proxy'],
+  ['GH013: Commit message must match a given regex pattern', 'bypass list'],
+])('a push that is refused with "%s" has its own remedy', (detail, remedy) => {
+  expect(callComment(jobless, { kind: 'hold', id: 'h1', rule: 'push-refused', detail })).toContain(remedy);
 });
 
 test('notices need no job', () => {

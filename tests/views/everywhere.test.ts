@@ -99,6 +99,7 @@ test('whatever agents say stays text on every page, in commits and in chat', asy
     const message = landingMessage(
       job.ledger,
       context.progress.tasks.find(({ id }) => id === 'sprint:1')!,
+      'app[bot] <1+app[bot]@users.noreply.github.com>',
     );
     const chat = notification(context, decision).text.replace(/<https:\/\/github\.test\S+\|[\w ]+>/g, '');
     for (const words of [pullTitle(context), message, chat]) expect(words).not.toMatch(LIVE);

@@ -37,8 +37,8 @@ export async function observePush(pass: Pass, job: MutableJob, commit: string): 
     code: await mirror.codeTreeOf(commit),
     restoresRecords: isBack || undefined,
   });
-  record(job, ...lift(holdsFor(ledger, 'push-refused', ...(isWhole ? [] : ['rewritten' as const]))));
   if (!isWhole) {
+    record(job, ...lift(holdsFor(ledger, 'rewritten')));
     const detail = `The branch no longer holds all that was in ${workRefOf(ledger.issue, before.commit)}.`;
     record(job, ...hold(ledger, { rule: 'rewritten', detail }));
   }

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Issue } from '../../github/issues.ts';
 import { holdsCode } from '../../guards/paths.ts';
+import { redactSecrets } from '../../guards/secrets.ts';
 import { record, type MutableJob } from '../../pipeline/ledger/job.ts';
 import { planInputs } from '../../pipeline/tasks/plan.ts';
 import { prdInputs } from '../../pipeline/tasks/prd.ts';
@@ -30,13 +31,15 @@ export async function start(
   by: string,
 ) {
   const { mirror, defaultHead, client } = pass;
-  const title = visibleText(issue.title).trim();
+  const title = await redactSecrets(visibleText(issue.title).trim());
   const said = 'text' in command ? command.text : '';
   const body = visibleText(issue.body)
     .replace(/^\s*\/slipway(\s+(start|prd|docs|plan)\b)?/i, '')
     .trim();
-  const text = [body, body.includes(said) ? '' : said].filter(Boolean).join('\n\n') || title;
-  if ([issue.body, text].some(isIntricate)) return { about: 'refusal', why: 'too-intricate' } satisfies Notice;
+  const typed = [body, body.includes(said) ? '' : said].filter(Boolean).join('\n\n') || title;
+  if ([issue.body, typed].some(isIntricate)) return { about: 'refusal', why: 'too-intricate' } satisfies Notice;
+  // The journal keeps it for good, and push protection would refuse that.
+  const text = await redactSecrets(typed);
 
   const material = await readMaterial(pass, command, text);
   if (!material.ok) return { about: 'problems', problems: material.problems } satisfies Notice;

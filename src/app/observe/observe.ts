@@ -1,4 +1,5 @@
 import type { Run } from '../../github/runs.ts';
+import { redactSecrets } from '../../guards/secrets.ts';
 import { record } from '../../pipeline/ledger/job.ts';
 import { pullOf, routeOf } from '../../pipeline/ledger/ledger.ts';
 import { holdWhile, isInDoubt } from '../../pipeline/ledger/waits.ts';
@@ -41,7 +42,7 @@ export async function observe(pass: Pass, job: LoadedJob, activity: JobActivity 
     const source = `comment:${comment.id}`;
     if (ledger.heard.has(source)) continue;
     const person = await personOf(pass, comment.user);
-    const command = isWriter(person) && parseCommand(comment.body);
+    const command = isWriter(person) && parseCommand(await redactSecrets(comment.body));
     const { id, issue: on, createdAt: at } = comment;
     if (command) await handleCommand(pass, job, { source, comment: id, command, person, on, at });
   }

@@ -39,7 +39,8 @@ export async function collect(pass: Pass, job: MutableJob, order: OrderState, ru
     deliver(pass, job, order, { result: failure(order, ending, detail, costUsd), finishedAt });
   if (!isOurs(pass, job, run)) return fail('lost', `Run ${run.id} is not Slipway's workflow on the default branch.`);
 
-  if (isUnstored(job.ledger, order.task) && !job.ledger.end) return;
+  const refusal = pass.refused.get(job.ledger.issue);
+  if ((refusal !== undefined || isUnstored(job.ledger, order.task)) && !job.ledger.end) return;
 
   const artifact = await client.artifact(run.id, artifactNameOf(order.id));
   if (!artifact.ok) {
@@ -59,9 +60,10 @@ export async function collect(pass: Pass, job: MutableJob, order: OrderState, ru
   // The runner cannot tell who cancelled it.
   if (result.ending === 'lost' && isTimedOut(job, order)) result.ending = 'timeout';
 
+  if (refusal !== undefined)
+    return fail('lost', `The job ended before GitHub would store this: ${refusal}`, result.costUsd);
+
   const bundle = order.role && writesFiles(order.role) ? artifact.files.get(BUNDLE_FILE) : undefined;
-  const refusal = bundle && pass.unstorable.get(job.ledger.issue);
-  if (refusal) return fail('malformed', `GitHub would not store the work: ${refusal}`, result.costUsd);
   try {
     const taken = bundle && (await takeWork(pass, job, order, bundle, artifact.files, result));
     await deliver(pass, job, order, { result, ...taken, finishedAt, artifact: artifact.id });

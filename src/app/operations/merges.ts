@@ -10,6 +10,7 @@ import { taskOf } from '../../schema/task.ts';
 import { Work, type Candidate } from '../../schema/work.ts';
 import { landingMessage } from '../../views/branch/commits.ts';
 import type { Pass } from '../context.ts';
+import { signed } from './own-commits.ts';
 import { mergeSettling, versionAfter } from './settle.ts';
 import { atVersion, plannedVersion } from './versions.ts';
 
@@ -85,15 +86,13 @@ export function merges(pass: Pass): Pick<RepoOperations, 'join' | 'seed' | 'reba
       return measure({ ...round, commit, conflicted: [...conflicted] });
     },
 
-    async seed(job, { seed: defaultHead = '', delivers }) {
+    async seed(job, { seed: defaultHead = '' }) {
       const head = job.ledger.head.commit;
       const base = await mirror.mergeBase(head, defaultHead);
       const version = base && (await versionAfter(pass, job, head, defaultHead, base));
       const sides = { ours: head, theirs: defaultHead, base: version && base };
       const { tree, conflicts } = await mergeSettling(pass, job, sides, 'ours', version);
-      // A merge that never lands needs no history, and GitHub would refuse one that seems to change a workflow.
-      const parents = delivers === 'code' ? [head, defaultHead] : [defaultHead];
-      const commit = await mirror.commit({ tree, parents, message: 'Merge the default branch' });
+      const commit = await mirror.commit({ tree, parents: [head, defaultHead], message: 'Merge the default branch' });
       return onHead(job, { commit, conflicted: conflicts, merges: defaultHead, setsVersion: version });
     },
 
@@ -117,11 +116,12 @@ export function merges(pass: Pass): Pick<RepoOperations, 'join' | 'seed' | 'reba
       let { commit } = ledger.head;
       const stacked: Task[] = [];
       for (const task of tasks) {
-        const replayed = await replay(job, subjectOf(task), commit, landingMessage(ledger, task));
+        const replayed = await replay(job, subjectOf(task), commit, landingMessage(ledger, task, pass.author));
         if (replayed.conflicts.length > 0) continue;
         commit = replayed.commit;
         stacked.push(task);
       }
+      commit = await signed(pass, job, commit, ledger.head.commit);
       return { commit, code: await mirror.codeTreeOf(commit), tasks: stacked };
     },
   };

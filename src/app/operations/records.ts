@@ -1,17 +1,17 @@
 import { reword } from '../../git/reword.ts';
 import type { Job } from '../../pipeline/ledger/job.ts';
 import type { RepoOperations } from '../../pipeline/steps/repo-operations.ts';
-import { AUTHOR, recordPaths, recordsOf } from '../../schema/names.ts';
-import { cleaningMessage, recordsMessage, withMarker, withoutMarker } from '../../views/branch/commits.ts';
+import { recordPaths, recordsOf } from '../../schema/names.ts';
+import { ciMessage, cleaningMessage, recordsMessage, withMarker, withoutMarker } from '../../views/branch/commits.ts';
 import { records } from '../../views/branch/records.ts';
 import type { Pass } from '../context.ts';
-
-const MOST_COMMITS = 1000;
+import { needsSignatures, ownCommits, signed } from './own-commits.ts';
 
 type RecordKeeping = Pick<RepoOperations, 'writeRecords' | 'removeRecords' | 'removeMarkers'>;
 
 /** Puts a job's records on its branch, and takes off again what is there only for review: records and skip markers. */
-export function recordKeeping({ mirror, remote, defaultHead, unforceable }: Pass): RecordKeeping {
+export function recordKeeping(pass: Pass): RecordKeeping {
+  const { mirror, remote, defaultHead, unforceable, author } = pass;
   const withoutRecords = ({ ledger }: Job, commit: string) =>
     mirror.restore(commit, ledger.base, [recordsOf(ledger.issue)]);
 
@@ -20,14 +20,12 @@ export function recordKeeping({ mirror, remote, defaultHead, unforceable }: Pass
   }
 
   const removeFrom = async (job: Job, commit: string) =>
-    commitOn(commit, await withoutRecords(job, commit), cleaningMessage(job.ledger));
+    commitOn(commit, await withoutRecords(job, commit), cleaningMessage(job.ledger, author));
 
   /** The branch as if it had never held the records. A person's commits, and all before them, stay as they are. */
   async function rewrite(job: Job): Promise<string> {
     const { head, base } = job.ledger;
-    const commits = await mirror.log(head.commit, { most: MOST_COMMITS, without: base, only: 'first-parent' });
-    const theirs = commits.findIndex(({ committer }) => committer !== AUTHOR);
-    const ours = commits.slice(0, theirs < 0 ? undefined : theirs).toReversed();
+    const ours = await ownCommits(pass, head.commit, base);
 
     let tip = await removeFrom(job, ours[0]?.parents[0] ?? head.commit);
     for (const {
@@ -45,6 +43,23 @@ export function recordKeeping({ mirror, remote, defaultHead, unforceable }: Pass
     return tip;
   }
 
+  /** Commits from before signatures were required are signed too, if the branch may be forced. */
+  async function headAt(job: Job, commit: string) {
+    const { head, base, issue } = job.ledger;
+    const isAppended = unforceable.has(issue) && (await mirror.isAncestor(head.commit, commit));
+    return { commit: await signed(pass, job, commit, isAppended ? head.commit : base), code: head.code };
+  }
+
+  /** Slipway cannot sign for a person, so their commits, and all before them, keep their ids and their markers. */
+  async function unmarkOwn({ ledger }: Job): Promise<string> {
+    const { head, base } = ledger;
+    const [oldest] = await ownCommits(pass, head.commit, base);
+    if (oldest) return reword(mirror, head.commit, [...oldest.parents, base, defaultHead], withoutMarker);
+    const [theirs] = await mirror.log(head.commit, { most: 1, only: 'first-parent' });
+    if (!theirs || withoutMarker(theirs.message) === theirs.message) return head.commit;
+    return mirror.commit({ tree: head.commit, parents: [head.commit], message: ciMessage(ledger, author) });
+  }
+
   return {
     async writeRecords(job) {
       const { head, recorded, issue, unrecorded } = job.ledger;
@@ -54,12 +69,12 @@ export function recordKeeping({ mirror, remote, defaultHead, unforceable }: Pass
       const whole = isKept ? await mirror.restore(head.commit, recorded, [folder]) : head.commit;
       const stale = new Map(unrecorded.has('plan') ? [[recordPaths.contracts(issue), null]] : []);
       const tree = await mirror.edit(await mirror.edit(whole, stale), records(job));
-      const message = recordsMessage(job.ledger);
+      const message = recordsMessage(job.ledger, author);
       // GitHub opens no pull request without a commit, even if the default branch has these very records.
       const commit = head.pushed
         ? await commitOn(head.commit, tree, message)
         : await mirror.commit({ tree, parents: [head.commit], message });
-      return { commit, code: head.code };
+      return headAt(job, commit);
     },
 
     async removeRecords(job) {
@@ -67,10 +82,12 @@ export function recordKeeping({ mirror, remote, defaultHead, unforceable }: Pass
       const rewritten = unforceable.has(issue) ? undefined : await rewrite(job);
       // GitHub closes a pull request that is left with no commit.
       const isUsable = rewritten && !(await mirror.isAncestor(rewritten, base));
-      return { commit: isUsable ? rewritten : await removeFrom(job, head.commit), code: head.code };
+      return headAt(job, isUsable ? rewritten : await removeFrom(job, head.commit));
     },
 
-    async removeMarkers({ ledger: { head, base } }) {
+    async removeMarkers(job) {
+      const { head, base } = job.ledger;
+      if (await needsSignatures(pass, job)) return headAt(job, await unmarkOwn(job));
       return { commit: await reword(mirror, head.commit, [base, defaultHead], withoutMarker), code: head.code };
     },
   };

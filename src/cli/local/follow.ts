@@ -32,9 +32,6 @@ export async function followJob(
     }
     const wait = waitIn(seen);
     if (!wait) return watch.after(seen, signal);
-    if (wait.kind === 'hold' && wait.rule === 'push-refused' && (await owner.updateBranch(ledger))) {
-      return watch.after(seen, signal, (later) => !later.ledger.waits.has(wait.id));
-    }
 
     console.log(`\n${showWait(context, wait)}\n`);
     const reply = await ask(wait, seen);

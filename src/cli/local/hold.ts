@@ -26,7 +26,6 @@ const FIRST: Partial<Record<HoldRule, string>> = {
   credential: restarting('put a valid key in the environment'),
   unequipped: restarting('install what is missing'),
   config: configuring('a correction'),
-  'push-refused': restarting('revert your change to `.github/workflows/` until the job has shipped'),
 };
 
 /** A hold, for someone with a terminal and no pull request. The verdicts that led to it are on the screen above. */

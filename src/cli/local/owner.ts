@@ -1,5 +1,4 @@
 import { Octokit } from '@octokit/rest';
-import { unless } from '../../github/errors.ts';
 import { OWNER } from '../../local/state/state.ts';
 import { pullOf, type Ledger } from '../../pipeline/ledger/ledger.ts';
 import { isApprover } from '../../pipeline/people/reviews.ts';
@@ -40,8 +39,6 @@ export function ownerOf({ standIn, repo: fullName }: LocalStack) {
     /** Approves the commit that was shown, whatever the branch holds by now. */
     approve: (ledger: Ledger) =>
       pulls.createReview({ ...pull(ledger), event: 'APPROVE', commit_id: ledger.head.commit }),
-    /** Brings in a change to a workflow, which the App may not push. Gives nothing if there is a conflict. */
-    updateBranch: (ledger: Ledger) => unless([404, 422], pulls.updateBranch(pull(ledger))),
     merge: (ledger: Ledger) => pulls.merge({ ...pull(ledger), sha: ledger.head.commit }),
   };
 }

@@ -8,6 +8,7 @@ import { gitDirOf, OWNER, type StandInState } from '../state/state.ts';
 import { NO_COMMIT } from './bare.ts';
 import { copyLfsObjects } from './lfs-objects.ts';
 import { followBranches } from './ref-moves.ts';
+import { UNSIGNED } from './signatures.ts';
 
 const SETTINGS = {
   'http.receivepack': 'true',
@@ -18,10 +19,20 @@ const SETTINGS = {
   'receive.autogc': 'false',
 };
 
+/** A workflow counts as changed if it is as neither the default branch nor the ref had it, whichever commit did that. */
 const UPDATE_HOOK = `#!/bin/sh
-[ -n "$REFUSE_WORKFLOWS" ] && [ "$3" != ${NO_COMMIT} ] || exit 0
-file=$(git rev-list "$3" --not --all |
-  git diff-tree --stdin --root -r --diff-merges=first-parent --no-commit-id --name-only -- .github/workflows | head -n 1)
+[ "$3" != ${NO_COMMIT} ] || exit 0
+case " $SIGNED_BRANCHES " in *" \${1#refs/heads/} "* | *" ~ALL "*)
+  [ "\${1#refs/heads/}" = "$1" ] || for commit in $(git rev-list "$3" --not --branches); do
+    git cat-file commit "$commit" | sed '/^$/q' | grep -q '^gpgsig ' && continue
+    printf 'error: GH013: Repository rule violations found for %s.\\n- ${UNSIGNED}\\n' "$1" >&2
+    exit 1
+  done
+esac
+[ -n "$REFUSE_WORKFLOWS" ] || exit 0
+changed() { git diff-tree -r --name-only --diff-filter=d "$1" "$2" -- .github/workflows; }
+[ "$2" = ${NO_COMMIT} ] && before=HEAD || before=$2
+file=$({ changed HEAD "$3"; changed "$before" "$3"; } | sort | uniq -d | head -n 1)
 [ -z "$file" ] && exit 0
 echo "refusing to allow a GitHub App to create or update workflow \\\`$file\\\` without \\\`workflows\\\` permission" >&2
 exit 1

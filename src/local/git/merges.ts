@@ -1,3 +1,4 @@
+import { accountId } from '../shapes/accounts.ts';
 import type { Commit, Login } from '../state/records.ts';
 import type { Bare } from './bare.ts';
 
@@ -5,7 +6,7 @@ type Author = Pick<Commit, 'name' | 'email'>;
 const GITHUB: Author = { name: 'GitHub', email: 'noreply@github.com' };
 export const authorFor = (login: Login): Author => ({
   name: login,
-  email: `${login.replace('[bot]', '')}@users.noreply.github.com`,
+  email: `${accountId(login)}+${login}@users.noreply.github.com`,
 });
 
 /** Undefined when the two conflict. */

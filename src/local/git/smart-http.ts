@@ -8,6 +8,7 @@ import { findRepo, gitDirOf, type Exchange, type StandInState } from '../state/s
 import { bare, exclusively, NO_COMMIT } from './bare.ts';
 import { movesIn, withReasonsInline } from './pkt-lines.ts';
 import { isWatched, refMoved } from './ref-moves.ts';
+import { asksForSignatures } from './signatures.ts';
 
 /** The repository that a route's `/:owner/:name` stands for. */
 export const repoAt = (standIn: StandInState, request: HonoRequest) =>
@@ -80,6 +81,9 @@ async function runBackend(standIn: StandInState, repo: Repo, actor: Actor, reque
     CONTENT_TYPE: request.header('content-type') ?? '',
     HTTP_CONTENT_ENCODING: request.header('content-encoding') ?? '',
     HTTP_GIT_PROTOCOL: request.header('git-protocol') ?? '',
+    SIGNED_BRANCHES: Object.entries(repo.rulesets ?? {})
+      .flatMap(([target, rules]) => (rules.some(asksForSignatures) ? target : []))
+      .join(' '),
     REFUSE_WORKFLOWS: actor.permissions && !actor.permissions.workflows ? '1' : '',
   };
   // A failure that git can explain is in its output, for the client to show.

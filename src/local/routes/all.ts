@@ -6,6 +6,7 @@ import { commentRoutes } from './comments.ts';
 import { commitRoutes } from './commits.ts';
 import { contentRoutes } from './contents.ts';
 import { deploymentRoutes } from './deployments.ts';
+import { gitDataRoutes } from './git-data.ts';
 import { graphqlRoutes } from './graphql.ts';
 import { issueRoutes } from './issues.ts';
 import { labelRoutes } from './labels.ts';
@@ -19,6 +20,7 @@ import { releaseRoutes } from './releases.ts';
 import { reviewRequestRoutes } from './review-requests.ts';
 import { reviewRoutes } from './reviews.ts';
 import { statusRoutes } from './statuses.ts';
+import { userRoutes } from './users.ts';
 
 export const ROUTES: Routes = {
   ...actionRoutes,
@@ -28,6 +30,7 @@ export const ROUTES: Routes = {
   ...commitRoutes,
   ...contentRoutes,
   ...deploymentRoutes,
+  ...gitDataRoutes,
   ...graphqlRoutes,
   ...issueRoutes,
   ...labelRoutes,
@@ -41,4 +44,5 @@ export const ROUTES: Routes = {
   ...reviewRequestRoutes,
   ...reviewRoutes,
   ...statusRoutes,
+  ...userRoutes,
 };

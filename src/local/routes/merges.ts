@@ -7,7 +7,7 @@ import { moveRef, refMoved } from '../git/ref-moves.ts';
 import { close } from '../lifecycle.ts';
 import { pageOf } from '../shapes/issues.ts';
 import { OWNER } from '../state/state.ts';
-import { guardWorkflows, missingCheck } from './protection.ts';
+import { guardSignatures, missingCheck } from './protection.ts';
 import { baseOf } from './pulls.ts';
 import { pullOf } from './subjects.ts';
 
@@ -28,6 +28,7 @@ async function merge(call: RepoCall) {
   if (pull.draft) throw new ApiError(405, 'Pull Request is still a draft');
   if (sha !== pull.headSha) throw new ApiError(409, 'Head branch was modified. Review and try the merge again.');
   if (missingCheck(call, issue)) throw new ApiError(405, `Required status check "${repo.requiredCheck}" is expected.`);
+  await guardSignatures(call, issue);
 
   const git = bare(standIn, repo);
   const before = await baseOf(call, issue);
@@ -63,7 +64,6 @@ async function updateBranch(call: RepoCall) {
   }
   const after = await MERGE_METHODS.merge(git, before, baseSha, `Merge branch '${base}' into ${head}`, actor.login);
   if (!after) throw new ApiError(422, 'merge conflict between base and head');
-  await guardWorkflows(call, before, after);
   await moveRef(standIn, repo, actor.login, { ref: `refs/heads/${head}`, before, after });
   return { status: 202, body: { message: 'Updating pull request branch.', url: pageOf(standIn, issue) } };
 }

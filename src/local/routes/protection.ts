@@ -1,6 +1,7 @@
 import { ApiError, found, ok } from '../api/reply.ts';
 import { inRepo, type RepoCall } from '../api/route.ts';
 import { bare } from '../git/bare.ts';
+import { areSigned, asksForSignatures, UNSIGNED } from '../git/signatures.ts';
 import { commitShape } from '../shapes/commits.ts';
 import type { Pull, Repo, Rule } from '../state/records.ts';
 import { APP } from '../state/state.ts';
@@ -23,7 +24,13 @@ export function missingCheck(call: RepoCall, { pull }: Pull) {
   return required !== undefined && !PASSING.includes(latest?.conclusion ?? '');
 }
 
-/** An App changes a workflow through the API no more than it does by a push. */
+export async function guardSignatures({ standIn, repo }: RepoCall, { pull }: Pull) {
+  if (!rulesOn(repo, pull.base).some(asksForSignatures)) return;
+  if (await areSigned(bare(standIn, repo), `refs/heads/${pull.base}..${pull.headSha}`)) return;
+  throw new ApiError(405, `Repository rule violations found\n\n${UNSIGNED}`);
+}
+
+/** Without the permission, an App changes a workflow through the API no more than it does by a push. */
 export async function guardWorkflows({ standIn, repo, actor }: RepoCall, before: string, after: string) {
   if (!actor.permissions || actor.permissions.workflows) return;
   const workflows = await bare(standIn, repo).run(['diff', '--name-only', before, after, '--', '.github/workflows']);

@@ -3,6 +3,7 @@ import { APP, CI_APP, fullNameOf, OWNER, type StandInState } from '../state/stat
 
 const LOGINS: Login[] = [...PEOPLE, APP.login, 'github-actions[bot]'];
 export const findLogin = (name: string) => LOGINS.find((login) => login === name.toLowerCase());
+export const accountId = (login: Login) => LOGINS.indexOf(login) + 1;
 export const isBot = (login: Login) => login.includes('bot');
 
 /** `linked(url, 'forks keys')` is `{ forks_url, keys_url }`: links that GitHub's schemas require. */
@@ -26,7 +27,7 @@ export function userShape(standIn: StandInState, login: Login) {
   const name = encodeURIComponent(login);
   const url = `${standIn.url}/users/${name}`;
   return {
-    ...identified('U', LOGINS.indexOf(login) + 1),
+    ...identified('U', accountId(login)),
     ...linked(url, 'avatar events followers following gists organizations received_events repos starred subscriptions'),
     login,
     type: isBot(login) ? 'Bot' : 'User',

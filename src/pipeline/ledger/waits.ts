@@ -40,7 +40,7 @@ export const isInDoubt = (ledger: Ledger) => holdsFor(ledger, 'journal').length 
 
 /** GitHub refused the task's finished work. Its order stays open, and is read again once a person lifts the hold. */
 export const isUnstored = (ledger: Ledger, task: TaskId) =>
-  holdsFor(ledger, 'environment').some((held) => held.task === task);
+  holdsFor(ledger, 'push-refused').length > 0 || holdsFor(ledger, 'environment').some((held) => held.task === task);
 
 /** For holds that follow a file: opens, replaces or lifts the hold so that it says `detail`. */
 export function holdWhile(ledger: Ledger, rule: HoldRule, detail: string | undefined): NewFact[] {

@@ -4,6 +4,7 @@ import { taskOf, type TaskId } from '../../schema/task.ts';
 import type { Task } from '../graph/task.ts';
 import type { Job } from '../ledger/job.ts';
 import { ordersOf, stateOf, waitsOf } from '../ledger/ledger.ts';
+import { isUnstored } from '../ledger/waits.ts';
 import type { AdvanceResult } from '../steps/advance.ts';
 import type { Step } from '../steps/next.ts';
 import { isStopped, type JobProgress } from '../steps/progress.ts';
@@ -23,7 +24,7 @@ export interface Admitted<J extends Job> {
 export function* admit<J extends Job>(jobs: Map<J, AdvanceResult>, slots: number): Generator<Admitted<J>> {
   const queues = new Map([...jobs].map(([job, advanced]) => [job, byUrgency(job, advanced)]));
   for (;;) {
-    if ([...jobs.keys()].reduce((sum, { ledger }) => sum + ledger.open.size, 0) >= slots) return;
+    if ([...jobs.keys()].reduce((sum, job) => sum + slotsUsedBy(job), 0) >= slots) return;
     const [winner] = [...jobs]
       .flatMap(([job, { progress }]) => {
         const request = queues.get(job)?.find((candidate) => mayRun(job, progress, candidate));
@@ -40,6 +41,10 @@ export function* admit<J extends Job>(jobs: Map<J, AdvanceResult>, slots: number
     yield { job, request, allowanceUsd: Math.min(wanted, Math.max(0, Math.floor(unreservedUsd(job) * 100) / 100)) };
   }
 }
+
+/** An order that stays open only until GitHub will store its work needs no runner. */
+const slotsUsedBy = ({ ledger }: Job) =>
+  [...ledger.open.values()].filter(({ task }) => !isUnstored(ledger, task)).length;
 
 const lastOrdered = ({ ledger }: Job) => Date.parse([...ledger.orders.values()].at(-1)?.at ?? '') || 0;
 

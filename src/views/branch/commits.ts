@@ -2,7 +2,7 @@ import { wrapAnsi } from 'fast-wrap-ansi';
 import { styleIn } from '../../pipeline/graph/release.ts';
 import type { Task } from '../../pipeline/graph/task.ts';
 import { stateOf, type Ledger } from '../../pipeline/ledger/ledger.ts';
-import { AUTHOR, branchOf } from '../../schema/names.ts';
+import { branchOf } from '../../schema/names.ts';
 import { taskOf } from '../../schema/task.ts';
 import type { Ticket } from '../../schema/work.ts';
 import { inert, plainLines } from '../text/escape.ts';
@@ -32,7 +32,7 @@ export const withoutMarker = (text: string) =>
 
 const asWords = (trailer: string) => trailer.toLowerCase().replaceAll('-', ' ');
 
-function message(ledger: Ledger, subject: string, body: string[]): string {
+function message(ledger: Ledger, author: string, subject: string, body: string[]): string {
   const paragraphs = plainLines(body.join('\n\n'), BODY_CHARACTERS).split(/\n\s*\n/);
   const wrapped = paragraphs.map((paragraph) =>
     paragraph
@@ -40,14 +40,15 @@ function message(ledger: Ledger, subject: string, body: string[]): string {
       .map((item) => wrapAnsi(inert(item, Infinity).replace(TRAILER, asWords), WIDTH, { hard: true }))
       .join('\n'),
   );
-  const signOff = styleIn(ledger).signsOff ? `\nSigned-off-by: ${AUTHOR}` : '';
+  const signOff = styleIn(ledger).signsOff ? `\nSigned-off-by: ${author}` : '';
   return withMarker(ledger, blocks(subject.replace(TRAILER, asWords), ...wrapped, `Refs: #${ledger.issue}${signOff}`));
 }
 
-export function landingMessage(ledger: Ledger, task: Task): string {
+export function landingMessage(ledger: Ledger, task: Task, author: string): string {
   if (task.seed)
     return message(
       ledger,
+      author,
       `Merge branch '${inert(ledger.start?.baseBranch ?? '')}' into ${branchOf(ledger.issue)}`,
       [],
     );
@@ -69,22 +70,29 @@ export function landingMessage(ledger: Ledger, task: Task): string {
   const summaries = new Map(fresh.map(({ role, summary }) => [role, summary])).values();
   const reasons = asked.length > 0 ? asked.map(({ title }) => `- ${title}`).join('\n') : `- ${ledger.prd?.title}`;
   const body = written?.body.trim() ? [written.body] : [...summaries, `Why:\n${reasons}`];
-  return message(ledger, inStyle(ledger, subject, type, SUBJECT_CHARACTERS), body);
+  return message(ledger, author, inStyle(ledger, subject, type, SUBJECT_CHARACTERS), body);
 }
 
-export function recordsMessage(ledger: Ledger): string {
+export function recordsMessage(ledger: Ledger, author: string): string {
   const names = [...ledger.unrecorded].map(
     (task) => (taskOf(task).about === 'document' ? 'the ' : '') + taskName(task),
   );
-  return message(ledger, inStyle(ledger, `Record ${names.join(', ')}`, 'chore', WIDTH), [
+  return message(ledger, author, inStyle(ledger, `Record ${names.join(', ')}`, 'chore', WIDTH), [
     'Reviewers read these records on the branch.',
   ]);
 }
 
-export const cleaningMessage = (ledger: Ledger) =>
-  message(ledger, inStyle(ledger, 'Remove the records', 'chore', WIDTH), [
+export const cleaningMessage = (ledger: Ledger, author: string) =>
+  message(ledger, author, inStyle(ledger, 'Remove the records', 'chore', WIDTH), [
     'They were for review only. The pull request links to them.',
   ]);
+
+export const ciMessage = (ledger: Ledger, author: string) =>
+  withoutMarker(
+    message(ledger, author, inStyle(ledger, 'Start CI', 'chore', WIDTH), [
+      'The commit before this one skips CI, and would lose its signature if it were reworded.',
+    ]),
+  );
 
 export const workMessage = ({ id, task, actor, attempt }: Ticket) =>
   `${capital(taskName(task))}, attempt ${attempt}: work of the ${inWords(actor)}\n\nOrder ${id}.`;

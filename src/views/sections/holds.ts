@@ -5,13 +5,14 @@ import { sprintOf } from '../../schema/task.ts';
 import type { HoldRule, WaitOf } from '../../schema/wait.ts';
 import { command } from '../text/names.ts';
 import { stillOpen } from './findings.ts';
+import { pushRemedy } from './push-remedy.ts';
 
 type Hold = WaitOf<'hold'>;
 
 interface Wording {
   cause: string;
   /** What a person does next. `retry` is that command, aimed at the held sprint. */
-  next: (retry: string, canReplan: boolean) => string;
+  next: (retry: string, canReplan: boolean, detail: string) => string;
   /** The commands that can lift it with one press. */
   buttons: ('retry' | 'replan')[];
 }
@@ -83,8 +84,8 @@ const HOLDS: Record<HoldRule, Wording> = {
   records: unaided('An edited PRD or contract is invalid', "Correct it on this pull request's branch"),
   'push-refused': {
     cause: "GitHub refused Slipway's push",
-    next: (retry) =>
-      `Press "Update branch" on the pull request, and the hold lifts itself. If a branch rule or another branch's name is at fault, change it and comment ${command(retry)}.`,
+    next: (retry, _, detail) =>
+      `${pushRemedy(detail)}, then comment ${command(retry)}. Finished work is kept, and is not paid for again. To give it up instead, comment ${command('cancel')}.`,
     buttons: ['retry'],
   },
   rewritten: after('The branch was force-pushed or deleted', 'Check that the branch holds what you want'),
@@ -102,7 +103,8 @@ const retryOf = ({ task }: Hold) => (sprintOf(task) === undefined ? 'retry' : `r
 
 export const holdCause = ({ rule }: Hold) => HOLDS[rule].cause;
 
-export const holdRemedy = (ledger: Ledger, hold: Hold) => HOLDS[hold.rule].next(retryOf(hold), canReplan(ledger));
+export const holdRemedy = (ledger: Ledger, hold: Hold) =>
+  HOLDS[hold.rule].next(retryOf(hold), canReplan(ledger), hold.detail ?? '');
 
 /** The commands behind a hold that fail on the base too, and that no other task has repaired since. */
 export function failingWithoutChange(ledger: Ledger, { task }: Hold): string[] {

@@ -57,6 +57,11 @@ export function controlsFor(standIn: StandInState, runner: Runner, slots: number
     suspendInstallation: setInstallation('suspended', 'suspend'),
     unsuspendInstallation: setInstallation('active', 'unsuspend'),
     removeInstallation: setInstallation('removed', 'deleted'),
+    /** Grants the installation a permission or, given no level, takes it away. Tokens keep what they were made with. */
+    setPermission(name: string, level?: 'read' | 'write') {
+      const { [name]: _, ...others } = standIn.registration.permissions;
+      db.registrations.update(standIn.registration, { permissions: level ? { ...others, [name]: level } : others });
+    },
     expireTokens() {
       for (const token of db.tokens.all()) db.tokens.remove(token);
     },
