@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
@@ -207,6 +208,25 @@ test("git reaches GitHub through the machine's proxy", async () => {
     'unable',
   );
   expect(tunnels).toEqual([`127.0.0.1:${port}`]);
+});
+
+test('a large push is sent whole, and not in chunks', async () => {
+  const { mirror } = await sandbox();
+  const posts = [];
+  const offer = `${'0'.repeat(40)} capabilities^{}\0report-status atomic\n`;
+  const server = createServer((request, response) => {
+    if (request.method === 'POST') posts.push(request.headers);
+    response.writeHead(posts.length > 0 ? 400 : 200, {
+      'content-type': 'application/x-git-receive-pack-advertisement',
+    });
+    const refs = `001f# service=git-receive-pack\n0000${(offer.length + 4).toString(16).padStart(4, '0')}${offer}0000`;
+    request.resume().on('end', () => response.end(refs));
+  });
+  const remote = { url: `http://127.0.0.1:${await listening(server)}/a.git`, token: 'unused' };
+  const tree = await mirror.edit(undefined, new Map([['picture', randomBytes(2_000_000)]]));
+  const to = await mirror.commit({ tree, parents: [], message: 'Large' });
+  await expect(mirror.push(remote, [{ ref: JOURNAL, to }])).rejects.toThrow('HTTP 400');
+  expect(Number(posts[0]['content-length'])).toBeGreaterThan(2_000_000);
 });
 
 async function listening(server) {

@@ -26,10 +26,20 @@ test('a rejected token is replaced once', async () => {
   const { client, routes, sent } = await connect({
     [POST]: ({ headers }) => (headers.authorization === 'token token-1' ? { status: 401 } : { body: comment(1) }),
   });
+  await client.remote();
+  pass(60);
   expect(await client.comment(7, 'Hello')).toMatchObject({ id: 1, createdAt: '2030-01-01T00:00:00.000Z' });
   routes[POST] = { status: 401 };
+  pass(60);
   await expect(client.comment(7, 'Hello')).rejects.toMatchObject({ status: 401 });
   expect(sent(POST)).toHaveLength(4);
+});
+
+test('a token that GitHub does not know yet is waited for, and not replaced', async () => {
+  const replies = [{ status: 401 }, { body: comment(1) }];
+  const { client, sent } = await connect({ [POST]: () => replies.shift() });
+  await client.comment(7, 'Hello');
+  expect(sent(POST).map(({ headers }) => headers.authorization)).toEqual(['token token-1', 'token token-1']);
 });
 
 test('a failed write is not sent again', async () => {

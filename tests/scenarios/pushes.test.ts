@@ -89,6 +89,7 @@ test('an App without `workflows` is held with its work kept, and goes on once it
   expect((await job.held('push-refused')).comment).toMatch(/without `workflows` permission[^]*App's settings/);
   await job.command('/slipway retry');
   await job.until(() => job.facts('waiting').filter(({ wait }) => wait.rule === 'push-refused').length === 2);
+  await job.held('push-refused');
   expect(job.facts('closed')).toEqual([]);
 
   github.setPermission('workflows', 'write');
@@ -106,12 +107,13 @@ test('where signatures are required, records, landings, merges and unmarked comm
     config: { commands: {} },
     app: { patienceScale: 1 },
   });
-  github.setBranchRules('tally', 'main', [{ type: 'required_signatures' }]);
+  const signatures = [{ type: 'required_signatures' }];
+  github.setBranchRules('tally', 'slipway/issue-1', signatures);
   const job = await repo.openIssue(FROM_CONTRACT);
-  github.setBranchRules('tally', job.branch, [{ type: 'required_signatures' }]);
   const building = agents.hold('builder');
   await job.caught(building);
   const moved = await repo.push({ 'notes.txt': 'From main\n' });
+  github.setBranchRules('tally', 'main', signatures);
   building.release();
   await job.driveTo('ship');
   await job.approve('ship');

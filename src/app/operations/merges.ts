@@ -10,7 +10,6 @@ import { taskOf } from '../../schema/task.ts';
 import { Work, type Candidate } from '../../schema/work.ts';
 import { landingMessage } from '../../views/branch/commits.ts';
 import type { Pass } from '../context.ts';
-import { signed } from './own-commits.ts';
 import { mergeSettling, versionAfter } from './settle.ts';
 import { atVersion, plannedVersion } from './versions.ts';
 
@@ -121,7 +120,6 @@ export function merges(pass: Pass): Pick<RepoOperations, 'join' | 'seed' | 'reba
         commit = replayed.commit;
         stacked.push(task);
       }
-      commit = await signed(pass, job, commit, ledger.head.commit);
       return { commit, code: await mirror.codeTreeOf(commit), tasks: stacked };
     },
   };
