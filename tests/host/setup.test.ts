@@ -47,7 +47,7 @@ test('setup registers a private App that polls, once, and keeps its secrets to t
   const { exitCode, stdout, manifest } = await register(clone);
   expect([exitCode, stdout.split('\n').at(-1)]).toEqual([0, 'Next: run `slipway init` in your repository.']);
   expect(manifest).toMatchObject({ public: false, hook_attributes: { active: false } });
-  expect(manifest.default_permissions).not.toHaveProperty('workflows');
+  expect(manifest.default_permissions).toHaveProperty('workflows', 'write');
 
   const modes = ['.', 'settings.env', 'private-key.pem'].map((name) => statSync(join(slipwayHome, name)).mode & 0o777);
   expect(modes).toEqual([0o700, 0o600, 0o600]);

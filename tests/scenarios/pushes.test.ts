@@ -127,6 +127,7 @@ test('where signatures are required, records, landings, merges and unmarked comm
   );
   expect(repo.git('log', '--format=%B', '--name-only', range)).not.toMatch(/skip ci|\.slipway/);
   expect(contains(job, moved)).toBe(true);
+  await job.until(async () => !(await job.pull()).draft);
   await job.merge();
   expect(job.status.stage).toBe('shipped');
 });
