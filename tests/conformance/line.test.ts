@@ -65,6 +65,8 @@ async function askRareQuestions(stack, job) {
   expect(await client.run(run)).toMatchObject({ status: 'completed' });
   expect(await client.issue(job.issue)).toMatchObject({ state: 'closed' });
   expect(await client.comments(job.status.pullRequest)).not.toEqual([]);
+  const tree = job.repo.git('rev-parse', `${sha}^{tree}`);
+  await client.createSignedCommit({ tree, parents: [sha], message: 'Signed' });
   await client.cancelRun(run);
   await client.cancelRun(run, true);
   await client.closeIssue(job.issue);

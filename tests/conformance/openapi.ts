@@ -14,6 +14,8 @@ description.components.schemas.installation.properties.account = { $ref: '#/comp
 
 const ajv = new Ajv({ strict: false, validateSchema: false, logger: false, inlineRefs: false });
 addFormats(ajv);
+// GitHub's own address for a bot has brackets, which the standard format forbids.
+ajv.addFormat('email', /^[^\s@]+@[^\s@]+$/);
 ajv.addSchema(description, 'github');
 
 /** Any operation can answer these, though few list them. */
