@@ -30,7 +30,7 @@ export const HoldRule = z.enum([
   'workflow',
   'stuck-run',
   'artifact-quota',
-  // The repository needs a person. The first three lift themselves once it is put right.
+  // The repository needs a person. The first two lift themselves once it is put right.
   'config',
   'records',
   'push-refused',

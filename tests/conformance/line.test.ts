@@ -66,6 +66,8 @@ async function askRareQuestions(stack, job) {
   expect(await client.comments(job.status.pullRequest)).not.toEqual([]);
   expect(await client.hasJournal()).toBe(true);
   await client.imageSigner(job.issue, (await client.comments(job.status.pullRequest))[0].id);
+  const tree = job.repo.git('rev-parse', `${sha}^{tree}`);
+  await client.createSignedCommit({ tree, parents: [sha], message: 'Signed' });
   await client.cancelRun(run);
   await client.cancelRun(run, true);
   await client.closeIssue(job.issue);

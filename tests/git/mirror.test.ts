@@ -1,6 +1,8 @@
+import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Mirror } from '../../src/git/mirror.ts';
 import { sandbox } from './sandbox.ts';
 
@@ -193,3 +195,42 @@ test('tidying drops what is long unused and what a crash left, and keeps the res
   expect(litter.filter(existsSync)).toEqual([]);
   expect([await restarted.objects.has(abandoned), await restarted.objects.has(head)]).toEqual([false, true]);
 });
+
+test("git reaches GitHub through the machine's proxy", async () => {
+  const { mirror } = await sandbox();
+  const tunnels = [];
+  const proxy = createServer().on('connect', ({ url }, socket) => tunnels.push(url) && socket.destroy());
+  const port = await listening(proxy);
+  for (const name of ['HTTPS_PROXY', 'https_proxy']) vi.stubEnv(name, `http://127.0.0.1:${port}`);
+  for (const name of ['NO_PROXY', 'no_proxy']) vi.stubEnv(name, '');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  await expect(mirror.fetch({ url: `https://127.0.0.1:${port}/a.git`, token: 'unused' }, [MAIN])).rejects.toThrow(
+    'unable',
+  );
+  expect(tunnels).toEqual([`127.0.0.1:${port}`]);
+});
+
+test('a large push is sent whole, and not in chunks', async () => {
+  const { mirror } = await sandbox();
+  const posts = [];
+  const offer = `${'0'.repeat(40)} capabilities^{}\0report-status atomic\n`;
+  const server = createServer((request, response) => {
+    if (request.method === 'POST') posts.push(request.headers);
+    response.writeHead(posts.length > 0 ? 400 : 200, {
+      'content-type': 'application/x-git-receive-pack-advertisement',
+    });
+    const refs = `001f# service=git-receive-pack\n0000${(offer.length + 4).toString(16).padStart(4, '0')}${offer}0000`;
+    request.resume().on('end', () => response.end(refs));
+  });
+  const remote = { url: `http://127.0.0.1:${await listening(server)}/a.git`, token: 'unused' };
+  const tree = await mirror.edit(undefined, new Map([['picture', randomBytes(2_000_000)]]));
+  const to = await mirror.commit({ tree, parents: [], message: 'Large' });
+  await expect(mirror.push(remote, [{ ref: JOURNAL, to }])).rejects.toThrow('HTTP 400');
+  expect(Number(posts[0]['content-length'])).toBeGreaterThan(2_000_000);
+});
+
+async function listening(server) {
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => void server.close());
+  return server.address().port;
+}

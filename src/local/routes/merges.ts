@@ -7,7 +7,7 @@ import { moveRef, refMoved } from '../git/ref-moves.ts';
 import { close } from '../lifecycle.ts';
 import { pageOf } from '../shapes/issues.ts';
 import { OWNER } from '../state/state.ts';
-import { guardWorkflows, missingCheck, rulesOn } from './protection.ts';
+import { guardSignatures, missingCheck, rulesOn } from './protection.ts';
 import { baseOf, isBehind } from './pulls.ts';
 import { pullOf } from './subjects.ts';
 
@@ -32,6 +32,7 @@ async function merge(call: RepoCall) {
     throw new ApiError(405, 'Changes must be made through the merge queue');
   // GitHub does not say that the branch is behind.
   if (await isBehind(call, issue)) throw new ApiError(405, '1 of 1 required status checks are expected.');
+  await guardSignatures(call, issue);
 
   const git = bare(standIn, repo);
   const before = await baseOf(call, issue);
@@ -67,7 +68,6 @@ async function updateBranch(call: RepoCall) {
   }
   const after = await MERGE_METHODS.merge(git, before, baseSha, `Merge branch '${base}' into ${head}`, actor.login);
   if (!after) throw new ApiError(422, 'merge conflict between base and head');
-  await guardWorkflows(call, before, after);
   await moveRef(standIn, repo, actor.login, { ref: `refs/heads/${head}`, before, after });
   return { status: 202, body: { message: 'Updating pull request branch.', url: pageOf(standIn, issue) } };
 }

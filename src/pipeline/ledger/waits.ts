@@ -40,7 +40,7 @@ export const isInDoubt = (ledger: Ledger) => holdsFor(ledger, 'journal').length 
 
 /** GitHub refused the task's finished work. Its order stays open, and is read again once a person lifts the hold. */
 export const isUnstored = (ledger: Ledger, task: TaskId) =>
-  holdsFor(ledger, 'environment').some((held) => held.task === task);
+  holdsFor(ledger, 'push-refused').length > 0 || holdsFor(ledger, 'environment').some((held) => held.task === task);
 
 /** Runners are reported offline once per outage: not again until some order has run. */
 export function hasReportedOffline({ notices, orders }: Ledger): boolean {

@@ -110,9 +110,6 @@ function commandTimeouts({ commandMinutes = Infinity, deadline }: AgentRequest) 
   };
 }
 
-/** Where Claude Code puts its proxy's socket. On Linux, a command that cannot see it has no network at all. */
-const proxyFolder = (ownTmp: string) => join(ownTmp, 'proxy');
-
 /** Claude Code reads shell profiles outside its sandbox, so only its commands get the home that commands can write. */
 async function privateHome({ folder, launcher }: AgentRequest, ownTmp: string) {
   const { home, tmp } = launcher.paths;
