@@ -64,6 +64,7 @@ jobs:
       - run: npm run lint
       - run: npm run typecheck
       - run: npm test
+      - run: npm run test:runner
       - run: npm run test:package
       - run: npm run test:scenarios
       - run: npm run test:soak

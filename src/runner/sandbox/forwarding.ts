@@ -23,6 +23,14 @@ export function loopbackPort(host: string) {
   return canForward(port) ? port : undefined;
 }
 
+function untilOpen(port: number, table: string) {
+  const isOpen = `command grep -qs ':${port.toString(16).toUpperCase().padStart(4, '0')} 0*:0000 0A' ${table}`;
+  return `for _ in {1..500}; do ${isOpen} && break; sleep 0.01; done`;
+}
+
+/** On Linux a command starts beside its proxy's relay, and a quick one would find nothing listening. */
+export const UNTIL_PROXY_LISTENS = untilOpen(3128, '/proc/net/tcp /proc/net/tcp6');
+
 /** Bash that opens these ports in the launch that runs it, and returns once they are open. */
 export function openPorts(forwards: Forwards) {
   const hasIPv6 = existsSync('/proc/net/if_inet6') && /\blo$/m.test(readFileSync('/proc/net/if_inet6', 'utf8'));
@@ -33,11 +41,8 @@ export function openPorts(forwards: Forwards) {
   const relays = [...forwards].flatMap(([port, socket]) =>
     families.map(({ listen, address, table }) => {
       const from = `${listen}:${port},bind=${address},fork,reuseaddr,nodelay,backlog=128`;
-      const isOpen = `command grep -q ':${port.toString(16).toUpperCase().padStart(4, '0')} 0*:0000 0A' ${table}`;
-      return {
-        start: `${SOCAT} ${quote(from)} ${quote(`UNIX-CONNECT:${socket}`)} &`,
-        wait: `for _ in {1..500}; do ${isOpen} && break; sleep 0.01; done`,
-      };
+
+      return { start: `${SOCAT} ${quote(from)} ${quote(`UNIX-CONNECT:${socket}`)} &`, wait: untilOpen(port, table) };
     }),
   );
   // In a subshell, so that a `wait` in the command does not wait for them.

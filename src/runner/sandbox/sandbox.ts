@@ -130,6 +130,7 @@ export class Sandbox {
       'unset JAVA_TOOL_OPTIONS',
       `export ${assignments({ ...own, ...this.appleFolders.variables(folders) })}`,
       ...(this.enabled ? PRELUDES : []),
+      ...(this.enabled && LINUX ? [UNTIL_PROXY_LISTENS] : []),
     ];
     return `${lines.join('\n')}\n${openPorts(forwards)}`;
   }
