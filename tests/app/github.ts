@@ -108,7 +108,6 @@ export function mockGitHub(headOf: (branch: string) => string) {
     'PATCH /check-runs/:id': ({ id, body }) => Object.assign(find('checks', id), check(body)),
     'GET /users/:id': () => ({ id: 41, login: APP.login }),
     'GET /branches/main': () => ({ protection: {} }),
-    'GET /rules/branches/:id': () => [],
     'GET /releases': () => db.releases,
     'POST /releases': ({ body }) => add('releases', body),
     'GET /deployments': () => [],

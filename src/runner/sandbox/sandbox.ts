@@ -8,7 +8,7 @@ import { Unequipped } from '../result/halt.ts';
 import type { Cache } from '../workspace/cache.ts';
 import { AppleFolders, type Folders } from './apple-folders.ts';
 import { allowedEnvironment, assignments, networkSettings, pick } from './environment.ts';
-import { forwardHostPorts, loopbackPort, openPorts, type Forwards } from './forwarding.ts';
+import { forwardHostPorts, loopbackPort, openPorts, UNTIL_PROXY_LISTENS, type Forwards } from './forwarding.ts';
 import { isWithin, privateFolders, toolchainsOf } from './paths.ts';
 import { registriesOf, type Registries } from './registries.ts';
 import { amendProfile } from './seatbelt.ts';
