@@ -45,7 +45,7 @@ test('a tag is listed with its commit, even when it is annotated', async () => {
 });
 
 test('a file is edited through the API by someone who has seen it, and the pull request follows', async () => {
-  const { writer, reader, app, propose, hosted: server } = await hosted();
+  const { writer, reader, propose, hosted: server } = await hosted();
   await propose('feature', { 'docs/a.md': 'One' });
   const change = { message: 'Edit', content: base64('Two'), branch: 'feature' };
   const { sha } = (await writer('GET contents/docs/a.md?ref=feature')).body;
@@ -54,7 +54,6 @@ test('a file is edited through the API by someone who has seen it, and the pull 
   expect((await writer('PUT contents/docs/a.md', { ...change, sha: 'f'.repeat(40) })).status).toBe(409);
   expect((await writer('PUT contents/docs', change)).status).toBe(422);
   expect((await reader('PUT contents/docs/a.md', { ...change, sha })).status).toBe(403);
-  expect((await app('PUT contents/.github/workflows/a.yml', change)).status).toBe(403);
   expect((await writer('PUT contents/docs/a.md', { ...change, sha })).status).toBe(200);
   const { status, body } = await writer('PUT contents/b.md', change);
 

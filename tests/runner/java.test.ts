@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { answer, bash, inTurns } from '../support/model-server.ts';
-import { hasSandbox } from '../support/needs.ts';
+import { has, hasSandbox } from '../support/needs.ts';
 import { startRegistry } from '../support/registry.ts';
 import { withClaude } from './with-claude.ts';
 import { check, SANDBOXED, World } from './world.ts';
@@ -10,10 +10,9 @@ import { check, SANDBOXED, World } from './world.ts';
 const pom = (name, rest = '') =>
   `<project><modelVersion>4.0.0</modelVersion><groupId>acme</groupId><artifactId>${name}</artifactId><version>1</version><packaging>pom</packaging>${rest}</project>`;
 
-/** Neither is needed to work on Slipway, so their tests skip even where tools are required. */
 const TOOLS = ['mvn', 'gradle']
-  .map((name) => [name, spawnSync('which', [name], { encoding: 'utf8' }).stdout.trim()])
-  .filter(([, path]) => path);
+  .filter((name) => has(name))
+  .map((name) => [name, spawnSync('which', [name], { encoding: 'utf8' }).stdout.trim()]);
 
 const PROJECTS = {
   mvn: (url) => ({
