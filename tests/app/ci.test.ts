@@ -2,6 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { observeNewHead } from '../../src/app/observe/ci.ts';
 import { handleCommand } from '../../src/app/observe/commands.ts';
 import { hasCiFailed, inspectCi } from '../../src/app/operations/ci.ts';
+import { record } from '../../src/pipeline/ledger/job.ts';
+import { hold } from '../../src/pipeline/ledger/waits.ts';
 import { ciOf } from '../../src/pipeline/tasks/ship.ts';
 import { parseCommand } from '../../src/schema/parse/command.ts';
 import { fakeKey } from '../guards/diff.ts';
@@ -125,6 +127,24 @@ test.each([
   expect(outcomeOf(await ciAfter(60))).toBe(outcome);
 });
 
+test.each([
+  ['failure', 'unit (22)', 'fail'],
+  ['cancelled', 'unit', 'stuck'],
+])('a job that ended in %s still counts if the newer run only skipped it', async (conclusion, name, outcome) => {
+  const { github, main, ciAfter } = await pushed();
+  function run(ending, jobs) {
+    const suite = github.addCiRun(ending);
+    for (const [job, result] of Object.entries(jobs)) github.addCheck(main, job, result, { suite, log: 'Its log' });
+  }
+  run(conclusion, { title: 'success', [name]: conclusion });
+  run('success', { title: 'success', unit: 'skipped' });
+  expect(outcomeOf(await ciAfter(60))).toBe(outcome);
+
+  run('success', { title: 'success', [name]: 'success' });
+  run('success', { title: 'success', unit: 'skipped' });
+  expect(outcomeOf(await ciAfter(60))).toBe('pass');
+});
+
 test('a newer run that has no job yet is waited for, and has not passed if it never gets one', async () => {
   const { github, main, ciAfter } = await pushed();
   github.addCheck(main, 'unit', 'success', { suite: github.addCiRun('success') });
@@ -165,6 +185,33 @@ describe('setting a check aside', () => {
     github.checks.length = 0;
     job.ledger.head.code = 'other code';
     expect(outcomeOf(await ciAfter(1))).toBe('stuck');
+  });
+
+  test('a job that was skipped beside a failure which is set aside has not passed', async () => {
+    const { github, main, ciAfter, waive } = await pushed({}, { ship: { ignoreChecks: ['title'] } });
+    const suite = github.addCiRun('failure');
+    github.addCheck(main, 'title', 'failure', { suite, log: 'Its log' });
+    github.addCheck(main, 'unit', 'skipped', { suite, log: 'Its log' });
+    expect((await ciAfter(60)).stuck).toContain('unit: skipped');
+    await waive('unit');
+    expect((await ciAfter(1)).rows).toMatchObject([{ setAside: [{ name: 'unit', by: 'owner' }, { name: 'title' }] }]);
+  });
+
+  test('a waiver is no answer to a workflow that has not run', async () => {
+    const workflow = { '.github/workflows/e2e.yml': 'on: { push: { paths: [src/**] } }\n' };
+    const { git, job, ciAfter, waive, addStatus, passNow } = await pushed({ ...workflow, 'src/list.js': 'list\n' });
+    const base = await git.publish({ 'src/list.js': null });
+    Object.assign(job.ledger, { base, withheldFrom: [{}] });
+    job.now = new Date();
+    addStatus('Vercel', 'failure');
+    const askAgain = async () => record(job, ...hold(job.ledger, { rule: 'ci', detail: (await ciAfter(600)).stuck }));
+    await askAgain();
+    await waive('Vercel');
+    expect((await ciAfter(600)).stuck).toContain('filters pushes by path');
+
+    await askAgain();
+    await handleCommand(passNow(), job, { source: 'retry', command: parseCommand('/slipway retry')!, person: OWNER });
+    expect(outcomeOf(await ciAfter(1))).toBe('not-applicable');
   });
 
   test("only an approver waives, and only someone else's check that they saw had not passed", async () => {

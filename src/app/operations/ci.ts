@@ -27,7 +27,7 @@ export async function inspectCi(pass: Pass, job: Job): Promise<Inspected | 'pend
   const unstarted = await unstartedWorkflows(pass, job);
   if (unstarted.length > 0) return { stuck: `${unstarted.join(', ')} ${FILTERS_PATHS}` };
 
-  const all = await reportsOn(pass, head.commit);
+  const all = await reportsFor(pass, job);
   const reports = all.filter((report) => !setAside(job, report));
   const aside = all.flatMap((report) => setAside(job, report) ?? []);
   const row = (status: PreshipRow['status'], detail: string, findings: Finding[] = []): Inspected => ({
@@ -63,6 +63,18 @@ export async function inspectCi(pass: Pass, job: Job): Promise<Inspected | 'pend
   return row('fail', names(named('failed')), findings);
 }
 
+/** The reports on the head. A workflow skips the jobs that need a failed one, so setting that aside does not pass them. */
+async function reportsFor(pass: Pass, job: Job): Promise<Report[]> {
+  const reports = await reportsOn(pass, job.ledger.head.commit);
+  return reports.map((report) => {
+    const failures = reports.filter(({ reporter, state }) => reporter === report.reporter && state === 'failed');
+    const isUntried = report.isSkipped && failures.length > 0 && failures.every((failure) => setAside(job, failure));
+    return isUntried
+      ? { ...report, state: 'failed', description: 'skipped, perhaps for a failure that is set aside' }
+      : report;
+  });
+}
+
 async function stuckOn(cause: string, reports: Report[]) {
   const lines = reports
     .filter(({ description, url }) => description || url)
@@ -72,21 +84,22 @@ async function stuckOn(cause: string, reports: Report[]) {
 
 /** Whether any check that counts has failed on the head or, given a time, had failed by then. */
 export const hasCiFailed = async (pass: Pass, job: Job, by?: string) =>
-  (await reportsOn(pass, job.ledger.head.commit))
+  (await reportsFor(pass, job))
     .filter((report) => !setAside(job, report))
     .some(({ state, decidedAt }) => state === 'failed' && decidedAt !== undefined && decidedAt <= (by ?? decidedAt));
 
 /** The checks that were on the head at that time. A command may be read long after it was written. */
-export async function checksSeenAt(pass: Pass, { ledger: { head } }: Job, time: string): Promise<Report[]> {
-  const reports = head.pushed ? await reportsOn(pass, head.commit) : [];
+export async function checksSeenAt(pass: Pass, job: Job, time: string): Promise<Report[]> {
+  const { head } = job.ledger;
+  const reports = head.pushed ? await reportsFor(pass, job) : [];
   return reports.filter(({ startedAt = head.at }) => startedAt <= time);
 }
 
-/** Withheld CI that will never start by itself. A person is asked once for each head. */
+/** Withheld CI that will never start by itself. A person is asked once for each head, and answers with `retry`. */
 async function unstartedWorkflows(pass: Pass, job: Job): Promise<string[]> {
-  const { withheldFrom, waited, head, base } = job.ledger;
-  const wasAsked = waited.some((wait) => wait.kind === 'hold' && wait.rule === 'ci' && wait.at >= head.at);
-  if (withheldFrom.length === 0 || wasAsked) return [];
+  const { withheldFrom, waited, head, base, clockFrom } = job.ledger;
+  const asked = waited.filter((wait) => wait.kind === 'hold' && wait.rule === 'ci' && wait.at >= head.at);
+  if (withheldFrom.length === 0 || asked.some(({ seq }) => seq < clockFrom)) return [];
   const { files, branches } = await workflowsAt(pass, job, head.commit);
   return pathFilteredWorkflows(files, branches, await pass.mirror.changedPaths(base, head.commit));
 }
