@@ -71,6 +71,7 @@ export const mirrorOf = (git: Git) => ({
   treeOf: async (commit) => git.code(commit),
   codeTreeOf: async (commit) => git.code(commit),
   mergeBase: async (a, b) => git.mergeBase(a, b),
+  changedPaths: async (from, to) => git.changed(from, to),
   read: async (commit, path) => (path in git.files(commit) ? Buffer.from(git.files(commit)[path]) : undefined),
   commit: async ({ tree, parents }) => git.commit(git.files(tree), parents, [tree, ...parents]).commit,
   async merge({ ours, theirs, base }) {

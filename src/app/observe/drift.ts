@@ -3,6 +3,7 @@ import { record } from '../../pipeline/ledger/job.ts';
 import { routeOf, stateOf } from '../../pipeline/ledger/ledger.ts';
 import type { Pass } from '../context.ts';
 import type { LoadedJob } from '../open-jobs.ts';
+import { mergeProtecting } from '../operations/settle.ts';
 import { versionAt } from '../operations/versions.ts';
 
 /** Compares the PR's head with the default branch, whenever either has moved. */
@@ -16,7 +17,7 @@ export async function observeDrift(pass: Pass, job: LoadedJob): Promise<void> {
   const shared = await mirror.mergeBase(head, defaultHead);
   if (shared && shared !== ledger.base) record(job, { type: 'caught-up', commit: shared });
   if (shared && shared !== defaultHead) {
-    const { conflicts } = await mirror.merge({ ours: head, theirs: defaultHead });
+    const { conflicts } = await mergeProtecting(pass, { ours: head, theirs: defaultHead }, 'ours');
 
     const hasBumped = releasePlan(job).version !== 'keep' && stateOf(ledger, 'docs').landed !== undefined;
     const released = hasBumped && (await versionAt(pass, shared)) !== (await versionAt(pass, defaultHead));

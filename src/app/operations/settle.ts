@@ -1,5 +1,6 @@
 import type { MergeOptions } from '../../git/repository.ts';
 import { withBothEntries } from '../../guards/changelog-merge.ts';
+import { isProtected } from '../../guards/paths.ts';
 import { isChangelog } from '../../guards/style/change-note.ts';
 import { releasePlan } from '../../pipeline/graph/release.ts';
 import type { Job } from '../../pipeline/ledger/job.ts';
@@ -13,6 +14,22 @@ export async function versionAfter(pass: Pass, job: Job, own: string, other: str
   if (releasePlan(job).version !== 'bump') return undefined;
   const [before, ...now] = await Promise.all([base, own, other].map((commit) => versionAt(pass, commit)));
   return before && !now.includes(before) ? plannedVersion(pass, job, other) : undefined;
+}
+
+/**
+ * Git follows renames, and so would carry the job's edit into a file that the other side has moved to a protected
+ * path. That file stays as the other side has it, and counts as a conflict.
+ */
+export async function mergeProtecting({ mirror }: Pass, sides: MergeOptions, own: 'ours' | 'theirs') {
+  const { tree, conflicts } = await mirror.merge(sides);
+  const other = own === 'ours' ? sides.theirs : sides.ours;
+  const altered = (await mirror.changedPaths(other, tree)).filter(isProtected);
+  const base = altered.length > 0 && (sides.base ?? (await mirror.mergeBase(sides.ours, sides.theirs)));
+  if (!base) return { tree, conflicts };
+  const edited = new Set(await mirror.changedPaths(base, sides[own]));
+  const carried = altered.filter((path) => !edited.has(path));
+  if (carried.length === 0) return { tree, conflicts };
+  return { tree: await mirror.restore(tree, other, carried), conflicts: [...new Set([...conflicts, ...carried])] };
 }
 
 /** A merge with those conflicts settled. `own` is the side that holds the job's newer work. */
@@ -32,7 +49,7 @@ export async function mergeSettling(
       if (commit) sides[side] = await atVersion(pass, job, commit, version, side === own ? given.base : commit);
     }
   }
-  const { tree, conflicts } = await mirror.merge(sides);
+  const { tree, conflicts } = await mergeProtecting(pass, sides, own);
   if (!conflicts.some(isChangelog)) return { tree, conflicts };
 
   const ownFirst = own === 'ours' ? sides : { ...sides, ours: sides.theirs, theirs: sides.ours };
