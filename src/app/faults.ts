@@ -11,7 +11,7 @@ const STRIKES = 5;
 const NETWORK = /unable to access|could not read from remote|RPC failed|hung up|HTTP \d|Authentication failed/i;
 
 /** Trouble that passes by itself, and that no job is to blame for. */
-const isTransient = (error: unknown) =>
+export const isTransient = (error: unknown) =>
   error instanceof RateLimited ||
   (statusOf(error) ?? 0) >= 500 ||
   statusOf(error) === 401 ||

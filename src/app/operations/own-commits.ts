@@ -2,7 +2,9 @@ import type { Job } from '../../pipeline/ledger/job.ts';
 import { AUTHOR, branchOf, GITHUB_COMMITTER, unsignedRefOf } from '../../schema/names.ts';
 import type { LoggedCommit } from '../../schema/style.ts';
 import type { Pass } from '../context.ts';
+import { isTransient } from '../faults.ts';
 import { push, PushRefused } from '../push.ts';
+import { warn } from '../warn.ts';
 
 const MOST_COMMITS = 1000;
 
@@ -17,15 +19,16 @@ export async function ownCommits(pass: Pass, head: string, without: string): Pro
   return commits.slice(0, theirs < 0 ? undefined : theirs).toReversed();
 }
 
-/** Only an admin can read whether a classic protection asks for signatures, so any is taken to. */
-export async function needsSignatures({ client }: Pass, { ledger }: Job): Promise<boolean> {
+/** Only an admin can read whether a classic protection asks for signatures, so any may. */
+export async function signatureRule({ client }: Pass, { ledger }: Job): Promise<'required' | 'possible' | undefined> {
   const base = client.info.defaultBranch;
   const [isProtected, ...rules] = await Promise.all([
     client.hasClassicProtection(base),
     client.branchRules(base),
     client.branchRules(branchOf(ledger.issue)),
   ]);
-  return isProtected || rules.flat().some(({ type }) => type === 'required_signatures');
+  if (rules.flat().some(({ type }) => type === 'required_signatures')) return 'required';
+  return isProtected ? 'possible' : undefined;
 }
 
 /**
@@ -33,8 +36,20 @@ export async function needsSignatures({ client }: Pass, { ledger }: Job): Promis
  * Trees and messages stay. The branch does not move here: it moves with the journal, as ever.
  */
 export async function signed(pass: Pass, job: Job, head: string, without: string): Promise<string> {
+  const rule = head !== without && (await signatureRule(pass, job));
+  if (!rule) return head;
+  try {
+    return await remake(pass, job, head, without);
+  } catch (error) {
+    // Most protected branches ask for no signatures, and one that does will still refuse the merge.
+    if (rule === 'required' || isTransient(error)) throw error;
+    warn(pass, error, 'Could not have GitHub sign commits; going on without', { job: job.ledger.issue });
+    return head;
+  }
+}
+
+async function remake(pass: Pass, job: Job, head: string, without: string): Promise<string> {
   const { mirror, client } = pass;
-  if (head === without || !(await needsSignatures(pass, job))) return head;
   const own = await ownCommits(pass, head, without);
   const headers = await Promise.all(own.map(({ id }) => mirror.objects.header(id)));
   const first = headers.findIndex(({ isSigned }) => !isSigned);

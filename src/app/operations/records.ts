@@ -5,7 +5,7 @@ import { recordPaths, recordsOf } from '../../schema/names.ts';
 import { ciMessage, cleaningMessage, recordsMessage, withMarker, withoutMarker } from '../../views/branch/commits.ts';
 import { records } from '../../views/branch/records.ts';
 import type { Pass } from '../context.ts';
-import { needsSignatures, ownCommits, signed } from './own-commits.ts';
+import { ownCommits, signatureRule, signed } from './own-commits.ts';
 
 type RecordKeeping = Pick<RepoOperations, 'writeRecords' | 'removeRecords' | 'removeMarkers'>;
 
@@ -50,6 +50,12 @@ export function recordKeeping(pass: Pass): RecordKeeping {
     return { commit: await signed(pass, job, commit, isAppended ? head.commit : base), code: head.code };
   }
 
+  /** If the last commit that is not Slipway's has no signature, there is none to keep. */
+  async function isTheirsSigned({ ledger: { head, base } }: Job) {
+    const [oldest] = await ownCommits(pass, head.commit, base);
+    return (await mirror.objects.header(oldest?.parents[0] ?? head.commit)).isSigned;
+  }
+
   /** Slipway cannot sign for a person, so their commits, and all before them, keep their ids and their markers. */
   async function unmarkOwn({ ledger }: Job): Promise<string> {
     const { head, base } = ledger;
@@ -87,8 +93,9 @@ export function recordKeeping(pass: Pass): RecordKeeping {
 
     async removeMarkers(job) {
       const { head, base } = job.ledger;
-      if (await needsSignatures(pass, job)) return headAt(job, await unmarkOwn(job));
-      return { commit: await reword(mirror, head.commit, [base, defaultHead], withoutMarker), code: head.code };
+      const rule = await signatureRule(pass, job);
+      if (rule === 'required' || (rule && (await isTheirsSigned(job)))) return headAt(job, await unmarkOwn(job));
+      return headAt(job, await reword(mirror, head.commit, [base, defaultHead], withoutMarker));
     },
   };
 }
