@@ -189,7 +189,10 @@ export class Passes {
     }
     const refusal = pass.refused.get(job.ledger.issue);
     if (refusal !== undefined) {
-      if (!job.ledger.end) record(job, ...holdWhile(job.ledger, 'push-refused', refusal));
+      // A cancelled job's open orders wait under the hold too, since it can come back.
+      const { end, open } = job.ledger;
+      if (!end || (end.how === 'cancelled' && open.size > 0))
+        record(job, ...holdWhile(job.ledger, 'push-refused', refusal));
       pass.unsettled.add(job.ledger.issue);
     }
     visit.wasSuspended ||= isSuspended(pass, job);

@@ -38,6 +38,8 @@ const REAL = {
   runLag: 5 * MINUTE,
   /** GitHub should drop a job that has been queued for 24 hours. */
   longestQueue: 25 * 60 * MINUTE,
+  /** A cancelled job's refused work waits this long for a `resume`. Its artifact lasts a day more. */
+  keepRefused: 13 * 24 * 60 * MINUTE,
   lostPause: LOST_PAUSE_MS,
 
   /** The repository's own CI: a quick check may finish before a slower one has been created. */

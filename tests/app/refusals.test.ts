@@ -56,6 +56,31 @@ test('an answer that the journal may not hold is kept, and read again on `retry`
   await expectKeptUntilRetry(app, 'cannot contain secrets', allow);
 });
 
+test.each(['before', 'after'])(
+  'a job that is cancelled %s the refusal has its work again on `resume`',
+  async (when) => {
+    const app = await withFinishedPrd();
+    const { github, settle } = app;
+    const allow = forbid(app, 'No syncing');
+    if (when === 'after') for (const step of [settle, settle]) await step();
+    github.comment('owner', '/slipway cancel');
+    for (const step of [settle, settle, settle]) await step();
+    github.comment('owner', '/slipway resume');
+    await settle();
+    await expectKeptUntilRetry(app, 'cannot contain secrets', allow);
+  },
+);
+
+test("a cancelled job's refused work is charged at its true cost before its artifact expires", async () => {
+  const app = await withFinishedPrd();
+  const { github, settle } = app;
+  forbid(app, 'No syncing');
+  for (const step of [settle, settle]) await step();
+  github.comment('owner', '/slipway cancel');
+  for (const seconds of [1, 13 * 24 * 3600, 1]) await settle(seconds);
+  expect((await app.ledger()).orders.get('1-1')!.closed).toMatchObject({ ending: 'lost', costUsd: 0.25 });
+});
+
 test('a job that cannot be journalled says so once, stops no other, and starts when it can', async () => {
   const app = await testApp();
   const { github, settle, restart, passNow } = app;

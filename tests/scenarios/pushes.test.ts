@@ -191,7 +191,7 @@ test('closing the pull request or the issue stops the job and its orders, and re
   expect(agents.turns()).toHaveLength(paid);
 });
 
-test('work that GitHub will not store frees its runner, and is charged once when the job is cancelled', async () => {
+test('work that GitHub will not store frees its runner, and outlasts a cancellation', async () => {
   const dump = (turn) => {
     turn.honestly();
     turn.write({ 'dump.sql': 'Rows.\n' });
@@ -211,7 +211,11 @@ test('work that GitHub will not store frees its runner, and is charged once when
   await other.until(() => other.facts('closed').length > 0);
 
   await job.command('/slipway cancel');
+  await job.until('cancelled');
+  writeFileSync(join(repo.gitDir, 'hooks/update'), '#!/bin/sh\n');
+  await job.command('/slipway resume');
+  await job.command('/slipway retry');
   await job.until(() => job.facts('closed').length > 0);
-  expect(job.facts('closed')).toMatchObject([{ ending: 'lost', costUsd: 0.1, estimated: false }]);
+  expect(job.facts('closed')[0]).toMatchObject({ ending: 'complete', costUsd: 0.1, estimated: false });
   expect(agents.turns('builder')).toHaveLength(1);
 });

@@ -8,7 +8,7 @@ import { conclude } from '../../pipeline/conclude/conclude.ts';
 import type { Delivery } from '../../pipeline/conclude/delivery.ts';
 import { record, type MutableJob } from '../../pipeline/ledger/job.ts';
 import type { OrderState } from '../../pipeline/ledger/ledger.ts';
-import { hold, isUnstored } from '../../pipeline/ledger/waits.ts';
+import { hold, holdsFor, isUnstored } from '../../pipeline/ledger/waits.ts';
 import { sha256 } from '../../schema/hash.ts';
 import { WORKFLOW_PATH } from '../../schema/installed.ts';
 import { artifactNameOf, journalPaths, RECORDS_ROOT } from '../../schema/names.ts';
@@ -40,7 +40,10 @@ export async function collect(pass: Pass, job: MutableJob, order: OrderState, ru
   if (!isOurs(pass, job, run)) return fail('lost', `Run ${run.id} is not Slipway's workflow on the default branch.`);
 
   const refusal = pass.refused.get(job.ledger.issue);
-  if ((refusal !== undefined || isUnstored(job.ledger, order.task)) && !job.ledger.end) return;
+  const { end } = job.ledger;
+  if (!end && isUnstored(job.ledger, order.task)) return;
+  const mayGoOn = !end || (end.how === 'cancelled' && ageOf(finishedAt, now) < timing.keepRefused);
+  if (mayGoOn && (refusal !== undefined || holdsFor(job.ledger, 'push-refused').length > 0)) return;
 
   const artifact = await client.artifact(run.id, artifactNameOf(order.id));
   if (!artifact.ok) {

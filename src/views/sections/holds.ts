@@ -98,7 +98,7 @@ const HOLDS: Record<HoldRule, Wording> = {
   'push-refused': {
     cause: "GitHub refused Slipway's push",
     next: (retry, _, detail) =>
-      `${pushRemedy(detail)}, then comment ${command(retry)}. Finished work is kept, and is not paid for again. To give it up instead, comment ${command('cancel')}.`,
+      `${pushRemedy(detail)}, then comment ${command(retry)}. Finished work is kept, and is not paid for again. To stop the job instead, comment ${command('cancel')}.`,
     buttons: ['retry'],
   },
   rewritten: after('The branch was force-pushed or deleted', 'Check that the branch holds what you want'),
