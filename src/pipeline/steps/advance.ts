@@ -3,7 +3,7 @@ import { sprintOf, TaskId, taskOf } from '../../schema/task.ts';
 import { currentFix } from '../graph/owners.ts';
 import { needsRunner } from '../graph/task.ts';
 import { record, type Job, type MutableJob } from '../ledger/job.ts';
-import { ordersOf, routeOf, stateOf, waitsOf } from '../ledger/ledger.ts';
+import { ordersOf, ownedBy, routeOf, stateOf, waitsOf } from '../ledger/ledger.ts';
 import { hold, holdsFor, lift, timedWaits } from '../ledger/waits.ts';
 import { toProduce, toProve, type OrderRequest } from '../orders/request.ts';
 import { closeIgnored } from '../people/waivers.ts';
@@ -52,6 +52,7 @@ async function turn(job: Job, progress: JobProgress, operations: RepoOperations)
     () => lift(expired(job, progress)),
     () => stopDropped(job, progress),
     () => abandonFix(job, progress),
+    () => abandonRevision(job, progress),
     () => ending(job, progress),
     () => refusedRelease(job),
     () => excuses(job, progress),
@@ -125,6 +126,22 @@ function abandonFix({ ledger }: Job, { tasks }: JobProgress): NewFact[] {
   return [
     { type: 'abandoned', task },
     { type: 'excused', task },
+  ];
+}
+
+/** Nor does anyone want the new plan that its builder asked for. One that is already drafted goes to the gate. */
+function abandonRevision({ ledger }: Job, { tasks }: JobProgress): NewFact[] {
+  const fix = currentFix(ledger);
+  const askers = ownedBy(ledger, 'plan').flatMap(({ raiser }) => (raiser === 'plan' ? [] : raiser));
+  const isMoot = askers.length > 0 && askers.every((raiser) => raiser === fix) && !tasks.some(({ id }) => id === fix);
+  const isDrafted = (ledger.planDraft?.seq ?? 0) > (stateOf(ledger, 'plan').landed?.seq ?? 0);
+  if (!isMoot || isDrafted) return [];
+  const orders = ordersOf(ledger, 'plan');
+  if (orders.length > 0)
+    return orders.filter(({ stoppingSince }) => !stoppingSince).map(({ id }) => ({ type: 'stopping', order: id }));
+  return [
+    { type: 'abandoned', task: 'plan' },
+    { type: 'excused', task: 'plan' },
   ];
 }
 
