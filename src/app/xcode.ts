@@ -1,6 +1,7 @@
 import { xcodeInCommands, xcodeInTree } from '../guards/xcode.ts';
 import { commandsOf } from '../pipeline/graph/checks.ts';
 import type { Job } from '../pipeline/ledger/job.ts';
+import { routeOf } from '../pipeline/ledger/ledger.ts';
 import type { Hold } from '../pipeline/ledger/waits.ts';
 import type { OrderRequest } from '../pipeline/orders/request.ts';
 import { configuredCommands } from '../schema/config.ts';
@@ -11,13 +12,14 @@ import type { Pass } from './context.ts';
 export async function xcodeHold(pass: Pass, job: Job, requests: OrderRequest[]): Promise<Hold | undefined> {
   const { config, ledger } = job;
   const tasks = requests.map(({ task }) => task).filter(({ id }) => taskOf(id).runs !== 'apart');
-  if (tasks.length === 0 || ledger.end) return undefined;
+  if (tasks.length === 0 || ledger.end || !config.sandbox.enabled) return undefined;
 
   const commands = configuredCommands(config);
   const others = [...config.checks, ...config.services].map(({ run }) => run);
+  const needsNoXcode = commands.build || commands.test || routeOf(ledger)?.contracts === 'none';
   const detail =
     xcodeInCommands([...Object.values(commands), ...others], 'Remove this from the configuration.') ??
-    (commands.build || commands.test ? undefined : xcodeInTree(await pass.mirror.snapshot(pass.defaultHead)));
+    (needsNoXcode ? undefined : xcodeInTree(await pass.mirror.snapshot(pass.defaultHead)));
   if (detail) return { rule: 'environment', detail };
 
   // A hold on the sprint alone, since `replan` lifts only those.

@@ -30,6 +30,20 @@ test.each([
   expect(await state()).toEqual([[], 1]);
 });
 
+test.each([
+  ['a job that only writes docs', APP, 'docs'],
+  [
+    'a job with no sandbox',
+    { ...APP, [CONFIG]: '{ sandbox: { enabled: false }, commands: { build: xcodebuild } }' },
+    'prd',
+  ],
+])('%s is not held', async (_, files, route) => {
+  const { github, settle, ledger } = await testApp({ files });
+  github.openIssue(`/slipway ${route} A list`);
+  await settle();
+  expect([waitsOf(await ledger(), 'hold'), (await ledger()).orders.size]).toEqual([[], 1]);
+});
+
 test('a sprint that is verified in the Simulator is held by itself', async () => {
   const { job } = await build({ plan: planOf(sprint(1)) });
   const { passNow } = await testApp();
