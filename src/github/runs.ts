@@ -52,12 +52,19 @@ export const runs = (api: Api, { defaultBranch }: RepositoryInfo) => ({
 
   run: (run_id: number) => unless([404], api.get('GET /repos/{owner}/{repo}/actions/runs/{run_id}', { run_id }, Run)),
 
-  /** The job of one attempt, with the steps that ran. */
+  /** The job of one attempt, with the steps that ran. It counts as completed only with any that a person has added. */
   async jobOf(run_id: number, attempt: number) {
     const route = 'GET /repos/{owner}/{repo}/actions/runs/{run_id}/jobs';
-    const jobs = await api.list(route, { run_id, filter: 'all' }, Jobs);
-    const job = jobs.find(({ runAttempt }) => runAttempt === attempt);
-    return job && { ...job, steps: job.steps.filter((step) => step.started_at && step.conclusion !== 'skipped') };
+    const listed = await api.list(route, { run_id, filter: 'all' }, Jobs);
+    const jobs = listed.filter(({ runAttempt }) => runAttempt === attempt);
+    const [job] = jobs;
+    if (!job) return undefined;
+    const ends = jobs.flatMap(({ completedAt }) => completedAt ?? []).toSorted();
+    return {
+      id: job.id,
+      completedAt: ends.length === jobs.length ? ends.at(-1) : undefined,
+      steps: job.steps.filter((step) => step.started_at && step.conclusion !== 'skipped'),
+    };
   },
 
   /** Whether the file is on the default branch. GitHub may not have registered it. */

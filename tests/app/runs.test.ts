@@ -51,6 +51,14 @@ describe('a run that stays queued', () => {
     expect(await state()).toEqual({ holds: [], open: ['1-2'], spent: 0 });
   });
 
+  test('is given time for its job to appear, however late it was dispatched', async () => {
+    const { github, settle, state } = await ordered((each) => each.fail(DISPATCH, 500, { times: 1 }));
+    await settle(11 * MINUTES);
+    github.runs[0].jobs = [];
+    await settle(5);
+    expect(await state()).toEqual({ holds: [], open: ['1-1'], spent: 0 });
+  });
+
   test('with a job waits for its runner, but no longer than GitHub says it will', async () => {
     const { github, settle, state } = await ordered(uncancellable);
     await settle(23 * 60 * MINUTES);
@@ -86,6 +94,14 @@ describe('a run that stays in progress, while cancelling it fails', () => {
     github.finishRun(resultFile({ order: '1-1', answer: PRD }), { status: 'in_progress', conclusion: null, jobs });
     await settle(6 * MINUTES);
     expect((await ledger()).orders.get('1-1')?.closed).toMatchObject({ ending: 'complete', costUsd: 0.25 });
+  });
+
+  test("is left to run when only a job of the repository's own has ended", async () => {
+    const { github, settle, state } = await running();
+    const [run] = github.runs;
+    run.jobs = [jobThat({ id: 99 }, 'completed', 'Wake the Mac', 'success'), jobThat(run, 'in_progress')];
+    await settle(6 * MINUTES);
+    expect(await state()).toEqual({ holds: [], open: ['1-1'], spent: 0 });
   });
 
   test('is given up with a hold, and costs no attempt', async () => {

@@ -39,7 +39,7 @@ export async function observeRuns(pass: Pass, job: MutableJob, runs: Run[]): Pro
 
 /** Whether GitHub will never finish this run. Giving up is safe: a run that starts late finds its order gone. */
 async function isStuck({ client, timing, now }: Pass, order: OrderState, run: Run): Promise<boolean> {
-  const { at, runningSince, stoppingSince } = order;
+  const { binding, runningSince, stoppingSince } = order;
   const isPast = (time: string | undefined, limit: number) => time !== undefined && ageOf(time, now) > limit;
   const jobOfRun = () => client.jobOf(run.id, run.attempt);
   if (runningSince || run.status === 'in_progress') {
@@ -49,7 +49,7 @@ async function isStuck({ client, timing, now }: Pass, order: OrderState, run: Ru
   if (isPast(stoppingSince, timing.cancelGrace)) return true;
   if (run.status !== 'queued') return false;
   // A run that waits for a runner has a job.
-  return isPast(at, timing.longestQueue) || (isPast(at, timing.queued) && !(await jobOfRun()));
+  return isPast(binding?.at, timing.longestQueue) || (isPast(binding?.at, timing.queued) && !(await jobOfRun()));
 }
 
 const forceStop = ({ client, log }: Pass, { id }: OrderState, run: Run) =>
