@@ -68,6 +68,14 @@ describe('a run that stays queued', () => {
     expect(await state()).toEqual({ holds: ['stuck-run'], open: [], spent: 0 });
   });
 
+  test('is not withdrawn by `retry` if a runner has taken it since the last look', async () => {
+    const { github, settle, ledger, command } = await ordered();
+    await settle(11 * MINUTES);
+    github.runs[0].status = 'in_progress';
+    await command('retry');
+    expect((await ledger()).open.get('1-1')).not.toHaveProperty('stoppingSince');
+  });
+
   test.each([
     ['retry', ['1-2']],
     ['cancel', []],

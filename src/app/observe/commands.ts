@@ -12,6 +12,7 @@ import { reroute, start } from './intake.ts';
 import { personOf } from './person.ts';
 import { revive } from './pull.ts';
 import { unansweredThreads } from './reviews.ts';
+import { noteTakenRuns } from './runs.ts';
 
 export interface GivenCommand extends Pick<FactOf<'heard'>, 'source' | 'comment' | 'opening'> {
   command: Command;
@@ -59,6 +60,7 @@ async function run(pass: Pass, job: MutableJob, given: GivenCommand): Promise<No
   // Who may approve is in the configuration.
   if (COMMANDS[command.name].by === 'approver' && pass.configProblems) return refusal('needs-valid-file');
 
+  if (command.name === 'retry') await noteTakenRuns(pass, job);
   const threads = command.name === 'revise' ? await unansweredThreads(pass, job) : [];
   const checks = command.name === 'waive' ? await checksSeenAt(pass, job, given.at ?? pass.now.toISOString()) : [];
   const facts = applyCommand(job, command, person, { threads, checks });

@@ -73,6 +73,15 @@ async function watch(pass: Pass, job: MutableJob, order: OrderState, run: Run): 
   }
 }
 
+/** `retry` withdraws the runs that no runner has taken, and one may have been taken since the last look. */
+export async function noteTakenRuns({ client }: Pass, job: MutableJob): Promise<void> {
+  if (!hasReportedOffline(job.ledger)) return;
+  for (const { id, binding, runningSince } of job.ledger.open.values()) {
+    const run = binding && !runningSince ? await client.run(binding.run) : undefined;
+    if (run?.status === 'in_progress') record(job, { type: 'running', order: id });
+  }
+}
+
 /** A finished job stops its orders, as a dropped sprint has done. One that has a run is charged for when that ends. */
 export async function stopOrders(pass: Pass, job: MutableJob): Promise<void> {
   const { end, open } = job.ledger;
