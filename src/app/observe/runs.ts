@@ -39,7 +39,7 @@ export async function observeRuns(pass: Pass, job: MutableJob, runs: Run[]): Pro
 
 /** Whether GitHub will never finish this run. Giving up is safe: a run that starts late finds its order gone. */
 async function isStuck({ client, timing, now }: Pass, order: OrderState, run: Run): Promise<boolean> {
-  const { at, runningSince, stoppingSince } = order;
+  const { binding, runningSince, stoppingSince } = order;
   const isPast = (time: string | undefined, limit: number) => time !== undefined && ageOf(time, now) > limit;
   const jobOfRun = () => client.jobOf(run.id, run.attempt);
   if (runningSince || run.status === 'in_progress') {
@@ -49,7 +49,7 @@ async function isStuck({ client, timing, now }: Pass, order: OrderState, run: Ru
   if (isPast(stoppingSince, timing.cancelGrace)) return true;
   if (run.status !== 'queued') return false;
   // A run that waits for a runner has a job.
-  return isPast(at, timing.longestQueue) || (isPast(at, timing.queued) && !(await jobOfRun()));
+  return isPast(binding?.at, timing.longestQueue) || (isPast(binding?.at, timing.queued) && !(await jobOfRun()));
 }
 
 const forceStop = ({ client, log }: Pass, { id }: OrderState, run: Run) =>
@@ -70,6 +70,15 @@ async function watch(pass: Pass, job: MutableJob, order: OrderState, run: Run): 
     if (ageOf(at, now) > timing.noteRunning) record(job, { type: 'running', order: id });
   } else if (ageOf(at, now) > timing.queued && !hasReportedOffline(job.ledger)) {
     record(job, { type: 'noted', notice: { about: 'runner-offline', order: id } });
+  }
+}
+
+/** `retry` withdraws the runs that no runner has taken, and one may have been taken since the last look. */
+export async function noteTakenRuns({ client }: Pass, job: MutableJob): Promise<void> {
+  if (!hasReportedOffline(job.ledger)) return;
+  for (const { id, binding, runningSince } of job.ledger.open.values()) {
+    const run = binding && !runningSince ? await client.run(binding.run) : undefined;
+    if (run?.status === 'in_progress') record(job, { type: 'running', order: id });
   }
 }
 
