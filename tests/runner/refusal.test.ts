@@ -25,3 +25,11 @@ test("running out of time after waiting for the provider is not the agent's doin
   waits.accept(65_000);
   expect(ending()).toBe('outage');
 });
+
+test('a minute of waiting does not excuse an agent that had 45', () => {
+  const deadline = { remainingMs: 45 * 60_000, halt: { ending: 'timeout', message: 'Too late.' } };
+  const waits = new ProviderWaits(deadline);
+  waits.accept(65_000);
+  deadline.remainingMs = 0;
+  expect(interruption({ stopped: 'aborted' }, { deadline }, waits).ending).toBe('timeout');
+});
