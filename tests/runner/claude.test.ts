@@ -83,6 +83,11 @@ test.each([
     invalid('Output blocked by content filtering policy'),
     { ending: 'refused', detail: expect.stringContaining('Output blocked by content filtering policy') },
   ],
+  [
+    'a safety refusal',
+    { ...say('I cannot help with that.'), stopReason: 'refusal' },
+    { ending: 'refused', detail: expect.stringContaining('The model provider said:\nAPI Error') },
+  ],
   ['prose for an answer', say('All done.'), { ending: 'malformed' }],
   ['a spent allowance', { ...bash('true'), usage: { output_tokens: 5_000_000 } }, { ending: 'allowance' }],
   ['silence', hang(), { ending: 'timeout' }],
@@ -98,6 +103,17 @@ test.each([
   });
   expect(result).toMatchObject({ ...expected, changes: ['A work'] });
   expect(result.costUsd).toBeGreaterThan(0);
+});
+
+test('an outage from the first request on costs nothing', async () => {
+  const world = new World();
+  const { agent } = await withClaude(world, () =>
+    refuse(529, 'overloaded_error', { headers: { 'retry-after': '3600' } }),
+  );
+  expect(await world.run({ agent: agent('builder', { effort: 'high' }) })).toMatchObject({
+    ending: 'outage',
+    costUsd: 0,
+  });
 });
 
 test('an answer that crosses the allowance is kept', async () => {

@@ -33,7 +33,7 @@ export const inTurns =
     replies[turn] ?? say('Done.');
 
 /**
- * Anthropic's Messages API on loopback. `script(request)` returns a reply from above, to which it may add `usage`.
+ * Anthropic's Messages API on loopback. `script(request)` returns a reply from above, to which it may add `usage` or `stopReason`.
  * A request has `turn` (from 0), `system`, `prompt`, `tools` (names), `results` (of tools, as text), `images`,
  * `fixedBytes` (system prompt and tools), `headers` and `body`.
  */
@@ -77,7 +77,7 @@ function describe(body, headers) {
   };
 }
 
-function send(response, { block, usage, status, headers, error }, model, serial) {
+function send(response, { block, usage, stopReason, status, headers, error }, model, serial) {
   if (error) {
     response.writeHead(status, { 'content-type': 'application/json', ...headers });
     return void response.end(JSON.stringify({ type: 'error', error }));
@@ -99,7 +99,7 @@ function send(response, { block, usage, status, headers, error }, model, serial)
         : { type: 'text_delta', text: block.text },
     },
     content_block_stop: { index: 0 },
-    message_delta: { delta: { stop_reason: isTool ? 'tool_use' : 'end_turn' }, usage: tokens },
+    message_delta: { delta: { stop_reason: stopReason ?? (isTool ? 'tool_use' : 'end_turn') }, usage: tokens },
     message_stop: {},
   };
   response.writeHead(200, { 'content-type': 'text/event-stream' });
