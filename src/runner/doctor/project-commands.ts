@@ -28,6 +28,7 @@ export async function tryProjectCommands(context: OrderContext, usesClaude: bool
     const outcomes = await runInClaude(
       repeated.map(({ run }) => run),
       { dirs, launcher: checkout.launcher, deadline },
+      order.commandMinutes,
     );
     // Before they are cut, which could leave half of a secret.
     const scrubbed = await context.artifact.scrubber.value(outcomes);

@@ -17,8 +17,7 @@ export interface Place {
   deadline: Deadline;
 }
 
-/** The longest that Claude Code lets a command run, unless it is told otherwise. */
-const SCRIPT_MS = 10 * 60_000;
+const PROBE_MINUTES = 10;
 /** What fits in a line of the report. */
 const OUTPUT_CHARACTERS = 400;
 
@@ -31,18 +30,17 @@ export const failureText = (output: string) =>
 export async function runAsChecks(scripts: string[], { launcher, deadline }: Place): Promise<Outcome[]> {
   const outcomes = [];
   for (const script of scripts)
-    outcomes.push(await launcher.run({ argv: shell(script), signal: deadline.forCommand(SCRIPT_MS) }));
+    outcomes.push(await launcher.run({ argv: shell(script), signal: deadline.forCommand(PROBE_MINUTES * 60_000) }));
   return outcomes;
 }
 
-const AGENT: AgentOrder = {
+const AGENT: Omit<AgentOrder, 'silenceMinutes'> = {
   role: 'evaluator',
   engine: 'claude',
   instructions: 'Run the commands.',
   brief: 'Run the commands.',
   schema: { type: 'object' },
   allowanceUsd: 1,
-  silenceMinutes: 15,
   sprint: null,
   attempt: 1,
   reason: 'build',
@@ -52,7 +50,11 @@ const AGENT: AgentOrder = {
 };
 
 /** Runs scripts in turn, as an agent's commands. Claude Code gets a dummy key and a scripted model, so nothing is spent. */
-export async function runInClaude(scripts: string[], { dirs, launcher, deadline }: Place): Promise<Outcome[]> {
+export async function runInClaude(
+  scripts: string[],
+  { dirs, launcher, deadline }: Place,
+  commandMinutes = PROBE_MINUTES,
+): Promise<Outcome[]> {
   // In files, so that Claude Code has no words of theirs to object to.
   const folder = await mkdtemp(join(launcher.paths.tmp, 'scripts-'));
   const calls = await Promise.all(
@@ -63,7 +65,7 @@ export async function runInClaude(scripts: string[], { dirs, launcher, deadline 
         `${shell(script).map(quote).join(' ')} 2>&1 | tail -c 20000; echo "exit \${PIPESTATUS[0]}"`,
         { flag: 'wx' },
       );
-      return { name: 'Bash', input: { command: `bash ${quote(file)}`, timeout: SCRIPT_MS } };
+      return { name: 'Bash', input: { command: `bash ${quote(file)}`, timeout: Math.ceil(commandMinutes * 60_000) } };
     }),
   );
   const model = await startScriptedModel(calls);
@@ -74,7 +76,8 @@ export async function runInClaude(scripts: string[], { dirs, launcher, deadline 
     credentials: { ANTHROPIC_API_KEY: 'dummy-key-for-a-scripted-model' },
     env: { ...env, ANTHROPIC_BASE_URL: model.url, NO_PROXY: direct, no_proxy: direct },
   };
-  const request = { issue: 0, agent: AGENT, brief: AGENT.brief, images: [], runContext, launcher, deadline };
+  const agent = { ...AGENT, silenceMinutes: commandMinutes + 5 };
+  const request = { issue: 0, agent, brief: agent.brief, images: [], runContext, launcher, deadline, commandMinutes };
   const { detail } = await runClaude({ ...request, folder: await mkdtemp(join(dirs.root, 'engine-')) }).finally(
     model.close,
   );
