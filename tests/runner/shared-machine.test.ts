@@ -24,6 +24,19 @@ test('a port is not given twice, though nothing listens on it yet', async () => 
   expect(second.port).not.toBe(first.port);
 });
 
+test.each([
+  ['no PORT', [], 'none'],
+  ['the PORT that sandbox.env names', ['PORT'], '4567'],
+])('a service and its `ready` both have %s', async (_name, env, port) => {
+  const world = new World();
+  world.env.PORT = '4567';
+  const print = 'echo "${PORT:-none}"';
+  const service = { ...check(`${print} > run; sleep 600`, 'service'), ready: `${print} > ready; test -s run` };
+  const sandbox = { enabled: false, network: [], env };
+  const { checks } = await world.run({ sandbox, checks: [service, check('cat run ready')] });
+  expect(checks[1].output).toBe(`${port}\n${port}\n`);
+});
+
 test('a service leaves PORT to the commands', async () => {
   const service = { ...check('echo "${PORT:-none}" > seen; sleep 600', 'service'), ready: 'test -s seen' };
   const { checks } = await new World().run({ checks: [service, check('echo $(cat seen) $PORT')] });

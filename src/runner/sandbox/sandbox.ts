@@ -54,7 +54,7 @@ export class Sandbox {
   readonly #hosts: string[];
   readonly #private: string[];
   readonly #toolchains: string[];
-  readonly #releasePort: () => void;
+  readonly #reservation: Machine['reservation'];
   #forwarding: Awaited<ReturnType<typeof forwardHostPorts>> | undefined;
   #runtime: Promise<typeof SandboxManager> | undefined;
 
@@ -72,7 +72,7 @@ export class Sandbox {
     };
     this.#hosts = [...registries.hosts, ...settings.network];
     this.appleFolders = appleFolders;
-    this.#releasePort = reservation.release;
+    this.#reservation = reservation;
     this.#private = [...new Set([...privateFolders(env, cache.root), ...appleFolders.roots])];
     this.#toolchains = toolchains.readable;
   }
@@ -94,6 +94,11 @@ export class Sandbox {
   /** The allowed ports of the machine's loopback, where launches do not share it. */
   get hostPorts(): Forwards {
     return this.#forwarding?.forwards ?? new Map();
+  }
+
+  /** The order's port is for the commands that run beside a service. A PORT that `sandbox.env` names stays. */
+  withoutOwnPort(argv: string[]) {
+    return this.env.PORT === String(this.#reservation.port) ? ['env', '-u', 'PORT', ...argv] : argv;
   }
 
   /** The rules, in the form that sandbox-runtime and Claude Code share. */
@@ -161,7 +166,7 @@ export class Sandbox {
 
   async close() {
     this.#forwarding?.close();
-    this.#releasePort();
+    this.#reservation.release();
     await this.appleFolders.remove();
     const runtime = await this.#runtime?.catch(() => undefined);
     await runtime?.reset();

@@ -88,12 +88,13 @@ export class Service {
     signal.addEventListener('abort', giveUp);
     void this.#running.exited.then(giveUp);
 
+    const argv = ready ? this.#launcher.sandbox.withoutOwnPort(shell(ready)) : undefined;
     let probe: ProcessOutcome | undefined;
     let isUp = false;
     while (!isUp && !limit.signal.aborted) {
       await sleep(POLL_MS);
       const isListening = await this.sharePorts();
-      const latest = ready ? await this.#launcher.run({ argv: shell(ready), signal: limit.signal }) : undefined;
+      const latest = argv && (await this.#launcher.run({ argv, signal: limit.signal }));
       if (!latest?.stopped) probe = latest;
       isUp = latest ? latest.code === 0 : isListening;
       if (probe?.code === 126 || probe?.code === 127) break;

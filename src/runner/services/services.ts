@@ -27,8 +27,7 @@ export class Services {
   async start(check: Check, deadline: Deadline): Promise<ProcessOutcome> {
     if (!this.#launcher.sandbox.isolatesLoopback)
       this.#endTurn ??= await takeTurn(this.#cache, deadline.share(WAITING_SHARE));
-    // PORT is for the commands that run beside it.
-    const command = ['env', '-u', 'PORT', ...shell(check.run)];
+    const command = this.#launcher.sandbox.withoutOwnPort(shell(check.run));
     const service = this.#started.get(check.run) ?? (await Service.start(command, this.#launcher));
     this.#started.set(check.run, service);
     const outcome = await service.untilReady(check, deadline.forCommand());
