@@ -44,7 +44,13 @@ describe.skipIf(!hasSandbox())('doctor', () => {
       ...(pip.failed ? [] : ['pip download']),
     ];
     expect(diagnoses.map(({ name }) => name).toSorted()).toEqual(
-      ['Sandbox', "Claude Code's sandbox", ...tried, ...tried.map((name) => name + IN_CLAUDE)].toSorted(),
+      [
+        'Sandbox',
+        "Claude Code's sandbox",
+        `Editors' folders${IN_CLAUDE}`,
+        ...tried,
+        ...tried.map((name) => name + IN_CLAUDE),
+      ].toSorted(),
     );
     expect(registry.requests.filter((path) => path === '/ms.tgz')).toHaveLength(2);
     expect(exitCode).toBe(0);
@@ -65,6 +71,9 @@ describe.skipIf(!hasSandbox())('doctor', () => {
     expect(byName(diagnoses)).toMatchObject({
       'Temporary files': refused,
       [`Temporary files${IN_CLAUDE}`]: refused,
+      [`Editors' folders${IN_CLAUDE}`]: {
+        status: expect.stringMatching(process.platform === 'darwin' ? /ok|warn/ : /ok/),
+      },
       'Command build': { status: 'ok' },
       [`Command build${IN_CLAUDE}`]: { status: 'ok' },
       'Command test': { status: 'fail', detail: 'no such tool', fix: expect.stringContaining('sandbox.network') },

@@ -41,6 +41,15 @@ const EVERYDAY: Probe[] = [
   },
 ];
 
+/** Claude Code's sandbox on macOS keeps commands from writing these anywhere in the workspace, and some packages hold them. */
+export const EDITOR_FOLDERS: Probe = {
+  name: "Editors' folders",
+  script: 'for name in .vscode .idea; do\nmkdir -p "nested/package/$name"\necho x > "nested/package/$name/file"\ndone',
+  fix: REFUSED,
+  withoutItInClaude:
+    'Claude agents cannot install a package that holds a `.vscode` or `.idea` folder here, though set-up can. Add such a package yourself, or use a Linux runner.',
+};
+
 /** Everyday work, and a trial of each tool that the runner has and whose registry is allowed. */
 export async function probesFor({ network }: Sandbox, { sandbox, paths }: Launcher): Promise<Probe[]> {
   const options = { cwd: paths.workspace, env: { ...sandbox.env, HOME: paths.home } };

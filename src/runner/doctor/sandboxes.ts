@@ -9,7 +9,7 @@ import { INSTALL } from '../engines/engine.ts';
 import type { Deadline } from '../processes/deadline.ts';
 import { proveProcessesHidden, requireProcessesHidden } from '../sandbox/canary.ts';
 import type { OrderDirs } from '../workspace/order-dirs.ts';
-import { probesFor, type Probe } from './probes.ts';
+import { EDITOR_FOLDERS, probesFor, type Probe } from './probes.ts';
 import { failureText, IN_CLAUDE, runAsChecks, runInClaude, type Outcome, type Place } from './shells.ts';
 
 interface Request {
@@ -50,7 +50,7 @@ export async function trySandboxes(request: Request, dirs: OrderDirs, deadline: 
     probes.map(({ script }) => script),
     place,
   );
-  const inClaude = [...probes, ...(browser ? [browserProbe(browser, driver)] : [])];
+  const inClaude = [...probes, EDITOR_FOLDERS, ...(browser ? [browserProbe(browser, driver)] : [])];
   return [
     confinement,
     { name: 'Other processes', ...processes },
