@@ -174,14 +174,17 @@ test.each([
   expect(github.said()).toEqual([expect.stringContaining(said)]);
 });
 
-test("a job's artifacts are deleted once it has ended, and not before", async () => {
-  const { github, settle, command } = await ordered();
+test("a job's artifacts are deleted once it has finished, and not for being cancelled", async () => {
+  const { github, settle, command, ledger } = await ordered();
   github.finishRun(resultFile({ order: '1-1', answer: PRD }));
   await settle();
   github.finishRun(resultFile({ order: '1-2', answer: { verdict: 'PASS', summary: 'Sound.', findings: [] } }));
   await settle();
-  expect(github.artifacts.size).toBe(2);
   await command('cancel');
+  expect(github.artifacts.size).toBe(2);
+  const merge = { merged_at: new Date().toISOString(), merge_commit_sha: (await ledger()).head.commit };
+  github.changePull({ ...merge, state: 'closed', merged_by: { login: 'owner' } });
+  await settle();
   expect(github.artifacts.size).toBe(0);
 });
 

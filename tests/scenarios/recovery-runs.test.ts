@@ -174,7 +174,8 @@ test('after a full quota or an expired artifact, the retry uploads the kept resu
 test('a usage limit is no success: the job waits for the reset, and loses no attempt', async () => {
   let resetsAt;
   const model = await startModelServer(({ turn }) => {
-    resetsAt ??= Math.ceil(Date.now() / 1000) + 15;
+    // Too far off to wait for within a run of one minute.
+    resetsAt ??= Math.ceil(Date.now() / 1000) + 35;
     const headers = {
       'anthropic-ratelimit-unified-status': 'rejected',
       'anthropic-ratelimit-unified-reset': String(resetsAt),
@@ -188,7 +189,7 @@ test('a usage limit is no success: the job waits for the reset, and loses no att
   onTestFinished(() => (model.close(), rmSync(bin, { recursive: true })));
   const PATH = [bin, dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter);
   const { repo } = await startQuickStack({
-    config: { roles: { 'doc-writer': { engine: 'claude' } } },
+    config: { roles: { 'doc-writer': { engine: 'claude', timeout: 1 } } },
     github: {
       secrets: { CLAUDE_CODE_OAUTH_TOKEN: 'a-dummy-token' },
       runnerEnv: { PATH, ANTHROPIC_BASE_URL: model.url },
