@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { WORKFLOW_PATH } from '../schema/installed.ts';
-import { WORKFLOW_FILE } from '../schema/names.ts';
+import { COPY_STEP, WORKFLOW_FILE } from '../schema/names.ts';
 import type { Api, Since } from './api.ts';
 import { unless } from './errors.ts';
 import { fields, Found, Ignored, maybe, Text, Time, User } from './fields.ts';
@@ -24,6 +24,8 @@ export const Run = fields({
 export type Run = z.infer<typeof Run>;
 
 const Runs = z.object({ workflow_runs: z.array(Run) }).transform(({ workflow_runs }) => workflow_runs);
+
+const OWN_STEPS = [COPY_STEP, 'Carry out the order'];
 
 const Step = z.object({ name: z.string(), conclusion: z.string().nullish(), started_at: z.string().nullish() });
 
@@ -57,7 +59,8 @@ export const runs = (api: Api, { defaultBranch }: RepositoryInfo) => ({
     const route = 'GET /repos/{owner}/{repo}/actions/runs/{run_id}/jobs';
     const listed = await api.list(route, { run_id, filter: 'all' }, Jobs);
     const jobs = listed.filter(({ runAttempt }) => runAttempt === attempt);
-    const [job] = jobs;
+    // A person may have added jobs of their own to the workflow.
+    const job = jobs.find(({ steps }) => steps.some(({ name }) => OWN_STEPS.includes(name))) ?? jobs[0];
     if (!job) return undefined;
     const ends = jobs.flatMap(({ completedAt }) => completedAt ?? []).toSorted();
     return {

@@ -126,7 +126,8 @@ test('a full artifact quota holds at once, at the logged cost, and each retry as
   const { github, git, settle, state, command } = await ordered();
   async function failToUpload(cost) {
     const run = github.finishRun(undefined, { conclusion: 'failure' });
-    run.jobs = [jobThat(run, 'completed')];
+    // A person may have added a job of their own to the workflow.
+    run.jobs = [{ ...jobThat(run, 'completed'), id: 999, steps: [] }, jobThat(run, 'completed')];
     const failure = '| The run failed: Failed to CreateArtifact: Artifact storage quota has been hit.';
     github.logs.set(run.id, `Start\nModel cost of this run: $${cost}\n${failure}\n`);
     await settle();

@@ -37,6 +37,11 @@ test.each([
     { ...check('./audit.sh', 'check'), name: 'audit' },
     /"audit" in `checks` cannot start: the file .\/audit.sh/,
   ],
+  [
+    'no Docker',
+    saying('', 'Cannot connect to the Docker daemon at unix:///var/run/docker.sock.'),
+    /could not connect.*Docker/,
+  ],
   ['a missing script', NO_SCRIPT, /`commands.lint` cannot start: the script lint/],
   ['a missing module', NO_MODULE, /`commands.test` cannot start: the module pytest/],
   [
