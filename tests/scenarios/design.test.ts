@@ -123,7 +123,7 @@ test('without a browser, a page is held and never judged', async () => {
   });
   const job = await repo.openIssue();
 
-  expect((await job.held('unequipped')).comment).toMatch(/Install Google Chrome or Chromium[^]*\/slipway retry 1/);
+  expect((await job.held('unequipped')).comment).toMatch(/`slipway runner` on the runner[^]*\/slipway retry 1/);
   expect(agents.turns('design-evaluator')).toEqual([]);
   expect(job.files()).not.toContain('index.html');
 });
