@@ -13,7 +13,19 @@ export type TestCount = z.infer<typeof TestCount>;
 
 /** What kept a command from doing its work at all. `what` is the missing thing, the refused hosts, or the line that says it. */
 export const Obstacle = z.object({
-  kind: z.enum(['script', 'module', 'file', 'program', 'exit', 'time', 'space', 'port', 'refused', 'network']),
+  kind: z.enum([
+    'script',
+    'module',
+    'file',
+    'program',
+    'exit',
+    'time',
+    'space',
+    'port',
+    'refused',
+    'network',
+    'sandbox',
+  ]),
   what: z.string().max(300),
 });
 export type Obstacle = z.infer<typeof Obstacle>;

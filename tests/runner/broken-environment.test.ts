@@ -42,6 +42,16 @@ test.each([
     saying('', 'Cannot connect to the Docker daemon at unix:///var/run/docker.sock.'),
     /could not connect.*Docker/,
   ],
+  [
+    'Xcode inside a script',
+    saying('make test', 'xcodebuild[31:74] CoreSimulatorService connection became invalid.'),
+    /`commands.test` uses something that the Mac's sandbox refuses: xcodebuild[^]*not supported/,
+  ],
+  [
+    'a uv that crashes in the sandbox',
+    saying('uv sync', 'panicked at dynamic_store.rs:154:1:\nAttempted to create a NULL object.', 'setup'),
+    /`commands.setup` uses something that the Mac's sandbox refuses: Attempted[^]*update it/,
+  ],
   ['a missing script', NO_SCRIPT, /`commands.lint` cannot start: the script lint/],
   ['a missing module', NO_MODULE, /`commands.test` cannot start: the module pytest/],
   [

@@ -70,13 +70,14 @@ test('the profile denies reading processes, and then allows only those in the sa
   expect(command).toContain(`'echo' '${ALLOWED}'`);
 });
 
-test("the profile opens certificates, watchers, its own terminals and Chromium's service, and no more", async () => {
+test("the profile opens certificates, watchers, its own terminals, System V locks and Chromium's service, and no more", async () => {
   const { profile, launcher } = await launchOnMacOS();
-  expect(profile.match(/^.*(trustd|FSEvents|mach-register|pseudo-tty|ptmx|ttys).*$/gm)).toEqual([
+  expect(profile.match(/^.*(trustd|FSEvents|mach-register|pseudo-tty|ptmx|ttys|ipc-sysv).*$/gm)).toEqual([
     '(allow pseudo-tty)',
     '(allow file-write* file-ioctl (literal "/dev/ptmx"))',
     '(allow file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))',
     '(allow mach-register mach-lookup (global-name-prefix "org.chromium.Chromium.MachPortRendezvousServer."))',
+    '(allow ipc-sysv-sem ipc-sysv-shm)',
     '(allow mach-lookup (global-name "com.apple.trustd"))',
     '(allow mach-lookup (global-name "com.apple.trustd.agent"))',
     '(allow mach-lookup (global-name "com.apple.FSEvents"))',

@@ -82,6 +82,11 @@ function wordsFor({ kind, obstacle: { kind: obstacle, what } }: Obstructed): [st
       return [`ran out of disk space: ${what}`, 'Free some on the runner.'];
     case 'port':
       return [`found its port in use: ${what}`, 'Stop the program that has it, or set `runner.slots: 1`.'];
+    case 'sandbox':
+      return [
+        `uses something that the Mac's sandbox refuses: ${what}`,
+        'Xcode and the Simulator are not supported. If the program is another, such as uv, update it.',
+      ];
     case 'refused':
       return [`was refused a connection to ${what}.`, 'Add it to `sandbox.network`.'];
     case 'network':

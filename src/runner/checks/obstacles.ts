@@ -18,6 +18,9 @@ const NO_CONNECTION =
 const PORT_TAKEN =
   /\blisten EADDRINUSE\b|address already in use|port \d+ is (already )?in use|port is already allocated/i;
 
+/** How Xcode's tools, and old builds of uv, fail when Seatbelt refuses them a service of the system. */
+const NO_MAC_SERVICE = /CoreSimulatorService connection became invalid|^Attempted to create a NULL object/;
+
 /** Whether a failed set-up blames the network. A package that does not exist is the work's fault, and is not among these. */
 export const isDownloadFailure = (output: string) => DOWNLOAD_FAILURES.some((sign) => sign.test(output));
 
@@ -43,6 +46,8 @@ export function obstacleTo(
   if (noSpace) return noSpace;
   const taken = sharesPorts && saying('port', (line) => PORT_TAKEN.test(line) && !/\b(trying|instead)\b/i.test(line));
   if (taken) return taken;
+  const noService = saying('sandbox', (line) => NO_MAC_SERVICE.test(line));
+  if (noService) return noService;
   if (wasStopped) return { kind: 'time', what: '' };
   const missing = missingFor(failed);
   if (missing) return { kind: missing.kind, what: missing.name.slice(0, 300) };

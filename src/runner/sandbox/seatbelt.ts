@@ -20,9 +20,13 @@ const TERMINALS = `(allow pseudo-tty)
 const CHROMIUM = `(allow mach-register mach-lookup (global-name-prefix "org.chromium.Chromium.MachPortRendezvousServer."))
 `;
 
+/** LMDB, which Parcel and Angular cache in, locks with System V semaphores, and PostgreSQL with System V shared memory. */
+const SYSTEM_V = `(allow ipc-sysv-sem ipc-sysv-shm)
+`;
+
 /** Adds the rules that sandbox-runtime has no setting for to the Seatbelt profile in one of its command lines. */
 export function amendProfile(commandLine: string) {
   if (!commandLine.includes(OWN_PROCESSES))
     throw new Error("sandbox-runtime's Seatbelt profile has changed, so Slipway cannot make it hide other processes.");
-  return commandLine.replace(OWN_PROCESSES, () => OTHER_PROCESSES + OWN_PROCESSES + TERMINALS + CHROMIUM);
+  return commandLine.replace(OWN_PROCESSES, () => OTHER_PROCESSES + OWN_PROCESSES + TERMINALS + CHROMIUM + SYSTEM_V);
 }
