@@ -49,6 +49,8 @@ test('setup registers a private App that polls, once, and keeps its secrets to t
   expect(stdout).toMatch(/Only select repositories[^]*Open this/);
   expect(manifest).toMatchObject({ public: false, hook_attributes: { active: false } });
   expect(manifest.default_permissions).toHaveProperty('workflows', 'write');
+  // GitHub offers only such an App as the source of a required check.
+  expect(manifest.default_permissions).toHaveProperty('statuses', 'write');
 
   const modes = ['.', 'settings.env', 'private-key.pem'].map((name) => statSync(join(slipwayHome, name)).mode & 0o777);
   expect(modes).toEqual([0o700, 0o600, 0o600]);

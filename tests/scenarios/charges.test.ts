@@ -41,9 +41,11 @@ test('a disk that fills before the upload is one charge, a hold that names it, a
 test('an artifact quota that stays full is paid for once, and the hold quotes it', async () => {
   const { repo } = await startFillingStack(HASTY);
   const job = await openDocsJob(repo);
-  expect((await job.held('lost')).comment).toMatch(/quota/i);
-  expect(charges(job).map(({ costUsd }) => costUsd)).toEqual([0.1, 0, 0]);
-  expect(job.facts('waiting').map(({ wait }) => wait.kind)).toEqual(['backoff', 'backoff', 'hold']);
+  expect((await job.held('artifact-quota')).comment).toMatch(/quota has been hit/);
+  await job.command('/slipway retry');
+  await job.until(() => charges(job)[1]);
+  await job.held('artifact-quota');
+  expect(charges(job).map(({ costUsd }) => costUsd)).toEqual([0.1, 0]);
 });
 
 test('a dispatch that always fails is a hold in the end', async () => {
