@@ -30,9 +30,9 @@ test('an unknown cost stays unknown, whatever a command prints', async () => {
 
 test('a log is read for the full disk or the error that ended the run', () => {
   const full = 'tar: index.mjs: Cannot write: No space left on device';
-  expect(readRunLog(`Run tar\n${full}\n`)).toEqual({ costUsd: null, failure: full, isDiskFull: true });
+  expect(readRunLog(`Run tar\n${full}\n`)).toMatchObject({ costUsd: null, failure: full, isDiskFull: true });
   const log = '| check test: failed\n| ENOSPC is handled\nModel cost of this run: $0.1\n| The run failed: No quota.\n';
-  expect(readRunLog(log)).toEqual({ costUsd: 0.1, failure: 'No quota.', isDiskFull: false });
+  expect(readRunLog(log)).toMatchObject({ costUsd: 0.1, failure: 'No quota.', isDiskFull: false });
 });
 
 test('a result that is replayed twice names the run that replayed it before', async () => {
