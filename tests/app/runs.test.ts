@@ -57,6 +57,7 @@ describe('a run that stays queued', () => {
     github.runs[0].jobs = [];
     await settle(5);
     expect(await state()).toEqual({ holds: [], open: ['1-1'], spent: 0 });
+    expect(github.said()).toEqual([]);
   });
 
   test('with a job waits for its runner, but no longer than GitHub says it will', async () => {

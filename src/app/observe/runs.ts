@@ -59,7 +59,7 @@ const forceStop = ({ client, log }: Pass, { id }: OrderState, run: Run) =>
 
 async function watch(pass: Pass, job: MutableJob, order: OrderState, run: Run): Promise<void> {
   const { timing, now } = pass;
-  const { id, at, runningSince, stoppingSince, timeoutMinutes } = order;
+  const { id, at, binding, runningSince, stoppingSince, timeoutMinutes } = order;
   if (stoppingSince) {
     if (ageOf(stoppingSince, now) > timing.cancelGrace) await forceStop(pass, order, run);
   } else if (runningSince) {
@@ -68,7 +68,7 @@ async function watch(pass: Pass, job: MutableJob, order: OrderState, run: Run): 
   } else if (run.status === 'in_progress') {
     // Most orders are over before this is worth a push.
     if (ageOf(at, now) > timing.noteRunning) record(job, { type: 'running', order: id });
-  } else if (ageOf(at, now) > timing.queued && !hasReportedOffline(job.ledger)) {
+  } else if (binding && ageOf(binding.at, now) > timing.queued && !hasReportedOffline(job.ledger)) {
     record(job, { type: 'noted', notice: { about: 'runner-offline', order: id } });
   }
 }
