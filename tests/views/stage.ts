@@ -85,4 +85,5 @@ export function habitTracker({ setbacks = 1, asks = false, config = {} } = {}) {
 }
 
 /** Every record, as if none had been written yet. */
-export const allRecords = (job) => records({ ...job, ledger: { ...job.ledger, unrecorded: new Set(job.ledger.tasks.keys()) } });
+export const allRecords = (job) =>
+  records({ ...job, ledger: { ...job.ledger, unrecorded: new Set(job.ledger.tasks.keys()) } });
